@@ -1,0 +1,48 @@
+cmake_minimum_required(VERSION 3.24)
+project(sizediff VERSION 0.1.0 LANGUAGES C CXX)
+
+option(SIZEDIFF_TESTS "Build the tests" ON)
+option(SIZEDIFF_WERROR "Treat warnings in src/ as errors" OFF)
+option(SIZEDIFF_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
+# -O3 takes longer to compile and runs no faster.
+string(REPLACE "-O3" "-O2" CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE}")
+
+if(SIZEDIFF_SANITIZE)
+  add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all)
+  add_compile_definitions(_GLIBCXX_ASSERTIONS)
+  add_link_options(-fsanitize=address,undefined)
+endif()
+
+include(cmake/Dependencies.cmake)
+include(cmake/Stage.cmake)
+
+# Each folder may use those above it, and none below.
+add_subdirectory(src/base)
+add_subdirectory(src/names)
+add_subdirectory(src/rules)
+add_subdirectory(src/read)
+add_subdirectory(src/code)
+add_subdirectory(src/attribute)
+add_subdirectory(src/ledger)
+add_subdirectory(src/diff)
+add_subdirectory(src/explain)
+add_subdirectory(src/report)
+add_subdirectory(src/ci)
+add_subdirectory(src/api)
+add_subdirectory(src/cli)
+
+if(SIZEDIFF_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

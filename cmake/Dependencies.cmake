@@ -1,0 +1,40 @@
+# Finds the libraries, each as a target named dep::NAME. Several have no CMake package on Debian,
+# so all are found the same way: by a header and a library file.
+
+find_package(Threads REQUIRED)
+
+# sizediff_dependency(NAME HEADER [LIBRARY...])
+function(sizediff_dependency name header)
+  # Debian keeps each LLVM in a folder of its own.
+  file(GLOB llvm_roots /usr/lib/llvm-*)
+  list(SORT llvm_roots COMPARE NATURAL)
+  find_path(${name}_INCLUDE ${header} PATHS ${llvm_roots} PATH_SUFFIXES include REQUIRED)
+  add_library(dep::${name} INTERFACE IMPORTED)
+  target_include_directories(dep::${name} INTERFACE ${${name}_INCLUDE})
+  foreach(library IN LISTS ARGN)
+    find_library(${library}_LIBRARY ${library} HINTS ${${name}_INCLUDE}/../lib REQUIRED)
+    target_link_libraries(dep::${name} INTERFACE ${${library}_LIBRARY})
+  endforeach()
+endfunction()
+
+sizediff_dependency(capstone capstone/capstone.h capstone)
+sizediff_dependency(cli11 CLI/CLI.hpp)
+sizediff_dependency(curl curl/curl.h curl)
+sizediff_dependency(demangle llvm/Demangle/Demangle.h LLVMDemangle)
+sizediff_dependency(dw elfutils/libdw.h dw elf)
+sizediff_dependency(fmt fmt/format.h fmt)
+sizediff_dependency(json nlohmann/json.hpp)
+sizediff_dependency(lief LIEF/ELF.hpp LIEF)
+sizediff_dependency(xxhash xxhash.h)
+sizediff_dependency(yaml yaml-cpp/yaml.h yaml-cpp)
+sizediff_dependency(zlib zlib.h z)
+sizediff_dependency(zstd zstd.h zstd)
+if(SIZEDIFF_TESTS)
+  sizediff_dependency(doctest doctest/doctest.h)
+endif()
+
+# conda-forge's libraries need the libstdc++ beside them, which is newer than the compiler's.
+get_filename_component(SIZEDIFF_LIBRARY_FOLDER ${fmt_LIBRARY} DIRECTORY)
+if(EXISTS ${SIZEDIFF_LIBRARY_FOLDER}/../conda-meta)
+  add_link_options(-L${SIZEDIFF_LIBRARY_FOLDER} LINKER:-rpath-link,${SIZEDIFF_LIBRARY_FOLDER})
+endif()

@@ -1,0 +1,37 @@
+# How a folder under src/ becomes a library.
+
+# The standard headers take most of each file's compile time, so they are compiled once.
+file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/precompiled.cpp CONTENT "")
+add_library(sizediff_precompiled OBJECT ${PROJECT_BINARY_DIR}/precompiled.cpp)
+target_link_libraries(sizediff_precompiled PRIVATE dep::fmt)
+target_precompile_headers(sizediff_precompiled PRIVATE
+  <algorithm> <array> <filesystem> <functional> <map> <memory> <optional> <set> <span> <string>
+  <unordered_map> <unordered_set> <vector> <fmt/format.h>)
+
+# sizediff_stage(NAME [USES FOLDER...] [NEEDS DEPENDENCY...])
+# Makes sizediff_NAME from every source in the current folder.
+function(sizediff_stage name)
+  cmake_parse_arguments(PARSE_ARGV 1 stage "" "" "USES;NEEDS")
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+  list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
+  list(TRANSFORM stage_USES PREPEND sizediff_)
+  list(TRANSFORM stage_NEEDS PREPEND dep::)
+  set(target sizediff_${name})
+  add_library(${target} STATIC ${sources} ${PROJECT_BINARY_DIR}/precompiled.cpp)
+  target_include_directories(${target} PUBLIC ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR}/include)
+  target_link_libraries(${target} PUBLIC ${stage_USES} dep::fmt PRIVATE ${stage_NEEDS})
+  target_precompile_headers(${target} REUSE_FROM sizediff_precompiled)
+  target_compile_options(${target} PRIVATE -Wall -Wextra -Wshadow -Wno-missing-field-initializers
+    $<$<BOOL:${SIZEDIFF_WERROR}>:-Werror>)
+endfunction()
+
+# sizediff_embed(TARGET FUNCTION FILE...)
+# Compiles files in, as `std::span<const EmbeddedFile> sizediff::FUNCTION()`.
+function(sizediff_embed target function)
+  set(output ${CMAKE_CURRENT_BINARY_DIR}/${function}.cpp)
+  add_custom_command(OUTPUT ${output} VERBATIM
+    COMMAND ${CMAKE_COMMAND} -DOUTPUT=${output} -DFUNCTION=${function} "-DFILES=${ARGN}"
+            -P ${PROJECT_SOURCE_DIR}/cmake/Embed.cmake
+    DEPENDS ${ARGN} ${PROJECT_SOURCE_DIR}/cmake/Embed.cmake)
+  target_sources(${target} PRIVATE ${output})
+endfunction()

@@ -1,0 +1,21 @@
+# The libraries of the conda route (make DEPS=conda). The compiler is the system's.
+name: sizediff
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - cli11
+  - doctest
+  - elfutils
+  - fmt
+  - libcapstone=5
+  - libcurl
+  - liblief=0.17
+  # Demanglers of different versions spell some names differently. This is Debian 12's version, so
+  # that both routes give the same reports.
+  - llvmdev=14
+  - nlohmann_json
+  - xxhash
+  - yaml-cpp
+  - zlib
+  - zstd

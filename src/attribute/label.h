@@ -1,0 +1,73 @@
+// What attribution says of bytes, and on what evidence.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <string_view>
+
+#include "base/text_pool.h"
+#include "base/vocabulary.h"
+#include "rules/rulebook.h"
+
+namespace sizediff {
+
+enum class OwnerKind : std::uint8_t {
+  Function,  // nameless in a stripped file
+  Variable,
+  String,
+  Constant,  // nameless data that something refers to: a jump table, a literal, a GOT slot
+  Import,  // lies in another file; its pieces, if any, are its stub, its slot and their relocations
+  Leftover,  // the bytes of an object that nothing names or refers to
+  Unowned    // padding, headers and tables that no symbol or object owns
+};
+
+// Why an owner is linked though nothing may refer to it.
+enum class Root : std::uint8_t { None, Entry, Initializer, Exported };
+
+enum class LabelEvidence : std::uint8_t {
+  None,
+  Name,
+  Map,
+  Registration,
+  SwitchCase,
+  DebugInfo,
+  Reference,
+  Message
+};
+inline constexpr std::array<std::string_view, 8> kLabelEvidenceNames = {
+    "none",        "name",       "map",       "registration table",
+    "switch case", "debug info", "reference", "message"};
+
+// Text::Empty is [none].
+struct Label {
+  Text op = Text::Empty;
+  Text dtype = Text::Empty;
+  Text instantiation = Text::Empty;
+  Role role = Role::None;
+  LabelEvidence op_evidence = LabelEvidence::None;
+  LabelEvidence dtype_evidence = LabelEvidence::None;
+
+  bool operator==(const Label&) const = default;
+};
+
+enum class CaseState : std::uint8_t {
+  Live,
+  Aborts,  // it has a case of its own, which only fails
+  Guarded  // it stands behind a selection check that is made at run time
+};
+
+// A value that a dtype switch handles. Values that share the default case have no entry.
+struct DtypeCase {
+  // The function, and which of its switches.
+  Index owner = 0;
+  std::uint16_t switch_number = 0;
+  CaseState state = CaseState::Live;
+  Text op = Text::Empty;
+  Text dtype = Text::Empty;
+  // The dtype label of its bytes, which differs where it jumps into another case or shares one.
+  Text labelled = Text::Empty;
+  // The instantiation that the switch itself lies in; Empty for an outermost switch.
+  Text within = Text::Empty;
+};
+
+}  // namespace sizediff

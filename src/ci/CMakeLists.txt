@@ -1,0 +1,1 @@
+sizediff_stage(ci USES report NEEDS curl json yaml)

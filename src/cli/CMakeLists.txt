@@ -1,0 +1,1 @@
+sizediff_stage(cli USES api NEEDS cli11)

@@ -1,0 +1,1 @@
+sizediff_stage(code USES read rules NEEDS capstone)

@@ -1,0 +1,1 @@
+sizediff_stage(diff USES ledger)

@@ -1,0 +1,1 @@
+sizediff_stage(explain USES diff NEEDS yaml)

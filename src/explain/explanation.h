@@ -1,0 +1,61 @@
+// Findings say what the changed bytes are, and partition the delta. Diagnoses say what made it so
+// and what to do; they may overlap. Their sentences hold names from the binary as plain text, which
+// each report format must escape.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace sizediff {
+
+// A changed piece goes to the first kind that fits.
+enum class FindingKind : std::uint8_t {
+  OperatorAdded,
+  OperatorRemoved,
+  LibraryAdded,
+  LibraryRemoved,
+  ErrorPaths,
+  Duplicates,
+  DtypeAdded,
+  DtypeRemoved,
+  SymbolsAdded,
+  SymbolsRemoved,
+  Resized,
+  Layout,
+  Other
+};
+inline constexpr std::array<std::string_view, 13> kFindingKindNames = {
+    "operator-added", "operator-removed", "library-added", "library-removed", "error-paths",
+    "duplicates",     "dtype-added",      "dtype-removed", "symbols-added",   "symbols-removed",
+    "resized",        "layout",           "other"};
+
+struct Evidence {
+  // What it is, in a few words or in one name.
+  std::string text;
+  // The whole `symbol` label where it is about one symbol.
+  std::string symbol;
+  // Its share of the delta, or its size.
+  std::optional<std::int64_t> bytes;
+};
+
+struct Finding {
+  FindingKind kind = FindingKind::Other;
+  std::int64_t delta = 0;
+  std::string summary;
+  std::vector<Evidence> evidence;
+};
+
+struct Diagnosis {
+  std::string kind;
+  std::string summary;
+  std::string advice;
+  std::vector<Evidence> evidence;
+  // Bytes of `load` that following the advice would save.
+  std::optional<std::int64_t> saving;
+};
+
+}  // namespace sizediff

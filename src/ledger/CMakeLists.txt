@@ -1,0 +1,1 @@
+sizediff_stage(ledger USES attribute NEEDS zstd)

@@ -1,0 +1,117 @@
+// A build as a list of pieces that covers every byte of each measure exactly once. Every table is a
+// group-by over the pieces. The ledger is all that later stages see, and a snapshot stores it.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "attribute/label.h"
+#include "base/text_pool.h"
+#include "base/vocabulary.h"
+#include "read/provenance.h"
+
+namespace sizediff {
+
+struct LedgerSection {
+  Text name = Text::Empty;
+  MeasureSet measures;
+  // Into Provenance::regions.
+  Index stored_in = kNoIndex;
+  Index runs_in = kNoIndex;
+};
+
+// A node of the reference graph: whatever has bytes of its own, or is imported.
+struct Owner {
+  // The same for its counterpart in another build: name_key of a name, the hash of a string's
+  // characters, or for the nameless a hash of their place (section and input section). Several
+  // owners can have one key, as the lambdas of a function do.
+  std::uint64_t key = 0;
+  // Of its own code or data, with each address replaced by the key of what it points at; 0 where
+  // the bytes are not at hand.
+  std::uint64_t fingerprint = 0;
+  Address address = 0;
+  // A symbol as the file spells it (see names/demangle.h), the start of a string, or Empty.
+  Text name = Text::Empty;
+  Text source = Text::Empty;
+  Text group = Text::Empty;
+  Index object = kNoIndex;
+  OwnerKind kind = OwnerKind::Unowned;
+  Root root = Root::None;
+  Behaviour behaviour = Behaviour::Ordinary;
+  // It is a template's instance whose arguments name an operator.
+  bool per_operator = false;
+};
+
+// The bytes of one owner that have the same section, content and label. They need not be adjacent.
+struct Piece {
+  // As Owner::fingerprint, of these bytes alone; 0 for bytes that only serve the owner.
+  std::uint64_t fingerprint = 0;
+  std::uint32_t size = 0;
+  Index owner = 0;
+  Index section = 0;
+  Index label = 0;
+  // The owner of the first copy, where these bytes are, or serve, a further one. For error code:
+  // the owner of a block that its blocks repeat, which can be its own.
+  Index copy_of = kNoIndex;
+  // How many error blocks it holds, and how many of them repeat an earlier one. Both stop at 255.
+  std::uint8_t error_blocks = 0;
+  std::uint8_t repeated_blocks = 0;
+  Content content = Content::Data;
+};
+
+enum class ReferenceKind : std::uint8_t { Call, Address };
+
+struct Reference {
+  Index from_piece = 0;
+  Index to_owner = 0;
+  // How many places in the piece do so; stops at 65,535.
+  std::uint16_t count = 1;
+  ReferenceKind kind = ReferenceKind::Address;
+};
+
+// Another name of an owner's bytes, as identical code folding leaves them.
+struct Alias {
+  Index owner = 0;
+  Text name = Text::Empty;
+};
+
+// Where a function's pieces lie, for showing its disassembly. Snapshots leave these out.
+struct CodeSpan {
+  Address address = 0;
+  std::uint32_t size = 0;
+  Index piece = 0;
+};
+
+struct Ledger {
+  Provenance provenance;
+  // Of the program and of the rules that labelled it.
+  std::string sizediff_version;
+  std::uint64_t rules_version = 0;
+  std::vector<std::string> runtimes;
+
+  TextPool texts;
+  std::vector<LedgerSection> sections;
+  std::vector<Object> objects;
+  std::vector<Label> labels;
+  std::vector<Owner> owners;
+  // Sorted by owner.
+  std::vector<Piece> pieces;
+  // Sorted by piece.
+  std::vector<Reference> references;
+  // Sorted by owner.
+  std::vector<Alias> aliases;
+  std::vector<DtypeCase> dtype_cases;
+  std::vector<CodeSpan> code_spans;
+
+  std::uint32_t size_in(const Piece& piece, Measure measure) const {
+    return sections[piece.section].measures.has(measure) ? piece.size : 0;
+  }
+};
+
+// The sum of the pieces; nothing where the input cannot give the measure.
+std::optional<std::int64_t> total(const Ledger& ledger, Measure measure);
+
+}  // namespace sizediff

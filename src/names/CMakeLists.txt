@@ -1,0 +1,1 @@
+sizediff_stage(names USES base NEEDS demangle)

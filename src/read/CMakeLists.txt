@@ -1,0 +1,1 @@
+sizediff_stage(read USES names NEEDS lief dw zlib zstd)

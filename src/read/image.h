@@ -1,0 +1,162 @@
+// A build as named ranges, whatever it was read from. The sections cover each measure exactly once.
+// Everything else is a claim on a part of a section; claims may overlap or leave gaps, and later
+// stages choose the owners.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/input_file.h"
+#include "base/text_pool.h"
+#include "base/vocabulary.h"
+#include "read/provenance.h"
+
+namespace sizediff {
+
+enum class Architecture : std::uint8_t { Other, X86_64, AArch64, Arm, RiscV };
+
+struct Target {
+  Architecture architecture = Architecture::Other;
+  std::uint8_t pointer_size = 8;
+  bool big_endian = false;
+  // Addresses are never plain constants in code or data: a PIE, a shared library or an object.
+  bool position_independent = false;
+  // From Arm's attributes.
+  bool m_profile = false;
+  bool armv8_1_m = false;
+  // RISC-V's __global_pointer$; 0 where there is none.
+  Address global_pointer = 0;
+};
+
+// An output section, or a range that stands in for one and has a name in square brackets: the
+// file's headers, a gap, or what only the stripped file would hold.
+struct Section {
+  std::string name;
+  // Claims on the section count from here; 0 where it has no address.
+  Address address = 0;
+  std::uint64_t size = 0;
+  // All `size` bytes, or empty where they are not at hand.
+  Bytes bytes;
+  // What its bytes are unless a claim knows better.
+  Content content = Content::Data;
+  // The measures that count it.
+  MeasureSet measures;
+  // Pointers can lead here. No two mapped sections overlap, so .tbss and overlays are not mapped.
+  // The allocated sections of objects and archives are given made-up addresses.
+  bool mapped = false;
+  bool writable = false;
+  // Stubs that jump to imports: .plt, .plt.got, .plt.sec, .iplt.
+  bool plt = false;
+  // Pointers that run before or after main: .init_array and its kin, a vector table.
+  bool initializers = false;
+  // Into Provenance::regions.
+  Index stored_in = kNoIndex;
+  Index runs_in = kNoIndex;
+  // In an archive or an object, the member that the whole section belongs to.
+  Index object = kNoIndex;
+};
+
+enum class SymbolKind : std::uint8_t { Function, Variable, Unknown };
+
+struct Symbol {
+  // As the file spells it, mangled wherever that is known, and without a symbol version.
+  std::string_view name;
+  // Without the Thumb bit.
+  Address address = 0;
+  // 0 where unknown: the symbol then reaches to the next claim.
+  std::uint64_t size = 0;
+  Index section = kNoIndex;
+  // In Image::texts: the source file that the symbol table gives for a local symbol.
+  Text source = Text::Empty;
+  SymbolKind kind = SymbolKind::Unknown;
+  bool local = false;
+  bool weak = false;
+  // Other programs can reach it: defined in the dynamic symbol table, or global in an object.
+  bool exported = false;
+};
+
+// What the map says that an object put at a place.
+struct InputSection {
+  std::string_view name;
+  Address address = 0;
+  std::uint64_t size = 0;
+  Index section = kNoIndex;
+  // kNoIndex for what the linker made itself.
+  Index object = kNoIndex;
+  // Padding covers the map's fill; String a section of merged strings.
+  Content content = Content::Data;
+};
+
+// Bytes that serve whatever lies at an address: an unwind entry, an exception table, a relocation,
+// a symbol table's entry and its name. Their content is their section's.
+struct Attachment {
+  Address address = 0;
+  Address serves = 0;
+  std::uint32_t size = 0;
+  Index section = kNoIndex;
+};
+
+// A relocation makes the bytes at `at` refer to `target`. Without the Thumb bit.
+struct Pointer {
+  Address at = 0;
+  Address target = 0;
+};
+
+// A relocation makes the bytes at `at`, usually a GOT slot, refer to a symbol of another file.
+struct Import {
+  Address at = 0;
+  std::string_view name;
+};
+
+struct AddressRange {
+  Address address = 0;
+  std::uint64_t size = 0;
+};
+
+// What lies in a code section from this address on: mapping symbols, and the Thumb bit of
+// functions.
+enum class CodeMode : std::uint8_t { Native, Thumb, Data };
+struct ModeChange {
+  Address address = 0;
+  CodeMode mode = CodeMode::Native;
+};
+
+// A range that DWARF describes, with a name in Image::texts.
+struct DebugRange {
+  Address address = 0;
+  std::uint64_t size = 0;
+  Text name = Text::Empty;
+};
+
+struct Image {
+  Provenance provenance;
+  Target target;
+  Address entry = 0;  // without the Thumb bit
+  std::vector<Section> sections;
+  std::vector<Object> objects;
+
+  // These four are in no particular order, and may repeat themselves.
+  std::vector<Symbol> symbols;
+  std::vector<InputSection> input_sections;
+  std::vector<Attachment> attachments;
+  // Code that an unwind entry covers: each is a function, or a part of one.
+  std::vector<AddressRange> unwound_ranges;
+
+  // These are sorted by address.
+  std::vector<Pointer> pointers;
+  std::vector<Import> imports;
+  std::vector<ModeChange> mode_changes;
+  // Code and variables, named for the source file of their compilation unit.
+  std::vector<DebugRange> sources;
+  // Inlined calls, named for the callee (mangled where DWARF has that); an outer call comes before
+  // those inside it.
+  std::vector<DebugRange> inlined_calls;
+
+  // What the views above point into.
+  std::vector<InputFile> files;
+  TextPool texts;
+};
+
+}  // namespace sizediff

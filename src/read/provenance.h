@@ -1,0 +1,88 @@
+// What a build says about itself as a whole. The readers find it, and the ledger keeps it for the
+// stages that never see the files.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/vocabulary.h"
+
+namespace sizediff {
+
+enum class BuildKind : std::uint8_t { Program, SharedLibrary, Object, Archive, MapAlone };
+
+// What the input can tell. Two builds are compared on what both have.
+struct Detail {
+  bool contents = true;      // the bytes themselves: false for a map alone
+  bool symbol_table = true;  // a full symbol table, not only dynamic symbols
+  bool map = true;           // which object each byte came from
+  bool debug_info = true;    // DWARF
+  bool code = true;          // functions are looked into: false under --quick
+
+  bool operator==(const Detail&) const = default;
+};
+
+constexpr Detail poorer_of(const Detail& a, const Detail& b) {
+  return {a.contents && b.contents, a.symbol_table && b.symbol_table, a.map && b.map,
+          a.debug_info && b.debug_info, a.code && b.code};
+}
+
+// A memory region of the linker script.
+struct Region {
+  std::string name;
+  Address origin = 0;
+  std::uint64_t length = 0;
+  // As the linker's --print-memory-usage counts it. Above `length` where the link overflowed.
+  std::uint64_t used = 0;
+};
+
+// An input of the link.
+struct Object {
+  // The `object` label: a path, or `libx.a(y.o)` for an archive's member.
+  std::string label;
+  // The `archive` label, a path; empty outside archives.
+  std::string archive;
+  // The file's own name, without folder or archive: `y.o`.
+  std::string member;
+  // The map's record of why the member was linked: `pulled_by` (an object's label) referred to
+  // `pulled_for`. Empty where unknown.
+  std::string pulled_by;
+  std::string pulled_for;
+  // Bytes of its allocated input sections that the map lists as discarded.
+  std::uint64_t discarded = 0;
+};
+
+// How a part of the build was compiled: a DWARF producer or a recorded command line.
+struct Compilation {
+  std::string source;  // empty where the record does not say
+  std::string command;
+};
+
+struct Provenance {
+  std::string path;
+  std::optional<std::string> map_path;
+  BuildKind kind = BuildKind::Program;
+  Detail detail;
+  // The measures that this input can give.
+  MeasureSet measures;
+  std::string processor;  // "x86-64", "AArch64", "Arm", "RISC-V", ...; empty where unknown
+  std::string linker;     // "GNU ld", "lld", ...; empty where unknown
+  // The step in which the stripped file grows; 0 where unknown.
+  std::uint64_t page_size = 0;
+  // The strings of .comment.
+  std::vector<std::string> toolchains;
+  std::vector<Compilation> compilations;
+  std::vector<std::string> needed_libraries;
+  // Whether the map's dialect lists discarded sections, so that none listed means none discarded.
+  bool lists_discarded = false;
+  // Input sections of code in the map, and those among them that are named for one function.
+  std::uint64_t code_input_sections = 0;
+  std::uint64_t function_input_sections = 0;
+  std::vector<Region> regions;
+  // Whole sentences, each naming its file.
+  std::vector<std::string> warnings;
+};
+
+}  // namespace sizediff

@@ -1,0 +1,44 @@
+// The way into the readers: from paths to an Image.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/input_file.h"
+#include "read/image.h"
+
+namespace sizediff {
+
+// A build as the user names it.
+struct BuildPaths {
+  std::string path;
+  // Looked for beside the file where not given.
+  std::optional<std::string> map;
+  // Looked for by debug link and build id where not given.
+  std::optional<std::string> debug_file;
+  // The option that names this build's map, for messages: --map, --old-map or --new-map.
+  std::string map_option = "--map";
+  // From --region, for a map that has none.
+  std::vector<Region> regions;
+};
+
+// A build's files, open and recognised but not yet parsed. A pipe can be read only once, and how
+// deeply to read one build depends on what the other has.
+struct BuildFiles {
+  BuildPaths paths;
+  BuildKind kind = BuildKind::Program;
+  InputFile file;
+  std::optional<InputFile> map;
+  std::optional<InputFile> debug_file;
+  Detail detail;
+};
+
+// `file` is paths.path, opened. Throws Error for an empty or foreign file.
+BuildFiles open_build(const BuildPaths& paths, InputFile file);
+
+// Reads no more than `limit` allows: an ELF and its map without `contents` read as the map alone,
+// and a file without `symbol_table` as its stripped copy would, though its measures stay its own.
+Image read_image(const BuildFiles& files, const Detail& limit = {});
+
+}  // namespace sizediff

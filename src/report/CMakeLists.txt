@@ -1,0 +1,1 @@
+sizediff_stage(report USES explain NEEDS json zlib)

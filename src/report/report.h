@@ -1,0 +1,73 @@
+// A report as a value. JSON holds exactly this, so text, Markdown and CSV can be rendered from a
+// stored report as well as from a fresh one.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "explain/explanation.h"
+#include "ledger/dimension.h"
+
+namespace sizediff {
+
+struct BuildSummary {
+  std::string path;
+  std::optional<std::string> map;
+  // By Measure; nothing where the input cannot give it.
+  std::array<std::optional<std::int64_t>, 4> totals;
+  std::string processor;
+  std::string linker;
+  std::vector<std::string> runtimes;
+  std::vector<Region> regions;
+};
+
+struct Row {
+  // One for each of Report::by.
+  std::vector<std::string> labels;
+  std::int64_t old_size = 0;
+  std::int64_t new_size = 0;
+  // The part of the delta that is matched bytes changing their label.
+  std::int64_t moved = 0;
+};
+
+// How one limit of --max-growth or --budget fared.
+struct BudgetResult {
+  enum class Kind : std::uint8_t { Size, Growth, Forbidden };
+  enum class Status : std::uint8_t { Met, Exceeded, Accepted };
+
+  // What is limited: "load", "region FLASH", "operator aten::add.out".
+  std::string subject;
+  Kind kind = Kind::Size;
+  Status status = Status::Met;
+  std::int64_t limit = 0;
+  std::int64_t actual = 0;
+  // One sentence: the limit, the figure, and by how much it is over.
+  std::string summary;
+  // The findings behind a breach.
+  std::vector<Finding> findings;
+};
+
+struct Report {
+  // Absent for `show`, whose build is `new_build` and whose rows have only `new_size`.
+  std::optional<BuildSummary> old_build;
+  BuildSummary new_build;
+  Measure measure = Measure::Load;
+  std::vector<Dimension> by;
+  // As given: DIM=GLOB.
+  std::vector<std::string> filters;
+  std::int64_t delta = 0;
+  // Every row, changed or not; the largest change, or size, first.
+  std::vector<Row> rows;
+  // At most one of each kind; the largest in the direction of the delta first.
+  std::vector<Finding> findings;
+  std::vector<Diagnosis> diagnoses;
+  std::vector<BudgetResult> budgets;
+  // The reason given with --accept.
+  std::optional<std::string> accepted;
+  std::vector<std::string> warnings;
+};
+
+}  // namespace sizediff

@@ -1,0 +1,1 @@
+sizediff_stage(rules USES names NEEDS yaml)

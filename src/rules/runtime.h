@@ -1,0 +1,34 @@
+// What the analysis needs to know of a runtime in order to read its machine code.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <string>
+#include <vector>
+
+namespace sizediff {
+
+// Switch recovery follows the enum values below this.
+inline constexpr unsigned kDtypeValueLimit = 60;
+
+struct DtypeEnum {
+  // Labels by the enum's value; empty where a value has none. No longer than kDtypeValueLimit.
+  std::vector<std::string> names;
+  // The size of the enum in bytes, of which there can be several: -fshort-enums changes it.
+  std::vector<unsigned> sizes;
+  // Dtypes whose case may be no more than a jump into another's: float16 to float32.
+  std::map<std::string, std::string> computed_as;
+};
+
+struct Runtime {
+  std::string name;
+  DtypeEnum dtypes;
+  // Values that a kernel stores in its context to report a failure.
+  std::vector<std::int64_t> error_codes;
+  // Parts of strings that only error paths refer to.
+  std::vector<std::string> error_messages;
+  // Those among them that a dtype switch's default case refers to.
+  std::vector<std::string> unhandled_dtype_messages;
+};
+
+}  // namespace sizediff

@@ -1,0 +1,36 @@
+# tests/ mirrors src/: the folder NAME becomes the program test_NAME, linked to sizediff_NAME.
+# tests/scenarios compiles real programs and runs the built sizediff on them.
+
+file(GLOB support_sources CONFIGURE_DEPENDS support/*.cpp)
+add_library(test_support STATIC ${support_sources})
+target_include_directories(test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+target_link_libraries(test_support PUBLIC sizediff_base dep::doctest dep::json)
+# Tests spend their time in the code under test, so they are compiled the quickest way.
+target_compile_options(test_support PUBLIC -O0)
+target_precompile_headers(test_support PRIVATE <algorithm> <filesystem> <functional> <map> <random>
+  <span> <fmt/format.h> <nlohmann/json.hpp>)
+set_source_files_properties(support/locations.cpp PROPERTIES COMPILE_DEFINITIONS
+  "SOURCE_FOLDER=\"${PROJECT_SOURCE_DIR}\";BUILD_FOLDER=\"${PROJECT_BINARY_DIR}\"")
+
+add_custom_target(tests)
+file(GLOB folders CONFIGURE_DEPENDS LIST_DIRECTORIES true RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *)
+foreach(folder IN LISTS folders)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*_test.cpp)
+  if(NOT sources)
+    continue()
+  endif()
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+  add_executable(test_${folder} EXCLUDE_FROM_ALL ${sources})
+  set_target_properties(test_${folder} PROPERTIES POSITION_INDEPENDENT_CODE ON)
+  target_link_libraries(test_${folder} PRIVATE test_support)
+  # The precompiled header is a library's, and so is -fPIC where a program would be -fPIE.
+  target_compile_options(test_${folder} PRIVATE -fPIC)
+  target_precompile_headers(test_${folder} REUSE_FROM test_support)
+  if(TARGET sizediff_${folder})
+    target_link_libraries(test_${folder} PRIVATE sizediff_${folder})
+  else()
+    add_dependencies(test_${folder} sizediff)
+  endif()
+  add_dependencies(tests test_${folder})
+  add_test(NAME ${folder} COMMAND test_${folder})
+endforeach()

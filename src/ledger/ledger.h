@@ -62,14 +62,14 @@ struct Piece {
   Content content = Content::Data;
 };
 
-enum class ReferenceKind : std::uint8_t { Call, Address };
+enum class ReferenceKind : std::uint8_t { Call, Use };
 
 struct Reference {
   Index from_piece = 0;
   Index to_owner = 0;
   // How many places in the piece do so; stops at 65,535.
   std::uint16_t count = 1;
-  ReferenceKind kind = ReferenceKind::Address;
+  ReferenceKind kind = ReferenceKind::Use;
 };
 
 // Another name of an owner's bytes, as identical code folding leaves them.

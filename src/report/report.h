@@ -50,6 +50,11 @@ struct BudgetResult {
   std::vector<Finding> findings;
 };
 
+struct Rename {
+  std::string old_label;
+  std::string new_label;
+};
+
 struct Report {
   // Absent for `show`, whose build is `new_build` and whose rows have only `new_size`.
   std::optional<BuildSummary> old_build;
@@ -61,6 +66,8 @@ struct Report {
   std::int64_t delta = 0;
   // Every row, changed or not; the largest change, or size, first.
   std::vector<Row> rows;
+  // Rows give the members of these their new name in both builds.
+  std::vector<Rename> renamed_archives;
   // At most one of each kind; the largest in the direction of the delta first.
   std::vector<Finding> findings;
   std::vector<Diagnosis> diagnoses;

@@ -1,0 +1,35 @@
+#include "api/analysis.h"
+
+namespace sizediff {
+namespace {
+
+void report_on_one(const Request& request, Analysis& analysis) {
+  analysis.new_build =
+      std::make_unique<LoadedBuild>(load_build(request.new_build, analysis.rules, request.quick));
+  analysis.report = make_report(analysis.new_build->ledger, request.view);
+}
+
+void report_on_two(const BuildPaths& old_paths, const Request& request, Analysis& analysis) {
+  LoadedPair pair = load_pair(old_paths, request.new_build, analysis.rules, request.quick);
+  analysis.old_build = std::make_unique<LoadedBuild>(std::move(pair.old_build));
+  analysis.new_build = std::make_unique<LoadedBuild>(std::move(pair.new_build));
+  const Comparison& comparison =
+      analysis.comparison.emplace(compare(analysis.old_build->ledger, analysis.new_build->ledger));
+  analysis.report = make_report(comparison, request.view);
+  std::vector<std::string>& warnings = analysis.report.warnings;
+  warnings.insert(warnings.begin(), pair.warnings.begin(), pair.warnings.end());
+}
+
+}  // namespace
+
+Analysis run_analysis(const Request& request) {
+  Analysis analysis = {load_rules(request.rule_files)};
+  if (request.old_build) {
+    report_on_two(*request.old_build, request, analysis);
+  } else {
+    report_on_one(request, analysis);
+  }
+  return analysis;
+}
+
+}  // namespace sizediff

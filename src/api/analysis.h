@@ -1,0 +1,34 @@
+// The whole job: from paths to a report, with the ledgers that it was made from.
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "api/load.h"
+#include "report/make_report.h"
+
+namespace sizediff {
+
+struct Request {
+  // Absent for `show`.
+  std::optional<BuildPaths> old_build;
+  BuildPaths new_build;
+  std::vector<std::string> rule_files;
+  bool quick = false;
+  View view;
+};
+
+struct Analysis {
+  Rules rules;
+  // `old_build` and `comparison` are absent for `show`.
+  std::unique_ptr<const LoadedBuild> old_build;
+  std::unique_ptr<const LoadedBuild> new_build;
+  std::optional<Comparison> comparison;
+  Report report;
+};
+
+Analysis run_analysis(const Request& request);
+
+}  // namespace sizediff

@@ -1,0 +1,34 @@
+// From the builds that a user names to their ledgers.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "ledger/ledger.h"
+#include "read/read_build.h"
+#include "rules/rulebook.h"
+
+namespace sizediff {
+
+struct LoadedBuild {
+  Ledger ledger;
+  // Absent for a snapshot.
+  std::optional<BuildFiles> files;
+};
+
+// `quick` leaves out disassembly and DWARF.
+LoadedBuild load_build(const BuildPaths& paths, const Rules& rules, bool quick);
+
+struct LoadedPair {
+  LoadedBuild old_build;
+  LoadedBuild new_build;
+  // What makes the two unlike, and what was set aside for it.
+  std::vector<std::string> warnings;
+};
+
+// Both at the level of the one that tells less, so that missing detail never shows as change.
+LoadedPair load_pair(const BuildPaths& old_paths, const BuildPaths& new_paths, const Rules& rules,
+                     bool quick);
+
+}  // namespace sizediff

@@ -1,0 +1,53 @@
+// A command's arguments. CLI11 is slow to compile, so this is the one class that sees it.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace sizediff {
+
+// Declare what the command takes, then call parse(), which fills the variables in.
+class CommandLine {
+ public:
+  using Take = std::function<void(const std::string&)>;
+
+  // `name` is "sizediff" or "sizediff show".
+  CommandLine(const std::string& name, const std::string& summary,
+              std::vector<std::string> arguments);
+  ~CommandLine();
+
+  void argument(const std::string& name, const std::string& help, std::string& value);
+  // One or more.
+  void arguments(const std::string& name, const std::string& help,
+                 std::vector<std::string>& values);
+
+  // `flags` is "--map" or "-o,--output". `take` may throw Error.
+  void option(const std::string& flags, const std::string& value_name, const std::string& help,
+              const Take& take);
+  void option(const std::string& flags, const std::string& value_name, const std::string& help,
+              std::optional<std::string>& value);
+  void repeated_option(const std::string& flags, const std::string& value_name,
+                       const std::string& help, const Take& take);
+  void number_option(const std::string& flags, const std::string& help, std::uint64_t least,
+                     const std::function<void(std::uint32_t)>& take);
+  void flag(const std::string& flags, const std::string& help, const std::function<void()>& take);
+
+  // The options that are declared after this stand under `title` in the help.
+  void heading(const std::string& title);
+  // Adds a paragraph to the end of the help.
+  void footer(const std::string& text);
+
+  // False where it has printed the help or the version, and nothing is left to do. Throws Error for
+  // bad usage.
+  [[nodiscard]] bool parse();
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace sizediff

@@ -1,0 +1,81 @@
+#include "cli/reporting.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+
+#include "api/formats.h"
+#include "base/stage_timer.h"
+#include "cli/console.h"
+#include "cli/options.h"
+#include "cli/output_file.h"
+#include "cli/progress.h"
+
+namespace sizediff {
+namespace {
+
+void add_view_options(CommandLine& line, View& view) {
+  line.repeated_option("--by", "DIM[,DIM...]",
+                       fmt::format("Group by {}; default operator,dtype, or archive,object,symbol "
+                                   "where there are no operators",
+                                   fmt::join(kDimensionNames, ", ")),
+                       [&](const std::string& names) { add_dimensions(view.by, names); });
+  line.option("--measure", "M",
+              "load (default: what goes to flash), ram, file, or stripped (the file after strip)",
+              [&](const std::string& name) { view.measure = parse_measure(name); });
+  line.repeated_option(
+      "--filter", "DIM=GLOB", "Only the bytes with such a label; totals and budgets stay whole",
+      [&](const std::string& text) { view.filters.push_back(parse_filter(text)); });
+}
+
+// A breach goes to standard error too unless a person is shown it on standard output.
+ExitStatus verdict_of(const Report& report, const std::vector<Output>& outputs) {
+  const bool shown = std::any_of(outputs.begin(), outputs.end(), [](const Output& output) {
+    return is_standard_output(output.path) && output.format == "text";
+  });
+  ExitStatus status = ExitStatus::Done;
+  for (const BudgetResult& budget : report.budgets) {
+    if (budget.status != BudgetResult::Status::Exceeded) continue;
+    if (!shown) print_message("over budget: " + budget.summary);
+    status = ExitStatus::CheckFailed;
+  }
+  return status;
+}
+
+}  // namespace
+
+ExitStatus run_report(CommandLine& line, Request& request) {
+  std::vector<BuildPaths*> builds = {&request.new_build};
+  if (request.old_build) builds.push_back(&*request.old_build);
+  std::vector<std::string> formats;
+  for (const ReportFormat& format : report_formats()) formats.emplace_back(format.name);
+
+  AnalysisOptions options;
+  OutputOptions output_options;
+  line.heading("What to report");
+  add_view_options(line, request.view);
+  add_output_options(line, output_options, formats);
+  line.heading("How to analyse");
+  add_analysis_options(line, options, builds);
+  if (!line.parse()) return ExitStatus::Done;
+  request.rule_files = options.rule_files;
+  request.quick = options.quick;
+  const std::vector<Output> outputs = plan_outputs(output_options, formats, builds);
+
+  std::optional<Progress> progress(std::in_place, options.timings);
+  const Analysis analysis = run_analysis(request);
+  std::vector<std::string> documents;
+  for (const Output& output : outputs) {
+    const StageTimer timer("render");
+    documents.push_back(report_format(output.format)
+                            .render(analysis, {terminal_for(output.path), output_options.top}));
+  }
+  progress.reset();
+
+  print_warnings(analysis.report.warnings);
+  for (std::size_t i = 0; i < outputs.size(); ++i) write_output(outputs[i].path, documents[i]);
+  return verdict_of(analysis.report, outputs);
+}
+
+}  // namespace sizediff

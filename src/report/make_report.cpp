@@ -1,0 +1,133 @@
+#include "report/make_report.h"
+
+#include <fmt/ranges.h>
+
+#include <algorithm>
+
+#include "base/fail.h"
+#include "base/prose.h"
+#include "base/stage_timer.h"
+#include "diff/labels.h"
+#include "report/rows.h"
+
+namespace sizediff {
+namespace {
+
+bool has_operators(const Ledger& ledger) {
+  return std::any_of(ledger.pieces.begin(), ledger.pieces.end(), [&](const Piece& piece) {
+    return ledger.labels[piece.label].op != Text::Empty &&
+           ledger.labels[piece.label].op != Text::Padding;
+  });
+}
+
+Report start_report(const Ledger& ledger, const View& view, bool operators) {
+  require_measure(ledger, view.measure);
+  Report report;
+  report.new_build = summarize(ledger);
+  report.measure = view.measure;
+  report.by = view.by;
+  if (report.by.empty() && operators) report.by = {Dimension::Operator, Dimension::Dtype};
+  if (report.by.empty()) report.by = {Dimension::Archive, Dimension::Object, Dimension::Symbol};
+  for (const Filter& filter : view.filters) {
+    report.filters.push_back(fmt::format("{}={}", name_of(filter.dimension), filter.glob));
+  }
+  return report;
+}
+
+void add_warnings(Report& report, const Ledger& ledger) {
+  for (const std::string& warning : ledger.provenance.warnings) {
+    const auto& known = report.warnings;
+    if (std::find(known.begin(), known.end(), warning) == known.end()) {
+      report.warnings.push_back(warning);
+    }
+  }
+}
+
+void warn_if_all_is_filtered(Report& report) {
+  if (report.filters.empty() || !report.rows.empty()) return;
+  report.warnings.push_back(
+      fmt::format("Nothing in {} matches {}. A pattern must match a whole label; * stands for any "
+                  "text.",
+                  name_of(report.measure), listed(report.filters, report.filters.size())));
+}
+
+}  // namespace
+
+Measure parse_measure(std::string_view name) {
+  for (const Measure measure : kMeasures) {
+    if (name_of(measure) == name) return measure;
+  }
+  fail("unknown measure '{}'. The measures are {}.", name, fmt::join(kMeasureNames, ", "));
+}
+
+void add_dimensions(std::vector<Dimension>& by, std::string_view names) {
+  const std::size_t comma = names.find(',');
+  const Dimension dimension = parse_dimension(names.substr(0, comma));
+  if (std::find(by.begin(), by.end(), dimension) != by.end()) {
+    fail("the dimension '{}' is given twice.", name_of(dimension));
+  }
+  by.push_back(dimension);
+  if (comma != std::string_view::npos) add_dimensions(by, names.substr(comma + 1));
+}
+
+void require_measure(const Ledger& ledger, Measure measure) {
+  const Provenance& provenance = ledger.provenance;
+  if (provenance.measures.has(measure)) return;
+  std::vector<std::string> others;
+  for (const Measure other : kMeasures) {
+    if (provenance.measures.has(other)) others.emplace_back(name_of(other));
+  }
+  const std::string_view reason = provenance.kind == BuildKind::Archive  ? ", being an archive"
+                                  : provenance.kind == BuildKind::Object ? ", being an object file"
+                                  : !provenance.detail.contents ? ", being read as a map alone"
+                                                                : "";
+  fail("{} cannot give the measure '{}'{}. It gives {}.", provenance.path, name_of(measure), reason,
+       listed(others));
+}
+
+BuildSummary summarize(const Ledger& ledger) {
+  const Provenance& provenance = ledger.provenance;
+  BuildSummary build = {provenance.path,      provenance.map_path, {},
+                        provenance.processor, provenance.linker,   ledger.runtimes,
+                        provenance.regions};
+  for (const Measure measure : kMeasures) {
+    build.totals[static_cast<std::size_t>(measure)] = total(ledger, measure);
+  }
+  return build;
+}
+
+Report make_report(const Ledger& ledger, const View& view) {
+  const StageTimer timer("rows");
+  Report report = start_report(ledger, view, has_operators(ledger));
+  report.rows = group_rows(ledger, report.by, view.measure,
+                           passing_pieces(ledger, view.filters, view.measure));
+  add_warnings(report, ledger);
+  warn_if_all_is_filtered(report);
+  return report;
+}
+
+Report make_report(const Comparison& comparison, const View& view) {
+  const Ledger& old_build = comparison.old_build;
+  const Ledger& new_build = comparison.new_build;
+  // Where one is a map alone the other is read as one too, and the message is to name the first.
+  if (old_build.provenance.kind == BuildKind::MapAlone) require_measure(old_build, view.measure);
+  Report report =
+      start_report(new_build, view, has_operators(new_build) || has_operators(old_build));
+  require_measure(old_build, view.measure);
+  report.old_build = summarize(old_build);
+
+  const PieceFilter filter = passing_pieces(comparison, view.filters, view.measure);
+  report.findings = find_changes(comparison, view.measure, filter);
+  const StageTimer timer("rows");
+  report.rows = group_rows(comparison, report.by, view.measure, filter);
+  for (const Row& row : report.rows) report.delta += row.new_size - row.old_size;
+  for (const auto& [before, after] : renamed_archives(old_build, new_build, comparison.diff)) {
+    report.renamed_archives.push_back({before, after});
+  }
+  add_warnings(report, old_build);
+  add_warnings(report, new_build);
+  warn_if_all_is_filtered(report);
+  return report;
+}
+
+}  // namespace sizediff

@@ -1,0 +1,34 @@
+// From ledgers to a report.
+#pragma once
+
+#include <string_view>
+#include <vector>
+
+#include "report/filter.h"
+#include "report/report.h"
+
+namespace sizediff {
+
+// Which bytes a report counts, and how it groups them.
+struct View {
+  Measure measure = Measure::Load;
+  // Empty for the default, which depends on whether the builds have operators.
+  std::vector<Dimension> by;
+  std::vector<Filter> filters;
+};
+
+// These two throw Error, with the names that exist.
+Measure parse_measure(std::string_view name);
+// Adds the dimensions of a list such as "operator,dtype".
+void add_dimensions(std::vector<Dimension>& by, std::string_view names);
+
+// Throws Error, with the reason, if the build's files cannot give the measure.
+void require_measure(const Ledger& ledger, Measure measure);
+
+BuildSummary summarize(const Ledger& ledger);
+
+// Neither adds diagnoses or budgets.
+Report make_report(const Ledger& ledger, const View& view);
+Report make_report(const Comparison& comparison, const View& view);
+
+}  // namespace sizediff

@@ -1,0 +1,20 @@
+// A table's rows: a group-by over pieces. Pieces that the measure does not count make no row.
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "explain/findings.h"
+#include "report/report.h"
+
+namespace sizediff {
+
+// The largest first. `passing` is empty, or a flag for each piece.
+std::vector<Row> group_rows(const Ledger& ledger, std::span<const Dimension> by, Measure measure,
+                            const std::vector<bool>& passing = {});
+
+// The largest change first.
+std::vector<Row> group_rows(const Comparison& comparison, std::span<const Dimension> by,
+                            Measure measure, const PieceFilter& filter = {});
+
+}  // namespace sizediff

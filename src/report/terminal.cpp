@@ -1,0 +1,109 @@
+#include "report/terminal.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <utility>
+
+#include "base/prose.h"
+#include "names/demangle.h"
+
+namespace sizediff {
+namespace {
+
+constexpr std::size_t kGap = 2;
+constexpr std::size_t kNarrowestLabel = 8;
+
+bool starts_character(char c) { return (static_cast<unsigned char>(c) & 0xc0) != 0x80; }
+
+std::string_view first_characters(std::string_view text, std::size_t count) {
+  for (std::size_t end = 0; end < text.size(); ++end) {
+    if (starts_character(text[end]) && count-- == 0) return text.substr(0, end);
+  }
+  return text;
+}
+
+std::string cut_to(const std::string& text, std::size_t width) {
+  if (width_of(text) <= width) return text;
+  return std::string(first_characters(text, width - std::min<std::size_t>(width, 3))) + "...";
+}
+
+std::vector<std::size_t> column_widths(const std::vector<std::vector<Cell>>& lines) {
+  std::vector<std::size_t> widths(1);
+  for (const std::vector<Cell>& line : lines) {
+    widths.resize(std::max(widths.size(), line.size()));
+    for (std::size_t i = 0; i < line.size(); ++i) {
+      widths[i] = std::max(widths[i], width_of(line[i].text));
+    }
+  }
+  return widths;
+}
+
+}  // namespace
+
+Ink ink_of_delta(std::int64_t delta) {
+  return delta > 0 ? Ink::Growth : delta < 0 ? Ink::Saving : Ink::Plain;
+}
+
+std::string painted(std::string_view text, Ink ink, const Terminal& terminal) {
+  constexpr std::array<std::string_view, 6> kCodes = {"", "1", "2", "31", "32", "1;31"};
+  if (!terminal.colour || ink == Ink::Plain || text.empty()) return std::string(text);
+  return fmt::format("\x1b[{}m{}\x1b[0m", kCodes[static_cast<std::size_t>(ink)], text);
+}
+
+std::size_t width_of(std::string_view text) {
+  return std::count_if(text.begin(), text.end(), starts_character);
+}
+
+std::string fitted(std::string_view label, std::size_t width) {
+  const std::string safe = printable(label);
+  if (width_of(safe) <= width) return safe;
+  return cut_to(printable(shortened(safe, width)), width);
+}
+
+std::string paragraph(std::string_view text, const Terminal& terminal, Ink ink, std::size_t indent,
+                      std::string_view lead) {
+  const std::size_t room = std::max(terminal.width, indent + kNarrowestLabel) - indent;
+  const std::string safe = printable(text);
+  std::string lines;
+  for (std::string_view rest = safe; !rest.empty();) {
+    std::string_view line = first_characters(rest, room);
+    if (line.size() < rest.size()) {
+      const std::size_t blank = rest.rfind(' ', line.size());
+      if (blank != std::string_view::npos && blank > 0) line = rest.substr(0, blank);
+    }
+    lines += lines.empty() && !lead.empty() ? std::string(lead) : std::string(indent, ' ');
+    lines += painted(line, ink, terminal) + '\n';
+    rest.remove_prefix(std::min(rest.find_first_not_of(' ', line.size()), rest.size()));
+  }
+  return lines;
+}
+
+std::size_t room_for_labels(const std::vector<std::vector<Cell>>& lines, const Terminal& terminal) {
+  const std::vector<std::size_t> widths = column_widths(lines);
+  std::size_t figures = 0;
+  for (std::size_t i = 1; i < widths.size(); ++i) figures += kGap + widths[i];
+  return std::max(terminal.width, figures + kNarrowestLabel) - figures;
+}
+
+std::string aligned(const std::vector<std::vector<Cell>>& lines, const Terminal& terminal) {
+  std::vector<std::size_t> widths = column_widths(lines);
+  widths[0] = std::min(widths[0], room_for_labels(lines, terminal));
+  std::string text;
+  for (const std::vector<Cell>& line : lines) {
+    const std::string label = cut_to(printable(line[0].text), widths[0]);
+    text += painted(label, line[0].ink, terminal);
+    std::size_t blanks = widths[0] - std::min(widths[0], width_of(label));
+    for (std::size_t i = 1; i < line.size(); ++i) {
+      blanks += kGap + widths[i] - width_of(line[i].text);
+      if (line[i].text.empty()) continue;
+      text.append(std::exchange(blanks, 0), ' ');
+      text += painted(printable(line[i].text), line[i].ink, terminal);
+    }
+    text += '\n';
+  }
+  return text;
+}
+
+}  // namespace sizediff

@@ -1,0 +1,47 @@
+// Laying text out for a terminal. Whatever comes from a binary passes through printable() here.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace sizediff {
+
+struct Terminal {
+  std::size_t width = 100;
+  bool colour = false;
+};
+
+enum class Ink : std::uint8_t { Plain, Strong, Faint, Growth, Saving, Alarm };
+
+// Growth, Saving or, for zero, Plain.
+Ink ink_of_delta(std::int64_t delta);
+
+// `text` must be printable already.
+std::string painted(std::string_view text, Ink ink, const Terminal& terminal);
+
+// The characters of UTF-8 text.
+std::size_t width_of(std::string_view text);
+
+// A name or a path, printable and no wider than `width`.
+std::string fitted(std::string_view label, std::size_t width);
+
+// Whole lines. `lead`, which may be painted, takes the place of the first line's `indent` blanks.
+std::string paragraph(std::string_view text, const Terminal& terminal, Ink ink = Ink::Plain,
+                      std::size_t indent = 0, std::string_view lead = {});
+
+struct Cell {
+  std::string text;
+  Ink ink = Ink::Plain;
+};
+
+// Whole lines. The first column is set to the left and gives way where the terminal is too narrow;
+// the others are set to the right.
+std::string aligned(const std::vector<std::vector<Cell>>& lines, const Terminal& terminal);
+
+// What aligned() leaves for the first column.
+std::size_t room_for_labels(const std::vector<std::vector<Cell>>& lines, const Terminal& terminal);
+
+}  // namespace sizediff

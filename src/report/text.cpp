@@ -1,0 +1,248 @@
+#include "report/text.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+
+#include "base/prose.h"
+#include "report/text_table.h"
+
+namespace sizediff {
+namespace {
+
+constexpr std::size_t kScreenLines = 40;
+constexpr std::size_t kShortestTable = 10;
+constexpr std::size_t kWidestProse = 110;
+constexpr std::size_t kFindingsPerBudget = 3;
+
+using Table = std::vector<std::vector<Cell>>;
+
+Cell delta_cell(std::int64_t delta) { return {with_sign(delta), ink_of_delta(delta)}; }
+
+std::vector<Cell> heading_cells(std::initializer_list<std::string_view> names) {
+  std::vector<Cell> cells;
+  for (const std::string_view name : names) cells.push_back({std::string(name), Ink::Strong});
+  return cells;
+}
+
+std::string finding_lines(std::span<const Finding> findings, const Terminal& terminal) {
+  std::size_t width = 0;
+  for (const Finding& finding : findings) width = std::max(width, with_sign(finding.delta).size());
+  std::string text;
+  for (const Finding& finding : findings) {
+    const std::string figure = fmt::format("{:>{}}", with_sign(finding.delta), width);
+    text += paragraph(finding.summary, terminal, Ink::Plain, width + 4,
+                      "  " + painted(figure, ink_of_delta(finding.delta), terminal) + "  ");
+  }
+  return text;
+}
+
+std::string overflows(const Report& report, const Terminal& terminal) {
+  std::string text;
+  for (const Region& region : report.new_build.regions) {
+    if (region.used <= region.length) continue;
+    const auto excess = static_cast<std::int64_t>(region.used - region.length);
+    text += paragraph(fmt::format("{} is over by {}", region.name, counted(excess, "byte")),
+                      terminal, Ink::Alarm);
+  }
+  return text;
+}
+
+std::string breaches(const Report& report, const Terminal& terminal) {
+  std::string text;
+  for (const BudgetResult& budget : report.budgets) {
+    if (budget.status == BudgetResult::Status::Met) continue;
+    const bool accepted = budget.status == BudgetResult::Status::Accepted;
+    text += paragraph((accepted ? "Over budget, accepted: " : "Over budget: ") + budget.summary,
+                      terminal, accepted ? Ink::Strong : Ink::Alarm);
+    const std::size_t count = std::min(budget.findings.size(), kFindingsPerBudget);
+    text += finding_lines(std::span(budget.findings).first(count), terminal);
+  }
+  if (report.accepted) text += paragraph("Growth is accepted: " + *report.accepted, terminal);
+  return text;
+}
+
+std::string budgets_met(const Report& report, const Terminal& terminal) {
+  std::vector<std::string> met;
+  for (const BudgetResult& budget : report.budgets) {
+    if (budget.status == BudgetResult::Status::Met) met.push_back(budget.summary);
+  }
+  if (met.empty()) return "";
+  const auto count = static_cast<std::int64_t>(met.size());
+  return paragraph(count == 1 ? "Within budget: " + met[0]
+                              : fmt::format("{} are met.", counted(count, "budget")),
+                   terminal, Ink::Saving);
+}
+
+// "x86-64, ExecuTorch, GNU ld maps", with "a -> b" where the builds differ.
+std::string description(const Report& report, const Terminal& terminal) {
+  const BuildSummary& after = report.new_build;
+  const BuildSummary& before = report.old_build ? *report.old_build : after;
+  const auto change = [](const std::string& a, const std::string& b) {
+    return a.empty() || a == b ? b : b.empty() ? a : fmt::format("{} -> {}", a, b);
+  };
+  std::vector<std::string> facts = {change(before.processor, after.processor)};
+  for (const BuildSummary* build : {&after, &before}) {
+    for (const std::string& runtime : build->runtimes) {
+      if (std::find(facts.begin(), facts.end(), runtime) == facts.end()) facts.push_back(runtime);
+    }
+  }
+  facts.push_back(change(before.linker, after.linker));
+  if (before.map && after.map && !facts.back().empty()) {
+    facts.back() += report.old_build ? " maps" : " map";
+  }
+  std::erase(facts, "");
+  return paragraph(fmt::format("{}", fmt::join(facts, ", ")), terminal, Ink::Faint);
+}
+
+std::string with_commas_unsigned(std::uint64_t number) {
+  constexpr std::uint64_t kUnlimited = std::uint64_t{1} << 62;
+  return number >= kUnlimited ? "any" : with_commas(static_cast<std::int64_t>(number));
+}
+
+// Either side may be absent.
+std::vector<Cell> region_line(const Region* before, const Region* after, bool comparing) {
+  const Region& region = after != nullptr ? *after : *before;
+  const std::uint64_t old_used = before != nullptr ? before->used : 0;
+  const std::uint64_t used = after != nullptr ? after->used : 0;
+  const Ink ink = used > region.length ? Ink::Alarm : Ink::Plain;
+  std::vector<Cell> cells = {{region.name, ink}};
+  if (comparing) cells.push_back({before != nullptr ? with_commas_unsigned(old_used) : "-"});
+  cells.push_back({after != nullptr ? with_commas_unsigned(used) : "-"});
+  if (comparing) cells.push_back(delta_cell(static_cast<std::int64_t>(used - old_used)));
+  if (after == nullptr) return cells;
+  const auto fullness = [](const Region& of) {
+    if (of.length == 0) return std::string("-");
+    return fmt::format("{:.1f}%",
+                       100 * static_cast<double>(of.used) / static_cast<double>(of.length));
+  };
+  cells.push_back({with_commas_unsigned(region.length)});
+  cells.push_back({used > region.length ? "-" + with_commas_unsigned(used - region.length)
+                                        : with_commas_unsigned(region.length - used),
+                   ink});
+  const std::string was = before != nullptr ? fullness(*before) : fullness(region);
+  cells.push_back({was == fullness(region) ? was : was + " -> " + fullness(region), ink});
+  return cells;
+}
+
+const Region* find_region(const std::vector<Region>& regions, const std::string& name) {
+  const auto found = std::find_if(regions.begin(), regions.end(),
+                                  [&](const Region& region) { return region.name == name; });
+  return found == regions.end() ? nullptr : &*found;
+}
+
+std::string regions(const Report& report, const Terminal& terminal) {
+  const bool comparing = report.old_build.has_value();
+  const std::vector<Region> before = comparing ? report.old_build->regions : std::vector<Region>();
+  const std::vector<Region>& after = report.new_build.regions;
+  Table table = {comparing
+                     ? heading_cells({"region", "old", "new", "delta", "size", "free", "full"})
+                     : heading_cells({"region", "used", "size", "free", "full"})};
+  // Linker scripts for large chips declare dozens of regions that hold nothing.
+  constexpr std::size_t kFewRegions = 6;
+  for (const Region& region : after) {
+    const Region* old = find_region(before, region.name);
+    const bool idle = region.used == 0 && (old == nullptr || old->used == 0);
+    if (!idle || after.size() <= kFewRegions) table.push_back(region_line(old, &region, comparing));
+  }
+  for (const Region& region : before) {
+    if (region.used != 0 && find_region(after, region.name) == nullptr) {
+      table.push_back(region_line(&region, nullptr, comparing));
+    }
+  }
+  return table.size() == 1 ? "" : aligned(table, terminal);
+}
+
+std::string totals(const Report& report, const Terminal& terminal) {
+  Table table = {report.old_build ? heading_cells({"", "old", "new", "delta"})
+                                  : heading_cells({"", "bytes"})};
+  for (const Measure measure : kMeasures) {
+    const auto after = report.new_build.totals[static_cast<std::size_t>(measure)];
+    const auto before =
+        report.old_build ? report.old_build->totals[static_cast<std::size_t>(measure)] : after;
+    if (!before || !after) continue;
+    const Ink ink = measure == report.measure ? Ink::Strong : Ink::Plain;
+    std::vector<Cell>& cells = table.emplace_back(1, Cell{std::string(name_of(measure)), ink});
+    if (report.old_build) cells.push_back({with_commas(*before), ink});
+    cells.push_back({with_commas(*after), ink});
+    if (!report.old_build) continue;
+    const std::int64_t delta = *after - *before;
+    cells.push_back(delta_cell(delta));
+    if (delta == 0 || *before == 0) continue;
+    const double share = 100 * static_cast<double>(delta) / static_cast<double>(*before);
+    cells.push_back({fmt::format("{:+.1f}%", share), ink_of_delta(delta)});
+  }
+  return aligned(table, terminal);
+}
+
+std::string scope(const Report& report, const Terminal& terminal) {
+  if (report.filters.empty()) return "";
+  const std::string change = report.old_build ? ": " + with_sign(report.delta) + " bytes" : "";
+  return paragraph(fmt::format("Only {}{}", fmt::join(report.filters, ", "), change), terminal,
+                   Ink::Strong);
+}
+
+std::string findings(const Report& report, const Terminal& terminal) {
+  if (!report.old_build) return "";
+  const std::string_view measure = name_of(report.measure);
+  if (report.findings.empty()) {
+    return paragraph(fmt::format("No change in {}.", measure), terminal, Ink::Strong);
+  }
+  const std::string_view subject = report.measure == Measure::Load ? "it" : measure;
+  const std::string title =
+      report.delta == 0 ? "Changes that cancel out"
+                        : fmt::format("Why {} {}", subject, report.delta > 0 ? "grew" : "shrank");
+  return paragraph(title, terminal, Ink::Strong) + finding_lines(report.findings, terminal);
+}
+
+std::string causes(const Report& report, const Terminal& terminal) {
+  if (report.diagnoses.empty()) return "";
+  std::string text = paragraph("Likely causes", terminal, Ink::Strong);
+  for (const Diagnosis& diagnosis : report.diagnoses) {
+    text += paragraph(diagnosis.summary + " " + diagnosis.advice, terminal, Ink::Plain, 4, "  - ");
+  }
+  return text;
+}
+
+std::string renames(const Report& report, const Terminal& terminal) {
+  const auto& by = report.by;
+  if (std::count(by.begin(), by.end(), Dimension::Archive) == 0 &&
+      std::count(by.begin(), by.end(), Dimension::Object) == 0) {
+    return "";
+  }
+  std::vector<std::string> changes;
+  for (const Rename& rename : report.renamed_archives) {
+    changes.push_back(
+        fmt::format("{} was {}", fitted(rename.new_label, 40), fitted(rename.old_label, 40)));
+  }
+  return changes.empty() ? "" : paragraph(listed(changes) + ".", terminal, Ink::Faint);
+}
+
+}  // namespace
+
+std::string render_text(const Report& report, const Terminal& terminal,
+                        std::optional<std::size_t> top) {
+  const Terminal prose = {std::min(terminal.width, kWidestProse), terminal.colour};
+  std::string text;
+  const auto add = [&](const std::string& section) {
+    if (!section.empty()) text += text.empty() ? section : '\n' + section;
+  };
+  add(overflows(report, prose) + breaches(report, prose));
+  add(description(report, prose));
+  add(regions(report, terminal));
+  add(totals(report, terminal) + budgets_met(report, prose));
+  add(scope(report, prose));
+  add(findings(report, prose));
+  add(causes(report, prose));
+
+  const std::string footnote = renames(report, prose);
+  const std::size_t used = std::count(text.begin(), text.end(), '\n') +
+                           std::count(footnote.begin(), footnote.end(), '\n') + 1;
+  const std::size_t left = std::max(kScreenLines, used + kShortestTable) - used;
+  const std::string table = text_table(report, terminal, top, left);
+  if (!table.empty()) add(table + footnote);
+  return text;
+}
+
+}  // namespace sizediff

@@ -1,0 +1,17 @@
+// A report for a terminal or a log: the answer first, and one screen of it.
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "report/report.h"
+#include "report/terminal.h"
+
+namespace sizediff {
+
+// The table has `top` rows at each level, or all for 0. Without `top` it takes the rest of the
+// screen. Warnings are not part of it: they go to standard error.
+std::string render_text(const Report& report, const Terminal& terminal = {},
+                        std::optional<std::size_t> top = {});
+
+}  // namespace sizediff

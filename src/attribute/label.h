@@ -7,19 +7,10 @@
 
 #include "base/text_pool.h"
 #include "base/vocabulary.h"
+#include "code/owner_kind.h"
 #include "rules/rulebook.h"
 
 namespace sizediff {
-
-enum class OwnerKind : std::uint8_t {
-  Function,  // nameless in a stripped file
-  Variable,
-  String,
-  Constant,  // nameless data that something refers to: a jump table, a literal, a GOT slot
-  Import,  // lies in another file; its pieces, if any, are its stub, its slot and their relocations
-  Leftover,  // the bytes of an object that nothing names or refers to
-  Unowned    // padding, headers and tables that no symbol or object owns
-};
 
 // Why an owner is linked though nothing may refer to it.
 enum class Root : std::uint8_t { None, Entry, Initializer, Exported };

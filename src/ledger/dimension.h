@@ -37,7 +37,8 @@ constexpr std::string_view name_of(Dimension dimension) {
 // Throws Error, with the names that exist, for any other.
 Dimension parse_dimension(std::string_view name);
 
-// The `symbol` label: a demangled name, a string in quotes, or a word in square brackets.
+// A demangled name, a string in quotes, or words in square brackets. It is the `symbol` label too,
+// except that a string takes that of the symbol which it serves.
 std::string symbol_label(const Ledger& ledger, const Owner& owner);
 
 // The label of each piece, interned in `pool`, so that two ledgers can share one. No label is

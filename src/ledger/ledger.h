@@ -38,6 +38,8 @@ struct Owner {
   Text source = Text::Empty;
   Text group = Text::Empty;
   Index object = kNoIndex;
+  // For a string that only one symbol refers to: that symbol, under which tables list it.
+  Index serves = kNoIndex;
   OwnerKind kind = OwnerKind::Unowned;
   Root root = Root::None;
   Behaviour behaviour = Behaviour::Ordinary;

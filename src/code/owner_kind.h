@@ -1,0 +1,18 @@
+// What sort of thing can own bytes.
+#pragma once
+
+#include <cstdint>
+
+namespace sizediff {
+
+enum class OwnerKind : std::uint8_t {
+  Function,  // nameless in a stripped file
+  Variable,
+  String,
+  Constant,  // nameless data that something refers to: a jump table, a literal, a GOT slot
+  Import,  // lies in another file; its pieces, if any, are its stub, its slot and their relocations
+  Leftover,  // the bytes of an object that nothing names or refers to
+  Unowned    // padding, headers and tables that no symbol or object owns
+};
+
+}  // namespace sizediff

@@ -1,0 +1,173 @@
+#include "ledger/dimension.h"
+
+#include <fmt/ranges.h>
+
+#include <algorithm>
+
+#include "base/fail.h"
+#include "base/parallel.h"
+#include "base/prose.h"
+#include "names/demangle.h"
+
+namespace sizediff {
+namespace {
+
+bool is_symbol(const Owner& owner) {
+  return owner.name != Text::Empty && owner.kind != OwnerKind::String;
+}
+
+// A dimension's label depends on one row of one of the ledger's tables. `row` finds it, or gives
+// kNoIndex for none; `label` is asked once for each row that is used.
+struct LabelSource {
+  std::size_t row_count = 0;
+  std::function<Index(const Piece&)> row;
+  std::function<std::string(Index)> label;
+  // Padding without a label of its own is [padding], not [none].
+  bool names_padding = true;
+};
+
+LabelSource from_labels(const Ledger& ledger, Text Label::*field) {
+  return {ledger.labels.size(), [](const Piece& piece) { return piece.label; },
+          [&ledger, field](Index i) { return std::string(ledger.texts[ledger.labels[i].*field]); }};
+}
+
+LabelSource from_owner_text(const Ledger& ledger, Text Owner::*field) {
+  return {ledger.texts.size(),
+          [&ledger, field](const Piece& piece) {
+            return static_cast<Index>(ledger.owners[piece.owner].*field);
+          },
+          [&ledger](Index i) { return std::string(ledger.texts[Text{i}]); }};
+}
+
+LabelSource from_objects(const Ledger& ledger, std::string Object::*field) {
+  return {ledger.objects.size(),
+          [&ledger](const Piece& piece) { return ledger.owners[piece.owner].object; },
+          [&ledger, field](Index i) { return ledger.objects[i].*field; }};
+}
+
+LabelSource from_names(const Ledger& ledger, Dimension dimension) {
+  return {ledger.owners.size(),
+          [&ledger](const Piece& piece) {
+            if (piece.content == Content::Padding) return kNoIndex;
+            const Index served = ledger.owners[piece.owner].serves;
+            return served != kNoIndex ? served : piece.owner;
+          },
+          [&ledger, dimension](Index i) {
+            const Owner& owner = ledger.owners[i];
+            if (dimension == Dimension::Symbol) return symbol_label(ledger, owner);
+            if (!is_symbol(owner)) return std::string();
+            const std::string_view name = ledger.texts[owner.name];
+            return dimension == Dimension::Template ? template_of(name) : namespace_of(name);
+          }};
+}
+
+LabelSource source_of(const Ledger& ledger, Dimension dimension, Measure measure) {
+  switch (dimension) {
+    case Dimension::Operator:
+      return from_labels(ledger, &Label::op);
+    case Dimension::Dtype:
+      return from_labels(ledger, &Label::dtype);
+    case Dimension::Instantiation:
+      return from_labels(ledger, &Label::instantiation);
+    case Dimension::Role:
+      return {kRoleNames.size(),
+              [&ledger](const Piece& piece) {
+                return static_cast<Index>(ledger.labels[piece.label].role);
+              },
+              [](Index i) { return std::string(kRoleNames[i]); }};
+    case Dimension::Content:
+      return {kContentNames.size(),
+              [](const Piece& piece) { return static_cast<Index>(piece.content); },
+              [](Index i) { return std::string(kContentNames[i]); }};
+    case Dimension::Source:
+      return from_owner_text(ledger, &Owner::source);
+    case Dimension::Group:
+      return from_owner_text(ledger, &Owner::group);
+    case Dimension::Object:
+      return from_objects(ledger, &Object::label);
+    case Dimension::Archive:
+      return from_objects(ledger, &Object::archive);
+    case Dimension::Section:
+      return {ledger.sections.size(), [](const Piece& piece) { return piece.section; },
+              [&ledger](Index i) { return std::string(ledger.texts[ledger.sections[i].name]); }};
+    case Dimension::Region:
+      return {ledger.provenance.regions.size(),
+              [&ledger, measure](const Piece& piece) {
+                const LedgerSection& section = ledger.sections[piece.section];
+                return measure == Measure::Ram ? section.runs_in : section.stored_in;
+              },
+              [&ledger](Index i) { return ledger.provenance.regions[i].name; }, false};
+    default:
+      return from_names(ledger, dimension);
+  }
+}
+
+// The labels of `rows`, by row. They are made in parallel, a batch at a time, as all of a large
+// build's demangled names at once would double its memory.
+std::vector<Text> intern_labels(const LabelSource& source, std::span<const Index> rows,
+                                TextPool& pool) {
+  constexpr std::size_t kBatch = 8192;
+  std::vector<Text> labels(source.row_count, Text::Empty);
+  std::vector<std::string> batch;
+  for (std::size_t first = 0; first < rows.size(); first += kBatch) {
+    batch.resize(std::min(kBatch, rows.size() - first));
+    parallel_for(batch.size(),
+                 [&](std::size_t i, unsigned) { batch[i] = source.label(rows[first + i]); });
+    for (std::size_t i = 0; i < batch.size(); ++i) labels[rows[first + i]] = pool.intern(batch[i]);
+  }
+  return labels;
+}
+
+}  // namespace
+
+Dimension parse_dimension(std::string_view name) {
+  const auto* found = std::find(kDimensionNames.begin(), kDimensionNames.end(), name);
+  if (found == kDimensionNames.end()) {
+    fail("there is no dimension '{}'. The dimensions are {}.", printable(name),
+         fmt::join(kDimensionNames, ", "));
+  }
+  return static_cast<Dimension>(found - kDimensionNames.begin());
+}
+
+std::string symbol_label(const Ledger& ledger, const Owner& owner) {
+  const std::string_view name = ledger.texts[owner.name];
+  if (owner.kind == OwnerKind::String) return fmt::format("\"{}\"", name);
+  if (!name.empty()) return demangled(name);
+  if (owner.kind == OwnerKind::Function) return "[unnamed function]";
+  if (owner.kind == OwnerKind::Constant) return "[unnamed data]";
+  return std::string(kNoneLabel);
+}
+
+std::vector<Text> label_column(const Ledger& ledger, Dimension dimension, Measure measure,
+                               TextPool& pool, const std::vector<bool>& wanted) {
+  const LabelSource source = source_of(ledger, dimension, measure);
+  const auto is_wanted = [&](std::size_t i) { return wanted.empty() || wanted[i]; };
+
+  std::vector<Index> row_of(ledger.pieces.size(), kNoIndex);
+  std::vector<bool> seen(source.row_count);
+  std::vector<Index> rows;
+  for (std::size_t i = 0; i < row_of.size(); ++i) {
+    if (!is_wanted(i)) continue;
+    const Index row = row_of[i] = source.row(ledger.pieces[i]);
+    if (row == kNoIndex || seen[row]) continue;
+    seen[row] = true;
+    rows.push_back(row);
+  }
+
+  const std::vector<Text> labels = intern_labels(source, rows, pool);
+  const Text none = pool.intern(kNoneLabel);
+  std::vector<Text> column(row_of.size(), Text::Empty);
+  for (std::size_t i = 0; i < column.size(); ++i) {
+    if (!is_wanted(i)) continue;
+    if (row_of[i] != kNoIndex) column[i] = labels[row_of[i]];
+    if (column[i] != Text::Empty) continue;
+    const Piece& piece = ledger.pieces[i];
+    // Padding inside an object is in no archive if the object is in none.
+    const bool padding = source.names_padding && piece.content == Content::Padding &&
+                         (dimension != Dimension::Archive || row_of[i] == kNoIndex);
+    column[i] = padding ? Text::Padding : none;
+  }
+  return column;
+}
+
+}  // namespace sizediff

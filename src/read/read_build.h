@@ -34,6 +34,10 @@ struct BuildFiles {
   Detail detail;
 };
 
+// As InputFile::open, but where the file is missing and its map is there, as after a failed link,
+// the error says so.
+InputFile open_build_file(const std::string& path);
+
 // `file` is paths.path, opened. Throws Error for an empty or foreign file.
 BuildFiles open_build(const BuildPaths& paths, InputFile file);
 

@@ -1,0 +1,38 @@
+#include "read/companions.h"
+
+#include <filesystem>
+
+#include "read/map/linker_map.h"
+#include "sizediff/error.h"
+
+namespace sizediff {
+
+std::optional<InputFile> open_if_regular(const std::string& path) {
+  std::error_code unknown;
+  // The files of /proc have no size, and some never end.
+  if (!std::filesystem::is_regular_file(path, unknown) ||
+      std::filesystem::file_size(path, unknown) == 0) {
+    return std::nullopt;
+  }
+  try {
+    return InputFile::open(path);
+  } catch (const Error&) {
+    return std::nullopt;
+  }
+}
+
+std::optional<InputFile> find_map_beside(const std::string& path) {
+  if (path == "-") return std::nullopt;
+  std::filesystem::path whole = path;
+  if (whole.extension() == ".gz" || whole.extension() == ".GZ") whole.replace_extension();
+  for (const std::filesystem::path& base :
+       {whole, std::filesystem::path(whole).replace_extension()}) {
+    for (const char* extension : {".map", ".MAP", ".Map", ".map.gz", ".MAP.gz", ".MAP.GZ"}) {
+      std::optional<InputFile> map = open_if_regular(base.string() + extension);
+      if (map && looks_like_map(*map)) return map;
+    }
+  }
+  return std::nullopt;
+}
+
+}  // namespace sizediff

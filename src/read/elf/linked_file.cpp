@@ -1,0 +1,131 @@
+#include "read/elf/linked_file.h"
+
+#include <elf.h>
+#include <fmt/format.h>
+
+#include "read/elf/build_notes.h"
+#include "read/elf/dynamic_relocations.h"
+#include "read/elf/stripped_layout.h"
+#include "read/elf/target.h"
+#include "read/elf/unwind.h"
+#include "read/elf/vector_table.h"
+#include "read/image_order.h"
+#include "read/map/linker_map.h"
+#include "read/map/regions.h"
+
+namespace sizediff {
+namespace {
+
+constexpr MeasureSet kAllMeasures =
+    MeasureSet{}.with(Measure::Load).with(Measure::Ram).with(Measure::File).with(Measure::Stripped);
+
+// Growing these lists by doubling would leave a large library with twice the memory it needs.
+void reserve_tables(const ElfFile& elf, Image& image) {
+  std::uint64_t symbols = 0;
+  std::uint64_t relocations = 0;
+  std::uint64_t frames = 0;
+  for (const ElfSection& section : elf.sections) {
+    const std::uint64_t size = section.bytes.size();
+    if (section.type == SHT_SYMTAB || section.type == SHT_DYNSYM)
+      symbols += size / elf.symbol_size();
+    if (section.type == SHT_REL || section.type == SHT_RELA) {
+      relocations += size / (2 * elf.encoding.word_size);
+    }
+    if (section.name == ".eh_frame_hdr") frames += size / 8;
+  }
+  image.symbols.reserve(symbols);
+  image.pointers.reserve(relocations);
+  image.unwound_ranges.reserve(frames);
+  image.attachments.reserve(2 * symbols + relocations + 3 * frames);
+}
+
+// What a code section holds until a symbol says otherwise.
+void add_default_modes(const ElfFile& elf, Image& image) {
+  if (elf.machine != EM_ARM && elf.machine != EM_AARCH64 && elf.machine != EM_RISCV) return;
+  const bool thumb = image.target.m_profile || image.entry != elf.entry;
+  for (const Section& section : image.sections) {
+    if (!section.mapped || section.content != Content::Code) continue;
+    const bool arm_stubs = section.plt && !image.target.m_profile;
+    image.mode_changes.push_back(
+        {section.address, thumb && !arm_stubs ? CodeMode::Thumb : CodeMode::Native});
+  }
+}
+
+void add_dynamic_tables(const ElfFile& elf, const AddressSpace& space, Image& image) {
+  const SymbolTable symbols = read_symbol_table(elf, SHT_DYNSYM);
+  add_symbols(elf, symbols, space, image);
+  add_dynamic_relocations(elf, symbols, space, image);
+}
+
+void add_given_regions(const ElfFile& elf, std::span<const Region> regions, Image& image) {
+  if (regions.empty()) return;
+  std::vector<Address> load_addresses(image.sections.size());
+  for (const ElfSection& section : elf.sections) {
+    if (section.in_image != kNoIndex) load_addresses[section.in_image] = load_address(elf, section);
+  }
+  add_regions(image, regions, load_addresses);
+}
+
+void warn_of_missing_detail(const ElfFile& elf, const BuildFiles& files, Provenance& provenance) {
+  if (elf.section_table.size <= elf.section_header_size()) {
+    provenance.warnings.push_back(fmt::format(
+        "{} has no section headers, so its sizes are those of its segments, with their padding.",
+        elf.name));
+  }
+  if (files.map) return;
+  const std::string_view adds =
+      files.detail.symbol_table
+          ? "has no linker map, which would add objects, archives and memory regions"
+          : "is stripped and has no linker map, which would add the names of its functions and "
+            "data, objects, archives and memory regions";
+  provenance.warnings.push_back(
+      fmt::format("{} {}. Link with -Wl,-Map=FILE, and keep the map beside it or pass it with {}.",
+                  elf.name, adds, files.paths.map_option));
+}
+
+void read_tables(ElfFile& elf, const BuildFiles& files, const Detail& detail, Image& image) {
+  add_build_notes(elf, image.provenance);
+  add_linkage(elf, image.provenance);
+  add_sections(elf, kAllMeasures, image);
+  const AddressSpace space(elf, image);
+  reserve_tables(elf, image);
+  add_default_modes(elf, image);
+  add_dynamic_tables(elf, space, image);
+  if (detail.symbol_table) add_symbols(elf, read_symbol_table(elf, SHT_SYMTAB), space, image);
+  add_unwind_tables(elf, space, {}, image);
+  if (elf.machine == EM_RISCV && image.target.global_pointer == 0) {
+    image.target.global_pointer = find_global_pointer(elf);
+  }
+  sort_by_address(image);
+  if (detail.map) {
+    image.provenance.map_path = files.map->path();
+    add_map(image, *files.map, files.paths);
+  }
+  mark_vector_table(elf, space, image);
+  sort_by_address(image);
+  add_given_regions(elf, files.paths.regions, image);
+}
+
+}  // namespace
+
+Image read_linked_file(const BuildFiles& files, const Detail& detail) {
+  ElfFile elf = parse_elf(files.paths.path, files.file.bytes());
+  Image image;
+  image.files.push_back(files.file);
+  image.provenance.path = files.paths.path;
+  image.provenance.detail = detail;
+  image.provenance.measures = kAllMeasures;
+  image.provenance.processor = processor_name(elf);
+  image.target = read_target(elf);
+  image.entry = elf.code_address(elf.entry);
+  warn_of_missing_detail(elf, files, image.provenance);
+  try {
+    read_tables(elf, files, detail, image);
+  } catch (const Damage& damage) {
+    refuse_damaged(elf.name, damage);
+  }
+  files.file.release_pages();
+  return image;
+}
+
+}  // namespace sizediff

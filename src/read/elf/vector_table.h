@@ -1,0 +1,13 @@
+// The table of interrupt handlers, through which the processor itself reaches firmware.
+#pragma once
+
+#include "read/elf/sections.h"
+
+namespace sizediff {
+
+// Makes the handlers roots. A table with a section of its own becomes `initializers`. One that
+// opens a larger section gets pointers, and its symbol counts as exported. Call it once the image
+// has all its symbols.
+void mark_vector_table(const ElfFile& elf, const AddressSpace& space, Image& image);
+
+}  // namespace sizediff

@@ -1,0 +1,30 @@
+#include "read/image_order.h"
+
+#include <algorithm>
+
+namespace sizediff {
+namespace {
+
+template <typename Item>
+void sort_by(std::vector<Item>& items, Address Item::*address) {
+  const auto before = [&](const Item& a, const Item& b) { return a.*address < b.*address; };
+  if (!std::is_sorted(items.begin(), items.end(), before)) {
+    std::stable_sort(items.begin(), items.end(), before);
+  }
+}
+
+}  // namespace
+
+void sort_by_address(Image& image) {
+  sort_by(image.pointers, &Pointer::at);
+  sort_by(image.imports, &Import::at);
+  sort_by(image.mode_changes, &ModeChange::address);
+  std::vector<ModeChange> changes;
+  for (const ModeChange& change : image.mode_changes) {
+    if (!changes.empty() && changes.back().address == change.address) changes.pop_back();
+    changes.push_back(change);
+  }
+  image.mode_changes = std::move(changes);
+}
+
+}  // namespace sizediff

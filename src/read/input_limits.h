@@ -1,0 +1,19 @@
+// Past these limits an input is refused. docs/inputs.md states them.
+#pragma once
+
+#include <cstdint>
+
+namespace sizediff {
+
+// Of one ELF file, and of all the members of an archive together.
+inline constexpr std::uint64_t kMostSections = 4'000'000;
+inline constexpr std::uint64_t kMostSegments = 1'000;
+// Zero-filled sections take no room in the file, so its size does not bound them.
+inline constexpr std::uint64_t kLargestZeroFill = std::uint64_t{1} << 40;
+inline constexpr std::uint64_t kLongestName = 1 << 20;
+// Of a gzip file, and of a file's compressed debug sections together.
+inline constexpr std::uint64_t kLargestDecompressed = std::uint64_t{1} << 30;
+// DWARF entries that lie deeper are not read.
+inline constexpr int kDeepestDebugEntry = 500;
+
+}  // namespace sizediff

@@ -1,0 +1,241 @@
+#include "read/map/linker_map.h"
+
+#include <algorithm>
+
+#include "base/fail.h"
+#include "base/stage_timer.h"
+#include "read/map/belonging.h"
+#include "read/map/map_symbols.h"
+#include "read/map/map_text.h"
+#include "read/map/parse_map.h"
+#include "read/map/regions.h"
+#include "read/map/section_flags.h"
+
+namespace sizediff {
+namespace {
+
+// Carries what a map says over to the sections of an image.
+class Placement {
+ public:
+  Placement(const ParsedMap& map, const Image& image, std::vector<Index> partners)
+      : map_(map), image_(image), partners_(std::move(partners)) {}
+
+  const std::vector<Index>& partners() const { return partners_; }
+
+  // Gives the claim the image's section and address. False if the image has no such place.
+  template <typename Claim>
+  bool move(Claim& claim) const {
+    if (partners_[claim.section] == kNoIndex) return false;
+    const MapSection& listed = map_.sections[claim.section];
+    const Section& real = image_.sections[partners_[claim.section]];
+    if (map_.layout == Layout::ElfSections) {
+      // Debug sections may have been compressed since, and the dynamic linker's tables rewritten.
+      if (listed.size != real.size) return false;
+      claim.address += real.address - listed.address;
+    }
+    claim.section = partners_[claim.section];
+    const std::uint64_t offset = claim.address - real.address;
+    return offset < real.size && claim.size <= real.size - offset;
+  }
+
+  template <typename Claim>
+  std::vector<Claim> moved(std::vector<Claim> claims) const {
+    std::size_t kept = 0;
+    for (Claim& claim : claims) {
+      if (move(claim)) claims[kept++] = claim;
+    }
+    claims.resize(kept);
+    return claims;
+  }
+
+ private:
+  const ParsedMap& map_;
+  const Image& image_;
+  std::vector<Index> partners_;
+};
+
+// lld does not say whether what it merged is strings or constants, but the bytes do.
+bool holds_text(Bytes bytes) {
+  const auto is_text = [](std::uint8_t c) { return (c >= ' ' && c < 0x7f) || c == '\n'; };
+  const auto text = std::count_if(bytes.begin(), bytes.end(), is_text);
+  const auto zeros = std::count(bytes.begin(), bytes.end(), 0);
+  const auto size = std::ssize(bytes);
+  return bytes.back() == 0 && text > zeros && (size - text - zeros) * 20 <= size;
+}
+
+void add_input_sections(Image& image, const ParsedMap& map, const Placement& placement) {
+  image.input_sections.reserve(map.rows.size());
+  for (const MapRow& row : map.rows) {
+    InputSection input{row.name, row.address, row.size, row.section, row.object};
+    if (!placement.move(input)) continue;
+    const Section& section = image.sections[input.section];
+    input.content = content_of_row(row, section.content);
+    if (row.object == kNoIndex && row.name == ".rodata" && !section.bytes.empty()) {
+      const Bytes bytes = section.bytes.subspan(input.address - section.address, input.size);
+      input.content = holds_text(bytes) ? Content::String : Content::Data;
+    }
+    if (input.content == Content::Code && row.object != kNoIndex) {
+      ++image.provenance.code_input_sections;
+      if (!symbol_in_section_name(row.name).symbol.empty()) {
+        ++image.provenance.function_input_sections;
+      }
+    }
+    image.input_sections.push_back(input);
+  }
+}
+
+void add_map_regions(Image& image, const ParsedMap& map, const Placement& placement) {
+  std::vector<Address> load_addresses;
+  for (const Section& section : image.sections) load_addresses.push_back(section.address);
+  for (Index i = 0; i < map.sections.size(); ++i) {
+    const Index partner = placement.partners()[i];
+    if (partner == kNoIndex) continue;
+    const MapSection& listed = map.sections[i];
+    Section& section = image.sections[partner];
+    load_addresses[partner] = section.address + (listed.load_address - listed.address);
+    if (listed.stored_in != kNoIndex) section.stored_in = listed.stored_in;
+    if (listed.runs_in != kNoIndex) section.runs_in = listed.runs_in;
+  }
+  if (map.fills_regions) {
+    image.provenance.regions = map.regions;
+  } else {
+    add_regions(image, map.regions, load_addresses);
+  }
+}
+
+// The names that the map made must live as long as the image.
+void add_symbols(Image& image, const ParsedMap& map, const std::vector<Symbol>& symbols) {
+  const std::string_view text = map.text.text();
+  const auto lasting = [&](std::string_view name) {
+    const bool in_text = std::less_equal<>()(text.data(), name.data()) &&
+                         std::less<>()(name.data(), text.data() + text.size());
+    return in_text ? name : image.texts[image.texts.intern(name)];
+  };
+  // A dynamic symbol has its true name and size.
+  std::vector<std::pair<Index, Address>> known;
+  for (const Symbol& symbol : image.symbols) {
+    if (symbol.size > 0) known.emplace_back(symbol.section, symbol.address);
+  }
+  std::sort(known.begin(), known.end());
+  image.symbols.reserve(image.symbols.size() + symbols.size());
+  for (Symbol symbol : symbols) {
+    if (std::binary_search(known.begin(), known.end(), std::pair(symbol.section, symbol.address))) {
+      continue;
+    }
+    symbol.name = lasting(symbol.name);
+    image.symbols.push_back(symbol);
+  }
+}
+
+// What a map adds whether or not there is an ELF file.
+void add_link(Image& image, ParsedMap& map, const Placement& placement, const BuildPaths& paths) {
+  add_input_sections(image, map, placement);
+  add_map_regions(image, map, placement);
+  image.objects = map.objects.release();
+  image.files.push_back(map.text);
+  Provenance& provenance = image.provenance;
+  provenance.map_path = map.text.path();
+  provenance.detail.map = true;
+  provenance.linker = map.linker;
+  provenance.lists_discarded = map.lists_discarded;
+  provenance.warnings.insert(provenance.warnings.end(), map.warnings.begin(), map.warnings.end());
+  if (!map.regions.empty() && !paths.regions.empty()) {
+    provenance.warnings.push_back(
+        fmt::format("{} has its own memory regions, so --region is not used.", map.text.path()));
+  }
+}
+
+Section section_of(const MapSection& listed) {
+  Section section;
+  section.name = path_as_utf8(listed.name);
+  section.address = listed.address;
+  section.size = listed.size;
+  section.content = listed.content;
+  section.measures =
+      MeasureSet{}.with(Measure::Load, listed.stored).with(Measure::Ram, listed.writable);
+  section.writable = listed.writable;
+  section.mapped = !listed.name.starts_with(".tbss");
+  section.plt = listed.name.starts_with(".plt") || listed.name == ".iplt";
+  return section;
+}
+
+// Of overlays, which share their addresses, only the first is mapped.
+void unmap_overlays(std::vector<Section>& sections) {
+  std::vector<Section*> mapped;
+  for (Section& section : sections) {
+    if (section.mapped) mapped.push_back(&section);
+  }
+  std::stable_sort(mapped.begin(), mapped.end(),
+                   [](const Section* a, const Section* b) { return a->address < b->address; });
+  Address taken = 0;
+  for (Section* section : mapped) {
+    section->mapped = section->address >= taken;
+    if (section->mapped) taken = section->address + section->size;
+  }
+}
+
+}  // namespace
+
+bool looks_like_map(const InputFile& file) {
+  try {
+    return holds_map(plain_text_of(file).text());
+  } catch (const Error&) {
+    return false;
+  }
+}
+
+Image read_map_alone(const InputFile& file, const BuildPaths& paths) {
+  const StageTimer timer("read map");
+  ParsedMap map = parse_map(file);
+  if (map.layout == Layout::ElfSections) infer_section_flags(map);
+
+  Image image;
+  image.provenance.path = paths.path;
+  image.provenance.kind = BuildKind::MapAlone;
+  image.provenance.detail = {
+      .contents = false, .symbol_table = false, .debug_info = false, .code = false};
+  image.provenance.measures = MeasureSet{}.with(Measure::Load).with(Measure::Ram);
+  image.provenance.processor = map.processor;
+  std::vector<Index> partners;
+  std::vector<Address> load_addresses;
+  for (const MapSection& listed : map.sections) {
+    const bool counts = listed.allocated && listed.size > 0;
+    partners.push_back(counts ? static_cast<Index>(image.sections.size()) : kNoIndex);
+    if (!counts) continue;
+    image.sections.push_back(section_of(listed));
+    load_addresses.push_back(listed.load_address);
+  }
+  unmap_overlays(image.sections);
+
+  const Placement placement(map, image, std::move(partners));
+  MapSymbols found = symbols_of(map);
+  add_symbols(image, map, placement.moved(std::move(found.symbols)));
+  image.attachments = placement.moved(std::move(found.attachments));
+  add_link(image, map, placement, paths);
+  add_regions(image, paths.regions, load_addresses);
+  return image;
+}
+
+void add_map(Image& image, const InputFile& file, const BuildPaths& paths) {
+  const StageTimer timer("read map");
+  ParsedMap map = parse_map(file);
+  if (!image.provenance.processor.empty()) map.processor = map.keep(image.provenance.processor);
+  const Placement placement(map, image, pair_sections(map, image));
+  for (Index i = 0; i < map.sections.size() && map.layout == Layout::ElfSections; ++i) {
+    const Index partner = placement.partners()[i];
+    if (partner != kNoIndex) map.sections[i].content = image.sections[partner].content;
+  }
+  const std::vector<Symbol> symbols = placement.moved(symbols_of(map).symbols);
+  if (const auto difference = first_difference(map, placement.partners(), symbols, image)) {
+    fail(
+        "{0} does not belong to {1}: {2}.\nLink again with -Wl,-Map={0}, or pass the right map "
+        "with "
+        "{3}. If the link failed and left an older {1}, pass the map alone in its place.",
+        file.path(), paths.path, *difference, paths.map_option);
+  }
+  if (!image.provenance.detail.symbol_table) add_symbols(image, map, symbols);
+  if (image.target.global_pointer == 0) image.target.global_pointer = map.global_pointer;
+  add_link(image, map, placement, paths);
+}
+
+}  // namespace sizediff

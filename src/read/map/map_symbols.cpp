@@ -1,0 +1,151 @@
+#include "read/map/map_symbols.h"
+
+#include <algorithm>
+#include <limits>
+#include <span>
+
+#include "base/hash.h"
+
+namespace sizediff {
+namespace {
+
+bool is_mangled(std::string_view name) { return name.starts_with("_Z") || name.starts_with("_R"); }
+
+class SymbolFinder {
+ public:
+  explicit SymbolFinder(ParsedMap& map) : map_(map), functions_(map.rows.size() / 2) {
+    names_.reserve(map.rows.size());
+    for (const MapRow& row : map.rows) {
+      const bool named = row.object != kNoIndex && row.kind != SectionKind::NotLoaded;
+      names_.push_back(named ? symbol_in_section_name(row.name) : NamedSection{});
+    }
+    // A function that is cold as a whole is entered last, to be found only if it has no hot part.
+    for (const bool cold : {false, true}) {
+      for (Index i = 0; i < names_.size(); ++i) {
+        const NamedSection& named = names_[i];
+        if (is_code(map.rows[i]) && !named.symbol.empty() && !named.serves && named.cold == cold) {
+          functions_.find_or_add(hash_of(i), i, [&](Index other) { return same_name(i, other); });
+        }
+      }
+    }
+  }
+
+  MapSymbols run() {
+    auto next = map_.symbols.begin();
+    const auto skip_to = [&](Index section, Address address) {
+      while (next != map_.symbols.end() &&
+             (next->section < section || (next->section == section && next->address < address))) {
+        ++next;
+      }
+      return next;
+    };
+    for (Index i = 0; i < map_.rows.size(); ++i) {
+      const MapRow& row = map_.rows[i];
+      const auto first = skip_to(row.section, row.address);
+      const auto last = skip_to(row.section, row.end());
+      if (!row.fill && row.kind != SectionKind::NotLoaded) read_row(i, {first, last});
+    }
+    return std::move(found_);
+  }
+
+ private:
+  bool is_code(const MapRow& row) const {
+    return content_of_row(row, map_.sections[row.section].content) == Content::Code;
+  }
+
+  std::uint64_t hash_of(Index row) const {
+    return hash_text(names_[row].symbol) + map_.rows[row].object;
+  }
+
+  bool same_name(Index a, Index b) const {
+    return map_.rows[a].object == map_.rows[b].object && names_[a].symbol == names_[b].symbol;
+  }
+
+  // The row of the function for which this row is named, which may be itself.
+  Index function_of(Index row) const {
+    return functions_.find(hash_of(row), [&](Index other) { return same_name(row, other); });
+  }
+
+  void read_row(Index i, std::span<MapSymbol> listed) {
+    const MapRow& row = map_.rows[i];
+    if (is_code(row) && map_.processor == "Arm") {
+      for (MapSymbol& symbol : listed)
+        symbol.address = std::max(row.address, symbol.address & ~1ULL);
+    }
+    std::string_view name = names_[i].symbol;
+    const Index function = name.empty() ? kNoIndex : function_of(i);
+    if (names_[i].serves || (function != kNoIndex && !is_code(row))) {
+      if (function != kNoIndex && listed.empty()) attach(row, map_.rows[function].address);
+      name = {};
+    } else if (function != kNoIndex && function != i && names_[i].cold) {
+      name = map_.keep(std::string(name) + ".cold");
+    }
+    add_symbols(row, name, listed);
+  }
+
+  void attach(const MapRow& row, Address function) {
+    if (row.size > std::numeric_limits<std::uint32_t>::max()) return;
+    found_.attachments.push_back(
+        {row.address, function, static_cast<std::uint32_t>(row.size), row.section});
+  }
+
+  // `name` is the symbol for which the row is named, if any.
+  void add_symbols(const MapRow& row, std::string_view name, std::span<const MapSymbol> listed) {
+    const bool one_place = listed.empty() || listed.front().address == listed.back().address;
+    const bool starts_listed = !listed.empty() && listed.front().address == row.address;
+    // The listed symbol is the same one in other words, unless it is an alias in C.
+    const bool respelt = starts_listed && is_mangled(name);
+    const std::uint64_t whole = !name.empty() && one_place ? row.size : 0;
+    if (respelt) {
+      add(row, {name, row.address, listed.front().size > 0 ? listed.front().size : whole});
+    } else if (!name.empty() && listed.empty()) {
+      add(row, {.name = name, .address = row.address, .size = whole, .local = true});
+    }
+    for (MapSymbol symbol : listed) {
+      const bool at_start = symbol.address == row.address;
+      if (respelt && at_start && (is_demangled(symbol.name) || contains_name(name, symbol.name))) {
+        continue;
+      }
+      if (symbol.size == 0 && at_start) symbol.size = whole;
+      add(row, symbol);
+    }
+  }
+
+  static bool contains_name(std::string_view mangled, std::string_view name) {
+    return mangled.find(name) != std::string_view::npos;
+  }
+
+  void add(const MapRow& row, const MapSymbol& symbol) {
+    found_.symbols.push_back({.name = symbol.name,
+                              .address = symbol.address,
+                              .size = std::min(symbol.size, row.end() - symbol.address),
+                              .section = row.section,
+                              .kind = is_code(row) ? SymbolKind::Function : SymbolKind::Variable,
+                              .local = symbol.local});
+  }
+
+  ParsedMap& map_;
+  // One for each row.
+  std::vector<NamedSection> names_;
+  HashIndex functions_;
+  MapSymbols found_;
+};
+
+}  // namespace
+
+MapSymbols symbols_of(ParsedMap& map) { return SymbolFinder(map).run(); }
+
+bool is_demangled(std::string_view name) {
+  return std::any_of(name.begin(), name.end(),
+                     [](char c) { return c == '(' || c == ':' || c == ' ' || c == '<'; });
+}
+
+Content content_of_row(const MapRow& row, Content of_section) {
+  if (of_section == Content::Zero) return Content::Zero;
+  if (row.fill) return Content::Padding;
+  if (row.kind == SectionKind::Unknown) return of_section;
+  // Variables that start as zero are stored like any other where their section is.
+  return row.kind == SectionKind::Zeros ? Content::Data : content_of(row.kind);
+}
+
+}  // namespace sizediff

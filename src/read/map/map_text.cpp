@@ -1,0 +1,151 @@
+#include "read/map/map_text.h"
+
+#include <iconv.h>
+#include <zlib.h>
+
+#include <array>
+#include <memory>
+#include <optional>
+
+#include "base/fail.h"
+#include "read/map/lines.h"
+
+namespace sizediff {
+namespace {
+
+constexpr std::string_view kGzipMagic = "\x1f\x8b";
+
+std::string gunzipped(const InputFile& file) {
+  z_stream stream{};
+  if (file.bytes().size() > kLargestStream || inflateInit2(&stream, MAX_WBITS + 16) != Z_OK) {
+    fail("{} is too large to unpack. Pass it unpacked.", file.path());
+  }
+  const std::unique_ptr<z_stream, int (*)(z_stream*)> closer(&stream, inflateEnd);
+  stream.next_in = const_cast<Bytef*>(file.bytes().data());
+  stream.avail_in = static_cast<uInt>(file.bytes().size());
+  std::string text;
+  std::array<char, 1 << 16> buffer{};
+  while (true) {
+    stream.next_out = reinterpret_cast<Bytef*>(buffer.data());
+    stream.avail_out = buffer.size();
+    const int status = inflate(&stream, Z_NO_FLUSH);
+    const std::size_t count = buffer.size() - stream.avail_out;
+    if (text.size() + count > kLargestStream) {
+      fail("{} unpacks to over {} GiB. Pass it unpacked.", file.path(), kLargestStream >> 30);
+    }
+    text.append(buffer.data(), count);
+    if (status == Z_STREAM_END) {
+      if (!as_text({stream.next_in, stream.avail_in}).starts_with(kGzipMagic)) return text;
+      inflateReset(&stream);
+    } else if (status == Z_BUF_ERROR) {
+      return text;
+    } else if (status != Z_OK) {
+      fail("{} is a damaged gzip file.", file.path());
+    }
+  }
+}
+
+void append_utf8(std::string& text, char32_t point) {
+  constexpr std::array<unsigned, 4> kLeads = {0, 0xc0, 0xe0, 0xf0};
+  const unsigned trailing = point < 0x80 ? 0 : point < 0x800 ? 1 : point < 0x10000 ? 2 : 3;
+  text += static_cast<char>(kLeads[trailing] | point >> (6 * trailing));
+  for (unsigned i = trailing; i-- > 0;) text += static_cast<char>(0x80 | (point >> (6 * i) & 0x3f));
+}
+
+// For UTF-16, which byte of each pair is the high one. Without a byte-order mark the text must
+// start in ASCII.
+std::optional<std::size_t> utf16_high_byte(std::string_view text) {
+  if (text.starts_with("\xff\xfe")) return 1;
+  if (text.starts_with("\xfe\xff")) return 0;
+  constexpr std::size_t kSample = 16;
+  if (text.size() < kSample) return std::nullopt;
+  const std::size_t high = text[0] == '\0' ? 0 : 1;
+  for (std::size_t i = 0; i < kSample; ++i) {
+    if ((text[i] == '\0') != (i % 2 == high)) return std::nullopt;
+  }
+  return high;
+}
+
+std::string from_utf16(Bytes bytes, std::size_t high) {
+  const auto unit = [&](std::size_t at) {
+    return static_cast<char32_t>(bytes[at + high] << 8 | bytes[at + 1 - high]);
+  };
+  std::string text;
+  text.reserve(bytes.size() / 2);
+  for (std::size_t at = 0; at + 2 <= bytes.size(); at += 2) {
+    char32_t point = unit(at);
+    if (point >> 10 == 0x36 && at + 4 <= bytes.size() && unit(at + 2) >> 10 == 0x37) {
+      at += 2;
+      point = 0x10000 + ((point & 0x3ff) << 10 | (unit(at) & 0x3ff));
+    }
+    append_utf8(text, point);
+  }
+  return text;
+}
+
+bool is_ascii(char c) { return static_cast<unsigned char>(c) < 0x80; }
+
+bool is_utf8(std::string_view text) {
+  int trailing = 0;
+  for (const char c : text) {
+    const auto byte = static_cast<unsigned char>(c);
+    if ((byte >> 6 == 2) != (trailing > 0) || byte == 0xc0 || byte == 0xc1 || byte > 0xf4) {
+      return false;
+    }
+    trailing = trailing > 0 ? trailing - 1 : byte >= 0xf0 ? 3 : byte >= 0xe0 ? 2 : byte >= 0xc0;
+  }
+  return trailing == 0;
+}
+
+// Latin-1 has an accent or two inside a word. GBK has runs of bytes above ASCII that stand alone.
+bool looks_like_gbk(std::string_view text) {
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    std::size_t end = at;
+    while (end < text.size() && !is_ascii(text[end])) ++end;
+    const bool in_word =
+        (at > 0 && is_letter(text[at - 1])) || (end < text.size() && is_letter(text[end]));
+    if (end - at >= (in_word ? 4U : 2U)) return true;
+    at = end;
+  }
+  return false;
+}
+
+std::optional<std::string> from_gbk(std::string_view text) {
+  iconv_t converter = iconv_open("UTF-8", "GBK");
+  if (reinterpret_cast<std::intptr_t>(converter) == -1) return std::nullopt;
+  std::string converted(text.size() * 3, '\0');
+  char* from = const_cast<char*>(text.data());
+  char* to = converted.data();
+  std::size_t unread = text.size();
+  std::size_t room = converted.size();
+  iconv(converter, &from, &unread, &to, &room);
+  iconv_close(converter);
+  if (unread != 0) return std::nullopt;
+  converted.resize(converted.size() - room);
+  return converted;
+}
+
+}  // namespace
+
+InputFile plain_text_of(const InputFile& file) {
+  InputFile plain = file;
+  if (file.text().starts_with(kGzipMagic)) plain = {file.path(), gunzipped(file)};
+  const auto high = utf16_high_byte(plain.text());
+  if (!high) return plain;
+  if (plain.bytes().size() > kLargestStream) {
+    fail("{} is over {} GiB of UTF-16. Save it as UTF-8.", file.path(), kLargestStream >> 30);
+  }
+  return {file.path(), from_utf16(plain.bytes(), *high)};
+}
+
+std::string path_as_utf8(std::string_view path) {
+  if (is_utf8(path)) return std::string(path);
+  if (looks_like_gbk(path)) {
+    if (auto converted = from_gbk(path)) return *converted;
+  }
+  std::string converted;
+  for (const char c : path) append_utf8(converted, static_cast<unsigned char>(c));
+  return converted;
+}
+
+}  // namespace sizediff

@@ -1,0 +1,76 @@
+#include "read/map/parsed_map.h"
+
+#include <algorithm>
+
+#include "base/fail.h"
+#include "base/prose.h"
+
+namespace sizediff {
+namespace {
+
+constexpr std::size_t kMostSections = 250'000;
+constexpr std::size_t kMostRegions = 1'000;
+constexpr std::size_t kMostUnreadLines = 1'000'000;
+
+void check_count(const ParsedMap& map, std::size_t count, std::size_t limit,
+                 std::string_view what) {
+  if (count < limit) return;
+  fail("{} has over {} {}, which is past the limit for a map.", map.text.path(),
+       with_commas(static_cast<std::int64_t>(limit)), what);
+}
+
+}  // namespace
+
+Index ParsedMap::add_section(const MapSection& section) {
+  check_count(*this, sections.size(), kMostSections, "sections");
+  if (section.size > ~std::max(section.address, section.load_address)) return kNoIndex;
+  sections.push_back(section);
+  return static_cast<Index>(sections.size() - 1);
+}
+
+void ParsedMap::add_row(MapRow row) {
+  if (row.section == kNoIndex) {
+    lost_bytes += std::min(row.size, kLargestInput);
+    return;
+  }
+  const MapSection& section = sections[row.section];
+  const std::uint64_t offset = row.address - section.address;
+  if (row.size == 0 || offset >= section.size) return;
+  row.size = std::min(row.size, section.size - offset);
+  rows.push_back(row);
+}
+
+void ParsedMap::add_fill(Index section, Address address, std::uint64_t size) {
+  add_row({.name = "*fill*", .address = address, .size = size, .section = section, .fill = true});
+}
+
+void ParsedMap::add_region(const Region& region, Access access) {
+  check_count(*this, regions.size(), kMostRegions, "memory regions");
+  regions.push_back(region);
+  region_access.push_back(access);
+}
+
+void ParsedMap::note_unread(std::uint64_t line, Index section) {
+  check_count(*this, unread_lines.size(), kMostUnreadLines, "lines that are not understood");
+  unread_lines.push_back({line, section});
+}
+
+SectionFinder::SectionFinder(const std::vector<MapSection>& sections) {
+  for (Index i = 0; i < sections.size(); ++i) {
+    const MapSection& section = sections[i];
+    if (section.allocated && section.size > 0)
+      entries_.push_back({section.address, section.size, i});
+  }
+  std::stable_sort(entries_.begin(), entries_.end(),
+                   [](const Entry& a, const Entry& b) { return a.address < b.address; });
+}
+
+Index SectionFinder::at(Address address) const {
+  const auto next = std::partition_point(entries_.begin(), entries_.end(),
+                                         [&](const Entry& e) { return e.address <= address; });
+  if (next == entries_.begin()) return kNoIndex;
+  const Entry& entry = *std::prev(next);
+  return address - entry.address < entry.size ? entry.section : kNoIndex;
+}
+
+}  // namespace sizediff

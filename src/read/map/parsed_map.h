@@ -1,0 +1,129 @@
+// What a map says, in the same terms for every dialect. Sizes are in bytes.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/input_file.h"
+#include "base/text_pool.h"
+#include "read/map/object_table.h"
+#include "read/map/section_names.h"
+
+namespace sizediff {
+
+// An output section, or a part of one whose bytes all count in the same measures.
+struct MapSection {
+  std::string_view name;
+  Address address = 0;
+  Address load_address = 0;
+  std::uint64_t size = 0;
+  Content content = Content::Data;
+  // It takes addresses in the running program.
+  bool allocated = true;
+  // It counts in `load`, and in `ram`.
+  bool stored = true;
+  bool writable = false;
+  // Into ParsedMap::regions, where the dialect fills the regions itself.
+  Index stored_in = kNoIndex;
+  Index runs_in = kNoIndex;
+
+  bool is_copied() const { return load_address != address; }
+};
+
+// An input section, or fill.
+struct MapRow {
+  std::string_view name;
+  Address address = 0;
+  std::uint64_t size = 0;
+  Index section = kNoIndex;
+  // kNoIndex for what the linker made itself.
+  Index object = kNoIndex;
+  SectionKind kind = SectionKind::Unknown;
+  bool fill = false;
+  // It is larger than it was in its object.
+  bool grew = false;
+
+  Address end() const { return address + size; }
+};
+
+struct MapSymbol {
+  std::string_view name;
+  // With the Thumb bit, where the map has it.
+  Address address = 0;
+  // 0 where the map does not say.
+  std::uint64_t size = 0;
+  Index section = kNoIndex;
+  bool local = false;
+};
+
+enum class Access : std::uint8_t { Unknown, ReadOnly, Writable };
+
+struct UnreadLine {
+  std::uint64_t number = 0;
+  // The section that it lies in; kNoIndex outside any.
+  Index section = kNoIndex;
+};
+
+// How the map's sections relate to those of the linked file.
+enum class Layout : std::uint8_t { ElfSections, ElfAddresses, NotElf };
+
+struct ParsedMap {
+  std::string_view linker;
+  Layout layout = Layout::ElfSections;
+  // As Provenance::processor.
+  std::string_view processor;
+
+  std::vector<MapSection> sections;
+  // Once parse_map returns, these two are sorted by section and address, and rows do not overlap.
+  std::vector<MapRow> rows;
+  std::vector<MapSymbol> symbols;
+  ObjectTable objects;
+  bool lists_discarded = false;
+  Address global_pointer = 0;
+
+  std::vector<Region> regions;
+  // One for each region, where the dialect leaves it to us to fill them.
+  std::vector<Access> region_access;
+  bool fills_regions = false;
+
+  // It reaches the line with which its linker ends the part that we read.
+  bool complete = false;
+  std::vector<UnreadLine> unread_lines;
+  // Of rows that lie in no section, because the section's own line was not understood.
+  std::uint64_t lost_bytes = 0;
+  std::vector<std::string> warnings;
+
+  // What the views above point into.
+  InputFile text;
+  TextPool made_names;
+
+  // Returns kNoIndex, and adds nothing, if the section runs past the last address.
+  Index add_section(const MapSection& section);
+  // Leaves out an empty row, and cuts one to its section.
+  void add_row(MapRow row);
+  void add_fill(Index section, Address address, std::uint64_t size);
+  void add_region(const Region& region, Access access = Access::Unknown);
+  void note_unread(std::uint64_t line, Index section = kNoIndex);
+  std::string_view keep(std::string_view name) { return made_names[made_names.intern(name)]; }
+};
+
+// Finds sections by address, for the dialects that list their symbols apart from them.
+class SectionFinder {
+ public:
+  explicit SectionFinder(const std::vector<MapSection>& sections);
+
+  // kNoIndex where no allocated section holds the address.
+  Index at(Address address) const;
+
+ private:
+  struct Entry {
+    Address address;
+    std::uint64_t size;
+    Index section;
+  };
+  std::vector<Entry> entries_;
+};
+
+}  // namespace sizediff

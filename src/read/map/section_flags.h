@@ -1,0 +1,12 @@
+// The maps of GNU ld, gold, lld and mold do not say which sections are loaded, which store their
+// bytes and which are writable. Names, addresses and the rows inside them nearly always do.
+#pragma once
+
+#include "read/map/parsed_map.h"
+
+namespace sizediff {
+
+// Sets `allocated`, `stored`, `writable` and `content` of each section.
+void infer_section_flags(ParsedMap& map);
+
+}  // namespace sizediff

@@ -192,8 +192,7 @@ Image read_map_alone(const InputFile& file, const BuildPaths& paths) {
   Image image;
   image.provenance.path = paths.path;
   image.provenance.kind = BuildKind::MapAlone;
-  image.provenance.detail = {
-      .contents = false, .symbol_table = false, .debug_info = false, .code = false};
+  image.provenance.detail = {.contents = false, .debug_info = false, .code = false};
   image.provenance.measures = MeasureSet{}.with(Measure::Load).with(Measure::Ram);
   image.provenance.processor = map.processor;
   std::vector<Index> partners;

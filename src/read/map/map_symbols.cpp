@@ -70,7 +70,7 @@ class SymbolFinder {
     const MapRow& row = map_.rows[i];
     if (is_code(row) && map_.processor == "Arm") {
       for (MapSymbol& symbol : listed)
-        symbol.address = std::max(row.address, symbol.address & ~1ULL);
+        symbol.address = std::max(row.address, symbol.address & ~Address{1});
     }
     std::string_view name = names_[i].symbol;
     const Index function = name.empty() ? kNoIndex : function_of(i);

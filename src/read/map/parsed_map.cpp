@@ -8,7 +8,7 @@
 namespace sizediff {
 namespace {
 
-constexpr std::size_t kMostSections = 250'000;
+constexpr std::size_t kMostMapSections = 250'000;
 constexpr std::size_t kMostRegions = 1'000;
 constexpr std::size_t kMostUnreadLines = 1'000'000;
 
@@ -22,7 +22,7 @@ void check_count(const ParsedMap& map, std::size_t count, std::size_t limit,
 }  // namespace
 
 Index ParsedMap::add_section(const MapSection& section) {
-  check_count(*this, sections.size(), kMostSections, "sections");
+  check_count(*this, sections.size(), kMostMapSections, "sections");
   if (section.size > ~std::max(section.address, section.load_address)) return kNoIndex;
   sections.push_back(section);
   return static_cast<Index>(sections.size() - 1);

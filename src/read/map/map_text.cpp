@@ -1,6 +1,5 @@
 #include "read/map/map_text.h"
 
-#include <iconv.h>
 #include <zlib.h>
 
 #include <array>
@@ -110,21 +109,6 @@ bool looks_like_gbk(std::string_view text) {
   return false;
 }
 
-std::optional<std::string> from_gbk(std::string_view text) {
-  iconv_t converter = iconv_open("UTF-8", "GBK");
-  if (reinterpret_cast<std::intptr_t>(converter) == -1) return std::nullopt;
-  std::string converted(text.size() * 3, '\0');
-  char* from = const_cast<char*>(text.data());
-  char* to = converted.data();
-  std::size_t unread = text.size();
-  std::size_t room = converted.size();
-  iconv(converter, &from, &unread, &to, &room);
-  iconv_close(converter);
-  if (unread != 0) return std::nullopt;
-  converted.resize(converted.size() - room);
-  return converted;
-}
-
 }  // namespace
 
 InputFile plain_text_of(const InputFile& file) {
@@ -139,10 +123,7 @@ InputFile plain_text_of(const InputFile& file) {
 }
 
 std::string path_as_utf8(std::string_view path) {
-  if (is_utf8(path)) return std::string(path);
-  if (looks_like_gbk(path)) {
-    if (auto converted = from_gbk(path)) return *converted;
-  }
+  if (is_utf8(path) || looks_like_gbk(path)) return std::string(path);
   std::string converted;
   for (const char c : path) append_utf8(converted, static_cast<unsigned char>(c));
   return converted;

@@ -12,8 +12,8 @@ namespace sizediff {
 // gzip file that is cut short, what it still holds. Throws Error if it is damaged or too large.
 InputFile plain_text_of(const InputFile& file);
 
-// A linker copies paths byte for byte, in the code page of its host. Those that are not UTF-8 are
-// taken for GBK if they look like it, and else for Latin-1.
+// A linker copies paths byte for byte, in the code page of its host. Latin-1 is converted. The
+// bytes of GBK and its like stay as they are, and reports show them escaped.
 std::string path_as_utf8(std::string_view path);
 
 }  // namespace sizediff

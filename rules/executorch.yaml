@@ -1,0 +1,87 @@
+# ExecuTorch: its portable, optimised, quantised, Cortex-M and Cadence kernels.
+format: 1
+runtime: ExecuTorch
+signs:
+  names: [executorch::*, torch::executor::*, et_pal_*, "*should_include_kernel_dtype"]
+  files: [Register*CodegenUnboxedKernels*, register_prim_ops.*]
+  strings: ["aten::*.*out", "executorch_prim::*", "Unhandled dtype %s for %s"]
+  strings_unless: [ATen, ONNX Runtime]
+
+registration:
+  - "*::kernels_to_register*"
+  - "*::success_with_kernel_reg"
+  - torch::executor::function::{lambda}
+  - torch::executor::function::prim_ops*
+  - _GLOBAL__sub_I_Register*Kernels*
+  - _GLOBAL__sub_I_register_prim_ops*
+
+kernels:
+  - match:
+      - "*native::(*_out)"
+      - "*native::(*_out_mode)"
+      - torch::executor::(*_out)
+      - torch::executor::native::(copy_)
+      - torch::executor::native::(index_put_)
+      - torch::executor::native::(topk_values)
+      - torch::executor::native::(allclose_tensor)
+    except: &helpers
+      - at::*
+      - "*::resize_*"
+      - "*::check_*"
+      - "*::get_*"
+      - "*::compute_*"
+      - "*::apply_*"
+      - "*_to_out"
+      - "*::internal::*"
+      - "*::utils::*"
+  # Kernels of backends and of applications have namespaces of their own.
+  - match: ["*::(*_out)", "(*_out)"]
+    takes: "*RuntimeContext"
+    except: *helpers
+  - match: ["*::(*_out)", "(*_out)"]
+    file: op_*
+    except: *helpers
+
+helpers:
+  - match: ["*native::*", torch::executor::*, executorch::vec::*, executorch::cpublas::*]
+    except: [at::*, "*::ArrayRef*", "*::Span*", "*::optional*", "*::Result::*"]
+
+files:
+  - match: op_(*).*
+    operator: "*_out"
+
+operator_names: [aten::*, executorch_prim::*, quantized_decomposed::*, dim_order_ops::*, cortex_m::*,
+                 cadence::*, llama::*, torchao::*, "*::*.*out"]
+
+spellings:
+  prefixes: [opt_]
+  synonyms:
+    mean_dim_out: mean.out
+    sum_dim_out: sum.IntList_out
+    where_out: where.self_out
+    max_out: max.dim_max
+    min_out: min.dim_min
+
+dtypes:
+  enum_name: ScalarType
+  enum_size: 1
+  enum: {0: uint8, 1: int8, 2: int16, 3: int32, 4: int64, 5: float16, 6: float32, 7: float64,
+         8: complex32, 9: complex64, 10: complex128, 11: bool, 12: qint8, 13: quint8, 14: qint32,
+         15: bfloat16, 27: uint16, 28: uint32, 29: uint64}
+  computed_as: {float16: float32, bfloat16: float32}
+  types: {Half: float16, BFloat16: bfloat16, complex<Half>: complex32, qint8: qint8, quint8: quint8,
+          qint32: qint32, Vectorized<*>: "*"}
+
+errors:
+  aborts: ["*runtime_abort", et_pal_abort, "*::pal_abort"]
+  reports: ["*RuntimeContext::fail"]
+  logs:
+    - match: ["*::logf", "*::vlogf"]
+      except: [std::*, __gnu_cxx::*]
+      error_level: 2
+  # NotSupported, NotImplemented, InvalidArgument, InvalidType; Internal is 1, which says too little.
+  codes: [0x10, 0x11, 0x12, 0x13, 0x21]
+  messages: ["Check failed (", "assert failed (", "not selected for operator"]
+  unhandled_dtype: ["Unhandled dtype"]
+
+selection_checks: ["*should_include_kernel_dtype"]

@@ -1,0 +1,78 @@
+# What holds for every program: the runtime libraries of C, C++ and Rust. It has no signs, so it
+# always applies.
+format: 1
+
+dtypes:
+  types:
+    bool: bool
+    signed char: int8
+    unsigned char: uint8
+    short: int16
+    unsigned short: uint16
+    int: int32
+    unsigned int: uint32
+    long: intptr
+    unsigned long: uintptr
+    long long: int64
+    unsigned long long: uint64
+    __int64: int64
+    half: float16
+    __fp16: float16
+    _Float16: float16
+    __bf16: bfloat16
+    float: float32
+    double: float64
+    complex<float>: complex64
+    complex<double>: complex128
+
+errors:
+  aborts:
+    - abort
+    - __assert
+    - __assert2
+    - __assert_fail
+    - __assert_func
+    - __assert_perror_fail
+    - __assert_rtn
+    - __aeabi_assert
+    - __stack_chk_fail*
+    - __chk_fail
+    - __fortify_fail
+    - __libc_fatal
+    - __android_log_assert
+    - __ubsan_handle_*_abort
+    - __cxa_throw*
+    - __cxa_rethrow
+    - __cxa_bad_cast
+    - __cxa_bad_typeid
+    - __cxa_pure_virtual
+    - __cxa_deleted_virtual
+    - __cxa_call_unexpected
+    - __cxa_call_terminate
+    - __cxa_end_cleanup
+    - __clang_call_terminate
+    - _Unwind_Resume
+    - _Unwind_SjLj_Resume
+    - std::terminate
+    - std::rethrow_exception
+    - std::__glibcxx_assert_fail
+    - std*::__libcpp_verbose_abort
+    - match: std*::(__throw_*)
+      # These throw only if the stream's mask asks for it.
+      except: "*_if_*"
+    - core::panicking::panic*
+    - core::panicking::assert_failed*
+    - core::option::unwrap_failed
+    - core::option::expect_failed
+    - core::result::unwrap_failed
+    - core::slice::index::slice_*_fail
+    - core::str::slice_error_fail
+    - alloc::alloc::handle_alloc_error
+    - alloc::raw_vec::capacity_overflow
+    - alloc::raw_vec::handle_error
+    - std::panicking::begin_panic
+    - std::process::abort
+    - "*rust_begin_unwind"
+  reports: [__cxa_allocate_exception, __cxa_free_exception, __cxa_begin_catch]
+  exits: [exit, _exit, _Exit, quick_exit, pthread_exit, thrd_exit, longjmp, _longjmp, siglongjmp,
+          __longjmp_chk, __libc_start_main, __libc_init, std::process::exit]

@@ -1,0 +1,67 @@
+#include "rules/groups.h"
+
+#include <fmt/format.h>
+
+#include <optional>
+
+#include "base/glob.h"
+#include "names/outline.h"
+#include "rules/recognise.h"
+
+namespace sizediff {
+namespace {
+
+// A path may be given from any of its folders on, as build folders differ.
+bool matches_path(std::string_view glob, std::string_view path) {
+  while (!path.empty() && !glob_matches(glob, path)) {
+    const std::size_t separator = path.find_first_of("/\\");
+    path = separator == std::string_view::npos ? "" : path.substr(separator + 1);
+  }
+  return !path.empty();
+}
+
+}  // namespace
+
+void Groups::add(const RuleFile& file) {
+  for (const GroupRule& rule : file.groups) members_.emplace_back(rule, file);
+}
+
+std::string Groups::group_of(std::string_view name, std::string_view object,
+                             std::string_view source, std::string_view op) const {
+  std::optional<std::string_view> path;
+  const auto claims = [&](const GroupRule& rule) {
+    switch (rule.key) {
+      case GroupKey::Symbol:
+        if (!path) path = outline_of(name).path(0);
+        return !name.empty() && (glob_matches(rule.glob, *path) || rule.glob == name);
+      case GroupKey::Object:
+        return matches_path(rule.glob, object) || matches_path(rule.glob, file_name_in(object));
+      case GroupKey::Archive:
+        return object.ends_with(')') &&
+               matches_path(rule.glob, object.substr(0, object.rfind('(')));
+      case GroupKey::Source:
+        return matches_path(rule.glob, source);
+      case GroupKey::Operator:
+        return !op.empty() && glob_matches(rule.glob, op);
+    }
+    return false;
+  };
+  const Member* first = nullptr;
+  for (const Member& member : members_) {
+    // Rules that an earlier one hides are tried until they have matched once, for the warning.
+    if ((first != nullptr && member.record.has_matched()) || !claims(member.rule)) continue;
+    member.record.note();
+    if (first == nullptr) first = &member;
+  }
+  return first != nullptr ? first->rule.group : "";
+}
+
+void Groups::add_unmatched(std::vector<std::string>& warnings) const {
+  for (const Member& member : members_) {
+    if (member.record.has_matched()) continue;
+    warnings.push_back(fmt::format("{}:{}: '{}' of the group {} matches nothing", member.file.path,
+                                   member.rule.line, member.rule.glob, member.rule.group));
+  }
+}
+
+}  // namespace sizediff

@@ -1,0 +1,65 @@
+// Finds many short texts in a long one in a single pass. It spares most names from being demangled
+// and most patterns from being tried: a pattern can match only where its literal part occurs.
+#pragma once
+
+#include <cstdint>
+#include <cstring>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/vocabulary.h"
+
+namespace sizediff {
+
+class NeedleSet {
+ public:
+  // Shorter needles are never found.
+  static constexpr std::size_t kShortest = 4;
+
+  explicit NeedleSet(std::vector<std::string> needles = {});
+
+  // Calls `found(needle, position)` for every occurrence.
+  template <typename Found>
+  void search(std::string_view text, const Found& found) const {
+    if (entries_.empty()) return;
+    // Any occurrence covers one of these positions with one of its first `stride_` windows.
+    for (std::size_t at = stride_ - 1; at + kShortest <= text.size(); at += stride_) {
+      const std::uint32_t window = window_at(text.data() + at);
+      for (Index link = buckets_[bucket_of(window)]; link != 0; link = entries_[link - 1].next) {
+        const Entry& entry = entries_[link - 1];
+        if (entry.window == window &&
+            text.substr(at - entry.offset).starts_with(needles_[entry.needle])) {
+          found(entry.needle, at - entry.offset);
+        }
+      }
+    }
+  }
+
+ private:
+  static constexpr unsigned kBucketBits = 13;
+
+  struct Entry {
+    std::uint32_t window = 0;
+    Index needle = 0;
+    Index offset = 0;
+    // Links count from 1.
+    Index next = 0;
+  };
+
+  static std::uint32_t window_at(const char* text) {
+    std::uint32_t window = 0;
+    std::memcpy(&window, text, sizeof window);
+    return window;
+  }
+  static std::size_t bucket_of(std::uint32_t window) {
+    return window * 0x9e3779b1U >> (32 - kBucketBits);
+  }
+
+  std::vector<std::string> needles_;
+  std::vector<Entry> entries_;
+  std::vector<Index> buckets_;
+  std::size_t stride_ = 16;
+};
+
+}  // namespace sizediff

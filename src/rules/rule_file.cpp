@@ -1,0 +1,288 @@
+#include "rules/rule_file.h"
+
+#include <fmt/ranges.h>
+#include <yaml-cpp/yaml.h>
+
+#include <algorithm>
+#include <filesystem>
+#include <set>
+
+#include "base/fail.h"
+#include "base/prose.h"
+
+namespace sizediff {
+namespace {
+
+using YAML::Node;
+using Keys = std::initializer_list<std::string_view>;
+
+// Aliases let a small file stand for a huge one.
+constexpr std::size_t kMostPatterns = 100'000;
+
+unsigned line_of(const Node& node) { return static_cast<unsigned>(node.Mark().line + 1); }
+
+class RuleFileReader {
+ public:
+  explicit RuleFileReader(const std::string& path) { file_.path = path; }
+
+  RuleFile read(const Node& root) {
+    if (!root.IsMap()) mistake(root, "expected keys such as 'format: 1', 'runtime' and 'kernels'");
+    if (root["format"] && integer(root["format"]) != kRulesFormat) {
+      mistake(root["format"], fmt::format("this sizediff reads format {} only", kRulesFormat));
+    }
+    check_keys(root,
+               {"format", "runtime", "signs", "kernels", "registration", "helpers", "files",
+                "operator_names", "spellings", "dtypes", "errors", "selection_checks", "groups"});
+    if (root["runtime"]) file_.runtime.name = text(root["runtime"]);
+    if (root["signs"]) read_signs(root["signs"]);
+    add_rules(root["registration"], {Purpose::Registration});
+    add_rules(root["kernels"], {Purpose::Kernel});
+    add_rules(root["helpers"], {Purpose::Helper});
+    add_rules(root["files"], {Purpose::KernelFile});
+    add_rules(root["operator_names"], {Purpose::OperatorName});
+    const bool has_kernels = !file_.rules.empty();
+    add_behaviour(root["selection_checks"], Behaviour::ChecksSelection);
+    if (root["spellings"]) read_spellings(root["spellings"]);
+    if (root["dtypes"]) read_dtypes(root["dtypes"]);
+    if (root["errors"]) read_errors(root["errors"]);
+    if (root["groups"]) read_groups(root["groups"]);
+    Runtime& runtime = file_.runtime;
+    if (runtime.name.empty() && (has_kernels || !runtime.dtypes.names.empty() ||
+                                 !runtime.error_messages.empty() || !runtime.error_codes.empty())) {
+      runtime.name = std::filesystem::path(file_.path).stem().string();
+    }
+    return std::move(file_);
+  }
+
+ private:
+  [[noreturn]] void mistake(const Node& node, std::string_view cause) const {
+    fail("{}:{}: {}", file_.path, std::max(1U, line_of(node)), printable(cause));
+  }
+
+  // Pairs of key and value.
+  std::vector<std::pair<Node, Node>> entries(const Node& node) const {
+    std::vector<std::pair<Node, Node>> pairs;
+    if (!node) return pairs;
+    if (!node.IsMap()) mistake(node, "expected lines of the form 'key: value'");
+    std::set<std::string> seen;
+    for (const auto& entry : node) {
+      const std::string key = text(entry.first);
+      if (!seen.insert(key).second) mistake(entry.first, fmt::format("'{}' is given twice", key));
+      if (entry.second.IsNull()) mistake(entry.first, fmt::format("'{}' has no value", key));
+      pairs.emplace_back(entry.first, entry.second);
+    }
+    return pairs;
+  }
+
+  void check_keys(const Node& node, Keys keys) const {
+    for (const auto& [key, value] : entries(node)) {
+      if (std::find(keys.begin(), keys.end(), key.Scalar()) != keys.end()) continue;
+      mistake(key, fmt::format("unknown key '{}'; the keys here are {}", key.Scalar(),
+                               fmt::join(keys.begin(), keys.end(), ", ")));
+    }
+  }
+
+  // One item can stand for a list of one.
+  static std::vector<Node> items(const Node& node) {
+    if (!node) return {};
+    if (!node.IsSequence()) return {node};
+    std::vector<Node> list;
+    for (const Node& item : node) list.push_back(item);
+    return list;
+  }
+
+  std::string text(const Node& node) const {
+    if (!node.IsScalar() || node.Scalar().empty()) mistake(node, "expected a name or a pattern");
+    return node.Scalar();
+  }
+
+  std::vector<std::string> texts(const Node& node) const {
+    std::vector<std::string> list;
+    for (const Node& item : items(node)) list.push_back(text(item));
+    return list;
+  }
+
+  std::int64_t integer(const Node& node) const {
+    std::int64_t value = 0;
+    if (!YAML::convert<std::int64_t>::decode(node, value)) mistake(node, "expected a whole number");
+    return value;
+  }
+
+  Pattern pattern(const Node& node) {
+    const std::string spelt = text(node);
+    count_patterns(node, 1);
+    try {
+      return Pattern(spelt);
+    } catch (const Error& error) {
+      mistake(node, error.what());
+    }
+  }
+
+  void count_patterns(const Node& node, std::size_t more) {
+    if ((pattern_count_ += more) > kMostPatterns) {
+      mistake(node, fmt::format("more than {} patterns", with_commas(kMostPatterns)));
+    }
+  }
+
+  std::vector<Pattern> patterns(const Node& node) {
+    std::vector<Pattern> list;
+    for (const Node& item : items(node)) list.push_back(pattern(item));
+    return list;
+  }
+
+  Dictionary dictionary(const Node& node) const {
+    Dictionary words;
+    for (const auto& [key, value] : entries(node)) words[key.Scalar()] = text(value);
+    return words;
+  }
+
+  void read_signs(const Node& node) {
+    check_keys(node, {"names", "files", "strings", "strings_unless"});
+    file_.signs_line = line_of(node);
+    file_.signs = {patterns(node["names"]), patterns(node["files"]), patterns(node["strings"]),
+                   texts(node["strings_unless"])};
+    for (const Node& item : items(node["strings"])) {
+      if (pattern(item).literal().size() < 4) mistake(item, "needs four plain characters in a row");
+    }
+  }
+
+  void read_conditions(const Node& node, Rule& rule) {
+    if (rule.behaviour == Behaviour::Logs) {
+      check_keys(node, {"match", "except", "file", "takes", "error_level"});
+    } else if (rule.purpose == Purpose::Kernel || rule.purpose == Purpose::Registration) {
+      check_keys(node, {"match", "except", "file", "takes", "operator", "library"});
+    } else if (rule.purpose == Purpose::KernelFile) {
+      check_keys(node, {"match", "except", "operator"});
+    } else if (rule.purpose == Purpose::OperatorName) {
+      check_keys(node, {"match", "except"});
+    } else {
+      check_keys(node, {"match", "except", "file", "takes"});
+    }
+    if (!node["match"]) mistake(node, "the rule has no 'match'");
+    rule.except = patterns(node["except"]);
+    rule.file = patterns(node["file"]);
+    rule.takes = patterns(node["takes"]);
+    if (node["operator"]) rule.op = text(node["operator"]);
+    if (node["error_level"]) rule.error_level = integer(node["error_level"]);
+    if (node["library"] && !YAML::convert<bool>::decode(node["library"], rule.library)) {
+      mistake(node["library"], "expected true or false");
+    }
+  }
+
+  void add_rules(const Node& list, const Rule& kind) {
+    for (const Node& node : items(list)) {
+      Rule rule = kind;
+      if (node.IsMap()) read_conditions(node, rule);
+      if (rule.behaviour == Behaviour::Logs && !(node.IsMap() && node["error_level"])) {
+        mistake(node,
+                "a log function needs 'match' and 'error_level'; one that logs only errors belongs "
+                "under 'reports'");
+      }
+      for (const Node& item : items(node.IsMap() ? node["match"] : node)) {
+        rule.line = line_of(item);
+        rule.match = pattern(item);
+        count_patterns(item, rule.except.size() + rule.file.size() + rule.takes.size());
+        const bool names_kernel =
+            rule.purpose == Purpose::Kernel || rule.purpose == Purpose::KernelFile;
+        if (names_kernel && rule.op.find('*') != std::string::npos && !rule.match.captures()) {
+          mistake(item,
+                  fmt::format("'{}' names no operator: put that part in round brackets, as in "
+                              "'my_(*)_kernel', or give 'operator'",
+                              rule.match.text()));
+        }
+        file_.rules.push_back(rule);
+      }
+    }
+  }
+
+  void add_behaviour(const Node& list, Behaviour behaviour) {
+    add_rules(list, {.purpose = Purpose::Behaviour, .behaviour = behaviour});
+  }
+
+  void read_spellings(const Node& node) {
+    check_keys(node, {"prefixes", "synonyms"});
+    file_.kernel_prefixes = texts(node["prefixes"]);
+    file_.synonyms = dictionary(node["synonyms"]);
+  }
+
+  void read_dtypes(const Node& node) {
+    check_keys(node, {"enum", "enum_name", "enum_size", "computed_as", "types", "words"});
+    DtypeEnum& dtypes = file_.runtime.dtypes;
+    for (const auto& [key, label] : entries(node["enum"])) {
+      const auto value = static_cast<std::uint64_t>(integer(key));
+      if (value >= kDtypeValueLimit) {
+        mistake(key, fmt::format("an enum's values must be from 0 to {}", kDtypeValueLimit - 1));
+      }
+      dtypes.names.resize(std::max<std::size_t>(dtypes.names.size(), value + 1));
+      dtypes.names[value] = text(label);
+    }
+    for (const Node& item : items(node["enum_size"])) {
+      const std::int64_t size = integer(item);
+      if (size != 1 && size != 2 && size != 4) mistake(item, "an enum's size is 1, 2 or 4 bytes");
+      dtypes.sizes.push_back(static_cast<unsigned>(size));
+    }
+    if (dtypes.sizes.empty() && !dtypes.names.empty()) dtypes.sizes = {1, 4};
+    for (const auto& [key, label] : entries(node["computed_as"])) {
+      for (const Node& named : {key, label}) {
+        if (std::count(dtypes.names.begin(), dtypes.names.end(), text(named)) == 0) {
+          mistake(named, fmt::format("'{}' is not in the enum", text(named)));
+        }
+      }
+      dtypes.computed_as[text(key)] = text(label);
+    }
+    if (node["enum_name"]) file_.enum_name = text(node["enum_name"]);
+    file_.types = dictionary(node["types"]);
+    file_.words = dictionary(node["words"]);
+  }
+
+  void read_errors(const Node& node) {
+    check_keys(node,
+               {"aborts", "exits", "reports", "logs", "codes", "messages", "unhandled_dtype"});
+    add_behaviour(node["aborts"], Behaviour::Aborts);
+    add_behaviour(node["exits"], Behaviour::Exits);
+    add_behaviour(node["reports"], Behaviour::ReportsError);
+    add_behaviour(node["logs"], Behaviour::Logs);
+    Runtime& runtime = file_.runtime;
+    for (const Node& item : items(node["codes"])) runtime.error_codes.push_back(integer(item));
+    runtime.unhandled_dtype_messages = texts(node["unhandled_dtype"]);
+    runtime.error_messages = texts(node["messages"]);
+    runtime.error_messages.insert(runtime.error_messages.end(),
+                                  runtime.unhandled_dtype_messages.begin(),
+                                  runtime.unhandled_dtype_messages.end());
+  }
+
+  void read_groups(const Node& node) {
+    // In the order of GroupKey.
+    const Keys keys = {"symbols", "objects", "archives", "sources", "operators"};
+    for (const auto& [group, members] : entries(node)) {
+      check_keys(members, keys);
+      for (const auto& [key, globs] : entries(members)) {
+        const auto kind = std::find(keys.begin(), keys.end(), key.Scalar()) - keys.begin();
+        for (const Node& glob : items(globs)) {
+          count_patterns(glob, 1);
+          file_.groups.push_back(
+              {text(group), static_cast<GroupKey>(kind), text(glob), line_of(glob)});
+        }
+      }
+    }
+  }
+
+  RuleFile file_;
+  std::size_t pattern_count_ = 0;
+};
+
+}  // namespace
+
+RuleFile parse_rule_file(const std::string& path, std::string_view text) {
+  try {
+    return RuleFileReader(path).read(YAML::Load(std::string(text)));
+  } catch (const YAML::Exception& error) {
+    const bool is_alias = error.msg.find("alias") != std::string::npos ||
+                          error.msg.find("anchor") != std::string::npos;
+    fail("{}:{}: {}", path, std::max(1, error.mark.line + 1),
+         is_alias ? "a pattern that starts with * needs quotes"
+                  : "not YAML: " + printable(error.msg));
+  }
+}
+
+}  // namespace sizediff

@@ -1,0 +1,87 @@
+// A rules file as values. docs/rules.md describes the format.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "rules/pattern.h"
+#include "rules/rulebook.h"
+#include "rules/runtime.h"
+
+namespace sizediff {
+
+inline constexpr int kRulesFormat = 1;
+
+// What a rule says of whatever it matches.
+enum class Purpose : std::uint8_t {
+  Kernel,
+  Registration,
+  Helper,
+  Behaviour,
+  KernelFile,
+  OperatorName
+};
+
+struct Rule {
+  Purpose purpose = Purpose::Kernel;
+  unsigned line = 0;
+  Pattern match;
+  std::vector<Pattern> except;
+  // Where there are any, the object or source file and the first parameter's type must match one.
+  std::vector<Pattern> file;
+  std::vector<Pattern> takes;
+  // The operator's name, in which `*` stands for what the pattern marks.
+  std::string op = "*";
+  bool library = false;
+  Behaviour behaviour = Behaviour::Ordinary;
+  std::int64_t error_level = 0;
+};
+
+struct Signs {
+  std::vector<Pattern> names;
+  std::vector<Pattern> files;
+  std::vector<Pattern> strings;
+  // Runtimes in whose presence the strings prove nothing.
+  std::vector<std::string> strings_unless;
+
+  bool empty() const { return names.empty() && files.empty() && strings.empty(); }
+};
+
+enum class GroupKey : std::uint8_t { Symbol, Object, Archive, Source, Operator };
+
+struct GroupRule {
+  std::string group;
+  GroupKey key = GroupKey::Symbol;
+  std::string glob;
+  unsigned line = 0;
+};
+
+using Dictionary = std::map<std::string, std::string, std::less<>>;
+
+struct RuleFile {
+  std::string path;
+  bool built_in = false;
+  // Without a name where the file describes no runtime.
+  Runtime runtime;
+  unsigned signs_line = 0;
+  Signs signs;
+  std::vector<Rule> rules;
+  std::vector<GroupRule> groups;
+
+  std::string enum_name;
+  // Dtypes by their spelling as a template argument, and as a word in a function's name.
+  Dictionary types;
+  Dictionary words;
+
+  // For Rulebook::operator_key.
+  std::vector<std::string> kernel_prefixes;
+  Dictionary synonyms;
+};
+
+// Throws Error, with the path and the line, for a mistake.
+RuleFile parse_rule_file(const std::string& path, std::string_view text);
+
+}  // namespace sizediff

@@ -1,0 +1,203 @@
+#include "rules/rulebook.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cctype>
+#include <deque>
+
+#include "rules/groups.h"
+#include "rules/loaded_rules.h"
+#include "rules/name_reader.h"
+#include "rules/recognise.h"
+
+namespace sizediff {
+namespace {
+
+template <typename T>
+void append(std::vector<T>& list, const std::vector<T>& more) {
+  list.insert(list.end(), more.begin(), more.end());
+}
+
+// Several files can describe one runtime, as a user's does that adds to a built-in one.
+void extend(Runtime& runtime, const Runtime& more) {
+  std::vector<std::string>& names = runtime.dtypes.names;
+  names.resize(std::max(names.size(), more.dtypes.names.size()));
+  for (std::size_t value = 0; value < more.dtypes.names.size(); ++value) {
+    if (names[value].empty()) names[value] = more.dtypes.names[value];
+  }
+  if (!more.dtypes.sizes.empty()) runtime.dtypes.sizes = more.dtypes.sizes;
+  runtime.dtypes.computed_as.insert(more.dtypes.computed_as.begin(), more.dtypes.computed_as.end());
+  append(runtime.error_codes, more.error_codes);
+  append(runtime.error_messages, more.error_messages);
+  append(runtime.unhandled_dtype_messages, more.unhandled_dtype_messages);
+}
+
+std::string letters_of(std::string_view text) {
+  std::string letters;
+  for (const char c : text) {
+    const auto byte = static_cast<unsigned char>(c);
+    if (std::isalnum(byte) != 0 || byte >= 0x80) letters += static_cast<char>(std::tolower(byte));
+  }
+  return letters;
+}
+
+std::string_view without_namespace(std::string_view name) {
+  return name.substr(name.rfind(':') + 1);
+}
+
+const ActiveRule* first_match(std::span<const ActiveRule* const> rules, std::string_view subject) {
+  const ActiveRule* first = nullptr;
+  for (const ActiveRule* active : rules) {
+    if (first != nullptr && active->file.built_in) break;
+    if (!active->matches(subject)) continue;
+    active->record.note();
+    if (first == nullptr) first = active;
+  }
+  return first;
+}
+
+}  // namespace
+
+struct Rulebook::State {
+  Rules rules;
+  // The user's come first.
+  std::vector<const RuleFile*> files;
+  std::vector<const RuleFile*> unrecognised;
+  std::vector<Runtime> runtimes;
+  std::deque<ActiveRule> active;
+  std::vector<const ActiveRule*> kernel_files;
+  std::vector<const ActiveRule*> operator_names;
+  NameReader names;
+  Groups groups;
+  Dictionary synonyms;
+
+  void choose_files(const BuildSigns& signs) {
+    const Rules::Parsed& parsed = *rules.parsed;
+    std::vector<const RuleFile*> heads;
+    for (const RuleFile& file : parsed.users) heads.push_back(&file);
+    for (const BuiltInRules& file : parsed.built_in) heads.push_back(&file.head());
+    const std::vector<bool> found = recognise(heads, signs);
+    // The signs of one file speak for all the files of its runtime.
+    const auto applies = [&](std::size_t file) {
+      const std::string& name = heads[file]->runtime.name;
+      bool has_signs = false;
+      for (std::size_t other = 0; other < heads.size() && !name.empty(); ++other) {
+        if (heads[other]->runtime.name != name || heads[other]->signs.empty()) continue;
+        if (found[other]) return true;
+        has_signs = true;
+      }
+      return found[file] && !has_signs;
+    };
+    for (std::size_t file = 0; file < heads.size(); ++file) {
+      if (file < parsed.users.size()) {
+        (applies(file) ? files : unrecognised).push_back(heads[file]);
+        groups.add(*heads[file]);
+      } else if (applies(file)) {
+        files.push_back(&parsed.built_in[file - parsed.users.size()].whole());
+      }
+    }
+  }
+
+  Index add_runtime(const Runtime& runtime) {
+    if (runtime.name.empty()) return kNoIndex;
+    auto known = std::find_if(runtimes.begin(), runtimes.end(),
+                              [&](const Runtime& other) { return other.name == runtime.name; });
+    if (known == runtimes.end()) known = runtimes.insert(known, Runtime{runtime.name});
+    extend(*known, runtime);
+    return static_cast<Index>(known - runtimes.begin());
+  }
+
+  std::vector<DtypeSpellings> dtype_spellings(unsigned pointer_size) const {
+    std::vector<DtypeSpellings> spellings(runtimes.size(), DtypeSpellings(pointer_size));
+    for (std::size_t runtime = 0; runtime < runtimes.size(); ++runtime) {
+      // Its own first, then those that files without a runtime give to all.
+      for (const std::string& name : {runtimes[runtime].name, std::string()}) {
+        for (const RuleFile* file : files) {
+          if (file->runtime.name == name) spellings[runtime].add(*file);
+        }
+      }
+    }
+    return spellings;
+  }
+
+  void activate_rules(unsigned pointer_size) {
+    std::vector<const ActiveRule*> symbols;
+    for (const RuleFile* file : files) {
+      const Index runtime = add_runtime(file->runtime);
+      for (const Rule& rule : file->rules) {
+        auto& list = rule.purpose == Purpose::KernelFile     ? kernel_files
+                     : rule.purpose == Purpose::OperatorName ? operator_names
+                                                             : symbols;
+        list.push_back(&active.emplace_back(rule, *file, runtime));
+      }
+      for (const auto& [spelling, meaning] : file->synonyms) {
+        synonyms.emplace(letters_of(spelling), letters_of(without_namespace(meaning)));
+      }
+    }
+    names = NameReader(std::move(symbols), dtype_spellings(pointer_size));
+  }
+};
+
+Rulebook::Rulebook(const Rules& rules, const BuildSigns& signs) : state_(new State{rules}) {
+  state_->choose_files(signs);
+  state_->activate_rules(signs.pointer_size);
+}
+
+Rulebook::~Rulebook() = default;
+
+std::span<const Runtime> Rulebook::runtimes() const { return state_->runtimes; }
+
+NameFacts Rulebook::read_name(std::string_view name, std::string_view member) const {
+  return state_->names.read(name, file_name_in(member));
+}
+
+std::string Rulebook::kernel_of_file(std::string_view member) const {
+  member = file_name_in(member);
+  const ActiveRule* active = first_match(state_->kernel_files, member);
+  return active != nullptr ? active->operator_for(active->rule.match.captured(member)) : "";
+}
+
+bool Rulebook::is_operator_name(std::string_view text) const {
+  // A message that starts with an operator's name is not one.
+  return first_match(state_->operator_names, text) != nullptr &&
+         text.find_first_of(" (%,\n") == std::string_view::npos && !text.ends_with(':');
+}
+
+std::string Rulebook::operator_key(std::string_view operator_or_kernel) const {
+  std::string_view name = without_namespace(operator_or_kernel);
+  for (const RuleFile* file : state_->files) {
+    for (const std::string& prefix : file->kernel_prefixes) {
+      if (name.starts_with(prefix)) name.remove_prefix(prefix.size());
+    }
+  }
+  std::string key = letters_of(name);
+  auto synonym = state_->synonyms.find(letters_of(operator_or_kernel));
+  if (synonym == state_->synonyms.end()) synonym = state_->synonyms.find(key);
+  return synonym != state_->synonyms.end() ? synonym->second : key;
+}
+
+bool Rulebook::has_groups() const { return !state_->groups.empty(); }
+
+std::string Rulebook::group_of(std::string_view name, std::string_view object,
+                               std::string_view source, std::string_view op) const {
+  return state_->groups.group_of(name, object, source, op);
+}
+
+std::vector<std::string> Rulebook::unmatched_rules() const {
+  std::vector<std::string> warnings;
+  for (const RuleFile* file : state_->unrecognised) {
+    warnings.push_back(fmt::format("{}:{}: no sign of {} matches, so these rules are not used",
+                                   file->path, std::max(1U, file->signs_line),
+                                   file->runtime.name.empty() ? "the file" : file->runtime.name));
+  }
+  for (const ActiveRule& active : state_->active) {
+    if (active.file.built_in || active.record.has_matched()) continue;
+    warnings.push_back(fmt::format("{}:{}: '{}' matches nothing", active.file.path,
+                                   active.rule.line, active.rule.match.text()));
+  }
+  state_->groups.add_unmatched(warnings);
+  return warnings;
+}
+
+}  // namespace sizediff

@@ -1,0 +1,266 @@
+#include "code/isa/aarch64_lowering.h"
+
+namespace sizediff {
+namespace {
+
+bool is_narrow(unsigned reg) {
+  return (reg >= ARM64_REG_W0 && reg <= ARM64_REG_W30) || reg == ARM64_REG_WZR ||
+         reg == ARM64_REG_WSP;
+}
+
+Register register_of(unsigned reg) {
+  if (reg >= ARM64_REG_X0 && reg <= ARM64_REG_X28) return static_cast<Register>(reg - ARM64_REG_X0);
+  if (reg >= ARM64_REG_W0 && reg <= ARM64_REG_W30) return static_cast<Register>(reg - ARM64_REG_W0);
+  if (reg == ARM64_REG_X29) return 29;
+  if (reg == ARM64_REG_X30) return kAArch64Link;
+  return reg == ARM64_REG_SP || reg == ARM64_REG_WSP ? kAArch64Stack : kNoRegister;
+}
+
+class Lowering {
+ public:
+  Lowering(const cs_insn& instruction, std::uint32_t word, Instruction& out)
+      : id_(instruction.id),
+        operands_(instruction.detail->arm64.operands, instruction.detail->arm64.op_count),
+        word_(word),
+        out_(out),
+        size_(!operands_.empty() && is_narrow(operands_[0].reg) ? 4 : 8),
+        write_(out, size_) {}
+
+  void run() {
+    if ((word_ & 0x3a000000) == 0x38000000 && !is_authenticated()) return load_or_store();
+    if ((word_ & 0x3a000000) == 0x28000000) return load_or_store_pair();
+    if ((word_ & 0x3fe00800) == 0x1a800000) {
+      const auto otherwise = static_cast<Otherwise>(bits(word_, 30, 30) * 2 + bits(word_, 10, 10));
+      return lower_select(write_, aarch64_register(word_, 0), bits(word_, 15, 12),
+                          aarch64_register(word_, 5), aarch64_register(word_, 16), otherwise, out_);
+    }
+    if ((word_ & 0x1f800000) == 0x12800000) return move_wide();
+    if (!arithmetic()) overwrite();
+  }
+
+ private:
+  Register reg(std::size_t i) const {
+    return operands_[i].type == ARM64_OP_REG ? register_of(operands_[i].reg) : kNoRegister;
+  }
+
+  bool is_authenticated() const { return !bit(word_, 24) && bit(word_, 21) && bit(word_, 10); }
+
+  // An immediate, or a register that may be extended and shifted.
+  Operand value(std::size_t i) const {
+    const cs_arm64_op& operand = operands_[i];
+    const auto amount = static_cast<std::uint8_t>(operand.shift.value);
+    if (operand.type == ARM64_OP_IMM) return constant_operand(operand.imm << amount);
+    if (operand.ext != ARM64_EXT_INVALID) {
+      const unsigned kind = operand.ext - ARM64_EXT_UXTB;
+      return {0, kNoRegister, reg(i), amount, static_cast<std::uint8_t>(1 << kind % 4), kind >= 4};
+    }
+    if (amount == 0 || reg(i) == kNoRegister) return register_operand(reg(i));
+    if (operand.shift.type == ARM64_SFT_LSL) return {0, kNoRegister, reg(i), amount};
+    const bool logical = operand.shift.type == ARM64_SFT_LSR;
+    write_.compute(logical ? Operation::ShiftRight : Operation::ShiftRightSigned, kScratch, reg(i),
+                   constant_operand(amount));
+    return register_operand(kScratch);
+  }
+
+  bool binary(Operation operation) const {
+    write_.compute(operation, reg(0), reg(1), value(2));
+    return true;
+  }
+
+  bool extend(unsigned size, bool is_signed) const {
+    write_.move(reg(0), {0, kNoRegister, reg(1), 0, static_cast<std::uint8_t>(size), is_signed});
+    return true;
+  }
+
+  // cmn and adds with a constant compare with its negative.
+  void compare_negated(Register a, std::size_t i) const {
+    if (operands_[i].type == ARM64_OP_IMM && operands_[i].imm != 0) {
+      write_.compare(a, constant_operand(-value(i).constant));
+    } else {
+      out_.overwrites |= kFlagsMask;
+    }
+  }
+
+  bool arithmetic() const {
+    if (operands_.size() < 2 || operands_[0].type != ARM64_OP_REG) return false;
+    // A shift to the right needs the scratch register, and so does the zero register as a source.
+    const arm64_shifter shift = operands_.back().shift.type;
+    const bool shifts_right = shift == ARM64_SFT_LSR || shift == ARM64_SFT_ASR;
+    if (shift == ARM64_SFT_ROR || (shifts_right && bits(word_, 9, 5) == 31)) return false;
+    return operands_.size() == 2   ? with_two_operands()
+           : operands_.size() == 3 ? with_three_operands()
+                                   : bit_field();
+  }
+
+  bool with_two_operands() const {
+    switch (id_) {
+      case ARM64_INS_MOV:
+      case ARM64_INS_ORR:
+      case ARM64_INS_ADD:
+        write_.move(reg(0), value(1));
+        return true;
+      case ARM64_INS_CMP:
+        write_.compare(reg(0), value(1));
+        return true;
+      case ARM64_INS_CMN:
+        compare_negated(reg(0), 1);
+        return true;
+      case ARM64_INS_TST:
+        write_.compare(reg(0), value(1), Operation::Test);
+        return true;
+      case ARM64_INS_UXTB:
+      case ARM64_INS_SXTB:
+        return extend(1, id_ == ARM64_INS_SXTB);
+      case ARM64_INS_UXTH:
+      case ARM64_INS_SXTH:
+        return extend(2, id_ == ARM64_INS_SXTH);
+      case ARM64_INS_SXTW:
+        return extend(4, true);
+      default:
+        return false;
+    }
+  }
+
+  bool with_three_operands() const {
+    // Capstone's names for the forms that set flags differ between versions.
+    if ((word_ & 0x1f000000) == 0x11000000 || (word_ & 0x1f000000) == 0x0b000000) {
+      const bool subtracts = bit(word_, 30);
+      if (bit(word_, 29) && subtracts) write_.compare(reg(1), value(2));
+      if (bit(word_, 29) && !subtracts) compare_negated(reg(1), 2);
+      return binary(subtracts ? Operation::Subtract : Operation::Add);
+    }
+    if ((word_ & 0x7f800000) == 0x72000000 || (word_ & 0x7f200000) == 0x6a000000) {
+      write_.compare(reg(1), value(2), Operation::Test);
+      return binary(Operation::And);
+    }
+    switch (id_) {
+      case ARM64_INS_AND:
+        return binary(Operation::And);
+      case ARM64_INS_ORR:
+        if (reg(1) != kNoRegister) return binary(Operation::Or);
+        write_.move(reg(0), value(2));
+        return true;
+      case ARM64_INS_EOR:
+        return binary(Operation::Xor);
+      case ARM64_INS_MUL:
+        return binary(Operation::Multiply);
+      case ARM64_INS_LSL:
+        return binary(Operation::ShiftLeft);
+      case ARM64_INS_LSR:
+        return binary(Operation::ShiftRight);
+      case ARM64_INS_ASR:
+        return binary(Operation::ShiftRightSigned);
+      default:
+        return false;
+    }
+  }
+
+  // Shifts the field to the top, and from there to its place.
+  bool bit_field() const {
+    const bool extracts = id_ == ARM64_INS_UBFX || id_ == ARM64_INS_SBFX;
+    if (!extracts && id_ != ARM64_INS_UBFIZ && id_ != ARM64_INS_SBFIZ) return false;
+    const std::int64_t low = operands_[2].imm;
+    const std::int64_t spare = std::int64_t{size_} * 8 - operands_[3].imm;
+    const bool is_signed = id_ == ARM64_INS_SBFX || id_ == ARM64_INS_SBFIZ;
+    write_.compute(Operation::ShiftLeft, kScratch, reg(1),
+                   constant_operand(extracts ? spare - low : spare));
+    write_.compute(is_signed ? Operation::ShiftRightSigned : Operation::ShiftRight, reg(0),
+                   kScratch, constant_operand(extracts ? spare : spare - low));
+    return true;
+  }
+
+  void move_wide() const {
+    const Register to = aarch64_register(word_, 0);
+    const unsigned position = bits(word_, 22, 21) * 16;
+    const auto part = static_cast<std::int64_t>(std::uint64_t{bits(word_, 20, 5)} << position);
+    if (bits(word_, 30, 29) != 3)
+      return write_.move(to, constant_operand(bit(word_, 30) ? part : ~part));
+    const auto hole = static_cast<std::int64_t>(~(std::uint64_t{0xffff} << position));
+    write_.compute(Operation::And, to, to, constant_operand(hole));
+    write_.compute(Operation::Or, to, to, constant_operand(part));
+  }
+
+  void transfer(bool loads, Register data, const Operand& place, unsigned size,
+                bool is_signed) const {
+    const StepWriter write(out_, size, is_signed);
+    if (bit(word_, 26)) {
+      loads ? write.load(kNoRegister, place) : write.store(kNoRegister, place);
+    } else if (loads) {
+      write.load(data, place);
+      if (is_signed && size_ == 4) write_.move(data, register_operand(data));
+    } else {
+      data == kNoRegister ? write.store_zero(place) : write.store(data, place);
+    }
+  }
+
+  Register base() const { return static_cast<Register>(bits(word_, 9, 5)); }
+
+  void advance_base(std::int64_t offset) const {
+    StepWriter(out_, 8).compute(Operation::Add, base(), base(), constant_operand(offset));
+  }
+
+  void load_or_store() const {
+    const bool vector = bit(word_, 26);
+    const unsigned scale = bits(word_, 31, 30) + (vector && bit(word_, 23) ? 4 : 0);
+    const bool is_signed = !vector && bit(word_, 23);
+    if (is_signed && scale == 3) return;  // a prefetch
+    const bool indexed = !bit(word_, 24) && bit(word_, 21);
+    const bool advances = !bit(word_, 24) && !indexed && bit(word_, 10);
+    const std::int64_t offset = signed_bits(word_, 20, 12);
+    Operand place = register_operand(base(), advances && !bit(word_, 11) ? 0 : offset);
+    if (bit(word_, 24)) place.constant = bits(word_, 21, 10) << scale;
+    if (indexed) {
+      place = {0,
+               base(),
+               aarch64_register(word_, 16),
+               static_cast<std::uint8_t>(bit(word_, 12) ? scale : 0),
+               static_cast<std::uint8_t>(bit(word_, 13) ? 0 : 4),
+               bit(word_, 15)};
+    }
+    transfer(bit(word_, 22) || is_signed, aarch64_register(word_, 0), place, 1 << scale, is_signed);
+    if (advances) advance_base(offset);
+  }
+
+  void load_or_store_pair() const {
+    const unsigned size = bit(word_, 26) ? 4 << bits(word_, 31, 30) : bit(word_, 31) ? 8 : 4;
+    const bool is_signed = !bit(word_, 26) && bit(word_, 30);
+    const std::int64_t offset = signed_bits(word_, 21, 15) * size;
+    const bool advances = bit(word_, 23);
+    if (advances) advance_base(offset);
+    const std::int64_t start = !advances ? offset : bit(word_, 24) ? 0 : -offset;
+    // A load into the base register comes last.
+    const bool reversed = aarch64_register(word_, 0) == base();
+    for (const bool second : {reversed, !reversed}) {
+      transfer(bit(word_, 22), aarch64_register(word_, second ? 10 : 0),
+               register_operand(base(), start + (second ? size : 0)), size, is_signed);
+    }
+  }
+
+  void overwrite() const {
+    const bool compares = id_ == ARM64_INS_CCMP || id_ == ARM64_INS_CCMN || id_ == ARM64_INS_TST;
+    // Of data processing, the forms that set flags: adcs, sbcs, bics, negs and the like.
+    if (compares || (bits(word_, 27, 25) == 5 && bit(word_, 29) && id_ != ARM64_INS_ORN &&
+                     id_ != ARM64_INS_MVN && id_ != ARM64_INS_ORR)) {
+      out_.overwrites |= kFlagsMask;
+    }
+    if (operands_.empty() || compares) return;
+    out_.overwrites |= mask_of(reg(0));
+    // Loads and stores of vector structures may move their base.
+    if ((word_ & 0xbe800000) == 0x0c800000) out_.overwrites = mask_of(base());
+  }
+
+  unsigned id_;
+  std::span<const cs_arm64_op> operands_;
+  std::uint32_t word_;
+  Instruction& out_;
+  std::uint8_t size_;
+  StepWriter write_;
+};
+
+}  // namespace
+
+void lower_aarch64(const cs_insn& instruction, std::uint32_t word, Instruction& out) {
+  Lowering(instruction, word, out).run();
+}
+
+}  // namespace sizediff

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "code/decoder.h"
+
+namespace sizediff {
+
+// xN is register N. Null with Capstone 4, which lacks RISC-V.
+std::unique_ptr<Decoder> make_riscv_decoder(const Target& target);
+
+}  // namespace sizediff

@@ -1,0 +1,72 @@
+#include "listing.h"
+
+#include <algorithm>
+#include <sstream>
+
+#include "code/isa/aarch64.h"
+#include "code/isa/arm.h"
+#include "code/isa/riscv.h"
+#include "support/fixture.h"
+#include "support/locations.h"
+
+namespace sizediff::test {
+
+const Processor& processor_named(const std::string& name) {
+  const Target arm = {.architecture = Architecture::Arm, .pointer_size = 4};
+  Target cortex_m = arm;
+  cortex_m.m_profile = true;
+  Target m55 = cortex_m;
+  m55.armv8_1_m = true;
+  static const std::vector<Processor> processors = {
+      {"aarch64", "aarch64-linux-gnu-", "", {Architecture::AArch64}},
+      {"cortex-a7", "arm-none-eabi-", "-mcpu=cortex-a7", arm},
+      {"cortex-m0", "arm-none-eabi-", "-mcpu=cortex-m0 -mthumb", cortex_m},
+      {"cortex-m4", "arm-none-eabi-", "-mcpu=cortex-m4 -mthumb -mfloat-abi=hard", cortex_m},
+      {"cortex-m55", "arm-none-eabi-", "-mcpu=cortex-m55 -mthumb -mfloat-abi=hard", m55},
+      {"rv32", "riscv64-unknown-elf-", "-march=rv32imac -mabi=ilp32", {Architecture::RiscV, 4}},
+      {"rv64", "riscv64-unknown-elf-", "-march=rv64imafdc -mabi=lp64d", {Architecture::RiscV, 8}}};
+  return *std::find_if(processors.begin(), processors.end(),
+                       [&](const Processor& processor) { return processor.name == name; });
+}
+
+std::unique_ptr<Decoder> decoder_for(const Processor& processor) {
+  if (!can_build_for(processor.name)) return nullptr;
+  const Target& target = processor.target;
+  if (target.architecture == Architecture::AArch64) return make_aarch64_decoder();
+  if (target.architecture == Architecture::Arm) return make_arm_decoder(target);
+  std::unique_ptr<Decoder> decoder = make_riscv_decoder(target);
+  if (!decoder) report_skipped("RISC-V needs Capstone 5");
+  return decoder;
+}
+
+std::vector<ListedInstruction> parse_listing(const std::string& listing,
+                                             const Processor& processor) {
+  std::vector<ListedInstruction> instructions;
+  std::istringstream lines(listing);
+  for (std::string line; std::getline(lines, line);) {
+    // "   1c:\tf000 f800 \tbl\t24 <f>"
+    std::istringstream columns(line);
+    std::string address;
+    std::string encoding;
+    ListedInstruction listed;
+    std::getline(columns, address, '\t');
+    std::getline(columns, encoding, '\t');
+    std::getline(columns, listed.mnemonic, '\t');
+    std::getline(columns, listed.operands);
+    if (!address.ends_with(':') || listed.mnemonic.empty() || listed.mnemonic[0] == '.') continue;
+    listed.address = std::stoull(address, nullptr, 16);
+    std::istringstream groups(encoding);
+    for (std::string group; groups >> group;) {
+      const auto value = std::stoul(group, nullptr, 16);
+      for (std::size_t i = 0; i < group.size() / 2; ++i)
+        listed.bytes.push_back(value >> 8 * i & 0xff);
+      if (processor.target.architecture == Architecture::Arm && group.size() == 4) {
+        listed.mode = CodeMode::Thumb;
+      }
+    }
+    instructions.push_back(std::move(listed));
+  }
+  return instructions;
+}
+
+}  // namespace sizediff::test

@@ -1,0 +1,38 @@
+// Machine code as objdump lists it, for testing decoders against.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "code/decoder.h"
+
+namespace sizediff::test {
+
+struct ListedInstruction {
+  Address address = 0;
+  std::vector<std::uint8_t> bytes;
+  CodeMode mode = CodeMode::Native;
+  std::string mnemonic;
+  std::string operands;
+};
+
+struct Processor {
+  // A TARGET of fixtures/Makefile.
+  std::string name;
+  std::string tool_prefix;
+  std::string flags;
+  Target target;
+};
+
+const Processor& processor_named(const std::string& name);
+
+// Null, and reported as skipped, where the cross compiler or Capstone's support is missing.
+std::unique_ptr<Decoder> decoder_for(const Processor& processor);
+
+// Reads the output of `objdump -d`, leaving out data.
+std::vector<ListedInstruction> parse_listing(const std::string& listing,
+                                             const Processor& processor);
+
+}  // namespace sizediff::test

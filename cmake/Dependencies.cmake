@@ -19,7 +19,8 @@ endfunction()
 
 sizediff_dependency(capstone capstone/capstone.h capstone)
 sizediff_dependency(cli11 CLI/CLI.hpp)
-sizediff_dependency(curl curl/curl.h curl)
+# Only its headers: the library is loaded on first use (src/ci/curl_library.h).
+sizediff_dependency(curl curl/curl.h)
 sizediff_dependency(demangle llvm/Demangle/Demangle.h LLVMDemangle)
 sizediff_dependency(dw elfutils/libdw.h dw elf)
 sizediff_dependency(fmt fmt/format.h fmt)

@@ -29,6 +29,9 @@ Analysis run_analysis(const Request& request) {
   } else {
     report_on_one(request, analysis);
   }
+  apply_gate(request.gate,
+             {analysis.new_build->ledger, analysis.comparison ? &*analysis.comparison : nullptr},
+             analysis.rules, analysis.report);
   return analysis;
 }
 

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "api/load.h"
+#include "ci/gate.h"
 #include "report/make_report.h"
 
 namespace sizediff {
@@ -18,6 +19,7 @@ struct Request {
   std::vector<std::string> rule_files;
   bool quick = false;
   View view;
+  Gate gate;
 };
 
 struct Analysis {

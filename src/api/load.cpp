@@ -6,6 +6,7 @@
 #include "base/parallel.h"
 #include "base/prose.h"
 #include "ledger/analyze.h"
+#include "ledger/snapshot.h"
 
 namespace sizediff {
 namespace {
@@ -15,7 +16,11 @@ constexpr Detail kQuick = {.debug_info = false, .code = false};
 // A snapshot comes back as its ledger, and anything else as its files.
 LoadedBuild open_files(const BuildPaths& paths) {
   const InputFile file = InputFile::open(paths.path);
-  return {{}, open_build(paths, file)};
+  if (!is_snapshot(file)) return {{}, open_build(paths, file)};
+  if (paths.map || paths.debug_file) {
+    fail("{} is a snapshot: its map and debug file were read when it was made.", paths.path);
+  }
+  return {read_snapshot(file)};
 }
 
 Detail detail_of(const LoadedBuild& build) {
@@ -54,6 +59,18 @@ std::string other_processor(const Provenance& a, const Provenance& b) {
       a.processor, b.path, b.processor);
 }
 
+std::string other_labelling(const Ledger& a, const Ledger& b) {
+  if (labelled_alike(a, b)) return "";
+  const std::string cause =
+      a.sizediff_version == b.sizediff_version
+          ? "different rules"
+          : fmt::format("sizediff {} and {}", a.sizediff_version, b.sizediff_version);
+  return fmt::format(
+      "{} and {} were analysed with {}, so labels may differ where bytes do not. Budgets leave "
+      "that out; make the snapshot again to be rid of it.",
+      a.provenance.path, b.provenance.path, cause);
+}
+
 }  // namespace
 
 LoadedBuild load_build(const BuildPaths& paths, const Rules& rules, bool quick) {
@@ -80,7 +97,8 @@ LoadedPair load_pair(const BuildPaths& old_paths, const BuildPaths& new_paths, c
   std::vector<std::string> warnings = {
       set_aside(old_paths.path, before, new_paths.path, after),
       set_aside(new_paths.path, after, old_paths.path, before),
-      other_processor(builds[0].ledger.provenance, builds[1].ledger.provenance)};
+      other_processor(builds[0].ledger.provenance, builds[1].ledger.provenance),
+      other_labelling(builds[0].ledger, builds[1].ledger)};
   std::erase(warnings, "");
   return {std::move(builds[0]), std::move(builds[1]), std::move(warnings)};
 }

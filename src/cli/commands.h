@@ -10,5 +10,7 @@ enum class ExitStatus : int { Done = 0, CheckFailed = 1, BadInput = 2, NotPosted
 
 ExitStatus run_compare(CommandLine& line);
 ExitStatus run_show(CommandLine& line);
+ExitStatus run_snapshot(CommandLine& line);
+ExitStatus run_comment(CommandLine& line);
 
 }  // namespace sizediff

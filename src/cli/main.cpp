@@ -18,6 +18,8 @@ struct Command {
 
 constexpr Command kCommands[] = {
     {"show", "Shows what one build is made of", run_show},
+    {"snapshot", "Stores an analysed build, to stand in for it later", run_snapshot},
+    {"comment", "Posts reports on a pull request or merge request", run_comment},
 };
 
 ExitStatus dispatch(const std::vector<std::string>& words) {

@@ -7,6 +7,7 @@
 
 #include "api/formats.h"
 #include "base/stage_timer.h"
+#include "cli/budget_options.h"
 #include "cli/console.h"
 #include "cli/options.h"
 #include "cli/output_file.h"
@@ -53,14 +54,17 @@ ExitStatus run_report(CommandLine& line, Request& request) {
 
   AnalysisOptions options;
   OutputOptions output_options;
+  BudgetOptions budget_options;
   line.heading("What to report");
   add_view_options(line, request.view);
   add_output_options(line, output_options, formats);
+  add_budget_options(line, budget_options, request.old_build.has_value());
   line.heading("How to analyse");
   add_analysis_options(line, options, builds);
   if (!line.parse()) return ExitStatus::Done;
   request.rule_files = options.rule_files;
   request.quick = options.quick;
+  request.gate = gate_of(budget_options, request.view.measure);
   const std::vector<Output> outputs = plan_outputs(output_options, formats, builds);
 
   std::optional<Progress> progress(std::in_place, options.timings);

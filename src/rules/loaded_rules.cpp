@@ -44,4 +44,16 @@ Rules load_rules(std::span<const std::string> user_files) {
   return {std::move(parsed), version};
 }
 
+std::vector<std::string> known_dtypes(const Rules& rules) {
+  std::vector<std::string> dtypes;
+  const auto add = [&](const RuleFile& file) {
+    dtypes.insert(dtypes.end(), file.runtime.dtypes.names.begin(), file.runtime.dtypes.names.end());
+    for (const auto& type : file.types) dtypes.push_back(type.second);
+    for (const auto& word : file.words) dtypes.push_back(word.second);
+  };
+  for (const RuleFile& file : rules.parsed->users) add(file);
+  for (const BuiltInRules& file : rules.parsed->built_in) add(file.whole());
+  return dtypes;
+}
+
 }  // namespace sizediff

@@ -33,4 +33,7 @@ struct Rules::Parsed {
   std::deque<BuiltInRules> built_in;
 };
 
+// Every dtype label that any of the rules can give, with repeats.
+std::vector<std::string> known_dtypes(const Rules& rules);
+
 }  // namespace sizediff

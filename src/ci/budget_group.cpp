@@ -1,0 +1,101 @@
+#include "ci/budget_group.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "base/prose.h"
+#include "diff/moved.h"
+#include "ledger/snapshot.h"
+#include "names/demangle.h"
+#include "report/rows.h"
+
+namespace sizediff {
+namespace {
+
+constexpr std::size_t kLongestName = 60;
+constexpr std::size_t kMostSymbols = 3;
+
+std::int64_t flagged_size(const Ledger& ledger, const std::vector<bool>& pieces, Measure measure) {
+  std::int64_t size = 0;
+  for (std::size_t i = 0; i < pieces.size(); ++i) {
+    if (pieces[i]) size += ledger.size_in(ledger.pieces[i], measure);
+  }
+  return size;
+}
+
+}  // namespace
+
+bool BudgetedBuilds::is_relabelled() const {
+  return comparison != nullptr && !labelled_alike(comparison->old_build, new_build);
+}
+
+std::string subject_of(const Budget& budget) {
+  const Measure measure = budget.measure.value_or(Measure::Load);
+  std::string labels;
+  for (const Filter& filter : budget.group) {
+    labels +=
+        fmt::format("{}{} {}", labels.empty() ? "" : ", ", name_of(filter.dimension), filter.glob);
+  }
+  if (labels.empty()) return std::string(name_of(measure));
+  return budget.measure ? fmt::format("{} of {}", name_of(measure), labels) : labels;
+}
+
+std::vector<Filter> filters_of(const std::vector<Filter>& group) {
+  std::vector<Filter> filters = group;
+  for (const auto& [dimension, glob] : group) {
+    if (dimension == Dimension::Object || dimension == Dimension::Archive ||
+        dimension == Dimension::Source) {
+      filters.push_back({dimension, "*/" + glob});
+      filters.push_back({dimension, "*\\" + glob});
+    }
+    if (dimension == Dimension::Object) filters.push_back({dimension, "*(" + glob + ")"});
+    if (dimension == Dimension::Symbol) {
+      filters.push_back({dimension, glob + "(*"});
+      // A compiler's clone, such as f.constprop.0.
+      filters.push_back({dimension, glob + ".*"});
+    }
+  }
+  return filters;
+}
+
+PieceFilter pieces_of(const BudgetedBuilds& builds, const std::vector<Filter>& filters,
+                      Measure measure) {
+  PieceFilter pieces;
+  if (builds.comparison != nullptr) {
+    pieces = passing_pieces(*builds.comparison, filters, measure);
+    pieces.old_pieces.resize(builds.comparison->old_build.pieces.size(), true);
+  } else {
+    pieces.new_pieces = passing_pieces(builds.new_build, filters, measure);
+  }
+  pieces.new_pieces.resize(builds.new_build.pieces.size(), true);
+  return pieces;
+}
+
+GroupSize size_of(const BudgetedBuilds& builds, const PieceFilter& pieces, Measure measure) {
+  GroupSize size = {.new_size = flagged_size(builds.new_build, pieces.new_pieces, measure)};
+  if (builds.comparison == nullptr) return size;
+  const Comparison& both = *builds.comparison;
+  size.old_size = flagged_size(both.old_build, pieces.old_pieces, measure);
+  for_each_move(both.old_build, both.new_build, both.diff, measure,
+                {pieces.old_pieces.begin(), pieces.old_pieces.end()},
+                {pieces.new_pieces.begin(), pieces.new_pieces.end()},
+                [&](Index, Index inside, std::int64_t bytes) {
+                  if (inside != 0) size.moved += bytes;
+                });
+  return size;
+}
+
+std::string largest_symbols(const Ledger& ledger, const std::vector<bool>& pieces,
+                            Measure measure) {
+  std::vector<std::string> names;
+  for (const Row& row : group_rows(ledger, std::array{Dimension::Symbol}, measure, pieces)) {
+    if (names.size() == kMostSymbols) break;
+    if (row.labels[0].starts_with('[')) continue;
+    names.push_back(
+        fmt::format("{} ({})", shortened(row.labels[0], kLongestName), with_commas(row.new_size)));
+  }
+  return listed(names, names.size());
+}
+
+}  // namespace sizediff

@@ -1,0 +1,43 @@
+// The bytes that a budget is about.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "ci/budget.h"
+
+namespace sizediff {
+
+struct BudgetedBuilds {
+  const Ledger& new_build;
+  // Null for `show`.
+  const Comparison* comparison = nullptr;
+
+  // Whether another sizediff, or other rules, labelled the old build.
+  bool is_relabelled() const;
+};
+
+struct GroupSize {
+  std::int64_t old_size = 0;
+  std::int64_t new_size = 0;
+  // The part of the change that is matched bytes gaining or losing the group's labels.
+  std::int64_t moved = 0;
+};
+
+// "operator aten::add.out, dtype float32", "ram of archive libx.a", "load".
+std::string subject_of(const Budget& budget);
+
+// A budget's patterns as filters. A file answers to its name without its folder or archive, and a
+// function to its name without its parameters.
+std::vector<Filter> filters_of(const std::vector<Filter>& group);
+
+// A flag for every piece; for `show`, only the new build's.
+PieceFilter pieces_of(const BudgetedBuilds& builds, const std::vector<Filter>& filters,
+                      Measure measure);
+
+GroupSize size_of(const BudgetedBuilds& builds, const PieceFilter& pieces, Measure measure);
+
+// The names of the largest symbols among the flagged pieces, as a list in a sentence.
+std::string largest_symbols(const Ledger& ledger, const std::vector<bool>& pieces, Measure measure);
+
+}  // namespace sizediff

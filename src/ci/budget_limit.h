@@ -1,0 +1,12 @@
+// Holding a build to a limit on size or on growth.
+#pragma once
+
+#include "ci/budget_group.h"
+
+namespace sizediff {
+
+// A result for each region that the budget names, or one for its group; none for a limit on growth
+// where there is one build. Throws Error if the budget matches nothing.
+std::vector<BudgetResult> check_limit(const Budget& budget, const BudgetedBuilds& builds);
+
+}  // namespace sizediff

@@ -1,0 +1,23 @@
+// Holding a report's builds to their budgets.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "ci/budget_group.h"
+
+namespace sizediff {
+
+struct Gate {
+  std::vector<Budget> budgets;
+  // The reason for which growth over a limit passes.
+  std::optional<std::string> accepted;
+};
+
+// Adds to the report a result for each budget, the breaches first, and a warning for what could not
+// be checked. Budgets are of whole builds, whatever the report's filters. Throws Error for a budget
+// that matches nothing, or that forbids a dtype which `rules` do not know.
+void apply_gate(const Gate& gate, const BudgetedBuilds& builds, const Rules& rules, Report& report);
+
+}  // namespace sizediff

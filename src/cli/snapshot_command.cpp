@@ -1,0 +1,40 @@
+#include "api/load.h"
+#include "base/fail.h"
+#include "cli/commands.h"
+#include "cli/console.h"
+#include "cli/options.h"
+#include "cli/output_file.h"
+#include "cli/progress.h"
+#include "ledger/snapshot.h"
+
+namespace sizediff {
+
+ExitStatus run_snapshot(CommandLine& line) {
+  BuildPaths paths;
+  AnalysisOptions options;
+  std::vector<std::string> outputs;
+  line.argument("BUILD", kBuildHelp, paths.path);
+  add_file_options(line, paths);
+  line.repeated_option("-o,--output", "FILE", "Write the snapshot here; - is standard output",
+                       [&](const std::string& path) { outputs.push_back(path); });
+  line.heading("How to analyse");
+  add_analysis_options(line, options, {&paths});
+  line.footer(R"(Examples:
+  sizediff snapshot app.elf -o base.snapshot      on the main branch
+  sizediff base.snapshot app.elf                  later, with no need to build that again
+)");
+  if (!line.parse()) return ExitStatus::Done;
+  if (outputs.empty()) fail("say where the snapshot goes, with -o FILE.");
+  for (const std::string& path : outputs) check_output(path, {&paths});
+
+  std::optional<Progress> progress(std::in_place, options.timings);
+  const LoadedBuild build = load_build(paths, load_rules(options.rule_files), options.quick);
+  const std::string snapshot = write_snapshot(build.ledger);
+  progress.reset();
+
+  print_warnings(build.ledger.provenance.warnings);
+  for (const std::string& path : outputs) write_output(path, snapshot);
+  return ExitStatus::Done;
+}
+
+}  // namespace sizediff

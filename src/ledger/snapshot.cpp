@@ -1,0 +1,230 @@
+#include "ledger/snapshot.h"
+
+#include <filesystem>
+
+#include "base/stage_timer.h"
+#include "ledger/snapshot_table.h"
+
+namespace sizediff {
+namespace {
+
+using Coding = NumberForm::Coding;
+
+constexpr NumberForm kHash = {Coding::Fixed};
+constexpr NumberForm kRising = {Coding::Step};
+
+NumberForm index_into(const auto& table, Coding coding = Coding::Varint) {
+  return {.coding = coding, .count = table.size()};
+}
+NumberForm optional_index_into(const auto& table) {
+  return {.count = table.size(), .optional = true};
+}
+NumberForm sorted_index_into(const auto& table) {
+  return {.coding = Coding::Step, .count = table.size(), .sorted = true};
+}
+NumberForm up_to(auto last) { return {.count = static_cast<std::uint64_t>(last) + 1}; }
+
+template <typename Member>
+SnapshotField<Member> field(std::string_view name, Member member, NumberForm form = {}) {
+  return {name, member, form};
+}
+
+auto measures_field() {
+  return field("measures", [](auto& row) -> auto& { return row.measures.bits; },
+               {.count = 1U << kMeasures.size()});
+}
+
+struct AnyField {
+  template <typename Field>
+  operator Field() const;
+};
+
+template <typename Row, typename... Fields>
+constexpr std::size_t field_count() {
+  if constexpr (requires { Row{Fields{}..., AnyField{}}; }) {
+    return field_count<Row, Fields..., AnyField>();
+  } else {
+    return sizeof...(Fields);
+  }
+}
+
+// A struct that gains a field fails here. Give the field a line below and one in
+// docs/snapshots.md, then correct its count.
+static_assert(field_count<Ledger>() == 14 && field_count<Provenance>() == 16 &&
+              field_count<Detail>() == 5 && field_count<Region>() == 4 &&
+              field_count<Compilation>() == 2 && field_count<LedgerSection>() == 4 &&
+              field_count<Object>() == 6 && field_count<Label>() == 6 &&
+              field_count<Owner>() == 12 && field_count<Piece>() == 9 &&
+              field_count<Reference>() == 4 && field_count<Alias>() == 2 &&
+              field_count<DtypeCase>() == 7);
+
+// The functions below serve both directions: `store` is a SnapshotWriter and the values are const,
+// or it is a SnapshotReader. A table comes after those that it has indices into.
+
+void store_strings(auto& store, const std::string& name, auto& strings) {
+  store.table(name, strings, field("text", std::identity()));
+}
+
+void store_provenance(auto& store, auto& build) {
+  store.row("build", build,                                                //
+            field("map", &Provenance::map_path),                           //
+            field("kind", &Provenance::kind, up_to(BuildKind::MapAlone)),  //
+            measures_field(),                                              //
+            field("processor", &Provenance::processor),                    //
+            field("linker", &Provenance::linker),                          //
+            field("page_size", &Provenance::page_size),                    //
+            field("lists_discarded", &Provenance::lists_discarded),
+            field("code_input_sections", &Provenance::code_input_sections),
+            field("function_input_sections", &Provenance::function_input_sections));
+  store.row("detail", build.detail,                        //
+            field("contents", &Detail::contents),          //
+            field("symbol_table", &Detail::symbol_table),  //
+            field("map", &Detail::map),                    //
+            field("debug_info", &Detail::debug_info),      //
+            field("code", &Detail::code));
+  store.table("regions", build.regions,          //
+              field("name", &Region::name),      //
+              field("origin", &Region::origin),  //
+              field("length", &Region::length),  //
+              field("used", &Region::used));
+  store.table("compilations", build.compilations,     //
+              field("source", &Compilation::source),  //
+              field("command", &Compilation::command));
+  store_strings(store, "toolchains", build.toolchains);
+  store_strings(store, "needed_libraries", build.needed_libraries);
+  store_strings(store, "warnings", build.warnings);
+}
+
+void store_labels(auto& store, auto& ledger) {
+  const NumberForm text = index_into(ledger.texts);
+  const NumberForm region = optional_index_into(ledger.provenance.regions);
+  store.table("sections", ledger.sections,                            //
+              field("name", &LedgerSection::name, text),              //
+              measures_field(),                                       //
+              field("stored_in", &LedgerSection::stored_in, region),  //
+              field("runs_in", &LedgerSection::runs_in, region));
+  store.table("objects", ledger.objects,                 //
+              field("label", &Object::label),            //
+              field("archive", &Object::archive),        //
+              field("member", &Object::member),          //
+              field("pulled_by", &Object::pulled_by),    //
+              field("pulled_for", &Object::pulled_for),  //
+              field("discarded", &Object::discarded));
+  store.table("labels", ledger.labels,                              //
+              field("operator", &Label::op, text),                  //
+              field("dtype", &Label::dtype, text),                  //
+              field("instantiation", &Label::instantiation, text),  //
+              field("role", &Label::role, index_into(kRoleNames)),
+              field("operator_evidence", &Label::op_evidence, index_into(kLabelEvidenceNames)),
+              field("dtype_evidence", &Label::dtype_evidence, index_into(kLabelEvidenceNames)));
+}
+
+void store_owners(auto& store, auto& ledger) {
+  const NumberForm text = index_into(ledger.texts);
+  store.table("owners", ledger.owners,                           //
+              field("key", &Owner::key, kHash),                  //
+              field("fingerprint", &Owner::fingerprint, kHash),  //
+              field("address", &Owner::address, kRising),
+              field("name", &Owner::name, index_into(ledger.texts, Coding::Step)),
+              field("source", &Owner::source, text),  //
+              field("group", &Owner::group, text),
+              field("object", &Owner::object, optional_index_into(ledger.objects)),
+              field("serves", &Owner::serves, {.own_table = true, .optional = true}),
+              field("kind", &Owner::kind, up_to(OwnerKind::Unowned)),
+              field("root", &Owner::root, up_to(Root::Exported)),
+              field("behaviour", &Owner::behaviour, up_to(Behaviour::ChecksSelection)),
+              field("per_operator", &Owner::per_operator));
+  store.table("aliases", ledger.aliases,
+              field("owner", &Alias::owner, sorted_index_into(ledger.owners)),
+              field("name", &Alias::name, index_into(ledger.texts, Coding::Step)));
+  store.table("dtype_cases", ledger.dtype_cases,
+              field("owner", &DtypeCase::owner, index_into(ledger.owners, Coding::Step)),
+              field("switch_number", &DtypeCase::switch_number),
+              field("state", &DtypeCase::state, up_to(CaseState::Guarded)),
+              field("operator", &DtypeCase::op, text),        //
+              field("dtype", &DtypeCase::dtype, text),        //
+              field("labelled", &DtypeCase::labelled, text),  //
+              field("within", &DtypeCase::within, text));
+}
+
+void store_pieces(auto& store, auto& ledger) {
+  store.table("pieces", ledger.pieces,                           //
+              field("fingerprint", &Piece::fingerprint, kHash),  //
+              field("size", &Piece::size),
+              field("owner", &Piece::owner, sorted_index_into(ledger.owners)),
+              field("section", &Piece::section, index_into(ledger.sections)),
+              field("label", &Piece::label, index_into(ledger.labels)),
+              field("copy_of", &Piece::copy_of, optional_index_into(ledger.owners)),
+              field("error_blocks", &Piece::error_blocks),
+              field("repeated_blocks", &Piece::repeated_blocks),
+              field("content", &Piece::content, index_into(kContentNames)));
+  store.table("references", ledger.references,
+              field("from_piece", &Reference::from_piece, sorted_index_into(ledger.pieces)),
+              field("to_owner", &Reference::to_owner, index_into(ledger.owners)),
+              field("count", &Reference::count),
+              field("kind", &Reference::kind, up_to(ReferenceKind::Use)));
+}
+
+// All but the provenance, which must be there already, and the code spans.
+void store_ledger(auto& store, auto& ledger) {
+  store.row("made_by", ledger,                             //
+            field("sizediff", &Ledger::sizediff_version),  //
+            field("rules", &Ledger::rules_version, kHash));
+  store_strings(store, "runtimes", ledger.runtimes);
+  store.texts("texts", ledger.texts);
+  store_labels(store, ledger);
+  store_owners(store, ledger);
+  store_pieces(store, ledger);
+}
+
+// Cuts `path` down to the file's name, in the warnings too.
+void drop_folder(std::string& path, std::vector<std::string>& warnings) {
+  const std::string name = std::filesystem::path(path).filename();
+  if (name == path) return;
+  for (std::string& warning : warnings) {
+    for (std::size_t at = 0; (at = warning.find(path, at)) != std::string::npos;
+         at += name.size()) {
+      warning.replace(at, path.size(), name);
+    }
+  }
+  path = name;
+}
+
+Provenance without_folders(Provenance build) {
+  if (build.map_path) drop_folder(*build.map_path, build.warnings);
+  drop_folder(build.path, build.warnings);
+  return build;
+}
+
+}  // namespace
+
+bool is_snapshot(const InputFile& file) {
+  return file.text().starts_with(kSnapshotMagic.substr(0, kSnapshotMagic.find('\r')));
+}
+
+std::string write_snapshot(const Ledger& ledger) {
+  const StageTimer timer("write snapshot");
+  SnapshotColumns columns;
+  SnapshotWriter writer(columns, "");
+  const Provenance build = without_folders(ledger.provenance);
+  store_provenance(writer, build);
+  store_ledger(writer, ledger);
+  return pack_snapshot(columns);
+}
+
+Ledger read_snapshot(const InputFile& file) {
+  const StageTimer timer("read snapshot");
+  const PackedSnapshot packed(file);
+  SnapshotReader reader(packed, "");
+  Ledger ledger;
+  store_provenance(reader, ledger.provenance);
+  store_ledger(reader, ledger);
+  ledger.provenance.path = file.path();
+  return ledger;
+}
+
+bool labelled_alike(const Ledger& a, const Ledger& b) {
+  return a.sizediff_version == b.sizediff_version && a.rules_version == b.rules_version;
+}
+
+}  // namespace sizediff

@@ -6,6 +6,7 @@
 #include <optional>
 
 #include "listing.h"
+#include "support/fixture.h"
 #include "support/workspace.h"
 
 namespace sizediff::test {
@@ -118,7 +119,7 @@ std::uint64_t outcome_of(const Example& example, const Processor& processor, Dec
   workspace.must_run(
       fmt::format("{0}gcc {1} -c a.s -o a.o && {0}ld {2} -Ttext={3:#x} -e {3:#x} a.o -o a && "
                   "{0}objcopy -O binary a a.bin",
-                  processor.tool_prefix, processor.flags,
+                  tool_prefix(processor.name), processor.flags,
                   processor.name == "rv32" ? "-m elf32lriscv --no-relax" : "--no-relax", kStart));
   const std::string code = workspace.read("a.bin");
   Machine machine;

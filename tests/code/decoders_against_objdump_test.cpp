@@ -5,6 +5,7 @@
 #include <regex>
 
 #include "listing.h"
+#include "support/fixture.h"
 #include "support/workspace.h"
 
 namespace sizediff::test {
@@ -106,7 +107,7 @@ void check_against_objdump(const std::string& name) {
       fmt::format("{0}gcc {1} -nostdlib -static "
                   "-Wl,-e,0,--unresolved-symbols=ignore-all,--noinhibit-exec,-z,muldefs,"
                   "--whole-archive -lgcc -o all && {0}objdump -d all | sed -n 1,30000p",
-                  processor.tool_prefix, processor.flags));
+                  tool_prefix(processor.name), processor.flags));
   const Syntax syntax = syntax_of(processor.target.architecture);
   std::map<std::string, Expectation> expectations;
   std::map<std::string, std::string> faults;

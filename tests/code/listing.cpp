@@ -18,13 +18,13 @@ const Processor& processor_named(const std::string& name) {
   Target m55 = cortex_m;
   m55.armv8_1_m = true;
   static const std::vector<Processor> processors = {
-      {"aarch64", "aarch64-linux-gnu-", "", {Architecture::AArch64}},
-      {"cortex-a7", "arm-none-eabi-", "-mcpu=cortex-a7", arm},
-      {"cortex-m0", "arm-none-eabi-", "-mcpu=cortex-m0 -mthumb", cortex_m},
-      {"cortex-m4", "arm-none-eabi-", "-mcpu=cortex-m4 -mthumb -mfloat-abi=hard", cortex_m},
-      {"cortex-m55", "arm-none-eabi-", "-mcpu=cortex-m55 -mthumb -mfloat-abi=hard", m55},
-      {"rv32", "riscv64-unknown-elf-", "-march=rv32imac -mabi=ilp32", {Architecture::RiscV, 4}},
-      {"rv64", "riscv64-unknown-elf-", "-march=rv64imafdc -mabi=lp64d", {Architecture::RiscV, 8}}};
+      {"aarch64", "", {Architecture::AArch64}},
+      {"cortex-a7", "-mcpu=cortex-a7", arm},
+      {"cortex-m0", "-mcpu=cortex-m0 -mthumb", cortex_m},
+      {"cortex-m4", "-mcpu=cortex-m4 -mthumb -mfloat-abi=hard", cortex_m},
+      {"cortex-m55", "-mcpu=cortex-m55 -mthumb -mfloat-abi=hard", m55},
+      {"rv32", "-march=rv32imac -mabi=ilp32", {Architecture::RiscV, 4}},
+      {"rv64", "-march=rv64imafdc -mabi=lp64d", {Architecture::RiscV, 8}}};
   return *std::find_if(processors.begin(), processors.end(),
                        [&](const Processor& processor) { return processor.name == name; });
 }

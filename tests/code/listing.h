@@ -21,7 +21,6 @@ struct ListedInstruction {
 struct Processor {
   // A TARGET of fixtures/Makefile.
   std::string name;
-  std::string tool_prefix;
   std::string flags;
   Target target;
 };

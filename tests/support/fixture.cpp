@@ -38,10 +38,12 @@ FixtureBuild build_fixture(const std::string& settings, const std::string& link_
   return {stem + ".elf", stem + ".map", folder + "/objects"};
 }
 
-bool can_build_for(const std::string& target) {
-  if (target == "aarch64") return has_program("aarch64-linux-gnu-g++");
-  if (target.starts_with("cortex-")) return has_program("arm-none-eabi-g++");
-  return has_program(target.starts_with("rv") ? "riscv64-unknown-elf-g++" : "g++");
+std::string tool_prefix(const std::string& target) {
+  if (target == "aarch64") return "aarch64-linux-gnu-";
+  if (target.starts_with("cortex-")) return "arm-none-eabi-";
+  return target.starts_with("rv") ? "riscv64-unknown-elf-" : "";
 }
+
+bool can_build_for(const std::string& target) { return has_program(tool_prefix(target) + "g++"); }
 
 }  // namespace sizediff::test

@@ -22,7 +22,10 @@ FixtureBuild build_fixture(const std::string& settings = "", const std::string& 
 inline FixtureBuild op_selective_fixture() { return build_fixture(); }
 inline FixtureBuild dtype_selective_fixture() { return build_fixture("SELECT_DTYPES=1"); }
 
-// Whether the compiler for one of the Makefile's TARGETs is installed. Where it is not, says that
+// What the names of binutils start with for one of the Makefile's TARGETs.
+std::string tool_prefix(const std::string& target);
+
+// Whether the compiler for a TARGET is installed. Where it is not, says that
 // the test is skipped.
 bool can_build_for(const std::string& target);
 

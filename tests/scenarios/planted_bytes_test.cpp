@@ -1,0 +1,244 @@
+// Each build has 1,024 bytes planted at several places, each in another operator (see
+// fixtures/plants.mk). At least 95% of each plant must be in its row, and under 5% in other rows.
+#include <doctest/doctest.h>
+#include <fmt/format.h>
+
+#include <map>
+
+#include "support/fixture.h"
+#include "support/locations.h"
+#include "support/workspace.h"
+
+namespace sizediff::test {
+namespace {
+
+constexpr std::int64_t kPlantSize = 1024;
+
+struct Plant {
+  // As in the fixture's source.
+  std::string name;
+  std::string op;
+  // The dtype, instantiation, role and content of its row.
+  std::string row;
+};
+
+const std::vector<Plant>& plants() {
+  static const std::vector<Plant> all = {
+      {"table_case", "relu.out", "float32 float32 compute code"},
+      {"sparse_case", "_softmax.out", "bfloat16 bfloat16 compute code"},
+      {"helper_case", "mul.out", "int64 int64 compute code"},
+      {"nested_case", "embedding.out", "float64 float64+int32 compute code"},
+      {"other_switch", "gelu.out", "[none] [none] compute code"},
+      {"failing_path", "neg.out", "[none] [none] error code"},
+      {"aborting_path", "mm.out", "[none] [none] error code"},
+      {"message", "clamp.out", "[none] [none] error string"}};
+  return all;
+}
+
+// What sizediff is given of each build.
+enum class Input : std::uint8_t { AsLinked, WithoutDebugInfo, Stripped, MapAlone };
+
+class PlantedPair {
+ public:
+  PlantedPair(std::string target, const std::string& settings,
+              const std::string& link_settings = "")
+      : target_(std::move(target)),
+        description_(fmt::format("TARGET={} {} {}", target_, settings, link_settings)),
+        logs_(settings.find("LOGGING=0") == std::string::npos) {
+    std::string operators;
+    for (const Plant& plant : plants()) operators += plant.op + " ";
+    build_ = build_fixture(
+        fmt::format("PLANTS=1 OPERATORS='{}' TARGET={} {}", operators, target_, settings),
+        link_settings);
+  }
+
+  void check(Input input = Input::AsLinked) const {
+    const bool by_operator = input == Input::MapAlone;
+    const Workspace workspace;
+    const nlohmann::json report =
+        workspace.report(prepare(workspace, input) + " --by operator" +
+                         (by_operator ? "" : ",dtype,instantiation,role,content"));
+    std::map<std::string, std::map<std::string, std::int64_t>> deltas;
+    for (const nlohmann::json& row : report["rows"]) {
+      if (row["delta"] != 0)
+        deltas[row["operator"]][by_operator ? "" : labels_of(row)] = row["delta"];
+    }
+    constexpr std::array kInputNames = {"as linked", "without debug info", "stripped",
+                                        "maps alone"};
+    INFO(description_, ", ", std::string(kInputNames[static_cast<int>(input)]), ": ", build_.elf);
+    std::int64_t total = 0;
+    for (const Plant& plant : plants()) {
+      const std::int64_t planted = planted_bytes(workspace, plant);
+      total += planted;
+      // A map cannot tell whose a merged string is.
+      if (by_operator && plant.name == "message") continue;
+      // Without the registration's code, an operator has its kernel's name.
+      auto rows = deltas.extract(by_operator ? kernel_of(plant.op) : "aten::" + plant.op);
+      check_rows(plant.name, planted, by_operator ? "" : plant.row, rows ? rows.mapped() : Rows());
+    }
+    std::int64_t elsewhere = by_operator && logs_ ? -kPlantSize : 0;
+    for (const auto& [op, rows] : deltas) elsewhere += magnitude(rows);
+    CHECK(elsewhere * 20 < total);
+  }
+
+ private:
+  using Rows = std::map<std::string, std::int64_t>;
+
+  static std::string labels_of(const nlohmann::json& row) {
+    return fmt::format("{} {} {} {}", row.value("dtype", ""), row.value("instantiation", ""),
+                       row.value("role", ""), row.value("content", ""));
+  }
+
+  static std::string kernel_of(const std::string& op) {
+    const std::size_t start = op.find_first_not_of('_');
+    return op.substr(start, op.find('.') - start) + "_out";
+  }
+
+  static std::int64_t magnitude(const Rows& rows) {
+    std::int64_t sum = 0;
+    for (const auto& [labels, delta] : rows) sum += std::abs(delta);
+    return sum;
+  }
+
+  static void check_rows(const std::string& name, std::int64_t planted,
+                         const std::string& right_row, Rows rows) {
+    if (planted == 0) return;
+    INFO(name, " should add ", planted, " to '", right_row, "' of ", nlohmann::json(rows).dump());
+    const std::int64_t right = rows[right_row];
+    rows.erase(right_row);
+    const bool lands_in_its_row =
+        right * 100 >= planted * 95 && magnitude(rows) * 100 < planted * 5;
+    CHECK(lands_in_its_row);
+  }
+
+  // The compiler may have copied a plant, so they are counted in its output.
+  std::int64_t planted_bytes(const Workspace& workspace, const Plant& plant) const {
+    if (plant.name == "message") return logs_ ? kPlantSize : 0;
+    return kPlantSize *
+           std::stoi(workspace.must_run(fmt::format("cat {}/*.s | grep -c '[.]Lplant_{}_'",
+                                                    shell_quoted(build_.objects), plant.name)));
+  }
+
+  // Returns the two builds, as arguments.
+  std::string prepare(const Workspace& workspace, Input input) const {
+    const std::string stem = build_.elf.substr(0, build_.elf.rfind('.'));
+    const char* option = input == Input::Stripped           ? "--strip-all"
+                         : input == Input::WithoutDebugInfo ? "--strip-debug"
+                                                            : "";
+    workspace.must_run(
+        fmt::format("cp {0}.map old.map && cp {0}.planted.map new.map && "
+                    "{1}objcopy {2} {0}.elf old.elf && {1}objcopy {2} {0}.planted.elf new.elf",
+                    shell_quoted(stem), tool_prefix(target_), option));
+    return input == Input::MapAlone ? "old.map new.map" : "old.elf new.elf";
+  }
+
+  std::string target_;
+  std::string description_;
+  bool logs_;
+  FixtureBuild build_;
+};
+
+bool has_compiler(const std::string& compiler) {
+  return has_program(compiler == "gcc" ? "g++" : "clang++");
+}
+
+// RISC-V needs Capstone 5; with an older one sizediff says so.
+bool can_look_inside(const std::string& target) {
+  if (!can_build_for(target)) return false;
+  if (!target.starts_with("rv")) return true;
+  const FixtureBuild build = build_fixture("OPERATORS=relu.out TARGET=" + target);
+  const bool lacking =
+      Workspace().run("sizediff show " + shell_quoted(build.elf)).err.find("Capstone 5") !=
+      std::string::npos;
+  if (lacking) report_skipped("RISC-V needs Capstone 5");
+  return !lacking;
+}
+
+void check_with_and_without_debug_info(const std::string& target,
+                                       const std::string& compiler = "gcc") {
+  if (!can_look_inside(target) || !has_compiler(compiler)) return;
+  for (const char* level : {"-O2", "-Os"}) {
+    const PlantedPair pair(target, fmt::format("COMPILER={} OPT={} CXXFLAGS=-g", compiler, level));
+    pair.check();
+    pair.check(Input::WithoutDebugInfo);
+  }
+}
+
+}  // namespace
+
+TEST_CASE(
+    "planted bytes land in their rows on x86-64, whatever the compiler, level, logging and "
+    "linker") {
+  for (const char* compiler : {"gcc", "clang"}) {
+    if (!has_compiler(compiler)) continue;
+    for (const char* level : {"-O2", "-O3", "-Os"}) {
+      for (const int logging : {1, 0}) {
+        const std::string settings =
+            fmt::format("COMPILER={} OPT={} LOGGING={}", compiler, level, logging);
+        PlantedPair("host", settings, "LINKER=bfd").check();
+        if (has_program("ld.lld")) PlantedPair("host", settings, "LINKER=lld").check();
+      }
+    }
+  }
+}
+
+TEST_CASE(
+    "planted bytes land in their rows with a stripped file and its map, and in their operators "
+    "with maps alone") {
+  for (const std::string linker : {"bfd", "gold", "lld", "mold"}) {
+    if (!has_program("ld." + linker)) continue;
+    for (const char* settings :
+         {"COMPILER=gcc OPT=-Os LOGGING=1", "COMPILER=gcc OPT=-O2 LOGGING=0"}) {
+      const PlantedPair pair("host", settings, "LINKER=" + linker);
+      pair.check(Input::Stripped);
+      pair.check(Input::MapAlone);
+    }
+  }
+}
+
+TEST_CASE("planted bytes land in their rows on AArch64") {
+  check_with_and_without_debug_info("aarch64", "gcc");
+  check_with_and_without_debug_info("aarch64", "clang");
+}
+
+TEST_CASE("planted bytes land in their rows in Thumb-2") {
+  check_with_and_without_debug_info("cortex-m4");
+}
+
+TEST_CASE("planted bytes land in their rows in Thumb-1") {
+  check_with_and_without_debug_info("cortex-m0");
+}
+
+TEST_CASE("planted bytes land in their rows on Cortex-M55") {
+  check_with_and_without_debug_info("cortex-m55");
+}
+
+TEST_CASE("planted bytes land in their rows on RISC-V") {
+  check_with_and_without_debug_info("rv32");
+  check_with_and_without_debug_info("rv64");
+}
+
+TEST_CASE("planted bytes land in their rows in stripped firmware, which has no mapping symbols") {
+  for (const char* target : {"cortex-m4", "cortex-m0", "rv32"}) {
+    if (can_look_inside(target))
+      PlantedPair(target, "COMPILER=gcc OPT=-Os CXXFLAGS=-g").check(Input::Stripped);
+  }
+}
+
+TEST_CASE("planted bytes land in their rows in code of other shapes") {
+  const std::string selecting =
+      "SELECT_DTYPES=1 DTYPES='_softmax.out=BFloat16,Float mul.out=Long,Float "
+      "embedding.out=Double,Int,Float'";
+  PlantedPair("host", selecting).check();
+  PlantedPair("host", selecting + " FOLD_SELECTION=1 OPT=-O2").check();
+  PlantedPair("host", "OPT=-O2 DEFAULT_RETURNS=1 LOGGING=0 SECTIONS= CXXFLAGS=-fno-pie",
+              "LDFLAGS=-no-pie")
+      .check();
+  if (can_look_inside("cortex-a7")) PlantedPair("cortex-a7", "OPT=-O2 DEFAULT_RETURNS=1").check();
+  if (can_look_inside("rv32")) PlantedPair("rv32", "LOGGING=0 CXXFLAGS=-msave-restore").check();
+  // -Oz outlines repeated instructions into functions of their own.
+  if (can_look_inside("aarch64") && has_compiler("clang"))
+    PlantedPair("aarch64", "COMPILER=clang OPT=-Oz").check();
+}
+
+}  // namespace sizediff::test

@@ -15,7 +15,7 @@ constexpr Detail kQuick = {.debug_info = false, .code = false};
 
 // A snapshot comes back as its ledger, and anything else as its files.
 LoadedBuild open_files(const BuildPaths& paths) {
-  const InputFile file = InputFile::open(paths.path);
+  const InputFile file = open_build_file(paths.path);
   if (!is_snapshot(file)) return {{}, open_build(paths, file)};
   if (paths.map || paths.debug_file) {
     fail("{} is a snapshot: its map and debug file were read when it was made.", paths.path);

@@ -2,6 +2,7 @@
 
 #include <filesystem>
 
+#include "read/decompress.h"
 #include "read/map/linker_map.h"
 #include "sizediff/error.h"
 
@@ -29,6 +30,7 @@ std::optional<InputFile> find_map_beside(const std::string& path) {
        {whole, std::filesystem::path(whole).replace_extension()}) {
     for (const char* extension : {".map", ".MAP", ".Map", ".map.gz", ".MAP.gz", ".MAP.GZ"}) {
       std::optional<InputFile> map = open_if_regular(base.string() + extension);
+      if (map) map = gunzipped(*map);
       if (map && looks_like_map(*map)) return map;
     }
   }

@@ -12,7 +12,7 @@ namespace sizediff {
 std::optional<InputFile> open_if_regular(const std::string& path);
 
 // For x.elf: x.elf.map or x.map, in either case and gzipped or not. A file of that name that is no
-// linker map, such as a version script, is passed over.
+// linker map, such as a version script, is passed over. Throws Error for a damaged gzip file.
 std::optional<InputFile> find_map_beside(const std::string& path);
 
 }  // namespace sizediff

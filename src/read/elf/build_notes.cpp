@@ -67,7 +67,6 @@ void add_build_notes(const ElfFile& elf, Provenance& provenance) {
 }
 
 void add_linkage(const ElfFile& elf, Provenance& provenance) {
-  provenance.kind = kind_of(elf);
   // Padding to a page comes between two segments that both have bytes in the file.
   std::size_t stored_segments = 0;
   for (const ElfSegment& segment : elf.segments) {

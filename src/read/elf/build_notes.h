@@ -10,10 +10,9 @@ namespace sizediff {
 // provenance has them already.
 void add_build_notes(const ElfFile& elf, Provenance& provenance);
 
-// Sets the kind, the page size and the needed libraries of a linked file. Throws Damage.
+// Sets the page size and the needed libraries of a linked file. Throws Damage.
 void add_linkage(const ElfFile& elf, Provenance& provenance);
 
-// Throws Damage.
 BuildKind kind_of(const ElfFile& elf);
 
 }  // namespace sizediff

@@ -3,13 +3,16 @@
 #include <elf.h>
 #include <fmt/format.h>
 
+#include "base/prose.h"
+#include "read/dwarf/debug_info.h"
 #include "read/elf/build_notes.h"
+#include "read/elf/debug_file.h"
 #include "read/elf/dynamic_relocations.h"
 #include "read/elf/stripped_layout.h"
 #include "read/elf/target.h"
 #include "read/elf/unwind.h"
 #include "read/elf/vector_table.h"
-#include "read/image_order.h"
+#include "read/image_steps.h"
 #include "read/map/linker_map.h"
 #include "read/map/regions.h"
 
@@ -57,6 +60,22 @@ void add_dynamic_tables(const ElfFile& elf, const AddressSpace& space, Image& im
   add_dynamic_relocations(elf, symbols, space, image);
 }
 
+std::optional<ElfFile> parse_debug_file(const ElfFile& elf, const BuildFiles& files, Image& image) {
+  if (!files.debug_file) return std::nullopt;
+  ElfFile debug = parse_elf(files.debug_file->path(), files.debug_file->bytes());
+  share_places(elf, debug);
+  image.files.push_back(*files.debug_file);
+  return debug;
+}
+
+void add_symbol_table(const ElfFile& elf, const AddressSpace& space, Image& image) {
+  try {
+    add_symbols(elf, read_symbol_table(elf, SHT_SYMTAB), space, image);
+  } catch (const Damage& damage) {
+    refuse_damaged(elf.name, damage);
+  }
+}
+
 void add_given_regions(const ElfFile& elf, std::span<const Region> regions, Image& image) {
   if (regions.empty()) return;
   std::vector<Address> load_addresses(image.sections.size());
@@ -71,6 +90,11 @@ void warn_of_missing_detail(const ElfFile& elf, const BuildFiles& files, Provena
     provenance.warnings.push_back(fmt::format(
         "{} has no section headers, so its sizes are those of its segments, with their padding.",
         elf.name));
+  }
+  if (!files.detail.symbol_table && !debug_link(elf).empty()) {
+    provenance.warnings.push_back(
+        fmt::format("{} names the debug file {}, which is missing or belongs to another build.",
+                    elf.name, printable(debug_link(elf))));
   }
   if (files.map) return;
   const std::string_view adds =
@@ -91,7 +115,10 @@ void read_tables(ElfFile& elf, const BuildFiles& files, const Detail& detail, Im
   reserve_tables(elf, image);
   add_default_modes(elf, image);
   add_dynamic_tables(elf, space, image);
-  if (detail.symbol_table) add_symbols(elf, read_symbol_table(elf, SHT_SYMTAB), space, image);
+  const std::optional<ElfFile> debug = parse_debug_file(elf, files, image);
+  if (detail.symbol_table) {
+    add_symbol_table(debug && !elf.section_of_type(SHT_SYMTAB) ? *debug : elf, space, image);
+  }
   add_unwind_tables(elf, space, {}, image);
   if (elf.machine == EM_RISCV && image.target.global_pointer == 0) {
     image.target.global_pointer = find_global_pointer(elf);
@@ -101,6 +128,7 @@ void read_tables(ElfFile& elf, const BuildFiles& files, const Detail& detail, Im
     image.provenance.map_path = files.map->path();
     add_map(image, *files.map, files.paths);
   }
+  if (detail.debug_info) add_debug_info(debug && !has_debug_info(elf) ? *debug : elf, space, image);
   mark_vector_table(elf, space, image);
   sort_by_address(image);
   add_given_regions(elf, files.paths.regions, image);
@@ -110,10 +138,7 @@ void read_tables(ElfFile& elf, const BuildFiles& files, const Detail& detail, Im
 
 Image read_linked_file(const BuildFiles& files, const Detail& detail) {
   ElfFile elf = parse_elf(files.paths.path, files.file.bytes());
-  Image image;
-  image.files.push_back(files.file);
-  image.provenance.path = files.paths.path;
-  image.provenance.detail = detail;
+  Image image = start_image(files, detail);
   image.provenance.measures = kAllMeasures;
   image.provenance.processor = processor_name(elf);
   image.target = read_target(elf);

@@ -78,14 +78,6 @@ void mark_mapped(const ElfFile& elf, Image& image) {
   }
 }
 
-void add_range(Image& image, std::string_view name, std::uint64_t size, MeasureSet measures) {
-  if (size == 0 || measures == MeasureSet{}) return;
-  image.sections.push_back({.name = std::string(name),
-                            .size = size,
-                            .content = name == kPaddingLabel ? Content::Padding : Content::Metadata,
-                            .measures = measures});
-}
-
 void add_rest_of_file(const ElfFile& elf, MeasureSet measures, Image& image) {
   std::uint64_t covered = elf.header_size() + elf.segment_table.size + elf.section_table.size;
   std::uint64_t end =
@@ -94,24 +86,33 @@ void add_rest_of_file(const ElfFile& elf, MeasureSet measures, Image& image) {
     covered += section.bytes.size();
     if (!section.bytes.empty()) end = std::max(end, section.offset + section.size);
   }
-  add_range(image, kElfHeader, elf.header_size(), measures);
-  add_range(image, kProgramHeaders, elf.segment_table.size, measures);
-  add_range(image, kSectionHeaders, elf.section_table.size, measures);
-  add_range(image, kPaddingLabel, end - covered, measures);
-  add_range(image, kAppendedData, elf.bytes.size() - end, measures);
+  add_pseudo_section(image, kElfHeader, elf.header_size(), measures);
+  add_pseudo_section(image, kProgramHeaders, elf.segment_table.size, measures);
+  add_pseudo_section(image, kSectionHeaders, elf.section_table.size, measures);
+  add_pseudo_section(image, kPaddingLabel, end - covered, measures);
+  add_pseudo_section(image, kAppendedData, elf.bytes.size() - end, measures);
 }
 
 // Under the names that they have in the stripped copy, so that the two compare as equal.
 void add_rest_of_stripped_file(const ElfFile& elf, const StrippedLayout& layout, Image& image) {
   const MeasureSet stripped = MeasureSet{}.with(Measure::Stripped);
-  add_range(image, ".shstrtab", layout.section_names, stripped);
-  add_range(image, kElfHeader, elf.header_size(), stripped);
-  add_range(image, kProgramHeaders, layout.program_headers, stripped);
-  add_range(image, kSectionHeaders, layout.section_headers, stripped);
-  add_range(image, kPaddingLabel, layout.padding, stripped);
+  add_pseudo_section(image, ".shstrtab", layout.section_names, stripped);
+  add_pseudo_section(image, kElfHeader, elf.header_size(), stripped);
+  add_pseudo_section(image, kProgramHeaders, layout.program_headers, stripped);
+  add_pseudo_section(image, kSectionHeaders, layout.section_headers, stripped);
+  add_pseudo_section(image, kPaddingLabel, layout.padding, stripped);
 }
 
 }  // namespace
+
+void add_pseudo_section(Image& image, std::string_view name, std::uint64_t size,
+                        MeasureSet measures) {
+  if (size == 0 || measures == MeasureSet{}) return;
+  image.sections.push_back({.name = std::string(name),
+                            .size = size,
+                            .content = name == kPaddingLabel ? Content::Padding : Content::Metadata,
+                            .measures = measures});
+}
 
 void add_sections(ElfFile& elf, MeasureSet measures, Image& image) {
   const bool counts_stripped = measures.has(Measure::Stripped);

@@ -12,6 +12,10 @@ namespace sizediff {
 // out. Throws Damage.
 void add_sections(ElfFile& elf, MeasureSet measures, Image& image);
 
+// A range with a name of read/pseudo_sections.h, unless it is empty or no measure counts it.
+void add_pseudo_section(Image& image, std::string_view name, std::uint64_t size,
+                        MeasureSet measures);
+
 // Finds the mapped section at an address.
 class AddressSpace {
  public:

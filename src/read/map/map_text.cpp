@@ -1,48 +1,14 @@
 #include "read/map/map_text.h"
 
-#include <zlib.h>
-
 #include <array>
-#include <memory>
 #include <optional>
 
 #include "base/fail.h"
+#include "read/decompress.h"
 #include "read/map/lines.h"
 
 namespace sizediff {
 namespace {
-
-constexpr std::string_view kGzipMagic = "\x1f\x8b";
-
-std::string gunzipped(const InputFile& file) {
-  z_stream stream{};
-  if (file.bytes().size() > kLargestStream || inflateInit2(&stream, MAX_WBITS + 16) != Z_OK) {
-    fail("{} is too large to unpack. Pass it unpacked.", file.path());
-  }
-  const std::unique_ptr<z_stream, int (*)(z_stream*)> closer(&stream, inflateEnd);
-  stream.next_in = const_cast<Bytef*>(file.bytes().data());
-  stream.avail_in = static_cast<uInt>(file.bytes().size());
-  std::string text;
-  std::array<char, 1 << 16> buffer{};
-  while (true) {
-    stream.next_out = reinterpret_cast<Bytef*>(buffer.data());
-    stream.avail_out = buffer.size();
-    const int status = inflate(&stream, Z_NO_FLUSH);
-    const std::size_t count = buffer.size() - stream.avail_out;
-    if (text.size() + count > kLargestStream) {
-      fail("{} unpacks to over {} GiB. Pass it unpacked.", file.path(), kLargestStream >> 30);
-    }
-    text.append(buffer.data(), count);
-    if (status == Z_STREAM_END) {
-      if (!as_text({stream.next_in, stream.avail_in}).starts_with(kGzipMagic)) return text;
-      inflateReset(&stream);
-    } else if (status == Z_BUF_ERROR) {
-      return text;
-    } else if (status != Z_OK) {
-      fail("{} is a damaged gzip file.", file.path());
-    }
-  }
-}
 
 void append_utf8(std::string& text, char32_t point) {
   constexpr std::array<unsigned, 4> kLeads = {0, 0xc0, 0xe0, 0xf0};
@@ -112,8 +78,7 @@ bool looks_like_gbk(std::string_view text) {
 }  // namespace
 
 InputFile plain_text_of(const InputFile& file) {
-  InputFile plain = file;
-  if (file.text().starts_with(kGzipMagic)) plain = {file.path(), gunzipped(file)};
+  InputFile plain = gunzipped(file);
   const auto high = utf16_high_byte(plain.text());
   if (!high) return plain;
   if (plain.bytes().size() > kLargestStream) {

@@ -1,4 +1,4 @@
-#include "read/image_order.h"
+#include "read/image_steps.h"
 
 #include <algorithm>
 
@@ -14,6 +14,15 @@ void sort_by(std::vector<Item>& items, Address Item::*address) {
 }
 
 }  // namespace
+
+Image start_image(const BuildFiles& files, const Detail& detail) {
+  Image image;
+  image.files.push_back(files.file);
+  image.provenance.path = files.paths.path;
+  image.provenance.kind = files.kind;
+  image.provenance.detail = detail;
+  return image;
+}
 
 void sort_by_address(Image& image) {
   sort_by(image.pointers, &Pointer::at);

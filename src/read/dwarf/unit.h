@@ -1,0 +1,47 @@
+// One compilation unit's debug entries.
+#pragma once
+
+#include <elfutils/libdw.h>
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "read/elf/sections.h"
+
+namespace sizediff {
+
+// Names point into the debug sections.
+struct NamedRange {
+  Address address = 0;
+  std::uint64_t size = 0;
+  const char* name = nullptr;
+};
+
+struct InlinedCall {
+  NamedRange range;
+  // The start of the function that it was inlined into.
+  Address function = 0;
+};
+
+struct Unit {
+  const char* source = nullptr;
+  const char* producer = nullptr;
+  // Named for their source file. A variable has no size.
+  std::vector<NamedRange> code;
+  std::vector<NamedRange> variables;
+  // Each before those inside it.
+  std::vector<InlinedCall> calls;
+  // Why reading stopped early; empty if it did not.
+  std::string damage;
+};
+
+// Where a unit's first entry is in .debug_info, and the size of the unit.
+struct UnitPlace {
+  Dwarf_Off entry = 0;
+  std::uint64_t size = 0;
+};
+
+Unit read_unit(Dwarf* dwarf, UnitPlace place, const AddressSpace& space);
+
+}  // namespace sizediff

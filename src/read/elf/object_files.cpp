@@ -1,0 +1,107 @@
+#include "read/elf/object_files.h"
+
+#include <elf.h>
+
+#include <algorithm>
+#include <unordered_map>
+
+#include "read/elf/build_notes.h"
+#include "read/elf/object_relocations.h"
+#include "read/elf/target.h"
+#include "read/elf/unwind.h"
+#include "read/image_steps.h"
+#include "read/input_limits.h"
+#include "read/pseudo_sections.h"
+
+namespace sizediff {
+
+bool has_only_bytecode(const ElfFile& elf) {
+  const auto is_bytecode = [](const ElfSection& section) {
+    return section.name.starts_with(".gnu.lto_");
+  };
+  const auto is_loaded = [](const ElfSection& section) {
+    return section.allocated() && section.size > 0 && section.type != SHT_NOTE;
+  };
+  return std::any_of(elf.sections.begin(), elf.sections.end(), is_bytecode) &&
+         std::none_of(elf.sections.begin(), elf.sections.end(), is_loaded);
+}
+
+void ObjectFiles::add(ElfFile& elf, MeasureSet measures) {
+  if (image_.provenance.processor.empty()) {
+    image_.provenance.processor = processor_name(elf);
+    image_.target = read_target(elf);
+  }
+  try {
+    add_build_notes(elf, image_.provenance);
+    assign_addresses(elf);
+    add_sections(elf, measures, image_);
+    add_input_sections(elf);
+    const AddressSpace space(elf, image_);
+    const SymbolTable symbols = read_symbol_table(elf, SHT_SYMTAB);
+    rename_repeated_groups(elf, symbols);
+    if (image_.provenance.detail.symbol_table) add_symbols(elf, symbols, space, image_);
+    add_unwind_tables(elf, space, add_object_relocations(elf, symbols, image_), image_);
+  } catch (const Damage& damage) {
+    refuse_damaged(elf.name, damage);
+  }
+}
+
+void ObjectFiles::finish() {
+  std::unordered_map<std::string_view, Address> definitions;
+  for (const bool weak : {false, true}) {
+    for (const Symbol& symbol : image_.symbols) {
+      if (!symbol.local && symbol.weak == weak) definitions.emplace(symbol.name, symbol.address);
+    }
+  }
+  std::vector<Import> imports;
+  for (const Import& import : image_.imports) {
+    const auto found = definitions.find(import.name);
+    if (found == definitions.end()) {
+      imports.push_back(import);
+    } else {
+      image_.pointers.push_back({import.at, found->second});
+    }
+  }
+  image_.imports = std::move(imports);
+  sort_by_address(image_);
+}
+
+// A gap follows each section, so that a pointer to its end does not lead into the next.
+void ObjectFiles::assign_addresses(ElfFile& elf) {
+  constexpr std::uint64_t kStep = 16;
+  for (ElfSection& section : elf.sections) {
+    section.address = section.allocated() ? next_address_ : 0;
+    if (section.allocated()) next_address_ = align_up(next_address_ + section.size + 1, kStep);
+    if (next_address_ > kLargestZeroFill) throw Damage("its sections add up to over 1 TiB");
+  }
+}
+
+void ObjectFiles::add_input_sections(const ElfFile& elf) {
+  for (const ElfSection& section : elf.sections) {
+    if (section.in_image == kNoIndex || !section.allocated()) continue;
+    image_.input_sections.push_back({section.name, section.address, section.size, section.in_image,
+                                     static_cast<Index>(image_.objects.size() - 1),
+                                     image_.sections[section.in_image].content});
+  }
+}
+
+// A group section holds a word of flags and then its members' indices. A symbol names it.
+void ObjectFiles::rename_repeated_groups(const ElfFile& elf, const SymbolTable& symbols) {
+  for (const ElfSection& group : elf.sections) {
+    if (group.type != SHT_GROUP || symbols.symbols.empty()) continue;
+    ByteReader reader = elf.reader(group);
+    if ((reader.u32() & GRP_COMDAT) == 0) continue;
+    const ElfSymbol& symbol = symbols.at(group.info);
+    const std::string_view signature =
+        symbol.type == STT_SECTION ? elf.section(symbol.section).name : symbol.name;
+    if (groups_.insert(signature).second) continue;
+    while (reader.remaining() >= 4) {
+      const ElfSection& member = elf.section(reader.u32());
+      if (member.in_image != kNoIndex && member.allocated()) {
+        image_.sections[member.in_image].name = kRepeatedGroup;
+      }
+    }
+  }
+}
+
+}  // namespace sizediff

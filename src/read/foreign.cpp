@@ -1,0 +1,106 @@
+#include "read/foreign.h"
+
+#include <algorithm>
+#include <array>
+
+#include "base/fail.h"
+
+namespace sizediff {
+namespace {
+
+using namespace std::string_view_literals;
+
+constexpr std::string_view kPassTheElf =
+    "Pass the ELF file that it was made from (often .elf, .axf or .out), or the linker's map.";
+constexpr std::string_view kUnpack = "Unpack it, and pass the ELF file or the map inside.";
+
+constexpr ForeignFormat kMachO = {"Mach-O, Apple's format",
+                                  "Pass the linker's map instead: link with -Wl,-map,FILE."};
+constexpr std::string_view kPassTheWindowsMap =
+    "Pass the linker's map instead: link with /MAP, or with MinGW -Wl,-Map=FILE.";
+constexpr ForeignFormat kCoff = {"COFF, Windows' format for objects", kPassTheWindowsMap};
+constexpr ForeignFormat kBitcode = {
+    "LLVM bitcode for LTO, which has no machine code until it is linked",
+    "Pass the linked program, or compile without -flto."};
+
+struct Magic {
+  std::string_view start;
+  ForeignFormat format;
+};
+
+constexpr std::array<Magic, 20> kMagics = {{
+    {"\xcf\xfa\xed\xfe", kMachO},
+    {"\xce\xfa\xed\xfe", kMachO},
+    {"\xfe\xed\xfa\xcf", kMachO},
+    {"\xfe\xed\xfa\xce", kMachO},
+    // A Java class has a version where a universal binary has its small count of processors.
+    {"\xca\xfe\xba\xbe\0\0\0"sv, kMachO},
+    {"\xca\xfe\xba\xbf", kMachO},
+    {"MZ", {"a Windows PE file", kPassTheWindowsMap}},
+    {"\x64\x86", kCoff},
+    {"\x64\xaa", kCoff},
+    {"\x4c\x01", kCoff},
+    {"\0\0\xff\xff"sv, kCoff},
+    {"BC\xc0\xde", kBitcode},
+    {"\xde\xc0\x17\x0b", kBitcode},
+    {"\0asm"sv, {"WebAssembly", "Pass a native build of the same code."}},
+    {"UF2\nWQ]\x9e", {"a UF2 firmware image, which has no sections or symbols", kPassTheElf}},
+    {"PK\x03\x04", {"a zip archive, as APK and AAR files are", kUnpack}},
+    {"\xfd"
+     "7zXZ",
+     {"compressed with xz", kUnpack}},
+    {"\x28\xb5\x2f\xfd", {"compressed with zstd", kUnpack}},
+    {"BZh9", {"compressed with bzip2", kUnpack}},
+    {"#!", {"a script", "If it wraps a program, as libtool's do, pass that program."}},
+}};
+
+bool starts_with_hex(std::string_view text, std::size_t digits) {
+  return text.size() >= digits &&
+         text.substr(0, digits).find_first_not_of("0123456789ABCDEFabcdef") == text.npos;
+}
+
+bool is_text(std::string_view text) {
+  const std::string_view start = text.substr(0, 4096);
+  const bool utf16 = start.starts_with("\xff\xfe") || start.starts_with("\xfe\xff");
+  return utf16 || std::none_of(start.begin(), start.end(),
+                               [](unsigned char byte) { return byte < '\t' || byte == 0xff; });
+}
+
+}  // namespace
+
+std::optional<ForeignFormat> recognise_foreign(Bytes bytes) {
+  const std::string_view text = as_text(bytes);
+  for (const Magic& magic : kMagics) {
+    if (text.starts_with(magic.start)) return magic.format;
+  }
+  if (text.starts_with(':') && starts_with_hex(text.substr(1), 10)) {
+    return {{"an Intel HEX image, which has no sections or symbols", kPassTheElf}};
+  }
+  if (text.starts_with('S') && starts_with_hex(text.substr(1), 9)) {
+    return {{"a Motorola S-record image, which has no sections or symbols", kPassTheElf}};
+  }
+  if (text.size() > 262 && text.substr(257, 5) == "ustar") return {{"a tar archive", kUnpack}};
+  return std::nullopt;
+}
+
+void refuse_foreign(std::string_view path, Bytes bytes) {
+  if (const std::optional<ForeignFormat> format = recognise_foreign(bytes)) {
+    fail("{} is {}. {}", path, format->name, format->advice);
+  }
+  const std::string_view text = as_text(bytes);
+  if (!is_text(text)) {
+    fail("{} is not an ELF file: it looks like a raw binary, which has no sections or symbols. {}",
+         path, kPassTheElf);
+  }
+  const std::string_view start = text.substr(0, 4096);
+  if (start.find("GROUP (") != start.npos || start.find("INPUT(") != start.npos) {
+    fail("{} is a linker script that stands for other files. Pass one of those that it names.",
+         path);
+  }
+  fail(
+      "{} is text, but not a linker map that sizediff knows. Pass an ELF file, an archive, a "
+      "snapshot, or a map such as -Wl,-Map=FILE writes.",
+      path);
+}
+
+}  // namespace sizediff

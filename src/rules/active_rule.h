@@ -27,14 +27,6 @@ struct ActiveRule {
     return rule.match.matches(subject) && !matches_any(rule.except, subject);
   }
 
-  // The operator's name, given what the pattern marks.
-  std::string operator_for(std::string_view marked) const {
-    std::string name = rule.op;
-    const std::size_t star = name.find('*');
-    if (star != std::string::npos && marked.empty()) return {};
-    return star == std::string::npos ? name : name.replace(star, 1, marked);
-  }
-
   const Rule& rule;
   const RuleFile& file;
   Index runtime;

@@ -18,13 +18,13 @@ bool is_word_boundary(std::string_view name, std::size_t at) {
          (is_upper(name[at]) && !is_upper(name[at - 1]));
 }
 
-void add_once(const std::string& label, std::vector<std::string>& dtypes) {
+}  // namespace
+
+void add_dtype(const std::string& label, std::vector<std::string>& dtypes) {
   if (label != kNoDtype && std::count(dtypes.begin(), dtypes.end(), label) == 0) {
     dtypes.push_back(label);
   }
 }
-
-}  // namespace
 
 void DtypeSpellings::add(const RuleFile& file) {
   for (auto [type, label] : file.types) {
@@ -40,6 +40,7 @@ void DtypeSpellings::add(const RuleFile& file) {
     }
   }
   words_.insert(words_.end(), file.words.begin(), file.words.end());
+  for (const std::string& filler : file.fillers) words_.emplace_back(filler, kNoDtype);
   std::stable_sort(words_.begin(), words_.end(),
                    [](const auto& a, const auto& b) { return a.first.size() > b.first.size(); });
 }
@@ -52,7 +53,7 @@ void DtypeSpellings::read_argument(std::string_view argument,
     if (!types_.contains(fmt::format("{}<*>", argument.substr(0, open)))) return;
     type = types_.find(argument.substr(open + 1, argument.size() - open - 2));
   }
-  if (type != types_.end()) add_once(type->second, dtypes);
+  if (type != types_.end()) add_dtype(type->second, dtypes);
 }
 
 const std::pair<std::string, std::string>* DtypeSpellings::word_at(std::string_view text) const {
@@ -75,7 +76,7 @@ std::string DtypeSpellings::read_words(std::string_view name,
       rest += name[at++];
       continue;
     }
-    add_once(word->second, dtypes);
+    add_dtype(word->second, dtypes);
     at += word->first.size();
     if (rest.ends_with('_')) {
       rest.pop_back();

@@ -9,6 +9,9 @@
 
 namespace sizediff {
 
+// Adds the label unless `dtypes` holds it.
+void add_dtype(const std::string& label, std::vector<std::string>& dtypes);
+
 class DtypeSpellings {
  public:
   explicit DtypeSpellings(unsigned pointer_size) : pointer_size_(pointer_size) {}
@@ -18,7 +21,7 @@ class DtypeSpellings {
 
   // Each adds the labels that `dtypes` does not hold yet.
   void read_argument(std::string_view argument, std::vector<std::string>& dtypes) const;
-  // Returns the name without those words: `arm_softmax` for `arm_softmax_s8_s16`.
+  // Returns the name without those words and the fillers: `arm_softmax` for `arm_softmax_s8_s16`.
   std::string read_words(std::string_view name, std::vector<std::string>& dtypes) const;
 
  private:

@@ -7,24 +7,37 @@
 namespace sizediff {
 namespace {
 
+// What one rule makes of one entity of a name.
+struct Match {
+  const ActiveRule* active = nullptr;
+  std::string kernel;
+  std::vector<std::string> dtypes;
+
+  explicit operator bool() const { return active != nullptr; }
+};
+
 // One name, and the few rules that could match it.
 class Reading {
  public:
-  Reading(Outline& outline, std::span<const ActiveRule* const> rules,
-          std::span<const DtypeSpellings> spellings)
-      : outline_(outline), rules_(rules), spellings_(spellings) {}
+  Reading(Outline& outline, std::string_view file, std::span<const ActiveRule* const> rules,
+          const Spellings& spellings)
+      : outline_(outline), file_(file), rules_(rules), spellings_(spellings) {}
 
   NameFacts facts() {
     look_at(0);
-    read_behaviour();
-    const ActiveRule* own = first_match(Purpose::Registration);
-    facts_.registers = own != nullptr;
-    if (own == nullptr) own = first_match(Purpose::Kernel);
-    if (own == nullptr) own = first_match(Purpose::Helper);
-    if (own != nullptr) take_kernel(*own, read_dtypes(*own));
+    const Match behaviour = first_match(Purpose::Behaviour);
+    Match own = first_match(Purpose::Registration);
+    if (!own) own = first_match(Purpose::Kernel);
+    if (!own) own = first_match(Purpose::Helper);
+    if (own) take(std::move(own));
+    if (behaviour && !outline_.is_part()) {
+      facts_.behaviour = behaviour.active->rule.behaviour;
+      facts_.error_level = behaviour.active->rule.error_level;
+    }
     read_arguments();
-    if (facts_.kernel.empty() && facts_.dtypes.empty() && !facts_.registers)
+    if (facts_.kernel.empty() && facts_.dtypes.empty() && !facts_.registers) {
       facts_.runtime = kNoIndex;
+    }
     return std::move(facts_);
   }
 
@@ -34,83 +47,82 @@ class Reading {
     path_ = outline_.path(entity);
   }
 
-  const ActiveRule* first_match(Purpose purpose) {
-    const ActiveRule* first = nullptr;
+  // The parts of the name that the rule marks, else those of the file's name.
+  std::vector<std::string_view> marked_by(const Rule& rule) const {
+    if (rule.match.captures()) return rule.match.captured(path_);
+    const std::string_view identifier = path_.substr(path_.rfind(':') + 1);
+    for (const Pattern& file : rule.file) {
+      if (!file.captures() || !file.matches(file_)) continue;
+      std::vector<std::string_view> marked = file.captured(file_);
+      marked.push_back(identifier);
+      return marked;
+    }
+    return {{}, identifier};
+  }
+
+  Match try_rule(const ActiveRule& active) {
+    const Rule& rule = active.rule;
+    // The symbol's file says nothing of where a function in its arguments is from.
+    if (entity_ != 0 && !rule.file.empty() && !rule.match.captures()) return {};
+    if (!active.matches(path_)) return {};
+    if (!rule.takes.empty() && !matches_any(rule.takes, outline_.first_parameter(entity_)))
+      return {};
+    Match match{&active};
+    if (rule.purpose == Purpose::Behaviour) return match;
+    match.kernel = read_marked(active, marked_by(rule), spellings_, match.dtypes);
+    if (rule.purpose == Purpose::Helper) match.kernel.clear();
+    const bool needs_kernel = rule.purpose == Purpose::Kernel || entity_ != 0;
+    return match.kernel.empty() && needs_kernel ? Match() : match;
+  }
+
+  Match first_match(Purpose purpose) {
+    Match first;
     for (const ActiveRule* active : rules_) {
-      const Rule& rule = active->rule;
       // A user's rule that an earlier one hides has still matched something.
-      if (first != nullptr && active->file.built_in) break;
-      // The symbol's file says nothing of where a function in its arguments is from.
-      if (rule.purpose != purpose || (entity_ != 0 && !rule.file.empty() && rule.op != "*"))
-        continue;
-      if (!active->matches(path_)) continue;
-      if (!rule.takes.empty() && !matches_any(rule.takes, outline_.first_parameter(entity_)))
-        continue;
-      active->record.note();
-      if (first == nullptr) first = active;
+      if (first && active->file.built_in) break;
+      if (active->rule.purpose != purpose) continue;
+      Match match = try_rule(*active);
+      if (match) active->record.note();
+      if (match && !first) first = std::move(match);
     }
     return first;
   }
 
-  void read_behaviour() {
-    const ActiveRule* active = first_match(Purpose::Behaviour);
-    if (active == nullptr) return;
-    if (!outline_.is_part()) {
-      facts_.behaviour = active->rule.behaviour;
-      facts_.error_level = active->rule.error_level;
-    }
-    look_at(0);
-  }
-
-  // Returns what the pattern marks, without the words that are dtypes.
-  std::string read_dtypes(const ActiveRule& active) {
-    const DtypeSpellings& spellings = spellings_[active.runtime];
-    facts_.runtime = active.runtime;
-    std::string marked;
-    if (active.rule.match.captures()) {
-      marked = spellings.read_words(active.rule.match.captured(path_), facts_.dtypes);
-    } else {
-      spellings.read_words(path_.substr(path_.rfind(':') + 1), facts_.dtypes);
-    }
+  // An entity in the arguments is the outer function, so its dtypes go first.
+  void take(Match match) {
+    const DtypeSpellings& spellings = spellings_.dtypes[match.active->runtime];
     thread_local std::vector<std::string> arguments;
     arguments.clear();
     outline_.add_arguments(entity_, arguments);
-    for (const std::string& argument : arguments) spellings.read_argument(argument, facts_.dtypes);
-    return marked;
-  }
-
-  void take_kernel(const ActiveRule& active, std::string_view marked) {
-    if (active.rule.purpose == Purpose::Helper) return;
-    facts_.kernel = active.operator_for(marked);
-    facts_.library = active.rule.library;
+    for (const std::string& argument : arguments) spellings.read_argument(argument, match.dtypes);
+    for (const std::string& dtype : facts_.dtypes) add_dtype(dtype, match.dtypes);
+    facts_.dtypes = std::move(match.dtypes);
+    facts_.kernel = std::move(match.kernel);
+    facts_.runtime = match.active->runtime;
+    facts_.library = match.active->rule.library;
     facts_.in_argument = entity_ != 0;
+    facts_.registers |= match.active->rule.purpose == Purpose::Registration;
   }
 
   // A template that is instantiated for a kernel serves that kernel, whatever its own name says.
-  // The kernel's dtypes come first, as it is the outer function.
   void read_arguments() {
-    if (facts_.library) return;
-    for (std::size_t entity = 1; entity < outline_.size(); ++entity) {
+    const bool could_name_kernel =
+        std::any_of(rules_.begin(), rules_.end(), [](const auto* active) {
+          return active->rule.purpose == Purpose::Kernel ||
+                 active->rule.purpose == Purpose::Registration;
+        });
+    for (std::size_t entity = 1; could_name_kernel && entity < outline_.size(); ++entity) {
       look_at(entity);
-      const ActiveRule* active = first_match(Purpose::Registration);
-      if (active == nullptr || (active->rule.op == "*" && !active->rule.match.captures())) {
-        active = first_match(Purpose::Kernel);
-      }
-      if (active == nullptr) continue;
-      const std::vector<std::string> own = std::exchange(facts_.dtypes, {});
-      take_kernel(*active, read_dtypes(*active));
-      facts_.registers |= active->rule.purpose == Purpose::Registration;
-      for (const std::string& dtype : own) {
-        if (std::count(facts_.dtypes.begin(), facts_.dtypes.end(), dtype) == 0)
-          facts_.dtypes.push_back(dtype);
-      }
-      return;
+      Match match = first_match(Purpose::Registration);
+      if (!match) match = first_match(Purpose::Kernel);
+      if (match) return take(std::move(match));
     }
   }
 
   Outline& outline_;
+  std::string_view file_;
   std::span<const ActiveRule* const> rules_;
-  std::span<const DtypeSpellings> spellings_;
+  const Spellings& spellings_;
   std::size_t entity_ = 0;
   std::string_view path_;
   NameFacts facts_;
@@ -118,23 +130,41 @@ class Reading {
 
 }  // namespace
 
-NameReader::NameReader(std::vector<const ActiveRule*> rules, std::vector<DtypeSpellings> spellings)
-    : rules_(std::move(rules)), spellings_(std::move(spellings)) {
+std::string read_marked(const ActiveRule& active, std::span<const std::string_view> marked,
+                        const Spellings& spellings, std::vector<std::string>& dtypes) {
+  std::string word;
+  for (const std::string_view& part : marked) {
+    std::string rest = spellings.dtypes[active.runtime].read_words(part, dtypes);
+    if (&part == marked.data()) word = std::move(rest);
+  }
+  const Rule& rule = active.rule;
+  const std::size_t star = rule.op.find('*');
+  if (star == std::string::npos) return rule.op;
+  if (word.empty()) return {};
+  std::string name = std::string(rule.op).replace(star, 1, word);
+  if (active.file.operators.empty() || rule.library) return name;
+  const std::string_view listed = spellings.operators.listed_as(name);
+  // What is registered is an operator, listed or not.
+  return listed.empty() && rule.purpose == Purpose::Registration ? name : std::string(listed);
+}
+
+NameReader::NameReader(std::vector<const ActiveRule*> rules) : rules_(std::move(rules)) {
   std::vector<const Pattern*> patterns;
   for (const ActiveRule* active : rules_) patterns.push_back(&active->rule.match);
   index_ = PatternIndex(patterns);
 }
 
-NameFacts NameReader::read(std::string_view name, std::string_view member) const {
+NameFacts NameReader::read(std::string_view name, std::string_view file,
+                           const Spellings& spellings) const {
   thread_local std::vector<Index> candidates;
   thread_local std::vector<const ActiveRule*> rules;
   index_.find_candidates(name, candidates);
   rules.clear();
   for (const Index candidate : candidates) {
     const std::vector<Pattern>& files = rules_[candidate]->rule.file;
-    if (files.empty() || matches_any(files, member)) rules.push_back(rules_[candidate]);
+    if (files.empty() || matches_any(files, file)) rules.push_back(rules_[candidate]);
   }
-  return rules.empty() ? NameFacts() : Reading(outline_of(name), rules, spellings_).facts();
+  return rules.empty() ? NameFacts() : Reading(outline_of(name), file, rules, spellings).facts();
 }
 
 }  // namespace sizediff

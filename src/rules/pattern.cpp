@@ -17,7 +17,7 @@ enum class Outcome : std::uint8_t { Match, Mismatch, NotInThisIdentifier, Hopele
 
 // `opened` is where the open bracket was met, or null outside brackets.
 Outcome match(std::string_view pattern, std::string_view subject, const char* opened,
-              std::string* captured) {
+              std::vector<std::string_view>* captured) {
   for (; !pattern.empty() && pattern[0] != '*'; pattern.remove_prefix(1)) {
     const char c = pattern[0];
     if (c == '(') {
@@ -25,7 +25,7 @@ Outcome match(std::string_view pattern, std::string_view subject, const char* op
     } else if (c == ')') {
       const Outcome rest = match(pattern.substr(1), subject, nullptr, captured);
       if (rest == Outcome::Match && captured != nullptr) {
-        captured->insert(0, opened, static_cast<std::size_t>(subject.data() - opened));
+        captured->emplace(captured->begin(), opened, subject.data());
       }
       return rest;
     } else if (subject.empty() || (c != subject[0] && c != '?')) {
@@ -82,8 +82,8 @@ bool Pattern::matches(std::string_view subject) const {
          match(text_, subject, nullptr, nullptr) == Outcome::Match;
 }
 
-std::string Pattern::captured(std::string_view subject) const {
-  std::string parts;
+std::vector<std::string_view> Pattern::captured(std::string_view subject) const {
+  std::vector<std::string_view> parts;
   if (!subject.empty()) match(text_, subject, nullptr, &parts);
   return parts;
 }

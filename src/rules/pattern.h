@@ -1,10 +1,11 @@
 // The patterns of rules files: `*` is any run of characters, `?` any one, and round brackets mark
-// the part that names an operator. Within them a wildcard stops at `::`.
+// the parts that name an operator and its dtypes. Within them a wildcard stops at `::`.
 #pragma once
 
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace sizediff {
 
@@ -18,8 +19,8 @@ class Pattern {
   bool captures() const { return text_.find('(') != std::string::npos; }
 
   bool matches(std::string_view subject) const;
-  // The marked parts of a subject that matches, joined.
-  std::string captured(std::string_view subject) const;
+  // The marked parts of a subject that matches.
+  std::vector<std::string_view> captured(std::string_view subject) const;
 
   // The longest run of plain characters, which every subject that matches holds.
   std::string literal() const;

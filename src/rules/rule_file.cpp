@@ -21,6 +21,12 @@ constexpr std::size_t kMostPatterns = 100'000;
 
 unsigned line_of(const Node& node) { return static_cast<unsigned>(node.Mark().line + 1); }
 
+bool marks_operator(const Rule& rule) {
+  const auto captures = [](const Pattern& pattern) { return pattern.captures(); };
+  return rule.match.captures() ||
+         (!rule.file.empty() && std::all_of(rule.file.begin(), rule.file.end(), captures));
+}
+
 class RuleFileReader {
  public:
   explicit RuleFileReader(const std::string& path) { file_.path = path; }
@@ -184,7 +190,7 @@ class RuleFileReader {
         count_patterns(item, rule.except.size() + rule.file.size() + rule.takes.size());
         const bool names_kernel =
             rule.purpose == Purpose::Kernel || rule.purpose == Purpose::KernelFile;
-        if (names_kernel && rule.op.find('*') != std::string::npos && !rule.match.captures()) {
+        if (names_kernel && rule.op.find('*') != std::string::npos && !marks_operator(rule)) {
           mistake(item,
                   fmt::format("'{}' names no operator: put that part in round brackets, as in "
                               "'my_(*)_kernel', or give 'operator'",
@@ -200,7 +206,9 @@ class RuleFileReader {
   }
 
   void read_spellings(const Node& node) {
-    check_keys(node, {"prefixes", "synonyms"});
+    check_keys(node, {"operators", "fillers", "prefixes", "synonyms"});
+    file_.operators = texts(node["operators"]);
+    file_.fillers = texts(node["fillers"]);
     file_.kernel_prefixes = texts(node["prefixes"]);
     file_.synonyms = dictionary(node["synonyms"]);
   }

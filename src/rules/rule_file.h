@@ -76,6 +76,11 @@ struct RuleFile {
   Dictionary types;
   Dictionary words;
 
+  // Words that say nothing, and are dropped from an operator's name as a dtype's are.
+  std::vector<std::string> fillers;
+
+  // Where there are any, this file's kernels can belong to no others.
+  std::vector<std::string> operators;
   // For Rulebook::operator_key.
   std::vector<std::string> kernel_prefixes;
   Dictionary synonyms;

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cctype>
 #include <deque>
 
 #include "rules/groups.h"
@@ -33,26 +32,16 @@ void extend(Runtime& runtime, const Runtime& more) {
   append(runtime.unhandled_dtype_messages, more.unhandled_dtype_messages);
 }
 
-std::string letters_of(std::string_view text) {
-  std::string letters;
-  for (const char c : text) {
-    const auto byte = static_cast<unsigned char>(c);
-    if (std::isalnum(byte) != 0 || byte >= 0x80) letters += static_cast<char>(std::tolower(byte));
-  }
-  return letters;
-}
-
-std::string_view without_namespace(std::string_view name) {
-  return name.substr(name.rfind(':') + 1);
-}
-
-const ActiveRule* first_match(std::span<const ActiveRule* const> rules, std::string_view subject) {
-  const ActiveRule* first = nullptr;
+// Of the rules that match, the first for which `read` gives a name, and that name.
+template <typename Read>
+std::string first_reading(std::span<const ActiveRule* const> rules, std::string_view subject,
+                          const Read& read) {
+  std::string first;
   for (const ActiveRule* active : rules) {
-    if (first != nullptr && active->file.built_in) break;
-    if (!active->matches(subject)) continue;
-    active->record.note();
-    if (first == nullptr) first = active;
+    if (!first.empty() && active->file.built_in) break;
+    std::string reading = active->matches(subject) ? read(*active) : "";
+    if (!reading.empty()) active->record.note();
+    if (first.empty()) first = std::move(reading);
   }
   return first;
 }
@@ -70,7 +59,7 @@ struct Rulebook::State {
   std::vector<const ActiveRule*> operator_names;
   NameReader names;
   Groups groups;
-  Dictionary synonyms;
+  Spellings spellings;
 
   void choose_files(const BuildSigns& signs) {
     const Rules::Parsed& parsed = *rules.parsed;
@@ -109,16 +98,16 @@ struct Rulebook::State {
   }
 
   std::vector<DtypeSpellings> dtype_spellings(unsigned pointer_size) const {
-    std::vector<DtypeSpellings> spellings(runtimes.size(), DtypeSpellings(pointer_size));
+    std::vector<DtypeSpellings> dtypes(runtimes.size(), DtypeSpellings(pointer_size));
     for (std::size_t runtime = 0; runtime < runtimes.size(); ++runtime) {
       // Its own first, then those that files without a runtime give to all.
       for (const std::string& name : {runtimes[runtime].name, std::string()}) {
         for (const RuleFile* file : files) {
-          if (file->runtime.name == name) spellings[runtime].add(*file);
+          if (file->runtime.name == name) dtypes[runtime].add(*file);
         }
       }
     }
-    return spellings;
+    return dtypes;
   }
 
   void activate_rules(unsigned pointer_size) {
@@ -131,11 +120,10 @@ struct Rulebook::State {
                                                              : symbols;
         list.push_back(&active.emplace_back(rule, *file, runtime));
       }
-      for (const auto& [spelling, meaning] : file->synonyms) {
-        synonyms.emplace(letters_of(spelling), letters_of(without_namespace(meaning)));
-      }
+      spellings.operators.add(*file);
     }
-    names = NameReader(std::move(symbols), dtype_spellings(pointer_size));
+    spellings.dtypes = dtype_spellings(pointer_size);
+    names = NameReader(std::move(symbols));
   }
 };
 
@@ -149,32 +137,28 @@ Rulebook::~Rulebook() = default;
 std::span<const Runtime> Rulebook::runtimes() const { return state_->runtimes; }
 
 NameFacts Rulebook::read_name(std::string_view name, std::string_view member) const {
-  return state_->names.read(name, file_name_in(member));
+  return state_->names.read(name, file_name_in(member), state_->spellings);
 }
 
 std::string Rulebook::kernel_of_file(std::string_view member) const {
   member = file_name_in(member);
-  const ActiveRule* active = first_match(state_->kernel_files, member);
-  return active != nullptr ? active->operator_for(active->rule.match.captured(member)) : "";
+  return first_reading(state_->kernel_files, member, [&](const ActiveRule& active) {
+    std::vector<std::string> dtypes;
+    return read_marked(active, active.rule.match.captured(member), state_->spellings, dtypes);
+  });
 }
 
 bool Rulebook::is_operator_name(std::string_view text) const {
-  // A message that starts with an operator's name is not one.
-  return first_match(state_->operator_names, text) != nullptr &&
-         text.find_first_of(" (%,\n") == std::string_view::npos && !text.ends_with(':');
+  const auto read = [&](const ActiveRule&) {
+    // A message that starts with an operator's name is not one.
+    const bool is_name = text.find_first_of(" (%,\n") == text.npos && !text.ends_with(':');
+    return std::string(is_name ? text : "");
+  };
+  return !first_reading(state_->operator_names, text, read).empty();
 }
 
 std::string Rulebook::operator_key(std::string_view operator_or_kernel) const {
-  std::string_view name = without_namespace(operator_or_kernel);
-  for (const RuleFile* file : state_->files) {
-    for (const std::string& prefix : file->kernel_prefixes) {
-      if (name.starts_with(prefix)) name.remove_prefix(prefix.size());
-    }
-  }
-  std::string key = letters_of(name);
-  auto synonym = state_->synonyms.find(letters_of(operator_or_kernel));
-  if (synonym == state_->synonyms.end()) synonym = state_->synonyms.find(key);
-  return synonym != state_->synonyms.end() ? synonym->second : key;
+  return state_->spellings.operators.key_of(operator_or_kernel);
 }
 
 bool Rulebook::has_groups() const { return !state_->groups.empty(); }

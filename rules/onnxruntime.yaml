@@ -1,0 +1,63 @@
+# ONNX Runtime's CPU provider, and its MLAS kernels.
+format: 1
+runtime: ONNX Runtime
+signs:
+  names: [onnxruntime::*, OrtGetApiBase]
+
+registration:
+  # The class in BuildKernelCreateInfo<kCpuExecutionProvider_Add_kOnnxDomain_ver14_float>.
+  - onnxruntime*::k*ExecutionProvider_(*)_k*Domain*_ver(*)
+
+# A kernel's class can have another name than its operator (DeepCpuLstmOp is LSTM), or serve several.
+# As a library's kernel it takes the name of the operator that alone registers it.
+kernels:
+  - library: true
+    match:
+      - onnxruntime*::(*)Op::Compute*
+      - onnxruntime*::(*)_?::Compute*
+      - onnxruntime*::(*)V?::Compute*
+      - onnxruntime*::(*)V??::Compute*
+      - onnxruntime*::(*)::Compute
+      - onnxruntime*::(*)::ComputeImpl
+      - onnxruntime*::(*)::ComputeInternal
+    takes: "*OpKernelContext"
+    except: ["*Kernel::*", "*::contrib::Compute*", onnxruntime::Compute*]
+  - library: true
+    match: onnxruntime*::functors::(*)
+    except: "*::ElementWiseRangedTransform"
+  - {library: true, match: [(Mlas*)Kernel*, (Mlas*)Operation, (SQ*BitGemm)*Kernel*]}
+
+helpers:
+  - match: onnxruntime::*
+    except: ["*::MakeString*", "*::DataTypeImpl::*", "*Type::*", "*::Tensor::*", "*::utils::*",
+             "*::data_types_internal::*", "*::OpNodeProtoHelper::*", "*::IAllocator::*", "*Fusion*",
+             "*::Node*", "*::Graph*", "*::Provider*", "*::OpKernel*", "*::Initializer*", "*::narrow*",
+             "*::BuildKernel*", "*String*Locale*", "*::Parse*", "*::ConfigOptions*", "*Attr*"]
+
+dtypes:
+  enum_size: 4
+  # TensorProto::DataType
+  enum: {1: float32, 2: uint8, 3: int8, 4: uint16, 5: int16, 6: int32, 7: int64, 8: string, 9: bool,
+         10: float16, 11: float64, 12: uint32, 13: uint64, 14: complex64, 15: complex128,
+         16: bfloat16, 17: float8_e4m3fn, 18: float8_e4m3fnuz, 19: float8_e5m2, 20: float8_e5m2fnuz,
+         21: uint4, 22: int4}
+  types:
+    MLFloat16: float16
+    BFloat16: bfloat16
+    Float8E4M3FN: float8_e4m3fn
+    Float8E4M3FNUZ: float8_e4m3fnuz
+    Float8E5M2: float8_e5m2
+    Float8E5M2FNUZ: float8_e5m2fnuz
+  words: {float: float32, double: float64, bool: bool, string: string, int8_t: int8, int16_t: int16,
+          int32_t: int32, int64_t: int64, uint8_t: uint8, uint16_t: uint16, uint32_t: uint32,
+          uint64_t: uint64, MLFloat16: float16, BFloat16: bfloat16, Int4x2: int4, UInt4x2: uint4,
+          Float8E4M3FN: float8_e4m3fn, Float8E4M3FNUZ: float8_e4m3fnuz, Float8E5M2: float8_e5m2,
+          Float8E5M2FNUZ: float8_e5m2fnuz}
+
+errors:
+  reports:
+    - onnxruntime::OnnxRuntimeException::OnnxRuntimeException
+    - onnxruntime::LogRuntimeError
+    - onnxruntime::GetStackTrace
+    - match: onnxruntime::common::Status::Status
+      takes: "*StatusCategory"

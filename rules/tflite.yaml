@@ -1,0 +1,95 @@
+# TensorFlow Lite (LiteRT) and Lite Micro.
+format: 1
+runtime: TensorFlow Lite
+signs:
+  names: [tflite::*, TfLiteTypeGetName, TfLiteInterpreterCreate, MicroPrintf]
+  strings: ["Didn't find op for builtin opcode '%s'*"]
+
+registration:
+  - tflite*::Register_(*)
+
+kernels:
+  # Files that hold several operators.
+  - {match: [tflite::Average*, tflite::ops::*::pooling::Average*], operator: AVERAGE_POOL_2D}
+  - match: [tflite::MaxEval*, tflite::MaxPrepare, tflite::MaxPool*, tflite::ops::*::pooling::Max*]
+    operator: MAX_POOL_2D
+  - match:
+      - tflite::(*)Eval(*)
+      - tflite::(*)Prepare(*)
+      - tflite::(*)Init
+      - tflite::Eval(*)
+      - tflite::Prepare(*)
+      - tflite::CalculateOpData(*)
+      - tflite::Parse(*)
+      - tflite::ops::*::(*)Eval(*)
+      - tflite::ops::*::(*)Prepare(*)
+      - tflite::ops::*::Eval(*)
+      # Lite gives each file a namespace, and so did Lite Micro until 2023.
+      - tflite::ops::builtin::(*)::(*)
+      - tflite::ops::micro::(*)::(*)
+    # Whatever holds an LSTM, a call or a loop has parts with other operators' names.
+    except: ["*lstm*::Eval*", "*::ParseOpData*"]
+  # Other functions in a kernel's file are mostly inline ones, which any file could have supplied.
+  - match: [tflite::*Eval*, tflite::*Prepare*, tflite::*Init*, tflite::Free, tflite::Invoke]
+    file: (*).*
+    except: [tflite::*::*]
+
+helpers:
+  - match: tflite::*
+    except: ["*Allocator*", "*Resolver*", "*::Span*", "*Shape*", "*Size*", "*Builder*", "*::Matching*",
+             "*Unpack*Int4*", tflite::gpu::*, tflite::delegates::*, tflite::impl::*]
+
+files:
+  # Maths libraries have members of these names too.
+  - match: (*).*
+    except: ["*.c", "*.c.o*", "*.lo", abs.*, cos.*, log.*, sin.*, sqrt.*, ceil.o, div.o, exp.o, floor.o,
+             round.o, select.o, tanh.o]
+
+spellings:
+  operators: [
+    ABS, ADD, ADD_N, ARG_MAX, ARG_MIN, ASSIGN_VARIABLE, ATAN2, AVERAGE_POOL_2D, BATCH_MATMUL,
+    BATCH_TO_SPACE_ND, BIDIRECTIONAL_SEQUENCE_LSTM, BIDIRECTIONAL_SEQUENCE_RNN, BITCAST, BITWISE_XOR,
+    BROADCAST_ARGS, BROADCAST_TO, BUCKETIZE, CALL_ONCE, CAST, CEIL, CIRCULAR_BUFFER, COMPLEX_ABS,
+    CONCATENATION, CONV_2D, CONV_3D, CONV_3D_TRANSPOSE, COS, CUMSUM, DENSIFY, DEPTHWISE_CONV_2D,
+    DEPTH_TO_SPACE, DEQUANTIZE, DETECTION_POSTPROCESS, DILATE, DIV, DYNAMIC_UPDATE_SLICE, ELU,
+    EMBEDDING_LOOKUP, EMBEDDING_LOOKUP_SPARSE, EQUAL, EXP, EXPAND_DIMS, FAKE_QUANT, FILL, FLOOR,
+    FLOOR_DIV, FLOOR_MOD, FULLY_CONNECTED, GATHER, GATHER_ND, GELU, GREATER, GREATER_EQUAL,
+    HARD_SWISH, HASHTABLE_LOOKUP, IF, IMAG, L2_NORMALIZATION, L2_POOL_2D, LEAKY_RELU, LESS,
+    LESS_EQUAL, LOCAL_RESPONSE_NORMALIZATION, LOG, LOGICAL_AND, LOGICAL_NOT, LOGICAL_OR, LOGISTIC,
+    LOG_SOFTMAX, LSH_PROJECTION, LSTM, MATRIX_DIAG, MATRIX_SET_DIAG, MAXIMUM, MAX_POOL_2D, MEAN,
+    MINIMUM, MIRROR_PAD, MUL, MULTINOMIAL, NEG, NOT_EQUAL, ONE_HOT, PACK, PAD, PADV2, POW, PRELU,
+    QUANTIZE, RANGE, RANK, READ_VARIABLE, REAL, REDUCE_ALL, REDUCE_ANY, REDUCE_MAX, REDUCE_MIN,
+    REDUCE_PROD, RELU, RELU6, RESHAPE, RESIZE_BILINEAR, RESIZE_NEAREST_NEIGHBOR, REVERSE_SEQUENCE,
+    REVERSE_V2, RFFT2D, RIGHT_SHIFT, RNN, ROUND, RSQRT, SCATTER_ND, SEGMENT_SUM, SELECT, SELECT_V2,
+    SHAPE, SIGN, SIN, SKIP_GRAM, SLICE, SOFTMAX, SPACE_TO_BATCH_ND, SPACE_TO_DEPTH, SPARSE_TO_DENSE,
+    SPLIT, SPLIT_V, SQRT, SQUARE, SQUARED_DIFFERENCE, SQUEEZE, STRIDED_SLICE, SUB, SUM, SVDF, TANH,
+    TILE, TOPK_V2, TRANSPOSE, TRANSPOSE_CONV, UNIDIRECTIONAL_SEQUENCE_LSTM,
+    UNIDIRECTIONAL_SEQUENCE_RNN, UNIQUE, UNPACK, VAR_HANDLE, WHERE, WHILE, ZEROS_LIKE]
+  # Register_CONV_2D_INT8 is no sign of int8: without CMSIS-NN it returns the general kernel.
+  fillers: [INT4, INT8, INT16, INT32, UINT8, FLOAT, REF, GENERIC_OPT, NEON_OPT, MULTITHREADED_OPT,
+            CBLAS_OPT, OPT, Quantized, Reference, Helper, Impl, common, kernel]
+  synonyms:
+    conv: CONV_2D
+    depthwise_conv: DEPTHWISE_CONV_2D
+    l2norm: L2_NORMALIZATION
+    local_response_norm: LOCAL_RESPONSE_NORMALIZATION
+    reverse: REVERSE_V2
+    sigmoid: LOGISTIC
+
+dtypes:
+  enum_name: TfLiteType
+  enum_size: [1, 4]
+  enum: {1: float32, 2: int32, 3: uint8, 4: int64, 5: string, 6: bool, 7: int16, 8: complex64, 9: int8,
+         10: float16, 11: float64, 12: complex128, 13: uint64, 16: uint32, 17: uint16, 18: int4,
+         19: bfloat16}
+  types: {bfloat16: bfloat16, TfLiteFloat16: float16}
+  words: {Float: float32, Float32: float32, Float16: float16, Int4: int4, Int8: int8, Int16: int16,
+          Int32: int32, Int64: int64, UInt8: uint8, Uint8: uint8, 16x8: int16}
+
+errors:
+  aborts: [AbortImpl]
+  # MicroPrintf is not among these, as applications print their results with it.
+  reports: [TfLiteTypeGetName, tflite::MicroContextReportOpError, tflite::Subgraph::ReportError]
+  messages: [" was not true.", "%s != %s (", "%s not near %s", "Hybrid models are not supported"]
+  unhandled_dtype: [not supported, not currently supported, nsupported type, nsupported data type,
+                    currently supported, only supports]

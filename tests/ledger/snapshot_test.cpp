@@ -177,7 +177,8 @@ TEST_CASE("wrong values behind a right checksum never give a ledger with an inva
       column->second[random() % column->second.size()] = static_cast<char>(random() % 140);
     }
     try {
-      CHECK(indices_are_valid(read(pack_snapshot(columns))));
+      const Ledger ledger = read(pack_snapshot(columns));
+      CHECK(indices_are_valid(ledger));
     } catch (const Error&) {
       ++refused;
     }

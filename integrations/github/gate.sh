@@ -1,0 +1,9 @@
+#!/usr/bin/env bash
+# Fails the job if a budget is exceeded. It comes last, so that the report is out by then.
+# shellcheck source=integrations/github/runner.sh
+source "$(dirname "$0")/runner.sh"
+
+if [[ $OVER_BUDGET == true ]]; then
+  die "Over budget; the job summary says why. If growth is meant, add the label \
+'$INPUT_ACCEPT_LABEL' or the commit trailer '$INPUT_ACCEPT_TRAILER: REASON'."
+fi

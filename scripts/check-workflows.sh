@@ -1,0 +1,39 @@
+#!/usr/bin/env bash
+# Lints the action, its example workflows and the GitLab template. Where actionlint or shellcheck is
+# missing, installs them from conda-forge into build/lint-tools.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+
+PATH=$PATH:$PWD/build/lint-tools/bin
+if ! command -v actionlint >/dev/null || ! command -v shellcheck >/dev/null; then
+  conda=$(command -v micromamba mamba conda | head -1) || true
+  if [[ -z $conda ]]; then
+    echo "Install actionlint and shellcheck, or micromamba so that this script can." >&2
+    exit 1
+  fi
+  "$conda" create --yes --quiet --prefix "$PWD/build/lint-tools" --override-channels \
+    --channel conda-forge actionlint shellcheck
+fi
+
+project=$(mktemp -d)
+trap 'rm -rf "$project"' EXIT
+mkdir -p "$project/.git" "$project/.github/workflows"
+
+# With the action beside them, actionlint checks the examples' inputs against it.
+cp action.yml "$project"
+for example in integrations/github/examples/*.yml; do
+  sed 's|OWNER/sizediff@main|./|' "$example" >"$project/.github/workflows/$(basename "$example")"
+done
+
+# It does not look into a composite action's steps, so they are given to it as a workflow's.
+{
+  printf 'on:\n  workflow_call:\n    inputs:\n'
+  sed -n '/^inputs:/,/^outputs:/s/^  \([a-z-]*\):$/      \1: {type: string}/p' action.yml
+  printf 'jobs:\n  action:\n    runs-on: ubuntu-latest\n    steps:\n'
+  sed '1,/^  steps:/d' action.yml
+} >"$project/.github/workflows/action-steps.yml"
+
+(cd "$project" && actionlint)
+shellcheck --external-sources integrations/github/*.sh
+sed '1,/^    - |$/d; s/^      //' integrations/gitlab/sizediff.yml | shellcheck --shell=sh -
+echo "The workflows pass."

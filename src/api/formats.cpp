@@ -3,12 +3,25 @@
 #include "base/fail.h"
 #include "base/prose.h"
 #include "report/csv.h"
+#include "report/html/page.h"
 #include "report/json.h"
 #include "report/markdown.h"
 #include "report/text.h"
 
 namespace sizediff {
 namespace {
+
+std::function<Image()> image_reader(const LoadedBuild* build) {
+  if (build == nullptr || !build->files) return nullptr;
+  return [build] { return read_image(*build->files, {.debug_info = false}); };
+}
+
+std::string render_page(const Analysis& analysis, const Presentation&) {
+  return render_html(
+      analysis.report,
+      {analysis.new_build->ledger, analysis.comparison ? &*analysis.comparison : nullptr,
+       image_reader(analysis.old_build.get()), image_reader(analysis.new_build.get())});
+}
 
 constexpr ReportFormat kFormats[] = {
     {"text",
@@ -24,6 +37,7 @@ constexpr ReportFormat kFormats[] = {
      }},
     {"csv",
      [](const Analysis& analysis, const Presentation&) { return render_csv(analysis.report); }},
+    {"html", render_page},
 };
 
 }  // namespace

@@ -34,17 +34,6 @@ void write_evidence(JsonWriter& json, const std::vector<Evidence>& evidence) {
   });
 }
 
-void write_findings(JsonWriter& json, const std::vector<Finding>& findings) {
-  json.key("findings").array(findings, [&](const Finding& finding) {
-    json.object([&] {
-      json.key("kind").text(kFindingKindNames[static_cast<std::size_t>(finding.kind)]);
-      json.key("delta").number(finding.delta);
-      json.key("summary").text(finding.summary);
-      write_evidence(json, finding.evidence);
-    });
-  });
-}
-
 void write_diagnosis(JsonWriter& json, const Diagnosis& diagnosis) {
   json.object([&] {
     json.key("kind").text(diagnosis.kind);
@@ -99,6 +88,17 @@ void write_comparison(JsonWriter& json, const Report& report) {
 
 }  // namespace
 
+void write_findings(JsonWriter& json, const std::vector<Finding>& findings) {
+  json.key("findings").array(findings, [&](const Finding& finding) {
+    json.object([&] {
+      json.key("kind").text(kFindingKindNames[static_cast<std::size_t>(finding.kind)]);
+      json.key("delta").number(finding.delta);
+      json.key("summary").text(finding.summary);
+      write_evidence(json, finding.evidence);
+    });
+  });
+}
+
 void write_build(JsonWriter& json, const BuildSummary& build) {
   const auto totals = [&] {
     for (std::size_t i = 0; i < kMeasureNames.size(); ++i) {
@@ -117,8 +117,7 @@ void write_build(JsonWriter& json, const BuildSummary& build) {
   });
 }
 
-std::string to_json(const Report& report) {
-  JsonWriter json;
+void write_report(JsonWriter& json, const Report& report) {
   json.object([&] {
     json.key("format_version").number(kJsonFormatVersion);
     json.key("sizediff_version").text(version());
@@ -140,6 +139,11 @@ std::string to_json(const Report& report) {
     json.key("warnings").texts(report.warnings, JsonWriter::Layout::Lines);
     json.key("rows").array(report.rows, [&](const Row& row) { write_row(json, report, row); });
   });
+}
+
+std::string to_json(const Report& report) {
+  JsonWriter json;
+  write_report(json, report);
   return json.finish();
 }
 

@@ -25,4 +25,8 @@ Report report_from_json(std::string_view text, const std::string& path);
 // For the JSON of other commands: the value of a "build" key.
 void write_build(JsonWriter& json, const BuildSummary& build);
 
+// For the HTML report's data: the whole as a value, and a "findings" key with its value.
+void write_report(JsonWriter& json, const Report& report);
+void write_findings(JsonWriter& json, const std::vector<Finding>& findings);
+
 }  // namespace sizediff

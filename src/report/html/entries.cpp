@@ -1,0 +1,158 @@
+#include "report/html/entries.h"
+
+#include <algorithm>
+#include <numeric>
+#include <unordered_map>
+
+#include "base/prose.h"
+#include "diff/labels.h"
+
+namespace sizediff {
+namespace {
+
+// All pieces start in one entry, and each column splits the entries whose pieces differ in it. So
+// only one column is ever held for each piece, of which there can be millions.
+class EntrySplitter {
+ public:
+  explicit EntrySplitter(PageBuilds builds) : builds_(builds) {
+    for (const PageBuild& build : builds) {
+      std::vector<Index>& entry_of = entry_of_.emplace_back(build.ledger.pieces.size(), kNoIndex);
+      for (std::size_t piece = 0; piece < entry_of.size(); ++piece) {
+        if (!build.takes(piece) || build.ledger.pieces[piece].size == 0) continue;
+        entry_of[piece] = 0;
+        count_ = 1;
+      }
+    }
+  }
+
+  // `value_of(side, piece)` gives a number or an enumerator.
+  template <typename ValueOf>
+  void split(std::string_view name, std::vector<std::string> labels, const ValueOf& value_of) {
+    columns_.push_back(
+        {std::string(name), std::move(labels), std::vector<Index>(count_, kNoIndex)});
+    std::vector<Index>& values = columns_.back().values;
+    std::unordered_map<std::uint64_t, Index> split_off;
+    for (std::size_t side = 0; side < builds_.size(); ++side) {
+      for (std::size_t piece = 0; piece < entry_of_[side].size(); ++piece) {
+        Index& entry = entry_of_[side][piece];
+        if (entry == kNoIndex) continue;
+        const auto value = static_cast<Index>(value_of(side, piece));
+        if (values[entry] == kNoIndex) values[entry] = value;
+        if (values[entry] == value) continue;
+        const auto [found, is_new] =
+            split_off.try_emplace(std::uint64_t{entry} << 32 | value, count_);
+        if (is_new) copy_entry(entry, value);
+        entry = found->second;
+      }
+    }
+  }
+
+  // In the order of the first column, which compresses best.
+  Entries sum() && {
+    std::vector<Index> order(count_);
+    std::iota(order.begin(), order.end(), 0);
+    const std::vector<Index>& first = columns_.front().values;
+    std::stable_sort(order.begin(), order.end(),
+                     [&](Index a, Index b) { return first[a] < first[b]; });
+    std::vector<Index> place(count_);
+    for (Index i = 0; i < count_; ++i) place[order[i]] = i;
+
+    Entries entries{std::move(columns_), std::vector<std::uint64_t>(count_),
+                    std::vector<std::uint64_t>(count_)};
+    for (EntryColumn& column : entries.columns) {
+      const std::vector<Index> values = column.values;
+      for (Index i = 0; i < count_; ++i) column.values[place[i]] = values[i];
+    }
+    for (std::size_t side = 0; side < builds_.size(); ++side) {
+      auto& sizes = builds_[side].is_old ? entries.old_sizes : entries.new_sizes;
+      for (std::size_t piece = 0; piece < entry_of_[side].size(); ++piece) {
+        const Index entry = entry_of_[side][piece];
+        if (entry != kNoIndex) sizes[place[entry]] += builds_[side].ledger.pieces[piece].size;
+      }
+    }
+    return entries;
+  }
+
+ private:
+  void copy_entry(Index entry, Index last_value) {
+    for (EntryColumn& column : columns_) column.values.push_back(column.values[entry]);
+    columns_.back().values.back() = last_value;
+    ++count_;
+  }
+
+  PageBuilds builds_;
+  // kNoIndex for a piece that takes no part.
+  PerBuild<Index> entry_of_;
+  std::vector<EntryColumn> columns_;
+  Index count_ = 0;
+};
+
+std::vector<std::string> labels_in(const TextPool& pool) {
+  std::vector<std::string> labels;
+  labels.reserve(pool.size());
+  for (Index text = 0; text < pool.size(); ++text) labels.push_back(printable(pool[Text{text}]));
+  return labels;
+}
+
+void split_by_dimension(EntrySplitter& splitter, PageBuilds builds, const PageSymbols& symbols,
+                        Dimension dimension, Measure measure) {
+  // Templates are nearly as many as symbols, so they are folded with them.
+  const bool folds = dimension == Dimension::Template;
+  TextPool pool;
+  const Text folded_label = folds ? pool.intern(kFoldedLabel) : Text::Empty;
+  const auto wanted = [&](std::size_t side) -> const std::vector<bool>& {
+    return folds ? symbols.named[side] : builds[side].filter;
+  };
+  PerBuild<Text> labels;
+  if (const Diff* diff = builds[0].diff) {
+    LabelColumns both = label_columns(builds[0].ledger, builds[1].ledger, *diff, dimension, measure,
+                                      pool, wanted(0), wanted(1));
+    labels.push_back(std::move(both.old_labels));
+    labels.push_back(std::move(both.new_labels));
+  } else {
+    labels.push_back(label_column(builds[0].ledger, dimension, measure, pool, wanted(0)));
+  }
+  splitter.split(measure == Measure::Ram ? "ram region" : name_of(dimension), labels_in(pool),
+                 [&](std::size_t side, std::size_t piece) {
+                   return folds && !symbols.named[side][piece] ? folded_label : labels[side][piece];
+                 });
+}
+
+}  // namespace
+
+Entries sum_entries(PageBuilds builds, const PageSymbols& symbols) {
+  EntrySplitter splitter(builds);
+  splitter.split(
+      name_of(Dimension::Symbol), labels_in(symbols.labels),
+      [&](std::size_t side, std::size_t piece) { return symbols.label_of_piece[side][piece]; });
+  for (std::size_t i = 0; i < kDimensionNames.size(); ++i) {
+    const auto dimension = static_cast<Dimension>(i);
+    if (dimension != Dimension::Symbol)
+      split_by_dimension(splitter, builds, symbols, dimension, Measure::Load);
+  }
+  split_by_dimension(splitter, builds, symbols, Dimension::Region, Measure::Ram);
+
+  splitter.split("finding", {kFindingKindNames.begin(), kFindingKindNames.end()},
+                 [&](std::size_t side, std::size_t piece) {
+                   return builds[side].kinds.empty() ? FindingKind::Other
+                                                     : builds[side].kinds[piece];
+                 });
+  splitter.split("measures", {}, [&](std::size_t side, std::size_t piece) {
+    const Ledger& ledger = builds[side].ledger;
+    return ledger.sections[ledger.pieces[piece].section].measures.bits;
+  });
+  const auto split_by_evidence = [&](std::string_view name, LabelEvidence Label::*evidence) {
+    splitter.split(name, {kLabelEvidenceNames.begin(), kLabelEvidenceNames.end()},
+                   [&](std::size_t side, std::size_t piece) {
+                     const Ledger& ledger = builds[side].ledger;
+                     return symbols.named[side][piece]
+                                ? ledger.labels[ledger.pieces[piece].label].*evidence
+                                : LabelEvidence::None;
+                   });
+  };
+  split_by_evidence("operator evidence", &Label::op_evidence);
+  split_by_evidence("dtype evidence", &Label::dtype_evidence);
+  return std::move(splitter).sum();
+}
+
+}  // namespace sizediff

@@ -1,0 +1,144 @@
+#include "report/html/listings.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+
+#include "base/parallel.h"
+#include "base/prose.h"
+#include "code/listing.h"
+#include "ledger/dimension.h"
+#include "names/demangle.h"
+
+namespace sizediff {
+namespace {
+
+// A byte of code costs the page about one byte.
+constexpr std::int64_t kMostCode = 600'000;
+constexpr std::int64_t kLargestFunction = 100'000;
+constexpr std::size_t kMostFunctions = 200;
+constexpr std::size_t kLongestName = 56;
+
+std::vector<OwnerPair> choose_functions(PageBuilds builds) {
+  std::vector<OwnerPair> pairs = pair_owners(builds, [](const Ledger& ledger, const Piece& piece) {
+    return piece.content == Content::Code && ledger.owners[piece.owner].kind == OwnerKind::Function;
+  });
+  const auto change = [](const OwnerPair& pair) { return std::abs(pair.new_size - pair.old_size); };
+  std::erase_if(pairs, [&](const OwnerPair& pair) {
+    return change(pair) == 0 || std::max(pair.old_size, pair.new_size) > kLargestFunction;
+  });
+  std::stable_sort(pairs.begin(), pairs.end(),
+                   [&](const OwnerPair& a, const OwnerPair& b) { return change(a) > change(b); });
+  std::size_t count = 0;
+  for (std::int64_t code = 0; count < std::min(pairs.size(), kMostFunctions) && code < kMostCode;
+       ++count) {
+    code += pairs[count].old_size + pairs[count].new_size;
+  }
+  pairs.resize(count);
+  return pairs;
+}
+
+// Names the owner that starts at an address, or that holds it.
+class OwnerNamer {
+ public:
+  explicit OwnerNamer(const Ledger& ledger) : ledger_(ledger), sizes_(ledger.owners.size()) {
+    for (const Piece& piece : ledger.pieces) {
+      const bool is_data = piece.content == Content::Data || piece.content == Content::String ||
+                           piece.content == Content::Zero;
+      const OwnerKind kind = ledger.owners[piece.owner].kind;
+      if (is_data && (kind == OwnerKind::Variable || kind == OwnerKind::String))
+        sizes_[piece.owner] += piece.size;
+    }
+    for (Index owner = 0; owner < ledger.owners.size(); ++owner) {
+      if (ledger.owners[owner].name != Text::Empty)
+        starts_.emplace_back(ledger.owners[owner].address, owner);
+    }
+    std::sort(starts_.begin(), starts_.end());
+  }
+
+  std::string operator()(Address address) const {
+    const auto after =
+        std::upper_bound(starts_.begin(), starts_.end(), std::pair(address, kNoIndex));
+    if (after == starts_.begin()) return "";
+    const auto [start, index] = *std::prev(after);
+    const Owner& owner = ledger_.owners[index];
+    // A pointer to a Thumb function is odd.
+    const Address offset =
+        owner.kind == OwnerKind::Function && address == start + 1 ? 0 : address - start;
+    if (offset != 0 && offset >= sizes_[index]) return "";
+    const std::string name = shortened(symbol_label(ledger_, owner), kLongestName);
+    return offset == 0 ? name : fmt::format("{}+{}", name, offset);
+  }
+
+ private:
+  const Ledger& ledger_;
+  std::vector<std::uint64_t> sizes_;
+  std::vector<std::pair<Address, Index>> starts_;
+};
+
+std::vector<ListingPart> list_parts(const Ledger& ledger, const Image& image, Decoder& decoder,
+                                    std::vector<CodeSpan> spans, const AddressNamer& name_at) {
+  std::sort(spans.begin(), spans.end(),
+            [](const CodeSpan& a, const CodeSpan& b) { return a.address < b.address; });
+  std::vector<AddressRange> ranges;
+  ranges.reserve(spans.size());
+  for (const CodeSpan& span : spans) ranges.push_back({span.address, span.size});
+  const auto lines = list_function(image, decoder, ranges, name_at);
+
+  std::vector<ListingPart> parts;
+  for (std::size_t i = 0; i < spans.size(); ++i) {
+    const Label& label = ledger.labels[ledger.pieces[spans[i].piece].label];
+    const std::string instantiation = printable(
+        ledger.texts[label.instantiation != Text::Empty ? label.instantiation : label.dtype]);
+    auto part = std::find_if(parts.begin(), parts.end(), [&](const ListingPart& other) {
+      return other.instantiation == instantiation && other.role == label.role;
+    });
+    if (part == parts.end()) part = parts.insert(part, {instantiation, label.role});
+    part->size += spans[i].size;
+    for (const std::string& line : lines[i]) part->lines.push_back(printable(line));
+  }
+  return parts;
+}
+
+std::vector<Listing> list_build(const PageBuild& build, const std::vector<Text>& label_of,
+                                const std::vector<OwnerPair>& functions) {
+  const Image image = build.read_image();
+  const std::unique_ptr<Decoder> decoder = make_decoder(image.target);
+  if (!decoder) return {};
+  std::map<Index, std::vector<CodeSpan>> spans_of;
+  for (const OwnerPair& function : functions) spans_of[function.owner_in(build)];
+  for (const CodeSpan& span : build.ledger.code_spans) {
+    const Piece& piece = build.ledger.pieces[span.piece];
+    const auto found = spans_of.find(piece.owner);
+    if (found != spans_of.end() && piece.content != Content::Padding) found->second.push_back(span);
+  }
+  const AddressNamer name_at = OwnerNamer(build.ledger);
+  std::vector<Listing> listings;
+  for (const OwnerPair& function : functions) {
+    const Index owner = function.owner_in(build);
+    Listing& listing = listings.emplace_back();
+    if (owner == kNoIndex) continue;
+    listing = {label_of[owner],
+               list_parts(build.ledger, image, *decoder, spans_of[owner], name_at)};
+  }
+  return listings;
+}
+
+}  // namespace
+
+PerBuild<Listing> list_functions(PageBuilds builds, const PageSymbols& symbols) {
+  for (const PageBuild& build : builds) {
+    if (build.ledger.code_spans.empty() || !build.read_image) return {};
+  }
+  const std::vector<OwnerPair> functions = choose_functions(builds);
+  if (functions.empty()) return {};
+  PerBuild<Listing> listings(builds.size());
+  parallel_for(builds.size(), [&](std::size_t side, unsigned) {
+    listings[side] = list_build(builds[side], symbols.label_of[side], functions);
+  });
+  if (listings.front().empty() || listings.back().empty()) return {};
+  return listings;
+}
+
+}  // namespace sizediff

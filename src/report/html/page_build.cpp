@@ -1,0 +1,31 @@
+#include "report/html/page_build.h"
+
+namespace sizediff {
+
+std::vector<OwnerPair> pair_owners(PageBuilds builds,
+                                   const std::function<bool(const Ledger&, const Piece&)>& counts) {
+  std::vector<OwnerPair> pairs(builds.back().ledger.owners.size());
+  for (Index owner = 0; owner < pairs.size(); ++owner) pairs[owner].new_owner = owner;
+  for (const PageBuild& build : builds) {
+    std::vector<std::int64_t> sizes(build.ledger.owners.size());
+    for (std::size_t i = 0; i < build.ledger.pieces.size(); ++i) {
+      const Piece& piece = build.ledger.pieces[i];
+      if (build.takes(i) && counts(build.ledger, piece))
+        sizes[listed_under(build.ledger, piece)] += piece.size;
+    }
+    for (Index owner = 0; owner < sizes.size(); ++owner) {
+      if (!build.is_old) {
+        pairs[owner].new_size = sizes[owner];
+        continue;
+      }
+      const Index partner = build.partner_of(owner);
+      const bool joins = partner != kNoIndex && pairs[partner].old_owner == kNoIndex;
+      OwnerPair& pair = joins ? pairs[partner] : pairs.emplace_back();
+      pair.old_owner = owner;
+      pair.old_size = sizes[owner];
+    }
+  }
+  return pairs;
+}
+
+}  // namespace sizediff

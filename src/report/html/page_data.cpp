@@ -1,0 +1,170 @@
+#include "report/html/page_data.h"
+
+#include <algorithm>
+
+#include "base/parallel.h"
+#include "names/demangle.h"
+#include "report/filter.h"
+#include "report/html/entries.h"
+#include "report/html/listings.h"
+#include "report/html/payload.h"
+#include "report/json.h"
+
+namespace sizediff {
+namespace {
+
+// Demangled names take most of a large page's size and of its time to load.
+constexpr std::size_t kMostSymbols = 60'000;
+constexpr std::size_t kMostMovedRows = 2000;
+constexpr std::size_t kShortSymbol = 90;
+
+PieceFilter filter_of(const Report& report, const PageSources& sources) {
+  std::vector<Filter> filters;
+  filters.reserve(report.filters.size());
+  for (const std::string& filter : report.filters) filters.push_back(parse_filter(filter));
+  if (sources.comparison != nullptr)
+    return passing_pieces(*sources.comparison, filters, report.measure);
+  return {{}, passing_pieces(sources.new_build, filters, report.measure)};
+}
+
+std::vector<PageBuild> builds_of(const PageSources& sources, const PieceFilter& filter) {
+  const Comparison* both = sources.comparison;
+  if (both == nullptr)
+    return {{sources.new_build, false, filter.new_pieces, nullptr, {}, sources.read_new_image}};
+  return {{both->old_build, true, filter.old_pieces, &both->diff, both->old_kinds,
+           sources.read_old_image},
+          {both->new_build, false, filter.new_pieces, &both->diff, both->new_kinds,
+           sources.read_new_image}};
+}
+
+// The script sums its own rows, and lacks only what moved.
+Report with_moved_rows(Report report) {
+  std::erase_if(report.rows, [](const Row& row) { return row.moved == 0; });
+  report.rows.resize(std::min(report.rows.size(), kMostMovedRows));
+  return report;
+}
+
+class DataWriter {
+ public:
+  template <typename Members>
+  std::string finish(const Members& members) {
+    json_.object(members, JsonWriter::Layout::OneLine);
+    return std::move(payload_).finish(json_.finish());
+  }
+
+  void write_summary(const Report& report, const PageSources& sources, const PieceFilter& filter) {
+    write_report(json_.key("report"), with_moved_rows(report));
+    json_.key("measures").texts({kMeasureNames.begin(), kMeasureNames.end()});
+    json_.key("dimensions").texts({kDimensionNames.begin(), kDimensionNames.end()});
+    std::array<std::vector<Finding>, kMeasures.size()> findings;
+    parallel_for(findings.size(), [&](std::size_t i, unsigned) {
+      const bool known =
+          report.old_build && report.old_build->totals[i] && report.new_build.totals[i];
+      if (!known) return;
+      findings[i] = kMeasures[i] == report.measure
+                        ? report.findings
+                        : find_changes(*sources.comparison, kMeasures[i], filter);
+    });
+    json_.key("byMeasure").object([&] {
+      for (std::size_t i = 0; i < findings.size(); ++i) {
+        json_.key(kMeasureNames[i]).object([&] { write_findings(json_, findings[i]); });
+      }
+    });
+  }
+
+  void write_entries(const Entries& entries) {
+    json_.key("columns").object([&] {
+      for (const EntryColumn& column : entries.columns) {
+        json_.key(column.name).object([&] {
+          json_.key("labels").texts(column.labels);
+          write_column("values", column.values, std::identity());
+        });
+      }
+    });
+    write_column("old", entries.old_sizes, std::identity());
+    write_column("new", entries.new_sizes, std::identity());
+    write_short_symbols(entries.columns.front().labels);
+  }
+
+  void write_links(const PageSymbols& symbols, const std::vector<SymbolLink>& links) {
+    json_.key("folded").object([&] {
+      json_.key("count").unsigned_number(symbols.folded_count);
+      json_.key("label").text(kFoldedLabel);
+    });
+    json_.key("links").object([&] {
+      json_.key("relations").texts({kRelationNames.begin(), kRelationNames.end()});
+      write_column("symbol", links, &SymbolLink::symbol);
+      write_column("relation", links, &SymbolLink::relation);
+      write_column("other", links, &SymbolLink::other);
+      write_column("builds", links, &SymbolLink::builds);
+    });
+  }
+
+  void write_listings(PageBuilds builds, const PerBuild<Listing>& listings) {
+    json_.key("listings").object([&] {
+      for (std::size_t side = 0; side < listings.size(); ++side) {
+        json_.key(builds[side].is_old ? "old" : "new")
+            .array(listings[side], [&](const Listing& listing) {
+              json_.object([&] {
+                json_.key("symbol").number(static_cast<Index>(listing.symbol));
+                json_.key("parts").array(listing.parts,
+                                         [&](const ListingPart& part) { write_part(part); });
+              });
+            });
+      }
+    });
+  }
+
+ private:
+  template <typename Item, typename Field>
+  void write_column(std::string_view name, const std::vector<Item>& items, const Field& field) {
+    std::vector<std::uint64_t> values;
+    values.reserve(items.size());
+    for (const Item& item : items)
+      values.push_back(static_cast<std::uint64_t>(std::invoke(field, item)));
+    const ColumnPlace place = payload_.add_column(values);
+    json_.key(name).object([&] {
+      json_.key("offset").unsigned_number(place.offset);
+      json_.key("count").unsigned_number(place.count);
+      json_.key("width").unsigned_number(place.width);
+    });
+  }
+
+  void write_short_symbols(const std::vector<std::string>& labels) {
+    std::vector<std::string> short_labels(labels.size());
+    parallel_for(labels.size(), [&](std::size_t i, unsigned) {
+      if (labels[i].size() > kShortSymbol) short_labels[i] = shortened(labels[i], kShortSymbol);
+    });
+    json_.key("shortSymbols").texts(short_labels);
+  }
+
+  void write_part(const ListingPart& part) {
+    json_.object([&] {
+      json_.key("instantiation").text(part.instantiation);
+      json_.key("role").text(name_of(part.role));
+      json_.key("size").unsigned_number(part.size);
+      json_.key("lines").texts(part.lines);
+    });
+  }
+
+  JsonWriter json_;
+  Payload payload_;
+};
+
+}  // namespace
+
+std::string page_data(const Report& report, const PageSources& sources) {
+  const PieceFilter filter = filter_of(report, sources);
+  const std::vector<PageBuild> builds = builds_of(sources, filter);
+  PageSymbols symbols = name_symbols(builds, kMostSymbols);
+  const std::vector<SymbolLink> links = link_symbols(builds, symbols);
+  DataWriter writer;
+  return writer.finish([&] {
+    writer.write_summary(report, sources, filter);
+    writer.write_entries(sum_entries(builds, symbols));
+    writer.write_links(symbols, links);
+    writer.write_listings(builds, list_functions(builds, symbols));
+  });
+}
+
+}  // namespace sizediff

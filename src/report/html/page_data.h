@@ -1,0 +1,13 @@
+// All that the page's script knows; script/data.js gives its shape.
+#pragma once
+
+#include <string>
+
+#include "report/html/page.h"
+
+namespace sizediff {
+
+// Packed as payload.h describes.
+std::string page_data(const Report& report, const PageSources& sources);
+
+}  // namespace sizediff

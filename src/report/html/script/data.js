@@ -1,0 +1,106 @@
+// What page_data.cpp puts into the page, and the plain questions about it.
+
+/** @import { Numbers } from "./payload.js" */
+
+/**
+ * These five are as in the JSON report.
+ * @typedef {{text: string, symbol?: string | null, bytes?: number | null}} Evidence
+ * @typedef {{kind: string, delta: number, summary: string, evidence: Evidence[]}} Finding
+ * @typedef {{kind: string, summary: string, advice: string, evidence: Evidence[],
+ *   saving?: number | null}} Diagnosis
+ * @typedef {{name: string, length: number, used: number}} Region
+ * @typedef {{path: string, totals: Record<string, number | null>, processor: string,
+ *   linker: string, runtimes: string[], regions: Region[]}} Build
+ */
+
+/**
+ * @typedef {object} SizeReport The JSON report, but that `show`'s build is `new`.
+ * @property {string} sizediff_version
+ * @property {Build} [old]
+ * @property {Build} new
+ * @property {string} measure
+ * @property {string[]} by
+ * @property {string[]} filters
+ * @property {Diagnosis[]} diagnoses
+ * @property {{status: string, summary: string, findings: Finding[]}[]} budgets
+ * @property {string | null} accepted
+ * @property {string[]} warnings
+ * @property {Record<string, string | number>[]} rows Only those that bytes moved to or from.
+ */
+
+/**
+ * @typedef {{labels: string[], values: Numbers}} Column
+ * @typedef {{instantiation: string, role: string, size: number, lines: string[]}} ListingPart
+ * @typedef {{symbol: number, parts: ListingPart[]}} Listing
+ */
+
+/**
+ * @typedef {object} PageData
+ * @property {SizeReport} report
+ * @property {string[]} measures
+ * @property {string[]} dimensions
+ * @property {Record<string, {findings: Finding[]}>} byMeasure
+ * @property {Record<string, Column>} columns Of the entries; see entries.h.
+ * @property {Numbers} old The size of each entry.
+ * @property {Numbers} new
+ * @property {string[]} shortSymbols Empty where the label is short as it is.
+ * @property {{count: number, label: string}} folded
+ * @property {{relations: string[], symbol: Numbers, relation: Numbers, other: Numbers,
+ *   builds: Numbers}} links See symbols.h.
+ * @property {{old?: Listing[], new?: Listing[]}} listings
+ */
+
+/** @param {PageData} data */
+export function compares(data) {
+  return data.report.old !== undefined;
+}
+
+/**
+ * The measures that every build can give.
+ * @param {PageData} data
+ */
+export function knownMeasures({ measures, report }) {
+  return measures.filter(
+    (name) => report.new.totals[name] !== null && report.old?.totals[name] !== null,
+  );
+}
+
+/**
+ * @param {PageData} data
+ * @param {string} dimension
+ * @param {string} measure
+ */
+export function columnOf(data, dimension, measure) {
+  return data.columns[dimension === "region" && measure === "ram" ? "ram region" : dimension];
+}
+
+/**
+ * A label as a row or a tile shows it.
+ * @param {PageData} data
+ * @param {{dimension: string, id: number, label: string}} named
+ */
+export function shortLabel(data, { dimension, id, label }) {
+  return (dimension === "symbol" && data.shortSymbols[id]) || label;
+}
+
+/**
+ * Whether a label is a word in square brackets, such as [none].
+ * @param {string} label
+ */
+export function isPlaceholder(label) {
+  return label.startsWith("[") && label.endsWith("]");
+}
+
+/**
+ * The part of a row's delta that is the same bytes under other labels. It is known only for the
+ * report's own measure and dimensions, and is 0 for any other.
+ * @param {PageData} data
+ * @param {string} measure
+ * @param {Record<string, string>} labels
+ */
+export function movedIn({ report }, measure, labels) {
+  if (measure !== report.measure || Object.keys(labels).length !== report.by.length) return 0;
+  return Number(
+    report.rows.find((row) => report.by.every((name) => row[name] === labels[name]))?.moved ?? 0,
+  );
+}

@@ -1,0 +1,73 @@
+// Numbers as the page writes them. A change always carries its sign, so colour is never all that
+// tells growth from shrinking.
+
+const kWhole = new Intl.NumberFormat("en-US");
+
+/** @param {number} number */
+export function withCommas(number) {
+  return (number < 0 ? "−" : "") + kWhole.format(Math.abs(number));
+}
+
+/** @param {number} number */
+export function withSign(number) {
+  return (number > 0 ? "+" : "") + withCommas(number);
+}
+
+/**
+ * In at most five characters, for where there is no room: 950, 9.5k, 95k, 9.5M.
+ * @param {number} number
+ */
+export function rounded(number) {
+  const size = Math.abs(number);
+  if (size < 1000) return withCommas(number);
+  const [unit, scale] = size < 999_500 ? ["k", 1e3] : size < 999_500_000 ? ["M", 1e6] : ["G", 1e9];
+  return (number < 0 ? "−" : "") + (size / scale).toFixed(size / scale < 9.95 ? 1 : 0) + unit;
+}
+
+/** @param {number} number */
+export function roundedWithSign(number) {
+  return (number > 0 ? "+" : "") + rounded(number);
+}
+
+/**
+ * @param {number} part
+ * @param {number} whole
+ */
+export function percent(part, whole) {
+  const share = (100 * Math.abs(part)) / whole;
+  return share > 0 && share < 0.05 ? "<0.1%" : `${share.toFixed(1)}%`;
+}
+
+/**
+ * @param {number} count
+ * @param {string} noun
+ */
+export function counted(count, noun) {
+  return `${withCommas(count)} ${noun}${count === 1 ? "" : "s"}`;
+}
+
+/**
+ * The class that colours a change.
+ * @param {number} delta
+ */
+export function trend(delta) {
+  return delta > 0 ? "grew" : delta < 0 ? "shrank" : "same";
+}
+
+/**
+ * "Error paths" for "error-paths".
+ * @param {string} kind
+ */
+export function titleOf(kind) {
+  const words = kind.replaceAll("-", " ").replace("rtti", "RTTI").replace("gc ", "gc-");
+  return words.charAt(0).toUpperCase() + words.slice(1);
+}
+
+/**
+ * @param {{old: number, new: number}} sizes
+ * @param {boolean} compares
+ */
+export function describeSizes(sizes, compares) {
+  if (!compares) return counted(sizes.new, "byte");
+  return `${withCommas(sizes.old)} → ${withCommas(sizes.new)} (${withSign(sizes.new - sizes.old)})`;
+}

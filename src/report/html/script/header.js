@@ -1,0 +1,96 @@
+// The top of the page: which builds these are, and whatever is broken.
+
+/** @import { Build, PageData } from "./data.js" */
+/** @import { Child } from "./dom.js" */
+import { button, div, element, sentence, span } from "./dom.js";
+import { counted, withSign } from "./format.js";
+
+function switchTheme() {
+  const root = document.documentElement;
+  const preferred = matchMedia("(prefers-color-scheme: dark)").matches ? "dark" : "light";
+  root.dataset.theme = (root.dataset.theme ?? preferred) === "dark" ? "light" : "dark";
+}
+
+/** @param {Build} build */
+function buildName({ path }) {
+  const start = Math.max(path.lastIndexOf("/"), path.lastIndexOf("\\")) + 1;
+  return element(
+    "span",
+    { class: "build", title: path },
+    span("folder", path.slice(0, start)),
+    span("file", path.slice(start)),
+  );
+}
+
+/** @param {PageData} data */
+export function drawHeader({ report }) {
+  const builds = report.old ? [report.old, report.new] : [report.new];
+  const facts = new Set(
+    builds.flatMap((build) => [build.processor, ...build.runtimes, build.linker]),
+  );
+  return element(
+    "header",
+    {},
+    span("brand", span("mark"), "sizediff"),
+    div("builds", report.old && [buildName(report.old), span("arrow", "→")], buildName(report.new)),
+    div(
+      "facts",
+      [...facts].map((fact) => fact && span("tag", fact)),
+    ),
+    button({ class: "theme", title: "Light or dark", "aria-label": "Light or dark" }, switchTheme),
+  );
+}
+
+/**
+ * @param {string} level
+ * @param {string} title
+ * @param {...(Child | Child[])} body
+ */
+function notice(level, title, ...body) {
+  return div(`notice ${level}`, element("strong", {}, title), div("body", ...body));
+}
+
+/** @param {PageData} data */
+export function drawAlarms({ report }) {
+  const overflows = report.new.regions
+    .filter((region) => region.used > region.length)
+    .map(({ name, used, length }) =>
+      notice("alarm", "Overflow", `${name} is over by ${counted(used - length, "byte")}.`),
+    );
+  const breaches = report.budgets
+    .filter((budget) => budget.status !== "met")
+    .map(({ status, summary, findings }) => {
+      const behind = findings.map((finding) =>
+        element("li", {}, `${withSign(finding.delta)} `, sentence(finding.summary)),
+      );
+      const [level, title] =
+        status === "accepted" ? ["warning", "Over budget, accepted"] : ["alarm", "Over budget"];
+      return notice(
+        level,
+        title,
+        sentence(summary),
+        behind.length > 0 && element("ul", {}, behind),
+      );
+    });
+  return [
+    ...overflows,
+    ...breaches,
+    report.accepted && notice("warning", "Reason for accepting", report.accepted),
+  ];
+}
+
+/** @param {PageData} data */
+export function drawNotices({ report }) {
+  const met = report.budgets.filter((budget) => budget.status === "met");
+  return [
+    report.filters.length > 0 &&
+      notice("note", "Filtered", `Below the totals, only ${report.filters.join(" and ")} counts.`),
+    ...report.warnings.map((warning) => notice("warning", "Warning", sentence(warning))),
+    met.length > 0 &&
+      notice(
+        "note",
+        "Within budget",
+        met.map((budget) => div("", sentence(budget.summary))),
+      ),
+  ];
+}

@@ -1,0 +1,251 @@
+// Operators down, dtypes across, and in each cell how its bytes changed.
+
+/** @import { PageData } from "./data.js" */
+/** @import { Group } from "./entries.js" */
+/** @import { Go, View } from "./view.js" */
+import { compares, isPlaceholder, movedIn } from "./data.js";
+import { button, card, div, element, fill, keepingFocus, span } from "./dom.js";
+import { deltaOf, groupEntries, presenceOf } from "./entries.js";
+import {
+  counted,
+  describeSizes,
+  rounded,
+  roundedWithSign,
+  trend,
+  withCommas,
+  withSign,
+} from "./format.js";
+import { tokenOf } from "./view.js";
+
+/** @typedef {{operator: Group, cells: Map<number, Group>, weight: number}} MatrixRow */
+
+const kFirstOperators = 16;
+const kMoreOperators = 200;
+const kShades = 5;
+const kFamilies = [/^bool/, /^u?int/, /^b?float/, /^complex/, /^[^[]/, /^\[shared/, /^/];
+
+/**
+ * Narrow before wide within each family, so that a dtype has its place in every report.
+ * @param {Group} a
+ * @param {Group} b
+ */
+function dtypeOrder(a, b) {
+  const family = (/** @type {Group} */ { label }) =>
+    kFamilies.findIndex((start) => start.test(label));
+  const bits = (/** @type {Group} */ { label }) => Number(label.match(/\d+/)?.[0] ?? 0);
+  return family(a) - family(b) || bits(a) - bits(b) || (a.label < b.label ? -1 : 1);
+}
+
+/**
+ * Arrow keys move between the cells, which are one stop for the Tab key.
+ * @param {KeyboardEvent} event
+ */
+function moveInMatrix(event) {
+  const step = { ArrowLeft: [0, -1], ArrowRight: [0, 1], ArrowUp: [-1, 0], ArrowDown: [1, 0] }[
+    event.key
+  ];
+  const from = /** @type {HTMLElement} */ (event.target);
+  const cell = from.closest("td, th");
+  if (!step || event.altKey || !(cell instanceof HTMLTableCellElement)) return;
+  event.preventDefault();
+  const { rows } = /** @type {HTMLTableElement} */ (event.currentTarget);
+  let [row, column] = [
+    /** @type {HTMLTableRowElement} */ (cell.parentElement).rowIndex,
+    cell.cellIndex,
+  ];
+  for (;;) {
+    [row, column] = [row + step[0], column + step[1]];
+    const next = rows[row]?.cells[column];
+    if (!next) return;
+    const to = next.querySelector("button");
+    if (!to) continue;
+    [from.tabIndex, to.tabIndex] = [-1, 0];
+    return to.focus();
+  }
+}
+
+class Matrix {
+  /**
+   * @param {PageData} data
+   * @param {string} measure
+   * @param {number[]} entries
+   * @param {Go} go
+   */
+  constructor(data, measure, entries, go) {
+    this.data = data;
+    this.measure = measure;
+    this.go = go;
+    this.compares = compares(data);
+    this.dtypes = groupEntries(data, measure, entries, "dtype").sort(dtypeOrder);
+    this.largest = 1;
+    /** @type {MatrixRow[]} */
+    this.rows = groupEntries(data, measure, entries, "operator").map((operator) => {
+      const cells = groupEntries(data, measure, operator.entries, "dtype");
+      const changes = cells.map((cell) => Math.abs(deltaOf(cell)));
+      // What lies outside operators can dwarf them, and would leave every other cell pale.
+      if (!isPlaceholder(operator.label)) this.largest = Math.max(this.largest, ...changes);
+      return {
+        operator,
+        cells: new Map(cells.map((cell) => [cell.id, cell])),
+        weight: changes.reduce((a, b) => a + b),
+      };
+    });
+    this.rows.sort((a, b) => b.weight - a.weight || b.operator.new - a.operator.new);
+    this.named = this.rows.filter((row) => !isPlaceholder(row.operator.label));
+  }
+
+  /**
+   * @param {import("./dom.js").Attributes} attributes
+   * @param {Group[]} groups
+   * @param {string} text
+   * @param {string} [remark]
+   */
+  narrowing(attributes, groups, text, remark = "") {
+    const only = Object.fromEntries(groups.map((group) => [group.dimension, tokenOf(group.label)]));
+    const sizes = groups[groups.length - 1];
+    const title = `${groups.map((group) => group.label).join(", ")}: ${describeSizes(sizes, this.compares)}${remark}`;
+    return button(
+      { ...attributes, tabindex: -1, title, "aria-label": title },
+      () => this.go({ only, search: "" }, { reveal: true }),
+      text,
+    );
+  }
+
+  /** @param {number} delta */
+  shadeOf(delta) {
+    return Math.min(kShades, Math.ceil(kShades * Math.sqrt(Math.abs(delta) / this.largest)));
+  }
+
+  /**
+   * @param {Group} operator
+   * @param {Group | undefined} cell
+   */
+  cell(operator, cell) {
+    if (!cell) return element("td", {});
+    const delta = deltaOf(cell);
+    const moved = movedIn(this.data, this.measure, { operator: operator.label, dtype: cell.label });
+    const presence = presenceOf(this.data, cell, moved);
+    const kind = `cell ${this.compares ? trend(delta) : "part"} shade${this.shadeOf(delta)} ${presence}`;
+    const remark =
+      (presence && `, ${presence}`) +
+      (moved ? `, of which ${withSign(moved)} only changed its label` : "");
+    const text = (this.compares ? roundedWithSign : rounded)(delta);
+    return element("td", {}, this.narrowing({ class: kind }, [operator, cell], text, remark));
+  }
+
+  /** @param {MatrixRow} row */
+  row({ operator, cells }) {
+    const delta = deltaOf(operator);
+    return element(
+      "tr",
+      { class: isPlaceholder(operator.label) && "placeholder" },
+      element("th", { scope: "row" }, this.narrowing({}, [operator], operator.label)),
+      this.dtypes.map((dtype) => this.cell(operator, cells.get(dtype.id))),
+      element(
+        "td",
+        { class: `sum ${this.compares ? trend(delta) : ""}` },
+        (this.compares ? withSign : withCommas)(delta),
+      ),
+    );
+  }
+
+  /** @param {number} count How many operators to show. */
+  table(count) {
+    const shown = [
+      ...this.named.slice(0, count),
+      ...this.rows.filter((row) => isPlaceholder(row.operator.label)),
+    ];
+    const heads = this.dtypes.map((dtype) =>
+      element("th", { scope: "col" }, this.narrowing({}, [dtype], dtype.label)),
+    );
+    const sums = this.dtypes.map((dtype) =>
+      element("td", { class: "sum" }, (this.compares ? roundedWithSign : rounded)(deltaOf(dtype))),
+    );
+    const table = element(
+      "table",
+      {},
+      element(
+        "thead",
+        {},
+        element(
+          "tr",
+          {},
+          element("td", {}),
+          heads,
+          element("th", { scope: "col", class: "sum" }, "all"),
+        ),
+      ),
+      element(
+        "tbody",
+        {},
+        shown.map((row) => this.row(row)),
+      ),
+      element(
+        "tfoot",
+        {},
+        element(
+          "tr",
+          {},
+          element("th", { scope: "row" }, "all operators"),
+          sums,
+          element("td", {}),
+        ),
+      ),
+    );
+    table.querySelector("tbody button")?.setAttribute("tabindex", "0");
+    table.addEventListener("keydown", moveInMatrix);
+    return table;
+  }
+
+  legend() {
+    const swatch = (/** @type {string} */ kind) => element("i", { class: `cell ${kind}` });
+    const ramp = (/** @type {string} */ kind) =>
+      Array.from({ length: kShades }, (_, i) => swatch(`${kind} shade${i + 1}`));
+    if (!this.compares)
+      return div("legend", span("ramp", "0", ramp("part"), rounded(this.largest)));
+    return div(
+      "legend",
+      span(
+        "ramp",
+        roundedWithSign(-this.largest),
+        ramp("shrank").reverse(),
+        ramp("grew"),
+        roundedWithSign(this.largest),
+      ),
+      span("", swatch("grew shade1 added"), "added"),
+      span("", swatch("shrank shade1 removed"), "removed"),
+    );
+  }
+}
+
+/**
+ * Nothing where the builds have no operator, or no operator's bytes changed.
+ * @param {PageData} data
+ * @param {View} view
+ * @param {number[]} entries
+ * @param {Go} go
+ */
+export function drawMatrix(data, view, entries, go) {
+  const matrix = new Matrix(data, view.measure, entries, go);
+  if (!matrix.named.some((row) => row.weight > 0)) return null;
+  const body = div("");
+  const show = (/** @type {number} */ count) => {
+    const rest = matrix.named.length - count;
+    const more =
+      rest > kMoreOperators
+        ? `Show ${kMoreOperators} more of ${counted(matrix.named.length, "operator")}`
+        : `Show ${counted(rest, "more operator")}`;
+    fill(
+      body,
+      div("matrix", matrix.table(count)),
+      rest > 0 &&
+        button(
+          { class: "more", "data-key": "more operators" },
+          () => keepingFocus(() => show(count + kMoreOperators)),
+          more,
+        ),
+    );
+  };
+  show(kFirstOperators);
+  return card("matrix", "Operators × dtypes", matrix.legend(), body);
+}

@@ -1,0 +1,171 @@
+// The answer in one line, the totals of each measure, and the memory regions.
+
+/** @import { PageData, Region } from "./data.js" */
+/** @import { Go, View } from "./view.js" */
+import { knownMeasures } from "./data.js";
+import { button, card, div, element, span } from "./dom.js";
+import { deltaOf } from "./entries.js";
+import { counted, percent, titleOf, trend, withCommas, withSign } from "./format.js";
+
+/** @type {Record<string, string>} */
+const kMeanings = {
+  load: "code and data that go to flash",
+  ram: "data and zero-initialised memory",
+  file: "every byte of the file",
+  stripped: "the file after strip",
+};
+
+/**
+ * The findings that do most in the direction of the change, and against it.
+ * @param {PageData} data
+ * @param {string} measure
+ * @param {number} delta
+ */
+function gist(data, measure, delta) {
+  const along = Math.sign(delta) || 1;
+  const findings = data.byMeasure[measure].findings.toSorted((a, b) => along * (b.delta - a.delta));
+  const first = findings[0];
+  const last = findings[findings.length - 1];
+  if (!first || first.delta === 0) return "";
+  const name = (/** @type {typeof first} */ finding) =>
+    element(
+      "b",
+      {},
+      `${titleOf(finding.kind).replace(/^./, (letter) => letter.toLowerCase())} (${withSign(finding.delta)})`,
+    );
+  const offsets = along * last.delta * -10 > along * first.delta;
+  return [
+    " The largest part is ",
+    name(first),
+    ...(offsets ? [", offset by ", name(last)] : []),
+    ".",
+  ];
+}
+
+/**
+ * @param {PageData} data
+ * @param {string} measure
+ * @param {{old: number, new: number}} sizes
+ */
+function headline(data, measure, sizes) {
+  const subject = `${data.report.filters.length > 0 ? "Filtered " : ""}${measure} size`;
+  const eyebrow = div("eyebrow", subject, span("meaning", kMeanings[measure]));
+  if (!data.report.old)
+    return div("headline", eyebrow, element("h1", {}, counted(sizes.new, "byte")));
+  const delta = deltaOf(sizes);
+  const title =
+    delta === 0
+      ? ["No change"]
+      : [
+          delta > 0 ? "Grew by " : "Shrank by ",
+          span(trend(delta), counted(Math.abs(delta), "byte")),
+        ];
+  const share =
+    delta !== 0 &&
+    sizes.old > 0 &&
+    span(`pill ${trend(delta)}`, `${delta > 0 ? "▲" : "▼"} ${percent(delta, sizes.old)}`);
+  const range =
+    delta === 0
+      ? `Both builds have ${counted(sizes.new, "byte")}.`
+      : `From ${withCommas(sizes.old)} to ${withCommas(sizes.new)}.`;
+  return div(
+    "headline",
+    eyebrow,
+    div("title", element("h1", {}, title), share),
+    element("p", {}, range, gist(data, measure, delta)),
+  );
+}
+
+/**
+ * @param {PageData} data
+ * @param {string} measure
+ * @param {View} view
+ * @param {Go} go
+ */
+function measureButton({ report }, measure, view, go) {
+  const sizes = { old: report.old?.totals[measure] ?? 0, new: report.new.totals[measure] ?? 0 };
+  const delta = deltaOf(sizes);
+  return button(
+    {
+      class: "measure",
+      "data-key": `total ${measure}`,
+      "aria-pressed": String(measure === view.measure),
+      title: kMeanings[measure],
+    },
+    () => go({ measure }),
+    span("name", measure),
+    report.old
+      ? span(`figure ${trend(delta)}`, withSign(delta))
+      : span("figure", withCommas(sizes.new)),
+    report.old && span("range", `${withCommas(sizes.old)} → ${withCommas(sizes.new)}`),
+  );
+}
+
+/**
+ * @param {PageData} data
+ * @param {View} view
+ * @param {{old: number, new: number}} sizes
+ * @param {Go} go
+ */
+export function drawVerdict(data, view, sizes, go) {
+  const totals = knownMeasures(data).map((measure) => measureButton(data, measure, view, go));
+  return element(
+    "section",
+    { id: "verdict", "aria-label": "Verdict" },
+    headline(data, view.measure, sizes),
+    element("div", { class: "measures", role: "group", "aria-label": "Measure" }, totals),
+  );
+}
+
+/**
+ * @param {Region} region
+ * @param {Region | undefined} before
+ */
+function regionBar({ name, length, used }, before) {
+  const was = before?.used ?? used;
+  const scale = Math.max(length, used, was, 1);
+  const over = used > length;
+  const stretch = (
+    /** @type {string} */ kind,
+    /** @type {number} */ from,
+    /** @type {number} */ to,
+  ) =>
+    element("i", {
+      class: kind,
+      "--from": Math.min(from, to) / scale,
+      "--size": Math.abs(to - from) / scale,
+    });
+  return div(
+    "region",
+    div(
+      "line",
+      element("b", {}, name),
+      length > 0 && span(over ? "over" : "", `${percent(used, length)} full`),
+      before && span(`change ${trend(used - was)}`, withSign(used - was)),
+    ),
+    div(
+      "gauge",
+      stretch("kept", 0, Math.min(used, was)),
+      used !== was && stretch(trend(used - was), was, used),
+      over && stretch("limit", length, used),
+    ),
+    div(
+      "line small",
+      span("", `${withCommas(used)} of ${withCommas(length)}`),
+      over
+        ? span("change over", `${withCommas(used - length)} over`)
+        : span("change", `${withCommas(length - used)} free`),
+    ),
+  );
+}
+
+/** @param {PageData} data */
+export function drawRegions({ report }) {
+  const bars = report.new.regions.map((region) =>
+    regionBar(
+      region,
+      report.old?.regions.find((old) => old.name === region.name),
+    ),
+  );
+  return bars.length > 0 && card("regions", "Memory regions", null, div("regions", bars));
+}

@@ -1,0 +1,129 @@
+// From the old size to the new, one step for each finding. One build alone has no findings, so its
+// steps are its kinds of content.
+
+/** @import { PageData } from "./data.js" */
+/** @import { Child } from "./dom.js" */
+/** @import { Go, View } from "./view.js" */
+import { button, card, div, element, sentence, span } from "./dom.js";
+import { deltaOf, groupEntries, sumEntries } from "./entries.js";
+import { percent, titleOf, trend, withCommas, withSign } from "./format.js";
+
+/** @typedef {{title: string, text: string, delta: number, only: Record<string, string>}} Step */
+
+// Where the steps are small against the whole, the axis starts this many of their spans below them.
+const kAxisMargin = 0.6;
+
+/**
+ * @param {PageData} data
+ * @param {string} measure
+ * @param {number[]} entries
+ * @returns {Step[]}
+ */
+function stepsOf(data, measure, entries) {
+  if (data.report.old) {
+    return data.byMeasure[measure].findings.map(({ kind, delta, summary }) => {
+      const title = titleOf(kind);
+      const repeatsTitle = summary.toLowerCase().startsWith(`${title.toLowerCase()}: `);
+      return {
+        title,
+        text: repeatsTitle ? summary.slice(title.length + 2) : summary,
+        delta,
+        only: { finding: kind },
+      };
+    });
+  }
+  const total = sumEntries(data, entries).new;
+  return groupEntries(data, measure, entries, "content")
+    .sort((a, b) => b.new - a.new)
+    .map(({ label, new: size }) => ({
+      title: `${titleOf(label)} · ${percent(size, total)}`,
+      text: "",
+      delta: size,
+      only: { content: label },
+    }));
+}
+
+/**
+ * @param {string} title
+ * @param {string} text
+ * @param {Child} track
+ * @param {Child} figure
+ */
+function stepCells(title, text, track, figure) {
+  return [
+    span("what", element("b", {}, title), text && span("text", sentence(text))),
+    track,
+    figure,
+  ];
+}
+
+/**
+ * @param {PageData} data
+ * @param {View} view
+ * @param {number[]} entries
+ * @param {Go} go
+ */
+export function drawWaterfall(data, view, entries, go) {
+  const steps = stepsOf(data, view.measure, entries);
+  if (steps.length === 0) return null;
+  const compared = data.report.old !== undefined;
+  const sizes = sumEntries(data, entries);
+  const levels = [sizes.old];
+  for (const step of steps) levels.push(levels[levels.length - 1] + step.delta);
+  const [low, high] = [Math.min(...levels), Math.max(...levels)];
+  const start = Math.max(Math.min(0, low), low - kAxisMargin * (high - low || high));
+  const at = (/** @type {number} */ size) => (size - start) / (high - start || 1);
+
+  /** @type {(kind: string, from: number, to: number) => Child} */
+  const track = (kind, from, to) =>
+    element(
+      "span",
+      {
+        class: `track ${kind}`,
+        "--enter": at(from),
+        "--leave": at(to),
+        "--from": at(Math.min(from, to)),
+        "--size": Math.abs(at(to) - at(from)),
+      },
+      element("i", {}),
+    );
+  /** @type {(title: string, place: string, size: number) => Child} */
+  const total = (title, place, size) =>
+    div(
+      `step total ${place}`,
+      stepCells(
+        title,
+        "",
+        track(start > 0 ? "cut" : "", start, size),
+        span("figure", withCommas(size)),
+      ),
+    );
+  const rows = steps.map(({ title, text, delta, only }, i) => {
+    const kind = compared ? trend(delta) : "part";
+    return button(
+      { class: "step", "data-key": `step ${Object.values(only)}`, title: text || undefined },
+      () => go({ only, search: "" }, { reveal: true }),
+      stepCells(
+        title,
+        text,
+        track(kind, levels[i], levels[i + 1]),
+        span(`figure ${kind}`, compared ? withSign(delta) : withCommas(delta)),
+      ),
+    );
+  });
+
+  const change = { grew: "Why it grew", shrank: "Why it shrank", same: "What changed" }[
+    trend(deltaOf(sizes))
+  ];
+  return card(
+    "findings",
+    compared ? change : "What it is made of",
+    start > 0 ? `Bars start at ${withCommas(Math.round(start))}` : "",
+    div(
+      "waterfall",
+      compared && total("Old", "first", sizes.old),
+      rows,
+      total(compared ? "New" : "Total", "last", sizes.new),
+    ),
+  );
+}

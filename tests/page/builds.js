@@ -1,0 +1,88 @@
+// Builds programs for the tests, and runs the built sizediff on them.
+
+import { execFileSync, spawnSync } from "node:child_process";
+import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { dirname, join, resolve } from "node:path";
+import { fileURLToPath, pathToFileURL } from "node:url";
+
+const kRepository = fileURLToPath(new URL("../..", import.meta.url));
+const kProgram = resolve(process.env.SIZEDIFF ?? join(kRepository, "build/sizediff"));
+const kFolder = mkdtempSync(join(tmpdir(), "sizediff-page-"));
+process.on("exit", () => rmSync(kFolder, { recursive: true }));
+
+/** The old and the new build of the demo. */
+export function demo() {
+  const out = join(dirname(kProgram), "fixtures");
+  execFileSync("make", ["-s", "-j2", "-C", join(kRepository, "fixtures"), `OUT=${out}`]);
+  return [join(out, "op_selective.elf"), join(out, "dtype_selective.elf")];
+}
+
+/**
+ * @param {string} name
+ * @param {string} contents
+ */
+export function write(name, contents) {
+  const path = join(kFolder, name);
+  mkdirSync(dirname(path), { recursive: true });
+  writeFileSync(path, contents);
+  return path;
+}
+
+/**
+ * Links NAME.elf, with NAME.map, from assembly for the host. A failed link leaves the map alone.
+ * @param {string} name
+ * @param {string} assembly
+ * @param {string[]} flags
+ */
+export function link(name, assembly, flags = []) {
+  const source = write(`${name}.s`, `.text\n.globl _start\n_start: nop\n${assembly}\n`);
+  const stem = source.slice(0, -2);
+  execFileSync("cc", ["-c", source, "-o", `${stem}.o`]);
+  spawnSync("ld", [`${stem}.o`, "-o", `${stem}.elf`, `-Map=${stem}.map`, ...flags]);
+  return `${stem}.elf`;
+}
+
+/**
+ * Assembly for a constant of `size` bytes.
+ * @param {string} name
+ * @param {number} size
+ */
+export function constant(name, size) {
+  const quoted = JSON.stringify(name);
+  return `.section .rodata\n.globl ${quoted}\n.type ${quoted}, %object\n${quoted}: .fill ${size}, 1, 1\n.size ${quoted}, ${size}\n`;
+}
+
+/**
+ * What sizediff prints. A breached budget is no failure here.
+ * @param {string[]} args
+ */
+export function sizediff(...args) {
+  const { status, stdout, stderr, error } = spawnSync(kProgram, args, {
+    encoding: "utf8",
+    maxBuffer: 2 ** 28,
+  });
+  if (status !== 0 && status !== 1)
+    throw new Error(`sizediff ${args.join(" ")}: ${error ?? stderr}`);
+  return stdout;
+}
+
+/**
+ * @param {string[]} args
+ * @returns {any}
+ */
+export function jsonOf(...args) {
+  return JSON.parse(sizediff(...args, "--format", "json"));
+}
+
+let pageCount = 0;
+
+/**
+ * The address of the HTML report.
+ * @param {string[]} args
+ */
+export function pageOf(...args) {
+  const path = join(kFolder, `report${pageCount++}.html`);
+  sizediff(...args, "-o", path);
+  return pathToFileURL(path).href;
+}

@@ -1,0 +1,153 @@
+// The page sums its own figures, in its own code. They must equal the JSON's.
+
+/** @import { Page } from "playwright-core" */
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { numbersIn, search, sumOf, tableRows, tableTotal, visit } from "./browser.js";
+import { constant, demo, jsonOf, link, pageOf, write } from "./builds.js";
+
+const pair = demo();
+const report = pageOf(...pair);
+
+/**
+ * The rows at the JSON's depth must be the JSON's.
+ * @param {Page} page
+ * @param {any} json
+ */
+async function assertRows(page, json) {
+  const shown = (await tableRows(page)).filter(({ labels }) => labels.length === json.by.length);
+  /** @type {any[]} */
+  const rows = json.rows;
+  const expected = rows.map((row) => ({
+    labels: json.by.map((/** @type {string} */ dimension) => row[dimension]),
+    figures: json.build ? [row.bytes] : [row.old, row.new, row.delta],
+  }));
+  const texts = (/** @type {object[]} */ list) => list.map((row) => JSON.stringify(row)).sort();
+  assert.ok(expected.length > 0);
+  assert.deepEqual(texts(shown), texts(expected));
+}
+
+test("the verdict, the totals and the waterfall are the JSON's in every measure", () =>
+  visit(report, async (page) => {
+    for (const measure of ["ram", "file", "stripped", "load"]) {
+      const json = jsonOf(...pair, "--measure", measure);
+      const [before, after] = [json.old.totals[measure], json.new.totals[measure]];
+      const total = page.locator(".measure", { hasText: measure });
+      await total.click();
+      assert.deepEqual(numbersIn(await total.innerText()), [json.delta, before, after]);
+      assert.equal(numbersIn(await page.locator("h1").innerText())[0] ?? 0, Math.abs(json.delta));
+      assert.deepEqual(await tableTotal(page), [before, after, json.delta]);
+      const steps = json.findings.map((/** @type {any} */ finding) => finding.delta);
+      const figures = await page.locator(".step .figure").allInnerTexts();
+      assert.deepEqual(
+        numbersIn(figures.join(" ")),
+        steps.length > 0 ? [before, ...steps, after] : [],
+      );
+    }
+  }));
+
+test("each cause is shown with its advice", () =>
+  visit(report, async (page) => {
+    const advice = jsonOf(...pair).diagnoses.map((/** @type {any} */ cause) =>
+      cause.advice.replaceAll("`", ""),
+    );
+    assert.ok(advice.length > 0);
+    assert.deepEqual(await page.locator(".advice").allTextContents(), advice);
+  }));
+
+test("the matrix has a cell for each row of the JSON, and marks those that come or go", () =>
+  visit(report, async (page) => {
+    await page.getByRole("button", { name: /more operator/ }).click();
+    const cells = await page
+      .locator(".matrix .cell")
+      .evaluateAll((all) =>
+        all.map((cell) => ({ text: cell.ariaLabel ?? "", kinds: [...cell.classList] })),
+      );
+    const { rows } = jsonOf(...pair);
+    assert.equal(cells.length, rows.length);
+    for (const row of rows) {
+      const name = `${row.operator}, ${row.dtype}: `;
+      const cell = cells.find(({ text }) => text.startsWith(name));
+      assert.ok(cell, name);
+      const figures = [row.old, row.new, row.delta, ...(row.moved ? [row.moved] : [])];
+      assert.deepEqual(numbersIn(cell.text.slice(name.length)), figures);
+      assert.equal(cell.kinds.includes("added"), row.old === 0 && row.moved !== row.delta);
+      assert.equal(cell.kinds.includes("removed"), row.new === 0 && row.moved !== row.delta);
+    }
+  }));
+
+test("the table's rows are the JSON's in every dimension", () =>
+  visit(report, async (page) => {
+    const dimensions = await page
+      .getByLabel("Level 1")
+      .locator("option:not([value=''])")
+      .allInnerTexts();
+    assert.ok(dimensions.length >= 13);
+    for (const dimension of dimensions) {
+      await page.getByLabel("Level 1").selectOption(dimension);
+      await assertRows(page, jsonOf(...pair, "--by", dimension));
+    }
+  }));
+
+test("one build's page has its sizes and no changes", () =>
+  visit(pageOf("show", pair[1], "--by", "object"), async (page) => {
+    const json = jsonOf("show", pair[1], "--by", "object");
+    assert.deepEqual(numbersIn(await page.locator("h1").innerText()), [json.build.totals.load]);
+    await assertRows(page, json);
+    assert.equal(await page.locator(".grew, .delta").count(), 0);
+  }));
+
+test("--filter narrows the page, but not its totals", () => {
+  const args = [...pair, "--filter", "operator=aten::add*", "--by", "dtype"];
+  return visit(pageOf(...args), async (page) => {
+    const json = jsonOf(...args);
+    await assertRows(page, json);
+    assert.deepEqual(numbersIn(await page.locator("h1").innerText()), [json.delta]);
+    const totals = numbersIn(await page.locator(".measure .range").first().innerText());
+    assert.deepEqual(totals, [json.old.totals.load, json.new.totals.load]);
+  });
+});
+
+test("a build compared with itself has no change", () =>
+  visit(pageOf(pair[0], pair[0]), async (page) => {
+    assert.equal(await page.locator("h1").innerText(), "No change");
+    assert.equal(await page.locator(".grew, .shrank, .step").count(), 0);
+  }));
+
+test("an overflowed region and a breached budget come first", () => {
+  const script = write(
+    "flash.ld",
+    "MEMORY { FLASH : ORIGIN = 0x10000, LENGTH = 4096 }\nSECTIONS { .rodata : { *(.rodata) } > FLASH /DISCARD/ : { *(*) } }",
+  );
+  const flags = ["-T", script, "-e", "table"];
+  const maps = [3000, 5588].map((size) =>
+    link(`flash${size}/app`, constant("table", size), flags).replace(/elf$/, "map"),
+  );
+  return visit(pageOf(...maps, "--max-growth", "1000"), async (page) => {
+    const [first, second] = await page.locator(".summary > *").allInnerTexts();
+    assert.match(first, /FLASH is over by 1,492 bytes/);
+    assert.match(second, /Over budget[^]*1,588/);
+    assert.match(await page.locator(".region").innerText(), /\+2,588[^]*5,588 of 4,096/);
+    assert.equal(await page.locator("#matrix").count(), 0);
+  });
+});
+
+test("a build with very many symbols has the small ones folded, says so, and keeps its sums", () => {
+  const many = Array.from({ length: 61_000 }, (_, i) => constant(`item${i}`, 2 + (i % 7))).join("");
+  const builds = [1, 2].map((size) =>
+    link(`many${size}/app`, many + constant("tiny_but_changed", size)),
+  );
+  return visit(`${pageOf(...builds)}#by=symbol`, async (page) => {
+    assert.match(
+      await page.locator(".folded").innerText(),
+      /1,0\d\d symbols .* \[smaller symbols\]/,
+    );
+    assert.deepEqual(await tableTotal(page), sumOf(jsonOf(...builds, "--by", "section").rows));
+    assert.ok((await page.locator(".row").count()) < 50);
+    await search(page, "tiny_but");
+    assert.deepEqual(await tableRows(page), [{ labels: ["tiny_but_changed"], figures: [1, 2, 1] }]);
+    await search(page, "[smaller");
+    const [before, after] = await tableTotal(page);
+    assert.ok(before >= 2000 && before === after);
+  });
+});

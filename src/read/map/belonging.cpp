@@ -45,12 +45,7 @@ std::vector<Index> pair_by_name(const ParsedMap& map, const Image& image) {
 }
 
 std::vector<Index> pair_by_address(const ParsedMap& map, const Image& image) {
-  std::vector<MapSection> of_image;
-  for (const Section& section : image.sections) {
-    of_image.push_back(
-        {.address = section.address, .size = section.size, .allocated = is_allocated(section)});
-  }
-  const SectionFinder finder(of_image);
+  const SectionFinder finder = finder_of(image);
   std::vector<Index> partners;
   for (const MapSection& section : map.sections) partners.push_back(finder.at(section.address));
   return partners;
@@ -75,7 +70,8 @@ Difference named_section_difference(const ParsedMap& map, std::span<const Index>
       return fmt::format("{} is {} in the map and {} in the ELF", printable(real.name),
                          counted(as_count(listed.size), "byte"), with_commas(as_count(real.size)));
     }
-    if (listed.address != real.address && image.provenance.kind != BuildKind::Object && !moved) {
+    if (listed.address != real.address * map.bytes_per_address &&
+        image.provenance.kind != BuildKind::Object && !moved) {
       moved = fmt::format("{} is at {:#x} in the map and at {:#x} in the ELF", printable(real.name),
                           listed.address, real.address);
     }
@@ -91,20 +87,27 @@ Difference named_section_difference(const ParsedMap& map, std::span<const Index>
   return std::nullopt;
 }
 
-// The vendors' linkers name sections one way in the map and another in the file, so all that can be
-// compared is how much each stores.
-Difference stored_size_difference(const ParsedMap& map, const Image& image) {
-  std::uint64_t listed = 0;
-  std::uint64_t real = 0;
+// armlink and IAR divide and name sections one way in the map and another in the file. What can be
+// compared is where the code ends, give or take its alignment.
+Difference code_end_difference(const ParsedMap& map, const Image& image) {
+  constexpr std::uint64_t kAlignment = 8;
+  const auto reaches = [](const auto& section, const SectionFinder& others) {
+    return section.content != Content::Code || section.size <= kAlignment ||
+           others.at(section.address + section.size - kAlignment) != kNoIndex;
+  };
+  const SectionFinder real = finder_of(image);
   for (const MapSection& section : map.sections) {
-    if (section.content == Content::Code) listed += section.size;
+    if (section.writable || reaches(section, real)) continue;
+    return fmt::format("{} runs to {:#x} in the map, and the ELF has nothing there",
+                       printable(section.name), section.address + section.size);
   }
+  const SectionFinder listed(map.sections);
   for (const Section& section : image.sections) {
-    if (section.measures.has(Measure::Load)) real += section.size;
+    if (!map.complete || reaches(section, listed)) continue;
+    return fmt::format("{} runs to {:#x} in the ELF, and the map has nothing there",
+                       printable(section.name), section.address + section.size);
   }
-  if (listed <= real) return std::nullopt;
-  return fmt::format("the map has {} of code, and the ELF stores only {}",
-                     counted(as_count(listed), "byte"), with_commas(as_count(real)));
+  return std::nullopt;
 }
 
 // Static symbols share names, so a name differs only if none of its places agree.
@@ -184,6 +187,16 @@ Difference function_difference(const ParsedMap& map, std::span<const Index> part
 
 }  // namespace
 
+SectionFinder finder_of(const Image& image) {
+  std::vector<MapSection> sections;
+  sections.reserve(image.sections.size());
+  for (const Section& section : image.sections) {
+    sections.push_back(
+        {.address = section.address, .size = section.size, .allocated = section.mapped});
+  }
+  return SectionFinder(sections);
+}
+
 std::vector<Index> pair_sections(const ParsedMap& map, const Image& image) {
   return map.layout == Layout::ElfSections ? pair_by_name(map, image) : pair_by_address(map, image);
 }
@@ -195,14 +208,14 @@ Difference first_difference(const ParsedMap& map, std::span<const Index> partner
   }
   Difference difference = map.layout == Layout::ElfSections
                               ? named_section_difference(map, partners, image)
-                              : stored_size_difference(map, image);
+                              : code_end_difference(map, image);
   if (difference) return difference;
   if (std::none_of(partners.begin(), partners.end(), [&](Index partner) {
         return partner != kNoIndex && is_allocated(image.sections[partner]);
       })) {
     return "they have no section in common";
   }
-  if (image.provenance.kind == BuildKind::Object) return std::nullopt;
+  if (image.provenance.kind == BuildKind::Object || map.bytes_per_address > 1) return std::nullopt;
   difference = symbol_difference(symbols, image);
   return difference ? difference : function_difference(map, partners, image);
 }

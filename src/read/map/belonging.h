@@ -12,6 +12,8 @@
 
 namespace sizediff {
 
+SectionFinder finder_of(const Image& image);
+
 // For each section of the map, the ELF file's section that holds it; kNoIndex where none does.
 std::vector<Index> pair_sections(const ParsedMap& map, const Image& image);
 

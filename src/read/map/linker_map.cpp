@@ -18,22 +18,27 @@ namespace {
 class Placement {
  public:
   Placement(const ParsedMap& map, const Image& image, std::vector<Index> partners)
-      : map_(map), image_(image), partners_(std::move(partners)) {}
+      : map_(map), image_(image), partners_(std::move(partners)) {
+    if (map.layout != Layout::ElfSections && image.provenance.kind != BuildKind::MapAlone) {
+      by_address_ = finder_of(image);
+    }
+  }
 
   const std::vector<Index>& partners() const { return partners_; }
 
   // Gives the claim the image's section and address. False if the image has no such place.
   template <typename Claim>
   bool move(Claim& claim) const {
-    if (partners_[claim.section] == kNoIndex) return false;
-    const MapSection& listed = map_.sections[claim.section];
-    const Section& real = image_.sections[partners_[claim.section]];
-    if (map_.layout == Layout::ElfSections) {
+    const Index partner = by_address_ ? by_address_->at(claim.address) : partners_[claim.section];
+    if (partner == kNoIndex) return false;
+    const Section& real = image_.sections[partner];
+    if (!by_address_) {
+      const MapSection& listed = map_.sections[claim.section];
       // Debug sections may have been compressed since, and the dynamic linker's tables rewritten.
       if (listed.size != real.size) return false;
       claim.address += real.address - listed.address;
     }
-    claim.section = partners_[claim.section];
+    claim.section = partner;
     const std::uint64_t offset = claim.address - real.address;
     return offset < real.size && claim.size <= real.size - offset;
   }
@@ -52,6 +57,7 @@ class Placement {
   const ParsedMap& map_;
   const Image& image_;
   std::vector<Index> partners_;
+  std::optional<SectionFinder> by_address_;
 };
 
 // lld does not say whether what it merged is strings or constants, but the bytes do.
@@ -96,7 +102,7 @@ void add_map_regions(Image& image, const ParsedMap& map, const Placement& placem
     if (listed.stored_in != kNoIndex) section.stored_in = listed.stored_in;
     if (listed.runs_in != kNoIndex) section.runs_in = listed.runs_in;
   }
-  if (map.fills_regions) {
+  if (map.states_flags) {
     image.provenance.regions = map.regions;
   } else {
     add_regions(image, map.regions, load_addresses);
@@ -187,7 +193,7 @@ bool looks_like_map(const InputFile& file) {
 Image read_map_alone(const InputFile& file, const BuildPaths& paths) {
   const StageTimer timer("read map");
   ParsedMap map = parse_map(file);
-  if (map.layout == Layout::ElfSections) infer_section_flags(map);
+  if (!map.states_flags) infer_section_flags(map);
 
   Image image;
   image.provenance.path = paths.path;
@@ -220,7 +226,7 @@ void add_map(Image& image, const InputFile& file, const BuildPaths& paths) {
   ParsedMap map = parse_map(file);
   if (!image.provenance.processor.empty()) map.processor = map.keep(image.provenance.processor);
   const Placement placement(map, image, pair_sections(map, image));
-  for (Index i = 0; i < map.sections.size() && map.layout == Layout::ElfSections; ++i) {
+  for (Index i = 0; i < map.sections.size() && !map.states_flags; ++i) {
     const Index partner = placement.partners()[i];
     if (partner != kNoIndex) map.sections[i].content = image.sections[partner].content;
   }

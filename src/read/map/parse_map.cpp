@@ -13,7 +13,9 @@
 namespace sizediff {
 namespace {
 
-constexpr std::array kDialects = {&kGnuDialect, &kGoldDialect, &kLldDialect, &kMoldDialect};
+constexpr std::array kDialects = {&kGnuDialect,  &kGoldDialect,    &kLldDialect,
+                                  &kMoldDialect, &kArmlinkDialect, &kIarDialect,
+                                  &kTiDialect,   &kAppleDialect,   &kMsvcDialect};
 
 constexpr std::uint64_t kLargestMap = std::uint64_t{2} << 30;
 constexpr std::uint64_t kLargestProgram = std::uint64_t{1} << 40;

@@ -73,4 +73,12 @@ Index SectionFinder::at(Address address) const {
   return address - entry.address < entry.size ? entry.section : kNoIndex;
 }
 
+void add_listed_symbols(ParsedMap& map, const std::vector<MapSymbol>& symbols) {
+  const SectionFinder sections(map.sections);
+  for (MapSymbol symbol : symbols) {
+    symbol.section = sections.at(symbol.address);
+    if (symbol.section != kNoIndex) map.symbols.push_back(symbol);
+  }
+}
+
 }  // namespace sizediff

@@ -25,12 +25,15 @@ struct MapSection {
   // It counts in `load`, and in `ram`.
   bool stored = true;
   bool writable = false;
-  // Into ParsedMap::regions, where the dialect fills the regions itself.
+  // Into ParsedMap::regions, where the dialect states them.
   Index stored_in = kNoIndex;
   Index runs_in = kNoIndex;
 
   bool is_copied() const { return load_address != address; }
 };
+
+// The size of a row or symbol whose map gives none.
+inline constexpr std::uint64_t kToTheNextRow = ~std::uint64_t{0};
 
 // An input section, or fill.
 struct MapRow {
@@ -74,6 +77,10 @@ struct ParsedMap {
   Layout layout = Layout::ElfSections;
   // As Provenance::processor.
   std::string_view processor;
+  // The dialect gives each section's flags and regions, and how full each region is.
+  bool states_flags = false;
+  // Addresses are multiplied by it, for processors that address words.
+  std::uint64_t bytes_per_address = 1;
 
   std::vector<MapSection> sections;
   // Once parse_map returns, these two are sorted by section and address, and rows do not overlap.
@@ -84,9 +91,7 @@ struct ParsedMap {
   Address global_pointer = 0;
 
   std::vector<Region> regions;
-  // One for each region, where the dialect leaves it to us to fill them.
   std::vector<Access> region_access;
-  bool fills_regions = false;
 
   // It reaches the line with which its linker ends the part that we read.
   bool complete = false;
@@ -125,5 +130,8 @@ class SectionFinder {
   };
   std::vector<Entry> entries_;
 };
+
+// Adds those of `symbols` that lie in a section.
+void add_listed_symbols(ParsedMap& map, const std::vector<MapSymbol>& symbols);
 
 }  // namespace sizediff

@@ -71,7 +71,8 @@ class Inference {
     return next != 0 && next - map_.sections[i].size < kLargestGap;
   }
 
-  // Where start-up code copies variables from flash, the image lies in that flash.
+  // Where start-up code copies variables from flash, the image lies in that flash, and
+  // wherever code runs without being copied.
   void find_image_store() {
     stores_image_.assign(map_.regions.size(), false);
     is_copied_to_.assign(map_.regions.size(), false);
@@ -83,6 +84,13 @@ class Inference {
       copies_ = true;
       if (from != kNoIndex) stores_image_[from] = true;
       if (to != kNoIndex) is_copied_to_[to] = true;
+    }
+    for (Index i = 0; i < makeups_.size(); ++i) {
+      const MapSection& section = map_.sections[i];
+      const Index region = region_at(section.address);
+      if (!section.is_copied() && makeups_[i].of(Code) > 0 && region != kNoIndex) {
+        stores_image_[region] = true;
+      }
     }
   }
 

@@ -171,7 +171,13 @@ SectionKind kind_of_section(std::string_view name) {
     if (name_has_word(name, word)) return Zeros;
   }
   if (name_has_word(name, "rodata")) return Constants;
-  return name_has_word(name, "text") ? Code : Unknown;
+  if (name_has_word(name, "text")) return Code;
+  return name.ends_with(".data") ? Variables : Unknown;
+}
+
+SectionKind data_kind_of(std::string_view name) {
+  const SectionKind kind = kind_of_section(name);
+  return kind == Strings || kind == Unwind ? kind : Constants;
 }
 
 Content content_of(SectionKind kind) {

@@ -25,6 +25,8 @@ enum class SectionKind : std::uint8_t {
 inline constexpr std::size_t kSectionKindCount = 10;
 
 SectionKind kind_of_section(std::string_view name);
+// As kind_of_section, where the map says that the section is no code.
+SectionKind data_kind_of(std::string_view name);
 Content content_of(SectionKind kind);
 
 // Strings or constants that the linker merges with their like.

@@ -1,0 +1,67 @@
+#include "explain/findings/changes.h"
+
+#include <fmt/format.h>
+
+#include "base/hash.h"
+#include "base/prose.h"
+#include "diff/objects.h"
+#include "ledger/dimension.h"
+#include "names/demangle.h"
+
+namespace sizediff {
+
+std::uint64_t symbol_key(const Change& change) {
+  const Index owner = change.symbol();
+  const Index partner = change.side->diff.owner_partner[owner];
+  if (change.side->is_new) return mix(1, owner);
+  return partner != kNoIndex ? mix(1, partner) : mix(0, owner);
+}
+
+std::optional<std::uint64_t> operator_key(const Change& change) {
+  if (!is_name(change.label().op)) return std::nullopt;
+  return hash_text(change.op());
+}
+
+std::string brief(std::string_view label) {
+  constexpr std::size_t kWidestName = 48;
+  return shortened(label, kWidestName);
+}
+
+Evidence symbol_evidence(const Share& share) {
+  const Ledger& ledger = share.example->ledger();
+  const Owner& owner = ledger.owners[share.example->symbol()];
+  const std::string label = symbol_label(ledger, owner);
+  if (owner.name != Text::Empty) return {brief(label), label, share.bytes};
+
+  const std::string_view place =
+      owner.object != kNoIndex ? file_name_of(ledger.objects[owner.object].member)
+                               : ledger.texts[ledger.sections[share.example->piece().section].name];
+  if (owner.kind == OwnerKind::Function) {
+    return {fmt::format("the function at {:#x}", owner.address), "", share.bytes};
+  }
+  const std::string_view content = name_of(share.example->piece().content);
+  return {fmt::format("unnamed {}{} in {}", content, content == "string" ? "s" : "", place), "",
+          share.bytes};
+}
+
+Evidence operator_evidence(const Share& share) {
+  return {std::string(share.example->op()), "", share.bytes};
+}
+
+std::string examples(std::span<const Evidence> evidence, std::size_t count) {
+  if (count == 1) return evidence[0].text;
+  std::vector<std::string> items;
+  for (const Evidence& item : evidence.first(std::min(evidence.size(), kMostExamples))) {
+    items.push_back(fmt::format("{} ({})", item.text, with_sign(item.bytes.value_or(0))));
+  }
+  if (count > items.size()) {
+    items.push_back(with_commas(static_cast<std::int64_t>(count - items.size())) + " more");
+  }
+  return listed(items, items.size());
+}
+
+std::string counted_with_verb(std::size_t count, std::string_view noun) {
+  return counted(static_cast<std::int64_t>(count), noun) + (count == 1 ? " is" : " are");
+}
+
+}  // namespace sizediff

@@ -1,0 +1,208 @@
+// Sorts every piece into a kind of finding. All the pieces of a match get the same kind, so bytes
+// that only change their label cancel out.
+
+#include <algorithm>
+#include <array>
+#include <map>
+#include <set>
+
+#include "base/parallel.h"
+#include "base/stage_timer.h"
+#include "explain/findings.h"
+#include "explain/findings/dtype_inventory.h"
+#include "explain/findings/libraries.h"
+#include "explain/findings/side.h"
+
+namespace sizediff {
+namespace {
+
+using Kind = FindingKind;
+
+bool is_layout(const Ledger& ledger, const Piece& piece) {
+  return piece.content == Content::Padding || ledger.owners[piece.owner].kind == OwnerKind::Unowned;
+}
+
+// The kind of each match, going by one build's pieces alone; Other where that build has none.
+std::vector<Kind> kinds_if_matched(const Ledger& ledger, const DiffSide& side, Index match_count) {
+  std::vector<Kind> kinds(match_count, Kind::Other);
+  for (std::size_t i = 0; i < ledger.pieces.size(); ++i) {
+    const Piece& piece = ledger.pieces[i];
+    const Kind kind = ledger.labels[piece.label].role == Role::Error ? Kind::ErrorPaths
+                      : is_layout(ledger, piece)                     ? Kind::Layout
+                      : piece.copy_of != kNoIndex                    ? Kind::Duplicates
+                                                                     : Kind::Resized;
+    kinds[side.match[i]] = std::min(kinds[side.match[i]], kind);
+  }
+  return kinds;
+}
+
+Kind kind_of_match(Kind one, Kind other) {
+  if (one == other) return one;
+  return std::min(one, other) == Kind::ErrorPaths ? Kind::ErrorPaths : Kind::Resized;
+}
+
+// The kinds of the pieces that only this build has.
+class UnmatchedKinds {
+ public:
+  UnmatchedKinds(const Side& side, const std::vector<bool>& matched,
+                 const std::vector<Kind>& other_kinds)
+      : side_(side),
+        ledger_(side.ledger),
+        matched_(matched),
+        graph_(side.ledger),
+        other_dtypes_(side.other),
+        libraries_(library_objects(side, graph_, matched)) {
+    find_lone_operators();
+    for (const Label& label : ledger_.labels) {
+      lacked_dtypes_.push_back(other_dtypes_.lacks(ledger_, label));
+    }
+    find_kept_owners();
+    find_displaced_originals(other_kinds);
+  }
+
+  Kind of(const Piece& piece) const {
+    const Owner& owner = ledger_.owners[piece.owner];
+    const Label& label = ledger_.labels[piece.label];
+    if (is_lone(label.op)) return signed_kind(Kind::OperatorAdded, Kind::OperatorRemoved);
+    if (owner.object != kNoIndex && libraries_[owner.object]) {
+      return signed_kind(Kind::LibraryAdded, Kind::LibraryRemoved);
+    }
+    if (label.role == Role::Error) return Kind::ErrorPaths;
+    if (is_layout(ledger_, piece)) return Kind::Layout;
+    if (piece.copy_of != kNoIndex || displaces_[piece.owner]) return Kind::Duplicates;
+    // An operator's own instance of a helper handles the dtypes that the shared one does.
+    const std::string_view dtype = lacked_dtypes_[piece.label];
+    if (!dtype.empty() && !(owner.per_operator && other_dtypes_.shares(dtype))) {
+      return signed_kind(Kind::DtypeAdded, Kind::DtypeRemoved);
+    }
+    if (is_name(label.op) || kept_[owner.serves != kNoIndex ? owner.serves : piece.owner]) {
+      return Kind::Resized;
+    }
+    return signed_kind(Kind::SymbolsAdded, Kind::SymbolsRemoved);
+  }
+
+ private:
+  Kind signed_kind(Kind added, Kind removed) const { return side_.is_new ? added : removed; }
+  bool is_lone(Text op) const { return lone_operators_[static_cast<Index>(op)]; }
+
+  // An operator whose own kernel the other build has too has only changed its label, as one does
+  // that is registered in just one of them.
+  void find_lone_operators() {
+    std::vector<bool> used(side_.other.labels.size());
+    for (const Piece& piece : side_.other.pieces) used[piece.label] = true;
+    std::set<std::string_view> others;
+    for (std::size_t i = 0; i < used.size(); ++i) {
+      if (used[i]) others.insert(side_.other.texts[side_.other.labels[i].op]);
+    }
+    lone_operators_.resize(ledger_.texts.size());
+    for (const Label& label : ledger_.labels) {
+      lone_operators_[static_cast<Index>(label.op)] =
+          is_name(label.op) && !others.contains(ledger_.texts[label.op]);
+    }
+    std::map<Text, std::int64_t> balance;
+    for (std::size_t i = 0; i < ledger_.pieces.size(); ++i) {
+      const Piece& piece = ledger_.pieces[i];
+      const Label& label = ledger_.labels[piece.label];
+      if (!is_lone(label.op) || label.op_evidence == LabelEvidence::Reference) continue;
+      balance[label.op] += matched_[i] ? -std::int64_t{piece.size} : piece.size;
+    }
+    for (const auto& [op, unmatched] : balance) {
+      lone_operators_[static_cast<Index>(op)] = unmatched >= 0;
+    }
+  }
+
+  // Owners that both builds have, and the helpers and nameless constants of those: inlining makes
+  // these come and go, so they count as a change in size.
+  void find_kept_owners() {
+    kept_.resize(ledger_.owners.size());
+    std::vector<bool> dependent(ledger_.owners.size());
+    std::vector<Index> pending;
+    const auto keep = [&](Index owner) {
+      if (!kept_[owner]) pending.push_back(owner);
+      kept_[owner] = true;
+    };
+    for (std::size_t i = 0; i < ledger_.pieces.size(); ++i) {
+      const Piece& piece = ledger_.pieces[i];
+      const Text op = ledger_.labels[piece.label].op;
+      if (matched_[i] || side_.diff.owner_partner[piece.owner] != kNoIndex ||
+          (is_name(op) && !is_lone(op))) {
+        keep(piece.owner);
+      }
+      if (op == Text::Shared || ledger_.owners[piece.owner].kind == OwnerKind::Constant) {
+        dependent[piece.owner] = true;
+      }
+    }
+    while (!pending.empty()) {
+      const Index owner = pending.back();
+      pending.pop_back();
+      for (const Reference& reference : graph_.from(owner)) {
+        const Text op = ledger_.labels[ledger_.pieces[reference.from_piece].label].op;
+        if (dependent[reference.to_owner] && !is_lone(op)) keep(reference.to_owner);
+      }
+    }
+  }
+
+  // Which of several copies counts as the first depends on where each lies. A new one that takes
+  // that place from one which both builds have is the duplicate.
+  void find_displaced_originals(const std::vector<Kind>& other_kinds) {
+    displaces_.resize(ledger_.owners.size());
+    for (std::size_t i = 0; i < ledger_.pieces.size(); ++i) {
+      const Piece& piece = ledger_.pieces[i];
+      if (piece.copy_of != kNoIndex && ledger_.labels[piece.label].role != Role::Error &&
+          other_kinds[side_.diff.match[i]] == Kind::Resized) {
+        displaces_[piece.copy_of] = true;
+      }
+    }
+  }
+
+  const Side& side_;
+  const Ledger& ledger_;
+  const std::vector<bool>& matched_;
+  const ReferenceGraph graph_;
+  const DtypeInventory other_dtypes_;
+  // By object.
+  const std::vector<bool> libraries_;
+  // By text.
+  std::vector<bool> lone_operators_;
+  // By label.
+  std::vector<std::string_view> lacked_dtypes_;
+  // By owner.
+  std::vector<bool> kept_;
+  std::vector<bool> displaces_;
+};
+
+std::vector<Kind> kinds_of(const Side& side, const std::vector<Kind>& own_kinds,
+                           const std::vector<Kind>& other_kinds) {
+  const std::vector<Index>& matches = side.diff.match;
+  std::vector<bool> matched(matches.size());
+  for (std::size_t i = 0; i < matches.size(); ++i)
+    matched[i] = other_kinds[matches[i]] != Kind::Other;
+  const UnmatchedKinds unmatched(side, matched, other_kinds);
+  std::vector<Kind> kinds(matches.size());
+  for (std::size_t i = 0; i < matches.size(); ++i) {
+    kinds[i] = matched[i] ? kind_of_match(own_kinds[matches[i]], other_kinds[matches[i]])
+                          : unmatched.of(side.ledger.pieces[i]);
+  }
+  return kinds;
+}
+
+}  // namespace
+
+Comparison compare(const Ledger& old_build, const Ledger& new_build) {
+  Comparison comparison = {old_build, new_build, match_builds(old_build, new_build)};
+  const StageTimer timer("findings");
+  const Diff& diff = comparison.diff;
+  const std::array sides = {old_side_of(old_build, new_build, diff),
+                            new_side_of(old_build, new_build, diff)};
+  std::array<std::vector<Kind>, 2> by_match;
+  parallel_for(2, [&](std::size_t i, unsigned) {
+    by_match[i] = kinds_if_matched(sides[i].ledger, sides[i].diff, diff.match_count);
+  });
+  parallel_for(2, [&](std::size_t i, unsigned) {
+    (sides[i].is_new ? comparison.new_kinds : comparison.old_kinds) =
+        kinds_of(sides[i], by_match[i], by_match[1 - i]);
+  });
+  return comparison;
+}
+
+}  // namespace sizediff

@@ -1,0 +1,172 @@
+// The findings that a count and a few examples describe.
+
+#include "explain/findings/sentences.h"
+
+#include <fmt/format.h>
+
+#include <map>
+#include <set>
+
+#include "base/hash.h"
+#include "base/prose.h"
+#include "explain/findings/dtype_inventory.h"
+
+namespace sizediff {
+namespace {
+
+std::string_view new_or_gone(const Finding& finding) { return finding.delta > 0 ? "new" : "gone"; }
+
+std::string_view noun_for(const Owner& owner) {
+  switch (owner.kind) {
+    case OwnerKind::Function:
+      return "function";
+    case OwnerKind::Variable:
+      return "variable";
+    case OwnerKind::String:
+      return "string";
+    case OwnerKind::Import:
+      return "import";
+    default:
+      return "unnamed range";
+  }
+}
+
+// "2 functions, 1 variable and 5 strings", the one with the largest member first.
+std::string census(std::span<const Share> shares) {
+  std::vector<std::pair<std::string_view, std::int64_t>> counts;
+  for (const Share& share : shares) {
+    const std::string_view noun = noun_for(share.example->ledger().owners[share.example->symbol()]);
+    auto entry =
+        std::find_if(counts.begin(), counts.end(), [&](auto it) { return it.first == noun; });
+    if (entry == counts.end()) entry = counts.insert(entry, {noun, 0});
+    ++entry->second;
+  }
+  std::vector<std::string> items;
+  items.reserve(counts.size());
+  for (const auto& [noun, count] : counts) items.push_back(counted(count, noun));
+  return listed(items, items.size());
+}
+
+// Those that go the way of the delta explain it, so they come first.
+void lead_with_direction(std::vector<Share>& shares, std::int64_t delta) {
+  std::stable_partition(shares.begin(), shares.end(),
+                        [&](const Share& share) { return (share.bytes > 0) == (delta > 0); });
+}
+
+}  // namespace
+
+void describe_operators(Finding& finding, Changes changes, const Sides& /*sides*/) {
+  const std::vector<Share> shares = shares_of(changes, operator_key);
+  finding.evidence = evidence_for(shares, operator_evidence);
+  finding.summary = fmt::format("{} {}: {}", counted_with_verb(shares.size(), "operator"),
+                                new_or_gone(finding), examples(finding.evidence, shares.size()));
+}
+
+void describe_dtypes(Finding& finding, Changes changes, const Sides& /*sides*/) {
+  const Side& side = *changes[0].side;
+  const DtypeInventory others(side.other);
+  std::map<Index, std::int64_t> by_label;
+  for (const Change& change : changes) by_label[change.piece().label] += change.bytes;
+
+  struct Cases {
+    std::set<std::string_view> operators;
+    std::int64_t bytes = 0;
+  };
+  std::map<std::string_view, Cases> by_dtype;
+  for (const auto& [index, bytes] : by_label) {
+    const Label& label = side.ledger.labels[index];
+    Cases& cases = by_dtype[others.lacks(side.ledger, label)];
+    cases.operators.insert(is_name(label.op) ? side.ledger.texts[label.op]
+                                             : "code of no one operator");
+    cases.bytes += bytes;
+  }
+  std::size_t count = 0;
+  for (const auto& [dtype, cases] : by_dtype) {
+    count += cases.operators.size();
+    const std::string where = cases.operators.size() == 1
+                                  ? std::string(*cases.operators.begin())
+                                  : counted(std::ssize(cases.operators), "operator");
+    finding.evidence.push_back({fmt::format("{} in {}", dtype, where), "", cases.bytes});
+  }
+  std::stable_sort(finding.evidence.begin(), finding.evidence.end(),
+                   [](const Evidence& a, const Evidence& b) {
+                     return std::abs(a.bytes.value_or(0)) > std::abs(b.bytes.value_or(0));
+                   });
+  finding.evidence.resize(std::min(finding.evidence.size(), kMostEvidence));
+  finding.summary = fmt::format("{} {}: {}", counted_with_verb(count, "dtype case"),
+                                new_or_gone(finding), examples(finding.evidence, by_dtype.size()));
+}
+
+void describe_symbols(Finding& finding, Changes changes, const Sides& /*sides*/) {
+  const std::vector<Share> shares = shares_of(changes, symbol_key);
+  finding.evidence = evidence_for(shares, symbol_evidence);
+  finding.summary = fmt::format("{} {} {}: {}", census(shares), shares.size() == 1 ? "is" : "are",
+                                new_or_gone(finding), examples(finding.evidence, shares.size()));
+}
+
+void describe_resized(Finding& finding, Changes changes, const Sides& /*sides*/) {
+  std::vector<Share> shares = shares_of(changes, [](const Change& change) {
+    return change.label().op != Text::Empty ? hash_text(change.op()) : symbol_key(change);
+  });
+  lead_with_direction(shares, finding.delta);
+  finding.evidence = evidence_for(shares, [](const Share& share) {
+    const Text op = share.example->label().op;
+    if (op == Text::Shared) return Evidence{"what operators share", "", share.bytes};
+    return op != Text::Empty ? operator_evidence(share) : symbol_evidence(share);
+  });
+  const std::string_view verb = finding.delta > 0 ? "grew" : "shrank";
+  if (shares.size() == 1) {
+    finding.summary = fmt::format("{} {}", finding.evidence[0].text, verb);
+    return;
+  }
+
+  // Of those that go the way of the delta, and of the others.
+  std::array<std::int64_t, 2> operators = {};
+  std::array<std::int64_t, 2> symbols = {};
+  std::int64_t offset = 0;
+  for (const Share& share : shares) {
+    const bool against = (share.bytes > 0) != (finding.delta > 0);
+    ++(is_name(share.example->label().op) ? operators : symbols)[against ? 1 : 0];
+    if (against) offset += share.bytes;
+  }
+  const auto subjects = [&](std::size_t i) {
+    if (operators[i] == 0) return counted(symbols[i], "symbol");
+    const std::string text = counted(operators[i], "operator");
+    return symbols[i] == 0 ? text : text + " and " + counted(symbols[i], "other symbol");
+  };
+  const auto leading = static_cast<std::size_t>(operators[0] + symbols[0]);
+  const std::span<const Evidence> evidence = finding.evidence;
+  finding.summary =
+      fmt::format("{} {}: {}", subjects(0), verb,
+                  examples(evidence.first(std::min(leading, evidence.size())), leading));
+  if (offset == 0) return;
+  finding.summary += fmt::format("; {} {} ({})", subjects(1), finding.delta > 0 ? "shrank" : "grew",
+                                 with_sign(offset));
+}
+
+void describe_layout(Finding& finding, Changes changes, const Sides& /*sides*/) {
+  const auto part_of = [](const Change& change) {
+    const Ledger& ledger = change.ledger();
+    const Piece& piece = change.piece();
+    return piece.content == Content::Padding ? "padding"
+                                             : ledger.texts[ledger.sections[piece.section].name];
+  };
+  std::vector<Share> shares =
+      shares_of(changes, [&](const Change& change) { return hash_text(part_of(change)); });
+  lead_with_direction(shares, finding.delta);
+  finding.evidence = evidence_for(shares, [&](const Share& share) {
+    return Evidence{std::string(part_of(*share.example)), "", share.bytes};
+  });
+  finding.summary = "layout: " + examples(finding.evidence, shares.size());
+}
+
+void describe_other(Finding& finding, Changes changes, const Sides& /*sides*/) {
+  std::vector<Share> shares = shares_of(changes, symbol_key);
+  lead_with_direction(shares, finding.delta);
+  finding.evidence = evidence_for(shares, symbol_evidence);
+  finding.summary =
+      fmt::format("bytes that both builds have moved {} the filter: {}",
+                  finding.delta > 0 ? "into" : "out of", examples(finding.evidence, shares.size()));
+}
+
+}  // namespace sizediff

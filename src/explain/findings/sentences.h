@@ -1,0 +1,24 @@
+// Puts a finding into words. Each function gets the finding with its kind and its delta, which is
+// not zero, and fills in its summary and evidence.
+#pragma once
+
+#include <array>
+
+#include "explain/findings/changes.h"
+
+namespace sizediff {
+
+// The old build's side, then the new one's.
+using Sides = std::array<Side, 2>;
+
+void describe_operators(Finding& finding, Changes changes, const Sides& sides);
+void describe_libraries(Finding& finding, Changes changes, const Sides& sides);
+void describe_error_paths(Finding& finding, Changes changes, const Sides& sides);
+void describe_duplicates(Finding& finding, Changes changes, const Sides& sides);
+void describe_dtypes(Finding& finding, Changes changes, const Sides& sides);
+void describe_symbols(Finding& finding, Changes changes, const Sides& sides);
+void describe_resized(Finding& finding, Changes changes, const Sides& sides);
+void describe_layout(Finding& finding, Changes changes, const Sides& sides);
+void describe_other(Finding& finding, Changes changes, const Sides& sides);
+
+}  // namespace sizediff

@@ -6,6 +6,7 @@ signs:
   names: [at::native::*, at::_ops::*, at::wrapper_CPU_*]
 
 registration:
+  - at::wrapper_CPU__(*)
   - at::wrapper_*_(*)
   - at::_ops::(*)::*
   - at::functionalization::(*)

@@ -61,6 +61,18 @@ spellings:
     where_out: where.self_out
     max_out: max.dim_max
     min_out: min.dim_min
+    max_pool2d_with_indices_backward_out: max_pool2d_with_indices_backward.grad_input
+    quantize_per_tensor_tensor_args_out: quantize_per_tensor.Tensor_out
+    dequantize_per_tensor_tensor_args_out: dequantize_per_tensor.Tensor_out
+    quantized_decomposed::add.out: quantized_add_out
+    quantized_embedding_byte_out: embedding_byte.out
+    quantized_embedding_byte_dtype_out: embedding_byte.dtype_out
+    quantized_embedding_2bit_out: embedding_2bit.out
+    quantized_embedding_2bit_dtype_out: embedding_2bit.dtype_out
+    quantized_embedding_4bit_out: embedding_4bit.out
+    quantized_embedding_4bit_dtype_out: embedding_4bit.dtype_out
+    quantized_mixed_mm_out: mixed_mm.out
+    quantized_mixed_linear_out: mixed_linear.out
 
 dtypes:
   enum_name: ScalarType

@@ -24,7 +24,7 @@ kernels:
     except: ["*Kernel::*", "*::contrib::Compute*", onnxruntime::Compute*]
   - library: true
     match: onnxruntime*::functors::(*)
-    except: "*::ElementWiseRangedTransform"
+    except: ["*::ElementWiseRangedTransform", "*::Get*"]
   - {library: true, match: [(Mlas*)Kernel*, (Mlas*)Operation, (SQ*BitGemm)*Kernel*]}
 
 helpers:

@@ -18,7 +18,7 @@ std::optional<std::string> demangle_stem(std::string_view stem) {
 
 // Labels such as `[section .text]` and Objective-C's `-[View draw:]` have no C++ grammar.
 bool is_structured(std::string_view text) {
-  return text.find_first_of("[\"") > 1 &&
+  return text.find_first_of("[\"") > 2 &&
          (text.find("::") != text.npos || text.find_first_of("(<") != text.npos);
 }
 
@@ -47,7 +47,7 @@ std::string template_of(std::string_view name) {
 }
 
 std::string namespace_of(std::string_view name) {
-  if (!name.starts_with('_') && !name.starts_with('?') && !is_structured(name)) return {};
+  if (!is_itanium(name) && !is_structured(demangled(name))) return {};
   std::string path(outline_of(name).path(0));
   // The last part can hold `::` itself, as `operator std::string` does.
   const std::size_t scope = path.rfind("::", path.find("::operator "));

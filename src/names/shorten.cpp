@@ -16,7 +16,11 @@ constexpr std::string_view kGap = "...";
 // Room for `unsigned char` and `complex<double>`.
 constexpr std::size_t kShortArgument = 15;
 
-enum class Arguments : std::uint8_t { Nested, Flat, Short, Hidden };
+// Each level reads its text again, so this bounds the work on a hostile name.
+constexpr unsigned kDeepestArgument = 8;
+
+// `Telling` keeps short arguments, and the function that a lambda is from. `Short` drops that too.
+enum class Arguments : std::uint8_t { Nested, Flat, Telling, Short, Hidden };
 
 struct Style {
   bool parameters = false;
@@ -26,15 +30,17 @@ struct Style {
 };
 
 constexpr std::size_t kAll = 99;
-constexpr std::array<Style, 9> kStyles = {{{true, Arguments::Nested, kAll},
-                                           {false, Arguments::Nested, kAll},
-                                           {false, Arguments::Flat, kAll},
-                                           {false, Arguments::Flat, 2},
-                                           {false, Arguments::Flat, 1},
-                                           {false, Arguments::Flat, 0},
-                                           {false, Arguments::Short, 1},
-                                           {false, Arguments::Short, 0},
-                                           {false, Arguments::Hidden, 0}}};
+constexpr std::array<Style, 11> kStyles = {{{true, Arguments::Nested, kAll},
+                                            {false, Arguments::Nested, kAll},
+                                            {false, Arguments::Flat, kAll},
+                                            {false, Arguments::Flat, 2},
+                                            {false, Arguments::Flat, 1},
+                                            {false, Arguments::Flat, 0},
+                                            {false, Arguments::Telling, 1},
+                                            {false, Arguments::Telling, 0},
+                                            {false, Arguments::Short, 1},
+                                            {false, Arguments::Short, 0},
+                                            {false, Arguments::Hidden, 0}}};
 
 bool starts_character(char byte) { return (static_cast<unsigned char>(byte) & 0xc0) != 0x80; }
 
@@ -71,22 +77,49 @@ unsigned lambda_number(std::string_view name) {
   return number_at(name.rfind('#') + 1, 0);
 }
 
-std::string brief_item(std::string_view item, unsigned depth);
+// `f::{lambda}` or `f::x` for a lambda or a local; empty for other names.
+std::string local_name(const Spelling& spelling) {
+  for (std::size_t i = 0; i + 1 < spelling.parts.size(); ++i) {
+    if (spelling.parts[i].parameters.empty()) continue;
+    const std::string_view last = spelling.parts.back().name;
+    return fmt::format("{}::{}", spelling.parts[i].name, is_lambda(last) ? kLambda : last);
+  }
+  return {};
+}
 
-std::string brief_list(std::string_view list, Arguments style, unsigned depth) {
+// The innermost one in an argument, which is where the chain of templates started.
+std::string innermost_local(std::string_view item, unsigned depth = 0) {
+  const bool has_local = item.find(")::") != item.npos || item.find(" const::") != item.npos;
+  if (depth == kDeepestArgument || !has_local) return {};
+  const Spelling spelling = parse_spelling(named_by(item));
+  for (const NamePart& part : spelling.parts) {
+    for (const std::string_view inner : items_of(part.arguments)) {
+      if (std::string local = innermost_local(inner, depth + 1); !local.empty()) return local;
+    }
+  }
+  return local_name(spelling);
+}
+
+std::string brief_item(std::string_view item, bool nested);
+
+std::string brief_list(std::string_view list, Arguments style) {
   if (list.size() < 2) return std::string(list);
   std::string text;
   for (const std::string_view item : items_of(list)) {
-    std::string brief = style == Arguments::Hidden ? "" : brief_item(item, depth);
-    if (brief.empty() || (style == Arguments::Short && brief.size() > kShortArgument)) brief = kGap;
-    if (brief == kGap && text.ends_with(kGap)) continue;
-    text += (text.empty() ? "" : ", ") + brief;
+    std::string brief =
+        style == Arguments::Hidden ? "" : brief_item(item, style == Arguments::Nested);
+    if (style >= Arguments::Telling && brief.size() > kShortArgument) {
+      brief = style == Arguments::Telling ? innermost_local(item) : "";
+      if (text.find(brief) != text.npos) brief.clear();
+    }
+    if (brief.empty() && text.ends_with(kGap)) continue;
+    text += fmt::format("{}{}", text.empty() ? "" : ", ", brief.empty() ? kGap : brief);
   }
-  return list.front() + text + list.back();
+  return list.front() + text + (list.front() == '<' ? '>' : ')');
 }
 
-// An argument or a parameter without namespaces. A lambda or a local is known by its function.
-std::string brief_item(std::string_view item, unsigned depth) {
+// An argument or a parameter without namespaces.
+std::string brief_item(std::string_view item, bool nested) {
   const std::string_view named = named_by(item);
   if (named.find_first_of(":<") == named.npos) return std::string(item);
   if (named.starts_with('(') && !named.starts_with("(anonymous")) {
@@ -94,17 +127,16 @@ std::string brief_item(std::string_view item, unsigned depth) {
   }
   const Spelling spelling = parse_spelling(named);
   if (spelling.parts.empty()) return {};
+  if (std::string local = local_name(spelling); !local.empty()) return local;
   const NamePart& last = spelling.parts.back();
-  const auto function = std::find_if(spelling.parts.begin(), spelling.parts.end() - 1,
-                                     [](const NamePart& part) { return !part.parameters.empty(); });
-  std::string text = &*function == &last ? "" : fmt::format("{}::", function->name);
-  text += is_lambda(last.name) ? kLambda : last.name;
-  if (!last.arguments.empty()) {
-    const bool simple = last.arguments.size() <= kShortArgument;
-    text += depth > 0 || simple ? brief_list(last.arguments, Arguments::Nested, 0) : "<...>";
+  std::string text(is_lambda(last.name) ? kLambda : last.name);
+  if (nested || last.arguments.size() <= kShortArgument) {
+    text += brief_list(last.arguments, Arguments::Flat);
+  } else {
+    const std::string local = innermost_local(named);
+    text += fmt::format("<{}>", local.empty() ? kGap : local);
   }
-  if (!item.starts_with('&'))
-    text += item.substr(static_cast<std::size_t>(named.end() - item.begin()));
+  if (!item.starts_with('&')) text += std::string_view(named.end(), item.end());
   return text;
 }
 
@@ -115,9 +147,9 @@ std::size_t first_shown(const std::vector<NamePart>& parts, std::size_t scopes) 
          !is_lambda(parts[first + 1].name)) {
     ++first;
   }
-  // A member of a template, and an operator, say little without their class.
-  if (first > 0 &&
-      (!parts[first - 1].arguments.empty() || parts[first].name.starts_with("operator"))) {
+  // A member of a template or of Rust's <T as Trait>, and an operator, say little on their own.
+  if (first > 0 && (!parts[first - 1].arguments.empty() || parts[first - 1].name.starts_with('<') ||
+                    parts[first].name.starts_with("operator"))) {
     --first;
   }
   for (; first > 0 && scopes > 0; --first) {
@@ -143,27 +175,25 @@ std::string styled(const Spelling& spelling, const Style& style) {
       text += fmt::format("{{lambda#{}}}", lambda_number(part.name));
       continue;
     }
-    text += part.name;
-    text += brief_list(part.arguments, style.arguments, style.arguments == Arguments::Nested);
-    if (style.parameters) text += brief_list(part.parameters, Arguments::Nested, 1);
+    text += part.name.starts_with('<') ? brief_list(part.name, style.arguments)
+                                       : std::string(part.name);
+    text += brief_list(part.arguments, style.arguments);
+    if (style.parameters) text += brief_list(part.parameters, Arguments::Nested);
   }
   return fmt::format("{}{}", spelling.preamble, text);
 }
 
-// `.cold` for ` [clone .cold]`.
-std::string brief_suffix(std::string_view rest) {
-  std::string suffix;
-  for (std::size_t at = rest.find('.'); at != rest.npos; at = rest.find('.', at)) {
-    const std::size_t end = rest.find_first_of("])", at);
-    suffix += rest.substr(at, end - at);
-    at = end;
+// The kind of clone that tells most: `.cold` for ` [clone .isra.0] [clone .cold]`.
+std::string_view brief_suffix(std::string_view rest) {
+  for (const std::string_view kind : {".cold", ".part", ".constprop", ".isra"}) {
+    if (rest.find(kind) != rest.npos) return kind;
   }
-  return suffix;
+  return {};
 }
 
 // A string's text, or a sentence, may hold `::` and brackets as well.
 bool is_symbol(std::string_view label, const Spelling& spelling) {
-  if (spelling.parts.empty() || label.find_first_of("[\"") == 0) return false;
+  if (spelling.parts.empty() || label.find_first_of("[\"") <= 1) return false;
   const NamePart& last = spelling.parts.back();
   if (spelling.parts.size() > 1 || !last.arguments.empty()) return true;
   // libx.a(y.o)
@@ -176,19 +206,18 @@ std::string shortened(std::string_view label, std::size_t width) {
   if (width_of(label) <= width) return std::string(label);
   const Spelling spelling = parse_spelling(without_rust_hash(label));
   if (!is_symbol(label, spelling)) {
-    const bool is_text = label.starts_with('"') || label.starts_with('[');
-    if (is_text) return elided(label, width, width);
+    if (label.find_first_of("[\"") <= 1) return elided(label, width, width);
     // A path ends in what tells most.
     const bool is_path = label.find_first_of("/\\") != label.npos || label.ends_with(')');
     return elided(label, width, is_path ? 0 : width / 2);
   }
-  const std::string suffix = brief_suffix(spelling.rest);
+  const std::string suffix(brief_suffix(spelling.rest));
   std::string text;
   for (const Style& style : kStyles) {
     text = styled(spelling, style);
     if (width_of(text) + width_of(suffix) <= width) return text + suffix;
   }
-  return width_of(text) <= width ? text : elided(text, width, width * 2 / 3);
+  return width_of(text) <= width ? text : elided(text, width, width / 3);
 }
 
 }  // namespace sizediff

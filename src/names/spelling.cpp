@@ -165,7 +165,8 @@ Spelling parse_spelling(std::string_view text) {
 std::vector<std::string_view> items_of(std::string_view list) {
   std::vector<std::string_view> items;
   if (list.size() < 2) return items;
-  list = list.substr(1, list.size() - 2);
+  list.remove_prefix(1);
+  if (list.ends_with('>') || list.ends_with(')')) list.remove_suffix(1);
   for (std::size_t start = end_of_run(list, 0, " "); start < list.size();) {
     std::size_t at = start;
     while (at < list.size() && list[at] != ',') {

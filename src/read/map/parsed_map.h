@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -89,6 +90,8 @@ struct ParsedMap {
   ObjectTable objects;
   bool lists_discarded = false;
   Address global_pointer = 0;
+  // The sections whose LOADADDR the script asks for, as start-up code that copies them must.
+  std::set<std::string_view> loaded_by_name;
 
   std::vector<Region> regions;
   std::vector<Access> region_access;

@@ -13,6 +13,15 @@ using enum SectionKind;
 // The most that alignment is taken to put between a section and the next.
 constexpr std::uint64_t kLargestGap = 4096;
 
+// Microcontrollers keep their banks of flash side by side, and all their RAM in one part of the
+// address space: 512 MiB on Cortex-M.
+constexpr std::uint64_t kSameFlash = 16 << 20;
+constexpr std::uint64_t kSameKindOfMemory = 512 << 20;
+
+bool is_within(Address a, Address b, std::uint64_t distance) {
+  return std::max(a, b) - std::min(a, b) < distance;
+}
+
 // The bytes of a section's rows by kind, without fill.
 struct Makeup {
   std::array<std::uint64_t, kSectionKindCount> bytes{};
@@ -81,6 +90,7 @@ class Inference {
       const Index from = region_at(section.load_address);
       const Index to = region_at(section.address);
       if (from == to && from != kNoIndex) continue;
+      if (!copies_) first_copy_ = section;
       copies_ = true;
       if (from != kNoIndex) stores_image_[from] = true;
       if (to != kNoIndex) is_copied_to_[to] = true;
@@ -106,6 +116,9 @@ class Inference {
     // Only (NOLOAD), which the map does not show, or the input sections' own type can tell now.
     const bool after_zeros = previous_ != kNoIndex && !map_.sections[previous_].stored;
     if (is_named_for_scratch(section.name) && (after_zeros || !section.is_copied())) return false;
+    if (section.is_copied() && after_zeros && follows_previous(section)) {
+      return map_.loaded_by_name.contains(section.name);
+    }
     return section.is_copied() || !copies_ || !lies_in_ram(section);
   }
 
@@ -129,13 +142,15 @@ class Inference {
 
   bool lies_in_ram(const MapSection& section) const {
     const Index region = region_at(section.address);
-    if (region == kNoIndex) {
-      // It runs on from a section that lies in RAM.
-      return previous_ != kNoIndex && map_.sections[previous_].writable &&
-             follows_previous(section);
+    if (region != kNoIndex) {
+      if (stores_image_[region] || map_.region_access[region] == Access::ReadOnly) return false;
+      if (is_copied_to_[region]) return true;
     }
-    return !stores_image_[region] &&
-           (is_copied_to_[region] || map_.region_access[region] == Access::Writable);
+    if (previous_ != kNoIndex && follows_previous(section))
+      return map_.sections[previous_].writable;
+    if (is_within(section.address, first_copy_.load_address, kSameFlash)) return false;
+    return is_within(section.address, first_copy_.address, kSameKindOfMemory) ||
+           (region != kNoIndex && map_.region_access[region] == Access::Writable);
   }
 
   bool follows_previous(const MapSection& section) const {
@@ -185,6 +200,7 @@ class Inference {
   // The last allocated section that has a size.
   Index previous_ = kNoIndex;
   bool copies_ = false;
+  MapSection first_copy_;
   std::vector<bool> stores_image_;
   std::vector<bool> is_copied_to_;
 };

@@ -125,6 +125,8 @@ bool GnuSections::read_indented(std::string_view line, std::size_t indent) {
     add_symbol(*number, text);
   } else if (contains(text, "__global_pointer$ =")) {
     map_.global_pointer = *number;
+  } else if (contains(text, "LOADADDR (")) {
+    map_.loaded_by_name.insert(before(after(text, "LOADADDR ("), ")"));
   }
   return true;
 }

@@ -42,6 +42,8 @@ add_subdirectory(src/ci)
 add_subdirectory(src/api)
 add_subdirectory(src/cli)
 
+include(cmake/Install.cmake)
+
 if(SIZEDIFF_TESTS)
   enable_testing()
   add_subdirectory(tests)

@@ -1,5 +1,7 @@
 #include "cli/command_line.h"
 
+#include <fmt/ranges.h>
+
 #include <CLI/CLI.hpp>
 #include <algorithm>
 #include <charconv>
@@ -21,27 +23,31 @@ std::string help_entry(const std::string& term, const std::string& help) {
   return fmt::format("  {}\n{}", term, paragraph(help, {}, Ink::Plain, kHelpIndent));
 }
 
-std::string spaced(std::string flags) {
-  if (const std::size_t comma = flags.find(','); comma != std::string::npos) {
-    flags.insert(comma + 1, " ");
-  }
-  return flags;
+std::vector<std::string> each_of(const std::string& flags) {
+  const std::size_t comma = flags.find(',');
+  if (comma == std::string::npos) return {flags};
+  return {flags.substr(0, comma), flags.substr(comma + 1)};
 }
 
 }  // namespace
 
 struct CommandLine::State {
   CLI::App app;
-  std::string name;
-  std::string summary;
-  std::vector<std::string> words;
-  std::string usage;
+  Usage usage;
+  std::optional<std::vector<std::string>> words;
+  std::string synopsis;
   std::string entries;
-  std::string footer;
 
-  CLI::Option* add(const std::string& flags, const std::string& term, const std::string& help,
-                   const Take& take) {
-    entries += help_entry(term, help);
+  void declare(const Usage::Entry& entry) {
+    const bool both = !entry.flags.empty() && !entry.value_name.empty();
+    entries += help_entry(
+        fmt::format("{}{}{}", fmt::join(entry.flags, ", "), both ? " " : "", entry.value_name),
+        entry.help);
+    usage.entries.push_back(entry);
+  }
+
+  CLI::Option* add(const std::string& flags, const Usage::Entry& entry, const Take& take) {
+    declare(entry);
     const CLI::callback_t take_all = [take](const CLI::results_t& values) {
       for (const std::string& value : values) take(value);
       return true;
@@ -51,22 +57,26 @@ struct CommandLine::State {
 
   CLI::Option* add_argument(const std::string& argument, const std::string& term,
                             const std::string& help, const Take& take) {
-    usage += " " + term;
-    return add(argument, term, help, take)->required();
+    synopsis += " " + term;
+    return add(argument, {{}, term, help}, take)->required();
   }
 
   [[noreturn]] void refuse(const std::string& problem) const {
-    fail("{}\nUsage: {}{} [OPTIONS]. For more, run `{} --help`.", problem, name, usage, name);
+    fail("{}\nUsage: {} [OPTIONS]. For more, run `{} --help`.", problem, synopsis, usage.name);
   }
 };
 
+CommandLine::CommandLine(const std::string& name, const std::string& summary)
+    : state_(std::make_unique<State>()) {
+  state_->usage = {name, summary};
+  state_->synopsis = name;
+  state_->app.allow_extras();
+}
+
 CommandLine::CommandLine(const std::string& name, const std::string& summary,
                          std::vector<std::string> arguments)
-    : state_(std::make_unique<State>()) {
-  state_->name = name;
-  state_->summary = summary;
+    : CommandLine(name, summary) {
   state_->words = std::move(arguments);
-  state_->app.allow_extras();
 }
 
 CommandLine::~CommandLine() = default;
@@ -83,7 +93,7 @@ void CommandLine::arguments(const std::string& name, const std::string& help,
 
 void CommandLine::option(const std::string& flags, const std::string& value_name,
                          const std::string& help, const Take& take) {
-  state_->add(flags, spaced(flags) + " " + value_name, help, take)->take_last();
+  state_->add(flags, {each_of(flags), value_name, help}, take)->take_last();
 }
 
 void CommandLine::option(const std::string& flags, const std::string& value_name,
@@ -93,7 +103,7 @@ void CommandLine::option(const std::string& flags, const std::string& value_name
 
 void CommandLine::repeated_option(const std::string& flags, const std::string& value_name,
                                   const std::string& help, const Take& take) {
-  state_->add(flags, spaced(flags) + " " + value_name, help, take)->take_all();
+  state_->add(flags, {each_of(flags), value_name, help}, take)->take_all();
 }
 
 void CommandLine::number_option(const std::string& flags, const std::string& help,
@@ -113,29 +123,31 @@ void CommandLine::number_option(const std::string& flags, const std::string& hel
 
 void CommandLine::flag(const std::string& flags, const std::string& help,
                        const std::function<void()>& take) {
-  state_->entries += help_entry(spaced(flags), help);
+  state_->declare({each_of(flags), "", help});
   state_->app.add_flag_callback(flags, take);
 }
 
 void CommandLine::heading(const std::string& title) { state_->entries += "\n" + title + ":\n"; }
 
-void CommandLine::footer(const std::string& text) { state_->footer += "\n" + text; }
+void CommandLine::footer(const std::string& text) { state_->usage.footer += "\n" + text; }
 
 bool CommandLine::parse() {
   State& state = *state_;
-  if (std::count(state.words.begin(), state.words.end(), "--version") > 0) {
+  state.declare({{"-h", "--help"}, "", "Print this help"});
+  state.declare({{"--version"}, "", "Print the version"});
+  if (!state.words) return false;
+  if (std::count(state.words->begin(), state.words->end(), "--version") > 0) {
     write_output("-", fmt::format("sizediff {}\n", version()));
     return false;
   }
   std::string problem;
   try {
-    std::vector<std::string> reversed(state.words.rbegin(), state.words.rend());
+    std::vector<std::string> reversed(state.words->rbegin(), state.words->rend());
     state.app.parse(reversed);
   } catch (const CLI::CallForHelp&) {
-    write_output("-", fmt::format("{}\nUsage: {}{} [OPTIONS]\n\n{}{}{}{}",
-                                  paragraph(state.summary, {}), state.name, state.usage,
-                                  state.entries, help_entry("-h, --help", "Print this help"),
-                                  help_entry("--version", "Print the version"), state.footer));
+    write_output("-",
+                 fmt::format("{}\nUsage: {} [OPTIONS]\n\n{}{}", paragraph(state.usage.summary, {}),
+                             state.synopsis, state.entries, state.usage.footer));
     return false;
   } catch (const CLI::ParseError& error) {
     problem = error.what();
@@ -149,5 +161,7 @@ bool CommandLine::parse() {
   if (!problem.empty()) state.refuse(problem + ".");
   return true;
 }
+
+const Usage& CommandLine::usage() const { return state_->usage; }
 
 }  // namespace sizediff

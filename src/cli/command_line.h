@@ -10,6 +10,22 @@
 
 namespace sizediff {
 
+// What a command has declared, for its manual page and its completions.
+struct Usage {
+  struct Entry {
+    // "-o" and "--output"; none for an argument.
+    std::vector<std::string> flags;
+    // Empty for a flag that takes no value.
+    std::string value_name;
+    std::string help;
+  };
+
+  std::string name;
+  std::string summary;
+  std::vector<Entry> entries;
+  std::string footer;
+};
+
 // Declare what the command takes, then call parse(), which fills the variables in.
 class CommandLine {
  public:
@@ -18,6 +34,8 @@ class CommandLine {
   // `name` is "sizediff" or "sizediff show".
   CommandLine(const std::string& name, const std::string& summary,
               std::vector<std::string> arguments);
+  // One that only collects the usage: its parse() does nothing and returns false.
+  CommandLine(const std::string& name, const std::string& summary);
   ~CommandLine();
 
   void argument(const std::string& name, const std::string& help, std::string& value);
@@ -44,6 +62,8 @@ class CommandLine {
   // False where it has printed the help or the version, and nothing is left to do. Throws Error for
   // bad usage.
   [[nodiscard]] bool parse();
+
+  const Usage& usage() const;
 
  private:
   struct State;

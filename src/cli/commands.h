@@ -13,4 +13,20 @@ ExitStatus run_show(CommandLine& line);
 ExitStatus run_snapshot(CommandLine& line);
 ExitStatus run_comment(CommandLine& line);
 
+struct Command {
+  const char* name;
+  const char* summary;
+  ExitStatus (*run)(CommandLine&);
+};
+
+// What the program does where its first word is none of the commands below.
+inline constexpr Command kCompare = {"sizediff", "Explains how much a binary grew, where, and why",
+                                     run_compare};
+
+inline constexpr Command kCommands[] = {
+    {"show", "Shows what one build is made of", run_show},
+    {"snapshot", "Stores an analysed build, to stand in for it later", run_snapshot},
+    {"comment", "Posts reports on a pull request or merge request", run_comment},
+};
+
 }  // namespace sizediff

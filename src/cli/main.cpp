@@ -10,18 +10,6 @@
 namespace sizediff {
 namespace {
 
-struct Command {
-  const char* name;
-  const char* summary;
-  ExitStatus (*run)(CommandLine&);
-};
-
-constexpr Command kCommands[] = {
-    {"show", "Shows what one build is made of", run_show},
-    {"snapshot", "Stores an analysed build, to stand in for it later", run_snapshot},
-    {"comment", "Posts reports on a pull request or merge request", run_comment},
-};
-
 ExitStatus dispatch(const std::vector<std::string>& words) {
   std::string others = "Other commands, each with its own --help:\n";
   for (const Command& command : kCommands) {
@@ -32,9 +20,9 @@ ExitStatus dispatch(const std::vector<std::string>& words) {
     }
     others += fmt::format("  sizediff {:<15}{}\n", command.name, command.summary);
   }
-  CommandLine line("sizediff", "Explains how much a binary grew, where, and why.", words);
+  CommandLine line(kCompare.name, std::string(kCompare.summary) + ".", words);
   line.footer(others);
-  return run_compare(line);
+  return kCompare.run(line);
 }
 
 }  // namespace

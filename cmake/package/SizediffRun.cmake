@@ -1,0 +1,25 @@
+# Script: runs sizediff for the targets of sizediff_report. Whether there is a baseline is known only
+# at that time.
+
+set(map_option --map)
+get_filename_component(BASELINE "${BASELINE}" ABSOLUTE)
+if(SNAPSHOT)
+  set(arguments snapshot ${BUILD} -o ${BASELINE})
+elseif(EXISTS ${BASELINE})
+  set(map_option --new-map)
+  set(arguments ${BASELINE} ${BUILD})
+  if(NOT "${MAX_GROWTH}" STREQUAL "")
+    list(APPEND arguments --max-growth ${MAX_GROWTH})
+  endif()
+else()
+  message("No baseline yet at ${BASELINE}, so growth is not checked.")
+  set(arguments show ${BUILD})
+endif()
+if(MAP)
+  list(APPEND arguments ${map_option} ${MAP})
+endif()
+
+execute_process(COMMAND ${SIZEDIFF} ${arguments} ${OPTIONS} RESULT_VARIABLE status)
+if(NOT status EQUAL 0)
+  message(FATAL_ERROR "sizediff ended with status ${status}.")
+endif()

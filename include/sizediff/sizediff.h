@@ -1,0 +1,97 @@
+// sizediff as a library: compare two builds, or look at one.
+//
+//   const sizediff::SizeReport report = sizediff::compare_builds("old.elf", "new.elf");
+//   for (const auto& finding : report.findings()) std::cout << finding.summary << '\n';
+//
+// Measures, dimensions, kinds and formats have the names that they have on the command line and in
+// JSON. Bad input and unknown names throw sizediff::Error.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "sizediff/error.h"
+
+#pragma GCC visibility push(default)
+
+namespace sizediff {
+
+struct ReportOptions {
+  std::string measure = "load";
+  // Dimensions; empty for the default.
+  std::vector<std::string> by;
+  // Each is DIM=GLOB.
+  std::vector<std::string> filters;
+  std::vector<std::string> rule_files;
+  // Looked for beside each build where not given. show_build takes `new_map`.
+  std::optional<std::string> old_map;
+  std::optional<std::string> new_map;
+  // No disassembly and no DWARF.
+  bool quick = false;
+};
+
+class SizeReport;
+
+// A path names an ELF file, an archive, a linker map or a snapshot.
+SizeReport compare_builds(const std::string& old_path, const std::string& new_path,
+                          const ReportOptions& options = {});
+
+// The build counts as the new one. There is no old one, and so there are no findings.
+SizeReport show_build(const std::string& path, const ReportOptions& options = {});
+
+// Never changes, so copies are cheap and threads can share it.
+class SizeReport {
+ public:
+  struct Row {
+    // One for each of dimensions().
+    std::vector<std::string> labels;
+    std::int64_t old_size = 0;
+    std::int64_t new_size = 0;
+    // The part of the change that is the same bytes under another label.
+    std::int64_t moved = 0;
+  };
+
+  struct Finding {
+    std::string kind;
+    std::int64_t delta = 0;
+    std::string summary;
+  };
+
+  struct Diagnosis {
+    std::string kind;
+    std::string summary;
+    std::string advice;
+  };
+
+  // Nothing where the input cannot give the measure.
+  std::optional<std::int64_t> old_total(std::string_view measure = "load") const;
+  std::optional<std::int64_t> new_total(std::string_view measure = "load") const;
+
+  // In the options' measure, within their filters. The rows sum to it, and so do the findings.
+  std::int64_t delta() const;
+
+  std::vector<std::string> dimensions() const;
+  std::vector<Row> rows() const;
+  std::vector<Finding> findings() const;
+  std::vector<Diagnosis> diagnoses() const;
+  std::vector<std::string> warnings() const;
+
+  // "text", "json", "markdown", "csv" or "html".
+  std::string render(std::string_view format = "text") const;
+
+ private:
+  struct State;
+  explicit SizeReport(std::shared_ptr<const State> state);
+  friend SizeReport compare_builds(const std::string&, const std::string&, const ReportOptions&);
+  friend SizeReport show_build(const std::string&, const ReportOptions&);
+
+  std::shared_ptr<const State> state_;
+};
+
+}  // namespace sizediff
+
+#pragma GCC visibility pop

@@ -1,0 +1,38 @@
+#include "sizediff/sizediff.h"
+
+#include <doctest/doctest.h>
+
+#include <filesystem>
+#include <nlohmann/json.hpp>
+
+#include "support/fixture.h"
+
+namespace sizediff::test {
+
+TEST_CASE("a program compares two builds through the public header alone") {
+  const std::string before = op_selective_fixture().elf;
+  const std::string after = dtype_selective_fixture().elf;
+  const SizeReport report = compare_builds(before, after, {.measure = "file", .by = {"section"}});
+  const auto growth = static_cast<std::int64_t>(std::filesystem::file_size(after) -
+                                                std::filesystem::file_size(before));
+  CHECK(report.old_total("file") == std::filesystem::file_size(before));
+  CHECK(report.delta() == growth);
+  std::int64_t rows = 0;
+  std::int64_t findings = 0;
+  for (const SizeReport::Row& row : report.rows()) rows += row.new_size - row.old_size;
+  for (const SizeReport::Finding& finding : report.findings()) findings += finding.delta;
+  CHECK(rows == growth);
+  CHECK(findings == growth);
+  CHECK(nlohmann::json::parse(report.render("json"))["delta"] == growth);
+  CHECK_THROWS_AS(report.render("pdf"), Error);
+}
+
+TEST_CASE("one build has no old totals, and a missing one throws") {
+  const SizeReport report = show_build(op_selective_fixture().map);
+  CHECK(!report.old_total());
+  CHECK(!report.new_total("file"));
+  CHECK(report.dimensions() == std::vector<std::string>{"operator", "dtype"});
+  CHECK_THROWS_AS(show_build("no-such-file.elf"), Error);
+}
+
+}  // namespace sizediff::test

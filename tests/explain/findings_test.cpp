@@ -1,0 +1,239 @@
+#include "explain/findings.h"
+
+#include <doctest/doctest.h>
+
+#include <map>
+
+#include "support/ledger_builder.h"
+
+namespace sizediff::test {
+namespace {
+
+using Deltas = std::map<std::string, std::int64_t>;
+
+const Labels kError = {"", "", Role::Error};
+
+Labels by_reference(const std::string& op, const std::string& dtypes = "") {
+  return {op, dtypes, Role::None, LabelEvidence::Reference};
+}
+
+Deltas deltas_of(const std::vector<Finding>& findings) {
+  Deltas deltas;
+  for (const Finding& finding : findings) {
+    deltas[std::string(kFindingKindNames[static_cast<std::size_t>(finding.kind)])] = finding.delta;
+  }
+  return deltas;
+}
+
+struct Pair {
+  LedgerBuilder before;
+  LedgerBuilder after;
+  std::vector<Finding> findings;
+
+  template <typename Add>
+  void both(const Add& add) {
+    add(before);
+    add(after);
+  }
+
+  Deltas deltas() {
+    const Ledger old_build = before.finish();
+    const Ledger new_build = after.finish();
+    findings = find_changes(compare(old_build, new_build), Measure::Load);
+    return deltas_of(findings);
+  }
+
+  bool says(std::string_view words) const {
+    for (const Finding& finding : findings) {
+      if (finding.summary.find(words) != std::string::npos) return true;
+    }
+    for (const Finding& finding : findings) MESSAGE(finding.summary);
+    return false;
+  }
+};
+
+TEST_CASE("a new operator takes its object, its error paths and its copies with it") {
+  Pair pair;
+  pair.both([](LedgerBuilder& it) { it.object("k.a(add.o)").function("add").code(100, {"add"}); });
+  pair.after.object("k.a(mm.o)").function("mm").code(300, {"mm", "float32"});
+  pair.after.code(40, {"mm", "", Role::Error}).function("twin").code(100, {"mm"}).copy_of("add");
+  CHECK(pair.deltas() == Deltas{{"operator-added", 440}});
+  CHECK(pair.says("1 operator is new: mm"));
+}
+
+TEST_CASE("one operator in place of another is no rename, though their code is the same") {
+  Pair pair;
+  pair.before.function("sin_out", 5).code(100, {"sin"});
+  pair.after.function("cos_out", 5).code(100, {"cos"});
+  CHECK(pair.deltas() == Deltas{{"operator-added", 100}, {"operator-removed", -100}});
+}
+
+TEST_CASE("a kernel that only gains its registered name is no new operator") {
+  Pair pair;
+  pair.before.function("add_out").code(100, {"add_out"});
+  pair.after.function("add_out").code(100, {"aten::add.out"});
+  pair.after.function("unbox").code(20, {"aten::add.out", "", Role::Registration});
+  CHECK(pair.deltas() == Deltas{{"resized", 20}});
+}
+
+TEST_CASE("a helper that gains a second user is no finding") {
+  Pair pair;
+  pair.both([](LedgerBuilder& it) { it.function("add").code(100, {"add"}); });
+  pair.before.function("helper").code(500, by_reference("add", "float32"));
+  pair.after.function("helper").code(500, by_reference("[shared]", "[shared]"));
+  pair.after.function("mul").code(70, {"mul"});
+  CHECK(pair.deltas() == Deltas{{"operator-added", 70}});
+}
+
+TEST_CASE("the same instructions with other labels are no finding") {
+  Pair pair;
+  pair.before.function("f", 9).code(100).string("oops");
+  pair.after.function("f", 9).code(60).code(40, kError).string("oops", kError);
+  CHECK(pair.deltas().empty());
+}
+
+TEST_CASE("a new library names the call that pulls it in, and the chain from the entry") {
+  Pair pair;
+  pair.both([](LedgerBuilder& it) {
+    it.object("libc.a(memcpy.o)").function("memcpy").code(50);
+    it.object("main.o").function("main").code(20).calls("report").last_owner().root = Root::Entry;
+    it.function("report").code(30);
+  });
+  pair.after.calls("printf").object("libc.a(printf.o)").function("printf").code(60).calls("format");
+  pair.after.object("libc.a(format.o)").function("format").code(18000).calls("memcpy");
+  CHECK(pair.deltas() == Deltas{{"library-added", 18060}});
+  CHECK(pair.says("2 objects of libc.a; one call to printf in report brings in all of it"));
+  CHECK(pair.findings[0].evidence[0].text == "pulled in by main -> report -> printf -> format");
+}
+
+TEST_CASE("without the code, the map says what pulls a library in") {
+  Pair pair;
+  pair.both([](LedgerBuilder& it) { it.object("src/main.o").function("main").code(20); });
+  const auto pulled = [&](const char* label, const char* by, const char* symbol) {
+    pair.before.object(label).function(symbol).code(100);
+    pair.before.ledger().objects.back().pulled_by = by;
+    pair.before.ledger().objects.back().pulled_for = symbol;
+  };
+  pulled("libc.a(printf.o)", "src/main.o", "printf");
+  pulled("libc.a(dtoa.o)", "libc.a(printf.o)", "_dtoa_r");
+  CHECK(pair.deltas() == Deltas{{"library-removed", -200}});
+  CHECK(pair.says("the use of printf in main.o brought in all of it"));
+}
+
+TEST_CASE("a runtime's own member is a library only if more than kernels and errors use it") {
+  Pair pair;
+  pair.both([](LedgerBuilder& it) {
+    it.ledger().runtimes = {"ExecuTorch"};
+    it.object("libexecutorch_core.a(core.o)").function("run").code(10);
+  });
+  pair.after.calls("profile");
+  pair.both([](LedgerBuilder& it) { it.object("k.a(add.o)").function("add").code(100, {"add"}); });
+  pair.after.calls("resize").code(20, {"add", "", Role::Error}).calls("logf");
+  pair.after.object("libexecutorch_core.a(log.o)").function("logf").code(300, kError);
+  pair.after.object("k.a(util.o)").function("resize").code(50, by_reference("add"));
+  pair.after.object("libexecutorch_core.a(profiler.o)").function("profile").code(7);
+  CHECK(pair.deltas() == Deltas{{"error-paths", 320}, {"resized", 50}, {"library-added", 7}});
+}
+
+TEST_CASE("a file that is split in two, or dissolved by link-time optimisation, is no library") {
+  Pair split;
+  split.before.object("all.o").function("a").code(100).function("b").code(100);
+  split.after.object("all.o").function("a").code(100);
+  split.after.object("part.o").function("b").code(100).function("c").code(10);
+  CHECK(split.deltas() == Deltas{{"symbols-added", 10}});
+
+  Pair lto;
+  lto.before.object("main.o").function("main").code(10).object("b.o").function("b").code(100);
+  lto.after.object("[LTO]").function("main").code(90);
+  CHECK(lto.deltas() == Deltas{{"symbols-removed", -100}, {"resized", 80}});
+}
+
+TEST_CASE("error paths are split into code and strings, with the most repeated message") {
+  Pair pair;
+  for (const std::string op : {"add", "mul"}) {
+    pair.both([&](LedgerBuilder& it) { it.function(op).code(100, {op}); });
+    pair.after.code(40, {op, "", Role::Error}).calls("dtype %d not selected", 6).calls("bad shape");
+    pair.after.string(op + "_impl<float, 3>", {op, "", Role::Error});
+  }
+  pair.after.string("dtype %d not selected", kError).string("bad shape", kError);
+  CHECK(pair.deltas() == Deltas{{"error-paths", 80 + 2 * 19 + 22 + 10}});
+  CHECK(pair.says("2 more blocks that log or abort in 2 operators (+80 code, +70 strings)"));
+  CHECK(pair.says("2 strings (+38)"));
+  CHECK(pair.says("12 more places: \"dtype %d not selected\""));
+}
+
+TEST_CASE("a helper that is instantiated per operator is named with its counts") {
+  Pair pair;
+  pair.before.function("_Z4loadILi0EEvv", 1).code(50, by_reference("[shared]", "uint8"));
+  for (const std::string op : {"1", "2", "3"}) {
+    pair.both([&](LedgerBuilder& it) { it.function("op" + op).code(100, {op, "float32"}); });
+    pair.after.function("_Z4loadILi" + op + "EEvv", 2).code(50, {op, "uint8"});
+    pair.after.last_owner().per_operator = true;
+    if (op != "1") pair.after.copy_of("_Z4loadILi1EEvv");
+  }
+  pair.before.calls("_Z4loadILi0EEvv");
+  CHECK(pair.deltas() == Deltas{{"duplicates", 100}});
+  CHECK(pair.says("load is instantiated per operator: 3 instances (was 1"));
+}
+
+TEST_CASE("a new copy is a duplicate even where it comes before the old one") {
+  Pair pair;
+  pair.before.function("old", 1).code(50);
+  pair.after.function("fresh", 1).code(50).function("old", 1).code(50).copy_of("fresh");
+  CHECK(pair.deltas() == Deltas{{"duplicates", 50}});
+}
+
+TEST_CASE("a dtype is new only where the other build truly lacks it") {
+  Pair pair;
+  pair.both([](LedgerBuilder& it) { it.function("add").code(100, {"add", "float32"}); });
+  pair.after.code(30, {"add", "float16", Role::None, LabelEvidence::SwitchCase});
+  Deltas expected = {{"dtype-added", 30}};
+  SUBCASE("it had no case") {}
+  SUBCASE("its case only aborted") { pair.before.dtype_case("add", "float16", CaseState::Aborts); }
+  SUBCASE("only another operator had it") {
+    pair.both([](LedgerBuilder& it) { it.function("mul").code(9, {"mul", "float16"}); });
+  }
+  SUBCASE("its case jumped into another") {
+    pair.before.dtype_case("add", "float16");
+    expected = {{"resized", 30}};
+  }
+  CHECK(pair.deltas() == expected);
+}
+
+TEST_CASE("a switch that only one build shows adds no dtype") {
+  Pair pair;
+  pair.before.function("add").code(200, {"add"});
+  pair.after.function("add").code(20, {"add"});
+  pair.after.code(190, {"add", "float32", Role::None, LabelEvidence::SwitchCase});
+  CHECK(pair.deltas() == Deltas{{"resized", 10}});
+}
+
+TEST_CASE("one dtype in place of another is both gone and new, and so is an inner one") {
+  Pair pair;
+  pair.before.function("f").code(40, {"to", "int32"}).code(10, {"to", "float32+int8"});
+  pair.after.function("f").code(40, {"to", "uint32"}).code(15, {"to", "float32+int64"});
+  CHECK(pair.deltas() == Deltas{{"dtype-added", 55}, {"dtype-removed", -50}});
+  CHECK(pair.says("2 dtype cases are new: uint32 in to (+40) and float32+int64 in to (+15)"));
+}
+
+TEST_CASE("what inlining makes come and go nets out within an operator, and not outside one") {
+  Pair pair;
+  pair.before.function("add").code(100, {"add"}).function("main").code(50);
+  pair.after.function("add").code(30, {"add"}).calls("common").function("inner").code(60, {"add"});
+  pair.after.function("common").code(25, by_reference("[shared]"));
+  pair.after.function("main").code(50).function("extra").code(8).string("hello");
+  CHECK(pair.deltas() == Deltas{{"resized", 15}, {"symbols-added", 14}});
+  CHECK(pair.says("1 function and 1 string are new: extra (+8) and \"hello\" (+6)"));
+}
+
+TEST_CASE("padding and tables that nothing owns are layout, and what explains the delta leads") {
+  Pair pair;
+  pair.before.function("gone").code(90).owner(OwnerKind::Unowned).piece(Content::Padding, 4);
+  pair.after.function("fresh").code(80).owner(OwnerKind::Unowned).piece(Content::Padding, 24);
+  CHECK(pair.deltas() == Deltas{{"symbols-added", 80}, {"layout", 20}, {"symbols-removed", -90}});
+  CHECK(pair.findings[0].delta == 80);
+  CHECK(pair.findings[2].delta == -90);
+}
+
+}  // namespace
+}  // namespace sizediff::test

@@ -1,0 +1,107 @@
+#include "report/text.h"
+
+#include <doctest/doctest.h>
+#include <fmt/format.h>
+
+#include <random>
+#include <sstream>
+
+#include "report/text_table.h"
+
+namespace sizediff {
+namespace {
+
+std::vector<std::string> lines_of(const std::string& text) {
+  std::vector<std::string> lines;
+  std::istringstream stream(text);
+  for (std::string line; std::getline(stream, line);) lines.push_back(line);
+  return lines;
+}
+
+Report busy_report(unsigned seed = 1) {
+  std::mt19937 random(seed);
+  Report report;
+  report.old_build = {"a.elf", {}, {2000, 16}};
+  report.new_build = {"b.elf", {}, {3500, 16}};
+  report.by = {Dimension::Archive, Dimension::Object, Dimension::Symbol};
+  for (int i = 0; i < 300; ++i) {
+    const std::string symbol = fmt::format("ns::f{}<{}>(int)", i, std::string(random() % 200, 'T'));
+    const auto size = static_cast<std::int64_t>(random() % 900);
+    report.rows.push_back(
+        {{fmt::format("lib{}.a", random() % 9), fmt::format("o{}.o", random() % 5), symbol},
+         size,
+         i % 3 == 0 ? size : static_cast<std::int64_t>(random() % 900)});
+  }
+  report.delta = 1500;
+  report.findings = {{FindingKind::ErrorPaths, 1500, "error paths: " + std::string(150, 'x')}};
+  report.diagnoses = {{"logging-differs", "Logging is on.", "Turn it off."}};
+  return report;
+}
+
+TEST_CASE("the text fits a screen and the terminal's width") {
+  for (const std::size_t width : {50, 80, 132}) {
+    const std::vector<std::string> lines = lines_of(render_text(busy_report(), {width}));
+    CHECK(lines.size() <= 40);
+    CHECK(lines.size() >= 35);
+    for (const std::string& line : lines) CHECK(line.size() <= width);
+  }
+}
+
+TEST_CASE("each level of the table sums to the line above it, however much is folded") {
+  for (unsigned seed = 0; seed < 12; ++seed) {
+    const auto top = seed % 4 == 3 ? std::nullopt : std::optional<std::size_t>(seed % 4);
+    const std::vector<std::string> lines = lines_of(text_table(busy_report(seed), {}, top, 20));
+    const auto level = [&](std::size_t i) { return lines[i].find_first_not_of(' '); };
+    const auto delta = [&](std::size_t i) {
+      std::string figure = lines[i].substr(lines[i].rfind(' '));
+      std::erase(figure, ',');
+      return std::stoll(figure);
+    };
+    const auto sum_from = [&](std::size_t first) {
+      std::int64_t sum = 0;
+      for (std::size_t i = first; i + 1 < lines.size() && level(i) >= level(first); ++i) {
+        if (level(i) == level(first)) sum += delta(i);
+      }
+      return sum;
+    };
+    std::int64_t whole = 0;
+    for (const Row& row : busy_report(seed).rows) whole += row.new_size - row.old_size;
+    CHECK(sum_from(1) == whole);
+    CHECK(delta(lines.size() - 1) == whole);
+    for (std::size_t i = 1; i + 1 < lines.size(); ++i) {
+      if (level(i + 1) > level(i)) CHECK(sum_from(i + 1) == delta(i));
+    }
+  }
+}
+
+TEST_CASE("an overflow comes first, then a broken budget, the regions, the totals and why") {
+  Report report = busy_report();
+  report.old_build->regions = {{"FLASH", 0, 65536, 32768}};
+  report.new_build.regions = {{"FLASH", 0, 65536, 67028}};
+  report.budgets = {
+      {"load", BudgetResult::Kind::Growth, BudgetResult::Status::Exceeded, 1, 2, "load grew."}};
+  const std::string text = render_text(report);
+  CHECK(text.starts_with("FLASH is over by 1,492 bytes\nOver budget: load grew.\n"));
+  std::size_t place = 0;
+  for (const char* part : {"32,768  67,028  +34,260  65,536  -1,492  50.0% -> 102.3%", "+75.0%",
+                           "Why it grew", "Likely causes", "archive > object > symbol"}) {
+    CAPTURE(part);
+    place = text.find(part, place);
+    REQUIRE(place != std::string::npos);
+  }
+}
+
+TEST_CASE("control characters in any name never reach the terminal") {
+  const std::string hostile = "a\x1b[2J\x07\r\n\xc2\x9b";
+  Report report = busy_report();
+  report.new_build.processor = report.findings[0].summary = report.diagnoses[0].advice = hostile;
+  report.new_build.regions = {{hostile, 0, 1, 2}};
+  report.rows = {{{hostile, hostile + std::string(300, 'x'), hostile}, 1, 2}};
+  report.filters = {hostile};
+  report.renamed_archives = {{hostile, hostile}};
+  report.accepted = hostile;
+  for (const char c : render_text(report)) REQUIRE((c == '\n' || (c >= ' ' && c <= '~')));
+}
+
+}  // namespace
+}  // namespace sizediff

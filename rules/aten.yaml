@@ -3,7 +3,8 @@
 format: 1
 runtime: ATen
 signs:
-  names: [at::native::*, at::_ops::*, at::wrapper_CPU_*]
+  # ExecuTorch borrows maths functions from at::native, so that alone is no sign.
+  names: [at::native::*_kernel*, at::native::*_out, at::native::*_cpu*, at::_ops::*, at::wrapper_CPU_*]
 
 registration:
   - at::wrapper_CPU__(*)
@@ -32,7 +33,7 @@ kernels:
              "*::unary_op_impl*", "*::binary_op_*", "*::comparison_op*", "*::cpu_cum_base_kernel",
              "*::cpu_atomic_*", "*::cpu_with_*", "*::CPUKernel", "*::TORCH_LIBRARY*"]
 
-helpers: [at::native::*, at::vec::*]
+helpers: [at::native::*]
 
 spellings:
   fillers: [kernel, Kernel, impl, Impl, Internal, internal, cpu, out, template, structured, stub,

@@ -18,7 +18,7 @@ kernels:
 helpers: [xnn_*]
 
 spellings:
-  fillers: [minmax, fp32, rndnu, rndnu16, f32acc, to]
+  fillers: [minmax, fp32, rndnu, rndnu16, f32acc]
 
 dtypes:
   types: {xnn_float16: float16, xnn_bfloat16: bfloat16}
@@ -26,7 +26,7 @@ dtypes:
   words: {f32: float32, f16: float16, bf16: bfloat16, s8: int8, u8: uint8, s16: int16, s32: int32,
           u32: uint32, pf32: float32, pf16: float16, qs8: qs8, qu8: qu8, qc8: qc8, qd8: qd8, qdu8: qdu8,
           qp8: qp8, pqs8: qs8, qs16: qs16, qs4: qs4, qs8w: qs8w, qc8w: qc8w, qc4w: qc4w, qc4uw: qc4uw,
-          qc2w: qc2w, qb4w: qb4w}
+          qc2w: qc2w, qb4w: qb4w, f32_to: float32, qs8_to: qs8}
 
 errors:
   aborts: [xnn_vlog_fatal, xnn_log_fatal]

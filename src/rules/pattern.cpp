@@ -50,16 +50,16 @@ Outcome match(std::string_view pattern, std::string_view subject, const char* op
   }
 }
 
-std::string longest_run(std::string text, std::string_view breaks) {
+// The longest first.
+std::vector<std::string> runs_of(std::string text, std::string_view breaks) {
   std::erase_if(text, [](char c) { return c == '(' || c == ')'; });
-  std::string_view longest;
-  for (std::size_t at = 0; at < text.size();) {
-    const std::size_t end = std::min(text.find_first_of(breaks, at), text.size());
-    const std::string_view run = std::string_view(text).substr(at, end - at);
-    if (run.size() >= longest.size()) longest = run;
-    at = end + 1;
+  std::vector<std::string> runs;
+  for (std::size_t at = 0; at <= text.size(); at += runs.back().size() + 1) {
+    runs.push_back(text.substr(at, text.find_first_of(breaks, at) - at));
   }
-  return std::string(longest);
+  std::stable_sort(runs.begin(), runs.end(),
+                   [](const auto& a, const auto& b) { return a.size() > b.size(); });
+  return runs;
 }
 
 }  // namespace
@@ -88,12 +88,12 @@ std::vector<std::string_view> Pattern::captured(std::string_view subject) const 
   return parts;
 }
 
-std::string Pattern::literal() const { return longest_run(text_, "*?"); }
+std::string Pattern::literal() const { return runs_of(text_, "*?").front(); }
 
-std::string Pattern::identifier() const {
-  // Operators, lambdas and `std` are mangled as codes.
-  std::string text = text_.substr(0, std::min(text_.find("::operator"), text_.find('{')));
-  return text.starts_with("operator") ? "" : longest_run(std::move(text), "*?:~ ");
+std::vector<std::string> Pattern::identifiers() const {
+  // Operators and lambdas are mangled as codes.
+  if (text_.starts_with("operator")) return {};
+  return runs_of(text_.substr(0, std::min(text_.find("::operator"), text_.find('{'))), "*?:~ ");
 }
 
 bool matches_any(std::span<const Pattern> patterns, std::string_view subject) {

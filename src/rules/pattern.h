@@ -24,8 +24,8 @@ class Pattern {
 
   // The longest run of plain characters, which every subject that matches holds.
   std::string literal() const;
-  // The longest run within one identifier, which a mangled name holds too.
-  std::string identifier() const;
+  // The runs within one identifier, which a mangled name holds too. The longest comes first.
+  std::vector<std::string> identifiers() const;
 
  private:
   std::string text_;

@@ -19,7 +19,9 @@ class PatternIndex {
 
  private:
   NeedleSet needles_;
+  // Each pattern is listed under its longest needle.
   std::vector<std::vector<Index>> patterns_by_needle_;
+  std::vector<std::vector<Index>> needles_by_pattern_;
   std::vector<Index> without_needle_;
 };
 

@@ -100,7 +100,7 @@ class AddressFinder {
     if (step.to == kNoRegister) return;
     if (operation == Operation::MoveUpper) {
       parts_[step.to] = Part{constant, lines.size() - 1};
-    } else if (operation != Operation::And || step.a != step.to) {  // movt masks before it adds
+    } else {
       parts_[step.to].reset();
     }
   }

@@ -53,6 +53,9 @@ files:
 operator_names: [aten::*, executorch_prim::*, quantized_decomposed::*, dim_order_ops::*, cortex_m::*,
                  cadence::*, llama::*, torchao::*, "*::*.*out"]
 
+# The prim ops, which no model's list names.
+always_registered: [executorch_prim::*, aten::sym_size.int, aten::sym_numel, aten::_local_scalar_dense]
+
 spellings:
   prefixes: [opt_]
   synonyms:

@@ -50,7 +50,7 @@ constexpr std::size_t field_count() {
 
 // A struct that gains a field fails here. Give the field a line below and one in
 // docs/snapshots.md, then correct its count.
-static_assert(field_count<Ledger>() == 14 && field_count<Provenance>() == 16 &&
+static_assert(field_count<Ledger>() == 14 && field_count<Provenance>() == 17 &&
               field_count<Detail>() == 5 && field_count<Region>() == 4 &&
               field_count<Compilation>() == 2 && field_count<LedgerSection>() == 4 &&
               field_count<Object>() == 6 && field_count<Label>() == 6 &&
@@ -74,6 +74,7 @@ void store_provenance(auto& store, auto& build) {
             field("linker", &Provenance::linker),                          //
             field("page_size", &Provenance::page_size),                    //
             field("lists_discarded", &Provenance::lists_discarded),
+            field("removes_unused", &Provenance::removes_unused),
             field("code_input_sections", &Provenance::code_input_sections),
             field("function_input_sections", &Provenance::function_input_sections));
   store.row("detail", build.detail,                        //

@@ -77,6 +77,8 @@ struct Provenance {
   std::vector<std::string> needed_libraries;
   // Whether the map's dialect lists discarded sections, so that none listed means none discarded.
   bool lists_discarded = false;
+  // Whether it lists any that only the removal of unused sections discards.
+  bool removes_unused = false;
   // Input sections of code in the map, and those among them that are named for one function.
   std::uint64_t code_input_sections = 0;
   std::uint64_t function_input_sections = 0;

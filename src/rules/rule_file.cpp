@@ -36,9 +36,9 @@ class RuleFileReader {
     if (root["format"] && integer(root["format"]) != kRulesFormat) {
       mistake(root["format"], fmt::format("this sizediff reads format {} only", kRulesFormat));
     }
-    check_keys(root,
-               {"format", "runtime", "signs", "kernels", "registration", "helpers", "files",
-                "operator_names", "spellings", "dtypes", "errors", "selection_checks", "groups"});
+    check_keys(root, {"format", "runtime", "signs", "kernels", "registration", "helpers", "files",
+                      "operator_names", "always_registered", "spellings", "dtypes", "errors",
+                      "selection_checks", "groups"});
     if (root["runtime"]) file_.runtime.name = text(root["runtime"]);
     if (root["signs"]) read_signs(root["signs"]);
     add_rules(root["registration"], {Purpose::Registration});
@@ -48,6 +48,7 @@ class RuleFileReader {
     add_rules(root["operator_names"], {Purpose::OperatorName});
     const bool has_kernels = !file_.rules.empty();
     add_behaviour(root["selection_checks"], Behaviour::ChecksSelection);
+    file_.always_registered = texts(root["always_registered"]);
     if (root["spellings"]) read_spellings(root["spellings"]);
     if (root["dtypes"]) read_dtypes(root["dtypes"]);
     if (root["errors"]) read_errors(root["errors"]);

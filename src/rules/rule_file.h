@@ -84,6 +84,8 @@ struct RuleFile {
   // For Rulebook::operator_key.
   std::vector<std::string> kernel_prefixes;
   Dictionary synonyms;
+  // Globs for the operators that the runtime registers whatever is selected.
+  std::vector<std::string> always_registered;
 };
 
 // Throws Error, with the path and the line, for a mistake.

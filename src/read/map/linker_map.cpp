@@ -144,6 +144,7 @@ void add_link(Image& image, ParsedMap& map, const Placement& placement, const Bu
   provenance.detail.map = true;
   provenance.linker = map.linker;
   provenance.lists_discarded = map.lists_discarded;
+  provenance.removes_unused = map.removes_unused;
   provenance.warnings.insert(provenance.warnings.end(), map.warnings.begin(), map.warnings.end());
   if (!map.regions.empty() && !paths.regions.empty()) {
     provenance.warnings.push_back(

@@ -89,6 +89,7 @@ struct ParsedMap {
   std::vector<MapSymbol> symbols;
   ObjectTable objects;
   bool lists_discarded = false;
+  bool removes_unused = false;
   Address global_pointer = 0;
   // The sections whose LOADADDR the script asks for, as start-up code that copies them must.
   std::set<std::string_view> loaded_by_name;

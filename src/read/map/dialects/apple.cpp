@@ -49,7 +49,7 @@ class AppleReader {
         if (!sections_) sections_.emplace(map_.sections);
       } else if (line == "# Dead Stripped Symbols:") {
         reader = &AppleReader::read_dead_symbol;
-        map_.complete = map_.lists_discarded = true;
+        map_.complete = map_.lists_discarded = map_.removes_unused = true;
       } else if (take_prefix(line, "# Arch: ")) {
         map_.processor = line.starts_with("arm64") ? "AArch64" : line == "x86_64" ? "x86-64" : "";
       } else if (reader != nullptr && !line.empty() && !line.starts_with('#')) {

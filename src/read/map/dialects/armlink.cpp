@@ -65,7 +65,7 @@ class ArmlinkReader {
  private:
   // `main.o(.rev16_text), (4 bytes).`
   void read_removal(std::string_view text) {
-    map_.lists_discarded = true;
+    map_.lists_discarded = map_.removes_unused = true;
     const std::string_view input = before(text, ", (");
     const std::size_t open = last_group_of(input);
     const auto size = number_in(first_word(after(text, ", (")), Notation::Decimal);

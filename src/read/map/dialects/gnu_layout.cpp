@@ -35,6 +35,9 @@ void GnuPreamble::read(std::string_view line) {
   } else if (const auto row = gnu_row(line, trimmed(previous))) {
     if (row->rest.empty()) return;
     map_.lists_discarded = true;
+    // Repeated COMDAT groups are discarded by any link. These three, of which nearly every object
+    // has an empty one, only by --gc-sections.
+    map_.removes_unused |= row->name == ".text" || row->name == ".data" || row->name == ".bss";
     if (row->size == 0 || kind_of_section(row->name) == SectionKind::NotLoaded) return;
     map_.objects[map_.objects.named(row->rest)].discarded += std::min(row->size, kLargestInput);
   } else if (indent > kAddressColumn && indent_of(previous) == 0) {

@@ -1,0 +1,84 @@
+#include "rules/operator_vocabulary.h"
+
+#include <algorithm>
+
+#include "base/glob.h"
+#include "rules/loaded_rules.h"
+
+namespace sizediff {
+namespace {
+
+std::string_view namespace_in(std::string_view name) {
+  const std::size_t end = name.rfind("::");
+  return end == std::string_view::npos ? "" : name.substr(0, end);
+}
+
+std::string_view without_overload(std::string_view name) { return name.substr(0, name.find('.')); }
+
+}  // namespace
+
+OperatorVocabulary::OperatorVocabulary(const Rules& rules, std::span<const std::string> runtimes) {
+  const auto applies = [&](const RuleFile& file) {
+    const std::string& name = file.runtime.name;
+    return name.empty() || std::count(runtimes.begin(), runtimes.end(), name) > 0;
+  };
+  for (const RuleFile& file : rules.parsed->users) {
+    if (applies(file)) add(file);
+  }
+  for (const BuiltInRules& file : rules.parsed->built_in) {
+    if (applies(file.head())) add(file.whole());
+  }
+}
+
+void OperatorVocabulary::add(const RuleFile& file) {
+  spellings_.add(file);
+  always_registered_.insert(always_registered_.end(), file.always_registered.begin(),
+                            file.always_registered.end());
+  const DtypeEnum& dtypes = file.runtime.dtypes;
+  dtype_names_.resize(std::max(dtype_names_.size(), dtypes.names.size()));
+  for (std::size_t value = 0; value < dtypes.names.size(); ++value) {
+    if (dtype_names_[value].empty()) dtype_names_[value] = dtypes.names[value];
+  }
+  computed_as_.insert(dtypes.computed_as.begin(), dtypes.computed_as.end());
+  for (const Rule& rule : file.rules) {
+    if (rule.behaviour == Behaviour::ChecksSelection) checks_selection_ = true;
+  }
+}
+
+std::vector<Index> OperatorVocabulary::spelt_by(std::string_view name,
+                                                std::span<const std::string_view> labels,
+                                                bool every_overload) const {
+  const std::string key = key_of(name);
+  const std::string_view space = namespace_in(name);
+  std::vector<Index> exact;
+  std::vector<Index> alike;
+  std::vector<Index> overloads;
+  for (Index i = 0; i < labels.size(); ++i) {
+    const std::string_view label = labels[i];
+    if (label == name) exact.push_back(i);
+    if (!space.empty() && !namespace_in(label).empty() && namespace_in(label) != space) continue;
+    const std::string label_key = key_of(label);
+    if (label_key == key) alike.push_back(i);
+    if (label_key == key || label_key == key + "out" || key_of(without_overload(label)) == key) {
+      overloads.push_back(i);
+    }
+  }
+  if (without_overload(name) == name && (every_overload || alike.empty())) return overloads;
+  return exact.empty() ? alike : exact;
+}
+
+bool OperatorVocabulary::is_always_registered(std::string_view op) const {
+  return std::any_of(always_registered_.begin(), always_registered_.end(),
+                     [&](const std::string& glob) { return glob_matches(glob, op); });
+}
+
+std::string_view OperatorVocabulary::dtype_numbered(std::size_t value) const {
+  return value < dtype_names_.size() ? std::string_view(dtype_names_[value]) : std::string_view();
+}
+
+std::string_view OperatorVocabulary::computed_as(std::string_view dtype) const {
+  const auto found = computed_as_.find(dtype);
+  return found == computed_as_.end() ? std::string_view() : std::string_view(found->second);
+}
+
+}  // namespace sizediff

@@ -16,4 +16,12 @@ inline constexpr std::uint64_t kLargestDecompressed = std::uint64_t{1} << 30;
 // DWARF entries that lie deeper are not read.
 inline constexpr int kDeepestDebugEntry = 500;
 
+// Of a linker map: its text, the sum of its sections, and what it lists.
+inline constexpr std::uint64_t kLargestMap = std::uint64_t{2} << 30;
+inline constexpr std::uint64_t kLargestMappedProgram = std::uint64_t{1} << 40;
+inline constexpr std::uint64_t kMostMapSections = 250'000;
+inline constexpr std::uint64_t kMostMapRows = 16'000'000;
+inline constexpr std::uint64_t kMostRegions = 1'000;
+inline constexpr std::uint64_t kMostUnreadLines = 1'000'000;
+
 }  // namespace sizediff

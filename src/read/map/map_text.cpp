@@ -48,6 +48,16 @@ std::string from_utf16(Bytes bytes, std::size_t high) {
   return text;
 }
 
+// Old Macs end lines with a carriage return alone.
+InputFile with_newlines(const InputFile& file) {
+  const std::string_view start = file.text().substr(0, 1 << 16);
+  if (contains(start, "\n") || !contains(start, "\r") || file.bytes().size() > kLargestStream)
+    return file;
+  std::string text(file.text());
+  std::replace(text.begin(), text.end(), '\r', '\n');
+  return {file.path(), std::move(text)};
+}
+
 bool is_ascii(char c) { return static_cast<unsigned char>(c) < 0x80; }
 
 bool is_utf8(std::string_view text) {
@@ -80,11 +90,11 @@ bool looks_like_gbk(std::string_view text) {
 InputFile plain_text_of(const InputFile& file) {
   InputFile plain = gunzipped(file);
   const auto high = utf16_high_byte(plain.text());
-  if (!high) return plain;
+  if (!high) return with_newlines(plain);
   if (plain.bytes().size() > kLargestStream) {
     fail("{} is over {} GiB of UTF-16. Save it as UTF-8.", file.path(), kLargestStream >> 30);
   }
-  return {file.path(), from_utf16(plain.bytes(), *high)};
+  return with_newlines({file.path(), from_utf16(plain.bytes(), *high)});
 }
 
 std::string path_as_utf8(std::string_view path) {

@@ -6,6 +6,7 @@
 
 #include "base/fail.h"
 #include "base/prose.h"
+#include "read/input_limits.h"
 #include "read/map/dialects/dialect.h"
 #include "read/map/map_damage.h"
 #include "read/map/map_text.h"
@@ -17,8 +18,6 @@ constexpr std::array kDialects = {&kGnuDialect,  &kGoldDialect,    &kLldDialect,
                                   &kMoldDialect, &kArmlinkDialect, &kIarDialect,
                                   &kTiDialect,   &kAppleDialect,   &kMsvcDialect};
 
-constexpr std::uint64_t kLargestMap = std::uint64_t{2} << 30;
-constexpr std::uint64_t kLargestProgram = std::uint64_t{1} << 40;
 // No dialect's telling line is longer.
 constexpr std::size_t kLongestHeading = 200;
 
@@ -86,10 +85,11 @@ void resolve_overlaps(std::vector<MapRow>& rows) {
 
 void check_sections(const ParsedMap& map, std::string_view text) {
   std::uint64_t total = 0;
-  for (const MapSection& section : map.sections) total += std::min(section.size, kLargestProgram);
-  if (total >= kLargestProgram) {
+  for (const MapSection& section : map.sections)
+    total += std::min(section.size, kLargestMappedProgram);
+  if (total >= kLargestMappedProgram) {
     fail("{} is damaged: its sections add up to {} TiB or more.", map.text.path(),
-         kLargestProgram >> 40);
+         kLargestMappedProgram >> 40);
   }
   if (total > 0) return;
   fail(

@@ -4,13 +4,10 @@
 
 #include "base/fail.h"
 #include "base/prose.h"
+#include "read/input_limits.h"
 
 namespace sizediff {
 namespace {
-
-constexpr std::size_t kMostMapSections = 250'000;
-constexpr std::size_t kMostRegions = 1'000;
-constexpr std::size_t kMostUnreadLines = 1'000'000;
 
 void check_count(const ParsedMap& map, std::size_t count, std::size_t limit,
                  std::string_view what) {
@@ -37,6 +34,7 @@ void ParsedMap::add_row(MapRow row) {
   const std::uint64_t offset = row.address - section.address;
   if (row.size == 0 || offset >= section.size) return;
   row.size = std::min(row.size, section.size - offset);
+  check_count(*this, rows.size(), kMostMapRows, "input sections");
   rows.push_back(row);
 }
 

@@ -36,11 +36,13 @@ class RegionFiller {
  public:
   explicit RegionFiller(std::vector<Region>& regions) : regions_(regions) {}
 
-  Index place(Address address, std::uint64_t size) {
+  // `continues` says that the section is known to share a region with the one before it.
+  Index place(Address address, std::uint64_t size, bool continues = false) {
     Index chosen = kNoIndex;
     Fit best = Fit::None;
     for (Index i = 0; i < regions_.size(); ++i) {
-      const Fit fit = fit_of(regions_[i], address);
+      Fit fit = fit_of(regions_[i], address);
+      if (fit == Fit::PastEnd && continues) fit = Fit::Continues;
       const bool tighter =
           fit == best && chosen != kNoIndex && regions_[i].length < regions_[chosen].length;
       if (fit > best || tighter) {
@@ -55,7 +57,7 @@ class RegionFiller {
   }
 
  private:
-  enum class Fit : std::uint8_t { None, PastEnd, Inside, RunsOver, Next };
+  enum class Fit : std::uint8_t { None, PastEnd, Inside, RunsOver, Next, Continues };
 
   static Fit fit_of(const Region& region, Address address) {
     if (address < region.origin) return Fit::None;
@@ -96,7 +98,9 @@ void add_regions(Image& image, std::span<const Region> regions,
     }
     // Each thread has its own .tbss, so it takes no addresses.
     const bool takes_room = !section.name.starts_with(".tbss");
-    section.runs_in = filler.place(section.address, takes_room ? section.size : 0);
+    // What stores nothing has a load address only by inheriting it within its region.
+    const bool continues = !stored && load_addresses[i] != section.address;
+    section.runs_in = filler.place(section.address, takes_room ? section.size : 0, continues);
     if (!stored) continue;
     section.stored_in = load_addresses[i] == section.address
                             ? section.runs_in

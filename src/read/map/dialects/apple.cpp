@@ -7,6 +7,8 @@
 namespace sizediff {
 namespace {
 
+constexpr std::uint64_t kAlignment = 16;
+
 bool recognises(std::string_view line) { return line == "# Object files:"; }
 
 SectionKind kind_of(std::string_view segment, std::string_view name) {
@@ -54,13 +56,9 @@ class AppleReader {
         map_.processor = line.starts_with("arm64") ? "AArch64" : line == "x86_64" ? "x86-64" : "";
       } else if (reader != nullptr && !line.empty() && !line.starts_with('#')) {
         // The text of a string can run over several lines.
-        if (!(this->*reader)(line) && !in_string_) map_.note_unread(lines_.number(), section_);
+        if (!(this->*reader)(line) && !in_string_ && !map_.complete)
+          map_.note_unread(lines_.number(), section_);
       }
-    }
-    // Nothing marks the end, but the symbols reach the last section's.
-    if (!map_.rows.empty() && map_.rows.back().section + 1 == map_.sections.size()) {
-      const MapSection& last = map_.sections.back();
-      if (last.address + last.size - map_.rows.back().end() < 16) map_.complete = true;
     }
   }
 
@@ -117,6 +115,10 @@ class AppleReader {
     if (section == kNoIndex) return true;
     section_ = section;
     map_.add_row({map_.sections[section].name, *address, size, section, object_at(*file)});
+    // Nothing marks the end of the list, but it reaches that of the last section.
+    const Address left = map_.sections.back().address + map_.sections.back().size - *address;
+    if (section + 1 == map_.sections.size() && left - std::min(size, left) < kAlignment)
+      map_.complete = true;
     if (!is_symbol(line) || object_at(*file) == kNoIndex) return true;
     // Mach-O puts an underscore before every name in C.
     take_prefix(line, "_");

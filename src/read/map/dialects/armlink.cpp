@@ -195,7 +195,9 @@ class ArmlinkReader {
     if (type == "PAD") padding_ = {*address, *size};
     if (type == "PAD" || *size == 0) return true;
     const bool writable = take_word(line) == "RW";
-    if (!take_number(line, Notation::Decimal)) return false;
+    const bool code = type == "Code" || type == "Ven";
+    if (!(code || type == "Data" || type == "Zero") || !take_number(line, Notation::Decimal))
+      return false;
     std::string_view name = take_word(line);
     if (name == "*") name = take_word(line);
     const std::string_view object = trimmed(line);
@@ -212,7 +214,6 @@ class ArmlinkReader {
     }
     if (section_ == kNoIndex) return false;
     add_padding(*address);
-    const bool code = type == "Code" || type == "Ven";
     if (code && part == Part::ReadOnly) map_.sections[section_].content = Content::Code;
     map_.add_row(
         {name, *address, *size, section_,

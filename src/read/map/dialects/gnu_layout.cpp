@@ -63,7 +63,8 @@ void GnuPreamble::add_reason(std::string_view member, std::string_view reason) {
 
 void GnuSections::read() {
   for (std::string_view line; !finished_ && lines_.next(line); previous_ = line) {
-    if (!line.empty() && !read_line(line)) map_.note_unread(lines_.number(), section_);
+    if (!line.empty() && !read_line(line) && !map_.complete)
+      map_.note_unread(lines_.number(), section_);
   }
 }
 

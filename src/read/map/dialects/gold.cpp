@@ -4,9 +4,7 @@
 namespace sizediff {
 namespace {
 
-bool recognises(std::string_view line) {
-  return line == "Memory map" || line.starts_with("** file header");
-}
+bool recognises(std::string_view line) { return line.starts_with("** file header"); }
 
 class GoldSections : public GnuSections {
  public:
@@ -37,6 +35,8 @@ class GoldSections : public GnuSections {
 void parse(Lines& lines, ParsedMap& map) {
   GnuPreamble preamble(map);
   for (std::string_view line; lines.next(line) && !recognises(trimmed(line));) preamble.read(line);
+  std::string_view size_of_header;
+  lines.next(size_of_header);
   map.lists_discarded = true;
   GoldSections(lines, map).read();
 }

@@ -102,7 +102,8 @@ void parse(Lines& lines, ParsedMap& map) {
     if (line == "Exports" || line.starts_with("FIXUPS:") || line.starts_with("Line numbers")) break;
     if (line.starts_with("entry point at") || line == "Static symbols") {
       map.complete = true;
-    } else if (!line.empty() && !read_symbol(line, sections, map.complete, map)) {
+    } else if (!line.empty() && !read_symbol(line, sections, map.complete, map) &&
+               (!map.complete || is_digit(line[0]))) {
       map.note_unread(lines.number());
     }
   }

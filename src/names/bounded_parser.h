@@ -11,17 +11,10 @@
 #include <utility>
 #include <vector>
 
-// LLVM asserts on some malformed names that it otherwise rejects.
-#ifndef NDEBUG
-#define NDEBUG
-#endif
-#include <llvm/Demangle/ItaniumDemangle.h>
-
 #include "names/limits.h"
+#include "names/llvm_grammar.h"
 
 namespace sizediff {
-
-namespace ast = llvm::itanium_demangle;
 
 // Stored in front of each node.
 struct alignas(16) NodeCost {
@@ -108,9 +101,9 @@ class NodeArena {
   std::uint32_t made_ = 0;
 };
 
-class BoundedParser : public ast::AbstractManglingParser<BoundedParser, NodeArena> {
+class BoundedParser : public CurrentGrammar<BoundedParser, NodeArena> {
  public:
-  BoundedParser() : AbstractManglingParser(nullptr, nullptr) {}
+  BoundedParser() : CurrentGrammar<BoundedParser, NodeArena>(nullptr, nullptr) {}
 
   // Null for a name that is malformed or nests too deeply. The tree lives until the next call.
   const ast::Node* read(std::string_view name) {
@@ -138,15 +131,15 @@ class BoundedParser : public ast::AbstractManglingParser<BoundedParser, NodeAren
   }
 
 // Every cycle of the grammar passes through one of these.
-#define SIZEDIFF_BOUNDED(production)                               \
-  template <typename... Args>                                      \
-  ast::Node* production(Args... args) {                            \
-    too_deep_ |= depth_ >= kDeepestNesting;                        \
-    if (too_deep_) return nullptr;                                 \
-    ++depth_;                                                      \
-    ast::Node* node = AbstractManglingParser::production(args...); \
-    --depth_;                                                      \
-    return node;                                                   \
+#define SIZEDIFF_BOUNDED(production)                                                 \
+  template <typename... Args>                                                        \
+  ast::Node* production(Args... args) {                                              \
+    too_deep_ |= depth_ >= kDeepestNesting;                                          \
+    if (too_deep_) return nullptr;                                                   \
+    ++depth_;                                                                        \
+    ast::Node* node = CurrentGrammar<BoundedParser, NodeArena>::production(args...); \
+    --depth_;                                                                        \
+    return node;                                                                     \
   }
   SIZEDIFF_BOUNDED(parseEncoding)
   SIZEDIFF_BOUNDED(parseType)

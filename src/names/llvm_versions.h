@@ -13,6 +13,9 @@ namespace sizediff {
 // Up to LLVM 14 `std::name` has a kind of node of its own.
 #define SIZEDIFF_LLVM_HAS_STD_NODE (LLVM_VERSION_MAJOR < 15)
 
+// See llvm_grammar.h.
+#define SIZEDIFF_LLVM_KNOWS_CONSTRAINTS (LLVM_VERSION_MAJOR >= 18)
+
 // LLVM had its own string_view up to version 16.
 template <typename LlvmText>
 std::string_view view_of(const LlvmText& text) {

@@ -35,6 +35,15 @@ TEST_CASE("C++, Microsoft and Rust names are demangled") {
         "core::ptr::drop_in_place<u8>");
 }
 
+TEST_CASE("the parameter declarations and constraints that Clang 18 mangles are not printed") {
+  // template <class T, std::enable_if_t<is<T>::value, int> = 0> void f(T)
+  CHECK(demangled("_Z1fIfTnNSt9enable_ifIXsr2isIT_EE5valueEiE4typeELi0EEvS1_") ==
+        "void f<float, 0>(float)");
+  // template <Small T> void g(T), and template <class T> requires Small<T> void h(T)
+  CHECK(demangled("_Z1gITk5SmallcEvT_") == "void g<char>(char)");
+  CHECK(template_of("_Z1hIcQ5SmallIT_EEvS0_") == "h");
+}
+
 TEST_CASE("a name that is not mangled, or is malformed, stays as it is") {
   for (const char* name : {"", "main", "i", "_Z", "_ZN3foo", "?", "_R", "f.cold", "ns::f(int)"}) {
     CHECK(demangled(name) == name);
@@ -49,7 +58,7 @@ TEST_CASE("a name of over 1,024 bytes, which GNU's demangler refuses, is demangl
 TEST_CASE("a name that would print exponentially long stays mangled") {
   CHECK(demangled(doubling_name(1)) == "f(A<int, int>, A<A<int, int>, A<int, int> >)");
   for (const std::string& name :
-       {doubling_name(60), doubling_name(60) + "DF16b",
+       {doubling_name(60), doubling_name(60) + "DF32x",
         "?f@@YAX" + repeated("V?$A@", 60) + "H" + repeated("@@V1@", 59) + "@@@Z"}) {
     CHECK(demangled(name) == name);
     CHECK(template_of(name) == name);

@@ -1,0 +1,120 @@
+#include "code/body.h"
+
+#include <algorithm>
+#include <map>
+
+namespace sizediff {
+namespace {
+
+// Says what lies at each address of a rising sequence.
+class ModeCursor {
+ public:
+  ModeCursor(const Image& image, Address start)
+      : changes_(image.mode_changes),
+        next_(std::partition_point(changes_.begin(), changes_.end(),
+                                   [&](const ModeChange& c) { return c.address <= start; })),
+        code_mode_(image.target.m_profile ? CodeMode::Thumb : CodeMode::Native),
+        mode_(code_mode_) {
+    if (next_ == changes_.begin()) return;
+    // A mark that was made for an earlier section says nothing of this one.
+    const ModeChange& last = *std::prev(next_);
+    if (last.mode != CodeMode::Data || last.address == start) mode_ = last.mode;
+  }
+
+  CodeMode mode_at(Address address) {
+    for (; next_ != changes_.end() && next_->address <= address; ++next_) mode_ = next_->mode;
+    return mode_ == CodeMode::Native ? code_mode_ : mode_;
+  }
+
+  Address next_change() const { return next_ != changes_.end() ? next_->address : ~Address{0}; }
+
+ private:
+  const std::vector<ModeChange>& changes_;
+  std::vector<ModeChange>::const_iterator next_;
+  CodeMode code_mode_;
+  CodeMode mode_;
+};
+
+// Literal pools follow the code that loads from them, so a sweep finds them without mapping
+// symbols.
+void note_literals(const Instruction& instruction, Address address, Address end,
+                   std::map<Address, unsigned>& literals) {
+  for (const Step& step : std::span(instruction.steps.data(), instruction.step_count)) {
+    const auto target = static_cast<Address>(step.b.constant);
+    if (step.operation == Operation::Load && step.b.base == kNoRegister &&
+        step.b.index == kNoRegister && target > address && target < end) {
+      literals[target] = std::max<unsigned>({literals[target], step.size, 4});
+    }
+  }
+}
+
+void decode_part(Decoder& decoder, const Memory& memory, const Extent& part, Body& body) {
+  const Image& image = memory.image();
+  const Section& section = image.sections[part.section];
+  const Bytes code = section.bytes.subspan(part.address - section.address, part.size);
+  const bool has_literals = image.target.architecture != Architecture::X86_64;
+  ModeCursor modes(image, part.address);
+  std::map<Address, unsigned> literals;
+  decoder.restart();
+
+  for (Address at = part.address; at < part.end();) {
+    const CodeMode mode = modes.mode_at(at);
+    if (mode == CodeMode::Data) {
+      at = modes.next_change();
+      continue;
+    }
+    if (!literals.empty() && literals.begin()->first <= at) {
+      at = std::max(at, literals.begin()->first + literals.begin()->second);
+      literals.erase(literals.begin());
+      continue;
+    }
+    if (body.count == body.storage.size()) body.storage.resize(body.count + body.count / 2 + 256);
+    Instruction& instruction = body.storage[body.count];
+    if (!decoder.decode(code.subspan(at - part.address), at, mode, instruction)) {
+      ++body.undecoded;
+      body.lost_step |= instruction.size == 0;
+      const std::uint8_t size = instruction.size != 0 ? instruction.size : has_literals ? 2 : 1;
+      instruction = {};
+      instruction.size = static_cast<std::uint8_t>(std::min<Address>(size, part.end() - at));
+      instruction.overwrites = kFlagsMask;
+    }
+    if (has_literals) note_literals(instruction, at, part.end(), literals);
+    body.addresses.push_back(at);
+    ++body.count;
+    at += instruction.size;
+  }
+}
+
+}  // namespace
+
+Index Body::part_at(Address address) const {
+  for (Index i = 0; i < parts.size(); ++i) {
+    if (address - parts[i].address < parts[i].size) return i;
+  }
+  return kNoIndex;
+}
+
+Index Body::instruction_at(Address address) const {
+  const Index part = part_at(address);
+  if (part == kNoIndex) return kNoIndex;
+  const auto end = addresses.begin() + part_starts[part + 1];
+  const auto found = std::lower_bound(addresses.begin() + part_starts[part], end, address);
+  return found != end && *found == address ? static_cast<Index>(found - addresses.begin())
+                                           : kNoIndex;
+}
+
+void decode_body(Decoder& decoder, const Memory& memory, std::span<const Extent> parts,
+                 Body& body) {
+  body.parts = parts;
+  body.part_starts.assign(1, 0);
+  body.addresses.clear();
+  body.count = 0;
+  body.undecoded = 0;
+  body.lost_step = false;
+  for (const Extent& part : parts) {
+    decode_part(decoder, memory, part, body);
+    body.part_starts.push_back(body.count);
+  }
+}
+
+}  // namespace sizediff

@@ -1,0 +1,148 @@
+// What tracing keeps of a program's code. Blocks are many, so a function's are merged into zones:
+// the bytes that agree on being an error path, on being a switch's tests, and on the cases they lie
+// in.
+#pragma once
+
+#include <memory_resource>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "code/error_paths.h"
+#include "code/lanes.h"
+
+namespace sizediff {
+
+enum class Fallback : std::uint8_t { Continues, Reports, Aborts };
+
+// The branches of one function on one unknown, which may be a dtype. Whether it is one is decided
+// when the whole program is known.
+struct Switch {
+  // The values that do not fail; those among them with blocks of their own; and those that stand
+  // behind a selection check.
+  Lanes live = 0;
+  Lanes own = 0;
+  Lanes guarded = 0;
+  // Values that only jump into the case of the dtype that they are computed as.
+  Lanes promoted = 0;
+  // Values with a case of their own that only fails.
+  Lanes failing = 0;
+  // The offset of the field that it reads; negative where it does not read one.
+  std::int32_t field = -1;
+  // The path that the switch itself lies in.
+  std::uint16_t within = 0;
+  // In bytes; 0 where the code does not show it.
+  std::uint8_t width = 0;
+  std::uint8_t case_count = 0;
+  // What becomes of values that no dtype has.
+  Fallback fallback = Fallback::Continues;
+  Message message = Message::None;
+};
+
+// The cases that a block lies in, as a list from the innermost out. Path 0 is the empty one.
+struct CasePath {
+  Lanes values = 0;
+  std::uint16_t outer = 0;
+  std::uint16_t in_switch = 0;
+};
+
+inline constexpr std::uint16_t kNoSwitch = 0xffff;
+inline constexpr std::uint16_t kSelectionCheck = 0xfffe;
+
+struct Zone {
+  // Of its bytes, without the addresses in them.
+  std::uint64_t hash = 0;
+  std::uint32_t size = 0;
+  std::uint16_t path = 0;
+  // The switch whose tests or table it holds, kSelectionCheck or kNoSwitch.
+  std::uint16_t dispatches = kNoSwitch;
+  bool error = false;
+  // A literal pool or a table among the instructions.
+  bool data = false;
+};
+
+struct ZoneSpan {
+  Address address = 0;
+  std::uint32_t size = 0;
+  std::uint16_t zone = 0;
+  // Code that is no error path branches here.
+  bool starts_error_block = false;
+};
+
+struct CodeReference {
+  Address target = 0;
+  // kNoIndex for nameless data.
+  Index entity = kNoIndex;
+  std::uint16_t zone = 0;
+  Access access = Access::Pointer;
+};
+
+// An array in a CodeGraph's storage; a quarter smaller than a std::span, as there are millions.
+template <typename T>
+class [[gnu::packed]] Stored {
+ public:
+  Stored() = default;
+  Stored(const T* data, std::size_t size) : data_(data), size_(static_cast<std::uint32_t>(size)) {}
+
+  const T* begin() const { return data_; }
+  const T* end() const { return data_ + size_; }
+  std::uint32_t size() const { return size_; }
+  bool empty() const { return size_ == 0; }
+  const T& operator[](std::size_t i) const { return data_[i]; }
+
+ private:
+  const T* data_ = nullptr;
+  std::uint32_t size_ = 0;
+};
+
+// Empty for an entity that was not traced.
+struct FunctionTrace {
+  // Of its bytes, without the addresses in them.
+  std::uint64_t hash = 0;
+  Stored<Zone> zones;
+  // They cover the function, the hot part first.
+  Stored<ZoneSpan> spans;
+  Stored<CodeReference> references;
+  Stored<Switch> switches;
+  Stored<CasePath> paths;
+  // A bit for each byte, in the order of the spans: it holds a part of an address, or an error
+  // path's constant.
+  Stored<std::uint8_t> varying;
+  std::uint16_t undecoded = 0;
+  // Even its entry is an error path, as that of `abort` is, and that of `_start`.
+  bool always_fails = false;
+};
+
+// A string and a function that code stores side by side, or passes to one call.
+struct NamedFunction {
+  Address name = 0;
+  Address function = 0;
+  // Where the name is stored, if that is a fixed place; else 0.
+  Address slot = 0;
+  // The function that does so.
+  Index by = 0;
+};
+
+struct CodeGraph {
+  // For each entity of the layout at the time of tracing.
+  std::vector<FunctionTrace> functions;
+  std::vector<Behaviour> behaviours;
+  // Only those whose string could be an operator's name.
+  std::vector<NamedFunction> named_functions;
+  std::vector<std::string> warnings;
+  std::vector<std::unique_ptr<std::pmr::monotonic_buffer_resource>> storage;
+
+  const FunctionTrace& trace_of(Index entity) const {
+    static constexpr FunctionTrace kNone;
+    return entity < functions.size() ? functions[entity] : kNone;
+  }
+};
+
+// `names` has the facts of each entity.
+CodeGraph trace_code(const Memory& memory, const Layout& layout, const Rulebook& rulebook,
+                     std::span<const NameFacts> names);
+
+// Appends the function's bytes, in the order of its spans, with the varying ones as zeros.
+void append_steady_bytes(const FunctionTrace& trace, const Memory& memory, std::string& bytes);
+
+}  // namespace sizediff

@@ -1,0 +1,190 @@
+#include "code/error_paths.h"
+
+#include <algorithm>
+
+namespace sizediff {
+namespace {
+
+constexpr std::uint64_t kHighestLogLevel = 7;
+
+bool is_clone(std::string_view name) { return name.find('.') != std::string_view::npos; }
+
+bool holds_any(std::string_view text, const std::vector<std::string>& parts) {
+  return std::any_of(parts.begin(), parts.end(), [&](const std::string& part) {
+    return text.find(part) != std::string_view::npos;
+  });
+}
+
+Message message_at(Address address, const Surroundings& surroundings) {
+  // The telling words come early in a message, and __PRETTY_FUNCTION__ can take kilobytes.
+  constexpr std::size_t kLongestMessage = 400;
+  constexpr std::size_t kShortestMessage = 8;
+  const Bytes bytes = surroundings.memory.bytes_from(address);
+  const auto text = leading_string(bytes.first(std::min(bytes.size(), kLongestMessage)));
+  if (!text || text->size() < kShortestMessage) return Message::None;
+  Message message = Message::Other;
+  for (const Runtime& runtime : surroundings.rulebook.runtimes()) {
+    if (holds_any(*text, runtime.unhandled_dtype_messages)) return Message::UnhandledDtype;
+    if (holds_any(*text, runtime.error_messages)) message = Message::Error;
+  }
+  return message;
+}
+
+// A compiler's clone of the log function can have the level built in, and then has no such
+// argument.
+bool logs_error(const FunctionView& function, Index call) {
+  const Index callee = function.callees[call];
+  const std::vector<SeenConstant>& arguments = function.seen.first_arguments;
+  const auto level = std::find_if(arguments.begin(), arguments.end(),
+                                  [&](const SeenConstant& a) { return a.instruction == call; });
+  if (level == arguments.end() || (level->number & 0xff) > kHighestLogLevel) {
+    return is_clone(function.surroundings.layout.entities[callee].name);
+  }
+  return static_cast<std::int64_t>(level->number & 0xff) >=
+         function.surroundings.names[callee].error_level;
+}
+
+void read_calls(const FunctionView& function, Index b, BlockFacts& block) {
+  bool only_filler = !function.graph.is_reached(b);
+  for (Index i = function.graph[b].first; i < function.graph[b].end; ++i) {
+    const Instruction& instruction = function.body.instructions()[i];
+    only_filler &= instruction.flow == Flow::Nop || instruction.flow == Flow::Trap;
+    if (instruction.flow <= Flow::Nop || instruction.conditional) continue;
+    const Behaviour callee = function.surroundings.behaviour_of(function.callees[i]);
+    block.error |=
+        callee == Behaviour::ReportsError || (callee == Behaviour::Logs && logs_error(function, i));
+    block.checks_selection |= callee == Behaviour::ChecksSelection;
+    block.calls |= callee == Behaviour::Ordinary &&
+                   (instruction.flow == Flow::Call || instruction.flow == Flow::CallIndirect);
+  }
+  block.filler = only_filler;
+}
+
+// Only a block that goes on to use a message counts: a compiler may load it ahead of a branch.
+void read_messages(const FunctionView& function, std::vector<BlockFacts>& blocks) {
+  if (function.surroundings.rulebook.runtimes().empty()) return;
+  for (const SeenReference& reference : function.seen.references) {
+    if (reference.access != Access::Pointer) continue;
+    const Index b = function.graph.block_of(reference.instruction);
+    const Message message = message_at(reference.target, function.surroundings);
+    blocks[b].message = std::max(blocks[b].message, message);
+    blocks[b].error |= message >= Message::Error && function.graph.edges(b).size() == 1 &&
+                       (b != kEntryBlock || function.graph.size() == kEntryBlock + 1);
+  }
+}
+
+// Any code stores small numbers, so the store counts only in code that may be a kernel's, on a
+// branch that does nothing else.
+void read_error_codes(const FunctionView& function, std::vector<BlockFacts>& blocks) {
+  constexpr std::int64_t kLargestContext = 256;
+  const Surroundings& surroundings = function.surroundings;
+  const NameFacts& name = surroundings.names[function.entity];
+  if (name.runtime == kNoIndex && !surroundings.layout.entities[function.entity].name.empty())
+    return;
+  const std::vector<SeenConstant>& stores = function.seen.stores;
+  const auto block_of = [&](const SeenConstant& s) {
+    return function.graph.block_of(s.instruction);
+  };
+
+  for (std::size_t i = 0; i < stores.size(); ++i) {
+    const SeenConstant& store = stores[i];
+    const Index b = block_of(store);
+    if (store.on_stack || store.size != 4 || store.place.base == Value::None ||
+        store.place.offset < 0 || store.place.offset > kLargestContext || b == kEntryBlock) {
+      continue;
+    }
+    const auto is_sibling = [&](std::size_t k) {
+      return k < stores.size() && block_of(stores[k]) == b && !stores[k].on_stack;
+    };
+    if (name.kernel.empty() && (blocks[b].calls || is_sibling(i - 1) || is_sibling(i + 1)))
+      continue;
+    for (const Runtime& runtime : surroundings.rulebook.runtimes()) {
+      blocks[b].error |= std::count(runtime.error_codes.begin(), runtime.error_codes.end(),
+                                    static_cast<std::int64_t>(store.number)) > 0;
+    }
+  }
+}
+
+// Sets `flag` on each block that `qualifies`, working back from those that have it.
+template <typename Qualifies>
+void grow_backwards(const FlowGraph& graph, std::vector<BlockFacts>& blocks, bool BlockFacts::*flag,
+                    const Qualifies& qualifies) {
+  thread_local std::vector<Index> pending;
+  for (Index b = 0; b < graph.size(); ++b) {
+    if (blocks[b].*flag) pending.push_back(b);
+  }
+  while (!pending.empty()) {
+    const Index b = pending.back();
+    pending.pop_back();
+    for (const Index from : graph.predecessors(b)) {
+      if (blocks[from].*flag || !qualifies(from)) continue;
+      blocks[from].*flag = true;
+      pending.push_back(from);
+    }
+  }
+}
+
+void grow_forwards(const FlowGraph& graph, std::vector<BlockFacts>& blocks) {
+  thread_local std::vector<bool> ordinary;
+  thread_local std::vector<Index> pending;
+  ordinary.assign(graph.size(), false);
+  const auto reach = [&](Index b) {
+    if (blocks[b].error || ordinary[b]) return;
+    ordinary[b] = true;
+    pending.push_back(b);
+  };
+  for (reach(kEntryBlock); !pending.empty();) {
+    const Index b = pending.back();
+    pending.pop_back();
+    for (const Edge& edge : graph.edges(b)) reach(edge.to);
+  }
+
+  // Only the exception tables lead to landing pads, and the last of those always fails.
+  bool has_landing_pads = false;
+  for (Index b = kEntryBlock; b < graph.size(); ++b) {
+    has_landing_pads |= !graph.is_reached(b) && blocks[b].error && !blocks[b].filler;
+  }
+  has_landing_pads &= !graph.has_unresolved_jump();
+  for (Index b = kEntryBlock; b < graph.size(); ++b) {
+    blocks[b].error |= graph.is_reached(b) ? !ordinary[b] : has_landing_pads;
+  }
+}
+
+}  // namespace
+
+void find_error_paths(const FunctionView& function, std::vector<BlockFacts>& blocks) {
+  const FlowGraph& graph = function.graph;
+  blocks.assign(graph.size(), {});
+  for (Index b = kEntryBlock; b < graph.size(); ++b) read_calls(function, b, blocks[b]);
+  read_messages(function, blocks);
+  read_error_codes(function, blocks);
+
+  blocks[kReturnSink].returns = blocks[kReportSink].returns = true;
+  grow_backwards(graph, blocks, &BlockFacts::returns, [](Index) { return true; });
+  blocks[kAbortSink].error = blocks[kReportSink].error = true;
+  grow_backwards(graph, blocks, &BlockFacts::error, [&](Index b) {
+    const std::span<const Edge> edges = graph.edges(b);
+    return std::all_of(edges.begin(), edges.end(),
+                       [&](const Edge& e) { return blocks[e.to].error; });
+  });
+  grow_forwards(graph, blocks);
+}
+
+Behaviour infer_behaviour(const FunctionView& function, std::span<const BlockFacts> blocks) {
+  // Anything longer that always logs an error does other work too.
+  constexpr Index kLongestReporter = 96;
+  // `for (;;) {}`, perhaps with interrupts turned off or a breakpoint.
+  constexpr Index kLongestHalt = 6;
+  const BlockFacts& entry = blocks[kEntryBlock];
+  if (function.body.lost_step) return Behaviour::Ordinary;
+  if (entry.returns) {
+    return entry.error && function.body.count <= kLongestReporter ? Behaviour::ReportsError
+                                                                  : Behaviour::Ordinary;
+  }
+  const bool calls = std::any_of(function.callees.begin(), function.callees.end(),
+                                 [](Index callee) { return callee != kNoIndex; });
+  const bool halts = function.body.count <= kLongestHalt && !calls;
+  return entry.error || halts ? Behaviour::Aborts : Behaviour::Exits;
+}
+
+}  // namespace sizediff

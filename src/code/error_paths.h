@@ -1,0 +1,46 @@
+// The blocks of a function that only report a failure or abort. They grow from seeds: a call that
+// aborts, a log call at error level, an error message, the store of an error code. To these come
+// the blocks that can only reach them, and those that only they reach.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "code/tracker.h"
+
+namespace sizediff {
+
+// The strings that a block refers to, the most telling last.
+enum class Message : std::uint8_t { None, Other, Error, UnhandledDtype };
+
+struct BlockFacts {
+  Message message = Message::None;
+  bool error = false;
+  // It can reach a return.
+  bool returns = false;
+  bool checks_selection = false;
+  // Besides calls that log or fail.
+  bool calls = false;
+  // Unreached no-ops and traps between blocks.
+  bool filler = false;
+};
+
+// One function, as far as it has been traced.
+struct FunctionView {
+  const Surroundings& surroundings;
+  Index entity;
+  const Body& body;
+  // For each instruction that calls or jumps out, the entity that it reaches; else kNoIndex.
+  std::span<const Index> callees;
+  const FlowGraph& graph;
+  const Observations& seen;
+  const Values& values;
+};
+
+void find_error_paths(const FunctionView& function, std::vector<BlockFacts>& blocks);
+
+// What the function's code shows of it, for one whose name says nothing.
+Behaviour infer_behaviour(const FunctionView& function, std::span<const BlockFacts> blocks);
+
+}  // namespace sizediff

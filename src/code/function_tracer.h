@@ -1,0 +1,49 @@
+// Takes one function from its bytes to its trace.
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "code/code_graph.h"
+#include "code/switches.h"
+#include "code/tracker.h"
+#include "code/zones.h"
+
+namespace sizediff {
+
+struct TracedFunction {
+  FunctionTrace trace;
+  Behaviour behaviour = Behaviour::Ordinary;
+  std::vector<NamedFunction> named_functions;
+};
+
+// One for each thread. It keeps its working storage from one function to the next.
+class FunctionTracer {
+ public:
+  // Traces point into `storage`.
+  FunctionTracer(const Surroundings& surroundings, std::unique_ptr<Decoder> decoder,
+                 std::pmr::memory_resource& storage);
+
+  TracedFunction trace(Index entity, std::span<const Extent> parts);
+
+ private:
+  void find_callees();
+  void follow_values(bool with_arguments);
+  bool refers_to_operator_name(const FunctionTrace& trace) const;
+  bool is_operator_name(Address address) const;
+  std::vector<NamedFunction> find_named_functions(Index entity);
+
+  const Surroundings& surroundings_;
+  std::unique_ptr<Decoder> decoder_;
+  std::pmr::memory_resource& storage_;
+  Body body_;
+  std::vector<Index> callees_;
+  std::vector<JumpTable> tables_;
+  FlowGraph graph_;
+  Tracker tracker_;
+  std::vector<BlockFacts> facts_;
+  FunctionSwitches switches_;
+  ZoneBuilder zones_;
+};
+
+}  // namespace sizediff

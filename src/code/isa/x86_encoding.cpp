@@ -1,0 +1,137 @@
+#include "code/isa/x86_encoding.h"
+
+#include <string_view>
+
+namespace sizediff {
+namespace {
+
+// The opcode maps of Intel's manual, volume 2, appendix A, with a letter for each opcode:
+//   .  no operand bytes     m  ModRM              x  invalid in 64-bit mode
+//   b  8-bit immediate      B  ModRM and that     p  legacy prefix
+//   z  16- or 32-bit one    Z  ModRM and that     r  REX
+//   w  16-bit one           d  32-bit one         v  VEX or EVEX
+//   q  up to 64 bits        a  64-bit address     e  escape to another map
+//   n  `enter`              t  ModRM, and an immediate for `test` alone
+constexpr std::string_view kOneByte =
+    "mmmmbzxxmmmmbzxe"
+    "mmmmbzxxmmmmbzxx"
+    "mmmmbzpxmmmmbzpx"
+    "mmmmbzpxmmmmbzpx"
+    "rrrrrrrrrrrrrrrr"
+    "................"
+    "xxvmppppzZbB...."
+    "bbbbbbbbbbbbbbbb"
+    "BZxBmmmmmmmmmmmm"
+    "..........x....."
+    "aaaa....bz......"
+    "bbbbbbbbqqqqqqqq"
+    "BBw.vvBZn.w..bx."
+    "mmmmxxx.mmmmmmmm"
+    "bbbbbbbbddxb...."
+    "p.pp..tt......mm";
+constexpr std::string_view kTwoByte =
+    "mmmmx.....x.xm.B"
+    "mmmmmmmmmmmmmmmm"
+    "mmmmxxxxmmmmmmmm"
+    "......x.exexxxxx"
+    "mmmmmmmmmmmmmmmm"
+    "mmmmmmmmmmmmmmmm"
+    "mmmmmmmmmmmmmmmm"
+    "BBBBmmm.mmxxmmmm"
+    "dddddddddddddddd"
+    "mmmmmmmmmmmmmmmm"
+    "...mBmxx...mBmmm"
+    "mmmmmmmmmmBmmmmm"
+    "mmBmBBBm........"
+    "mmmmmmmmmmmmmmmm"
+    "mmmmmmmmmmmmmmmm"
+    "mmmmmmmmmmmmmmmm";
+static_assert(kOneByte.size() == 256 && kTwoByte.size() == 256);
+
+constexpr unsigned kLongestInstruction = 15;
+
+// Steps over a VEX or EVEX prefix, whose first byte was `lead`, and the opcode after it.
+char vector_form(std::uint8_t lead, const std::uint8_t*& at) {
+  const unsigned map = lead == 0xc5 ? 1 : *at & (lead == 0xc4 ? 0x1fU : 0x07U);
+  at += lead == 0xc5 ? 1 : lead == 0xc4 ? 2 : 3;
+  const std::uint8_t opcode = *at++;
+  if (map == 1 && opcode == 0x77) return '.';
+  if (map == 3 || (map == 1 && kTwoByte[opcode] == 'B')) return 'B';
+  return map >= 1 && map <= 6 ? 'm' : 'x';
+}
+
+void read_modrm(const std::uint8_t*& at, X86Encoding& encoding) {
+  const unsigned mod = *at >> 6;
+  unsigned base = *at++ & 7U;
+  if (mod == 3) return;
+  encoding.rip_relative = mod == 0 && base == 5;
+  if (base == 4) base = *at++ & 7U;
+  encoding.displacement_size = mod == 1 ? 1 : mod == 2 || base == 5 ? 4 : 0;
+}
+
+}  // namespace
+
+X86Encoding measure_x86(const std::uint8_t* code) {
+  X86Encoding encoding;
+  const std::uint8_t* at = code;
+  bool narrow = false;
+  bool wide = false;
+  bool short_address = false;
+  char form = kOneByte[*at];
+  for (; form == 'p' || form == 'r'; form = kOneByte[*++at]) {
+    if (at - code == kLongestInstruction) return {};
+    narrow |= *at == 0x66;
+    short_address |= *at == 0x67;
+    wide = form == 'r' && (*at & 8) != 0;
+  }
+  const std::uint8_t opcode = *at++;
+  if (form == 'e') {
+    const std::uint8_t second = *at++;
+    form = kTwoByte[second];
+    if (form == 'e') {
+      ++at;
+      form = second == 0x3a ? 'B' : 'm';
+    }
+  } else if (form == 'v') {
+    encoding.vector = true;
+    form = vector_form(opcode, at);
+  } else if (form == 't') {
+    form = (*at & 0x30) != 0 ? 'm' : opcode == 0xf6 ? 'B' : 'Z';
+  }
+
+  if (form == 'm' || form == 'B' || form == 'Z') read_modrm(at, encoding);
+  const std::uint8_t full = narrow && !wide ? 2 : 4;
+  switch (form) {
+    case 'x':
+      return {};
+    case 'b':
+    case 'B':
+      encoding.immediate_size = 1;
+      break;
+    case 'w':
+      encoding.immediate_size = 2;
+      break;
+    case 'n':
+      encoding.immediate_size = 3;
+      break;
+    case 'd':
+      encoding.immediate_size = 4;
+      break;
+    case 'z':
+    case 'Z':
+      encoding.immediate_size = full;
+      break;
+    case 'q':
+      encoding.immediate_size = wide ? 8 : full;
+      break;
+    case 'a':
+      encoding.displacement_size = short_address ? 4 : 8;
+      break;
+    default:
+      break;
+  }
+  encoding.head_size = static_cast<std::uint8_t>(at - code);
+  return encoding.size() <= kLongestInstruction ? encoding : X86Encoding{};
+}
+
+}  // namespace sizediff

@@ -1,0 +1,138 @@
+#include "code/layout.h"
+
+#include <algorithm>
+#include <tuple>
+
+#include "base/stage_timer.h"
+#include "code/linkage.h"
+#include "code/symbol_extents.h"
+#include "code/unnamed_functions.h"
+
+namespace sizediff {
+namespace {
+
+template <typename Range>
+bool is_placed_before(const Range& a, const Range& b) {
+  return std::tie(a.section, a.address) < std::tie(b.section, b.address);
+}
+
+// A linker script can put exception tables in .text or .rodata, where they would pass for nameless
+// functions or data.
+void reserve_attachments(const Memory& memory, Layout& layout) {
+  const Image& image = memory.image();
+  std::vector<Attachment> inside;
+  for (const Attachment& attachment : image.attachments) {
+    const Section& section = image.sections[attachment.section];
+    if (section.mapped && (section.content == Content::Code || section.content == Content::Data) &&
+        !section.plt && !is_offset_table(section)) {
+      inside.push_back(attachment);
+    }
+  }
+  std::sort(inside.begin(), inside.end(), is_placed_before<Attachment>);
+
+  std::vector<Extent> reserved;
+  for (auto next = inside.begin(); next != inside.end();) {
+    const Index section = next->section;
+    layout.for_each_gap(image, section, [&](Address start, Address end) {
+      for (; next != inside.end() && next->section == section && next->address < end; ++next) {
+        if (next->address < start || next->size == 0) continue;
+        start = std::min(end, next->address + next->size);
+        reserved.push_back(
+            {next->address, start - next->address, section, kNoIndex, ExtentKind::Reserved});
+      }
+    });
+    while (next != inside.end() && next->section == section) ++next;
+  }
+  layout.add_extents(std::move(reserved), memory);
+}
+
+}  // namespace
+
+Placements::Placements(const Image& image) : image_(image), first_(image.sections.size() + 1) {
+  std::vector<InputSection> sorted = image.input_sections;
+  if (!std::is_sorted(sorted.begin(), sorted.end(), is_placed_before<InputSection>)) {
+    std::stable_sort(sorted.begin(), sorted.end(), is_placed_before<InputSection>);
+  }
+  std::size_t kept = 0;
+  for (InputSection input : sorted) {
+    const Section& section = image.sections[input.section];
+    Address start = std::max(input.address, section.address);
+    if (kept > 0 && sorted[kept - 1].section == input.section) {
+      start = std::max(start, sorted[kept - 1].address + sorted[kept - 1].size);
+    }
+    const Address end = std::min(input.address + input.size, section.address + section.size);
+    if (start >= end) continue;
+    input.address = start;
+    input.size = end - start;
+    sorted[kept++] = input;
+    ++first_[input.section + 1];
+  }
+  sorted.resize(kept);
+  inputs_ = std::move(sorted);
+  for (std::size_t i = 1; i < first_.size(); ++i) first_[i] += first_[i - 1];
+}
+
+std::span<const InputSection> Placements::from(Index section, Address address) const {
+  const auto end = inputs_.begin() + first_[section + 1];
+  return {std::partition_point(
+              inputs_.begin() + first_[section], end,
+              [&](const InputSection& input) { return input.address + input.size <= address; }),
+          end};
+}
+
+const InputSection* Placements::at(Index section, Address address) const {
+  const auto inputs = from(section, address);
+  return !inputs.empty() && inputs[0].address <= address ? inputs.data() : nullptr;
+}
+
+Index Placements::object_at(Index section, Address address) const {
+  const InputSection* input = at(section, address);
+  return input != nullptr ? input->object : image_.sections[section].object;
+}
+
+void Layout::add_extents(std::vector<Extent> more, const Memory& memory) {
+  if (more.empty()) return;
+  if (!std::is_sorted(more.begin(), more.end(), is_placed_before<Extent>)) {
+    std::sort(more.begin(), more.end(), is_placed_before<Extent>);
+  }
+  if (extents_.empty()) {
+    extents_ = std::move(more);
+  } else {
+    std::vector<Extent> merged(extents_.size() + more.size());
+    std::merge(extents_.begin(), extents_.end(), more.begin(), more.end(), merged.begin(),
+               is_placed_before<Extent>);
+    extents_ = std::move(merged);
+  }
+
+  by_address_.clear();
+  std::vector<Address> starts;
+  starts.reserve(extents_.size());
+  for (const Index section : memory.sections()) {
+    for (const Extent& extent : extents_in(section)) {
+      if (!starts.empty() && extent.address < starts.back()) continue;
+      by_address_.push_back(static_cast<Index>(&extent - extents_.data()));
+      starts.push_back(extent.address);
+    }
+  }
+  index_ = AddressIndex(std::move(starts));
+}
+
+std::span<const Extent> Layout::extents_in(Index section) const {
+  const auto first = std::partition_point(extents_.begin(), extents_.end(),
+                                          [&](const Extent& e) { return e.section < section; });
+  return {first, std::partition_point(first, extents_.end(),
+                                      [&](const Extent& e) { return e.section == section; })};
+}
+
+Layout lay_out(const Memory& memory, const Placements& placements) {
+  const StageTimer timer("lay out");
+  Layout layout;
+  const FunctionBounds bounds(memory, placements);
+  add_symbols(memory, placements, bounds, layout);
+  reserve_attachments(memory, layout);
+  add_unnamed_functions(memory, placements, bounds, layout);
+  add_linkage(memory, layout);
+  return layout;
+}
+
+}  // namespace sizediff

@@ -1,0 +1,202 @@
+// Traces all of a program's functions. Where a block ends, and whether it is an error path, depends
+// on what its callees do, and only some of those have a name that tells. So the small functions,
+// which nearly all that abort or report are, go first, and callers are traced again when a callee
+// turns out to be one.
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <mutex>
+
+#include "base/parallel.h"
+#include "base/prose.h"
+#include "base/stage_timer.h"
+#include "code/code_graph.h"
+#include "code/function_tracer.h"
+
+namespace sizediff {
+namespace {
+
+constexpr std::uint64_t kSmallFunction = 320;
+constexpr int kMostRounds = 8;
+
+// Each function's extents, the one with its entry first.
+class FunctionParts {
+ public:
+  FunctionParts(const Image& image, const Layout& layout) : first_(layout.entities.size() + 1) {
+    const auto is_code = [&](const Extent& extent) {
+      const Section& section = image.sections[extent.section];
+      return extent.kind == ExtentKind::Body && extent.content == Content::Code && section.mapped &&
+             !section.bytes.empty();
+    };
+    for (const Extent& extent : layout.extents()) {
+      if (is_code(extent)) ++first_[extent.entity];
+    }
+    for (std::size_t i = 1; i < first_.size(); ++i) first_[i] += first_[i - 1];
+    parts_.resize(first_.back());
+    for (auto extent = layout.extents().rbegin(); extent != layout.extents().rend(); ++extent) {
+      if (is_code(*extent)) parts_[--first_[extent->entity]] = *extent;
+    }
+    for (Index entity = 0; entity < layout.entities.size(); ++entity) {
+      const auto begin = parts_.begin() + first_[entity];
+      const auto end = parts_.begin() + first_[entity + 1];
+      const auto hot = std::find_if(begin, end, [&](const Extent& part) {
+        return part.address == layout.entities[entity].address;
+      });
+      if (hot != end) std::rotate(begin, hot, hot + 1);
+    }
+  }
+
+  std::span<const Extent> of(Index entity) const {
+    return {parts_.data() + first_[entity], parts_.data() + first_[entity + 1]};
+  }
+
+  std::uint64_t size_of(Index entity) const {
+    std::uint64_t size = 0;
+    for (const Extent& part : of(entity)) size += part.size;
+    return size;
+  }
+
+ private:
+  std::vector<Index> first_;
+  std::vector<Extent> parts_;
+};
+
+class ProgramTracer {
+ public:
+  ProgramTracer(const Memory& memory, const Layout& layout, const Rulebook& rulebook,
+                std::span<const NameFacts> names, CodeGraph& graph)
+      : surroundings_{memory, layout, rulebook, names, graph.behaviours},
+        parts_(memory.image(), layout),
+        graph_(graph),
+        tracers_(job_count()) {
+    graph.functions.resize(layout.entities.size());
+    graph.storage.resize(job_count());
+  }
+
+  void run() {
+    std::vector<Index> small;
+    std::vector<Index> large;
+    std::int64_t too_large = 0;
+    for (Index entity = 0; entity < graph_.functions.size(); ++entity) {
+      const std::uint64_t size = parts_.size_of(entity);
+      if (size > kLargestBody) {
+        ++too_large;
+      } else if (size > 0) {
+        (size <= kSmallFunction ? small : large).push_back(entity);
+      }
+    }
+    settle(std::move(small));
+    settle(std::move(large));
+
+    std::sort(named_.begin(), named_.end(),
+              [](const auto& a, const auto& b) { return a.first < b.first; });
+    for (const auto& entry : named_) {
+      graph_.named_functions.insert(graph_.named_functions.end(), entry.second.begin(),
+                                    entry.second.end());
+    }
+    if (too_large > 0) {
+      graph_.warnings.push_back(
+          fmt::format("{} has {} of over {} MiB, which sizediff does not look into.",
+                      surroundings_.memory.image().provenance.path, counted(too_large, "function"),
+                      kLargestBody >> 20));
+    }
+  }
+
+ private:
+  void settle(std::vector<Index> pending) {
+    for (int round = 0; round < kMostRounds && !pending.empty(); ++round) {
+      pending = callers_of(trace_all(pending));
+    }
+  }
+
+  FunctionTracer& tracer(unsigned worker) {
+    if (!tracers_[worker]) {
+      graph_.storage[worker] = std::make_unique<std::pmr::monotonic_buffer_resource>();
+      tracers_[worker] = std::make_unique<FunctionTracer>(
+          surroundings_, make_decoder(surroundings_.memory.image().target),
+          *graph_.storage[worker]);
+    }
+    return *tracers_[worker];
+  }
+
+  // Returns a flag for each entity whose behaviour has changed; nothing if none has.
+  std::vector<bool> trace_all(std::span<const Index> functions) {
+    std::vector<Behaviour> shown(functions.size());
+    std::mutex named_lock;
+    parallel_for(functions.size(), [&](std::size_t i, unsigned worker) {
+      const Index entity = functions[i];
+      TracedFunction traced = tracer(worker).trace(entity, parts_.of(entity));
+      graph_.functions[entity] = traced.trace;
+      shown[i] = traced.behaviour;
+      if (traced.named_functions.empty()) return;
+      const std::lock_guard<std::mutex> guard(named_lock);
+      std::erase_if(named_, [&](const auto& entry) { return entry.first == entity; });
+      named_.emplace_back(entity, std::move(traced.named_functions));
+    });
+
+    std::vector<bool> changed;
+    for (std::size_t i = 0; i < functions.size(); ++i) {
+      const Index entity = functions[i];
+      const NameFacts& name = surroundings_.names[entity];
+      if (name.behaviour != Behaviour::Ordinary || shown[i] == graph_.behaviours[entity]) continue;
+      graph_.behaviours[entity] = shown[i];
+      changed.resize(graph_.functions.size());
+      changed[entity] = true;
+    }
+    return changed;
+  }
+
+  std::vector<Index> callers_of(const std::vector<bool>& callees) const {
+    std::vector<Index> callers;
+    for (Index entity = 0; entity < callees.size(); ++entity) {
+      const FunctionTrace& trace = graph_.functions[entity];
+      // What is an error path already is not changed by what it calls.
+      if (std::any_of(
+              trace.references.begin(), trace.references.end(), [&](const CodeReference& r) {
+                return r.access == Access::Call && r.entity != kNoIndex && callees[r.entity] &&
+                       !(trace.zones[r.zone].error &&
+                         graph_.behaviours[r.entity] == Behaviour::ReportsError);
+              })) {
+        callers.push_back(entity);
+      }
+    }
+    return callers;
+  }
+
+  Surroundings surroundings_;
+  FunctionParts parts_;
+  CodeGraph& graph_;
+  std::vector<std::unique_ptr<FunctionTracer>> tracers_;
+  std::vector<std::pair<Index, std::vector<NamedFunction>>> named_;
+};
+
+void warn_of_undecoded(const Provenance& provenance, CodeGraph& graph) {
+  std::int64_t instructions = 0;
+  std::int64_t functions = 0;
+  for (const FunctionTrace& trace : graph.functions) {
+    instructions += trace.undecoded;
+    functions += trace.undecoded > 0 ? 1 : 0;
+  }
+  if (instructions == 0) return;
+  graph.warnings.push_back(fmt::format(
+      "{} has {} in {} that could not be decoded. Totals are exact, but those functions may lack "
+      "dtypes and error paths.",
+      provenance.path, counted(instructions, "instruction"), counted(functions, "function")));
+}
+
+}  // namespace
+
+CodeGraph trace_code(const Memory& memory, const Layout& layout, const Rulebook& rulebook,
+                     std::span<const NameFacts> names) {
+  const StageTimer timer("trace code");
+  CodeGraph graph;
+  graph.behaviours.reserve(names.size());
+  for (const NameFacts& name : names) graph.behaviours.push_back(name.behaviour);
+  if (!memory.image().provenance.detail.code) return graph;
+  ProgramTracer(memory, layout, rulebook, names, graph).run();
+  warn_of_undecoded(memory.image().provenance, graph);
+  return graph;
+}
+
+}  // namespace sizediff

@@ -1,0 +1,383 @@
+#include "code/tracker.h"
+
+#include <algorithm>
+
+#include "code/jump_table.h"
+#include "code/linkage.h"
+
+namespace sizediff {
+namespace {
+
+// A smaller immediate is a number, even if something is mapped there.
+constexpr Address kLeastImmediateAddress = 0x10000;
+
+constexpr std::uint64_t bit(Register number) { return std::uint64_t{1} << number; }
+
+std::span<const Step> steps_of(const Instruction& instruction) {
+  return {instruction.steps.data(), instruction.step_count};
+}
+
+bool is_call(const Instruction& instruction) {
+  return instruction.flow == Flow::Call || instruction.flow == Flow::CallIndirect;
+}
+
+}  // namespace
+
+Lanes lanes_along(const Edge& edge, const Decision& decision, Value unknown, const Values& values) {
+  Lanes lanes = decision.table_index == unknown ? edge.lanes : kAllLanes;
+  if (decision.condition == Value::None || values.source(decision.condition) != unknown)
+    return lanes;
+  const LaneValues taken = values.evaluate(decision.condition, kTriedValues);
+  for (unsigned i = 0; i < kLaneCount; ++i) {
+    if ((taken[i] != 0) == edge.otherwise) lanes &= ~lane(i);
+  }
+  return lanes;
+}
+
+void Tracker::run(const Body& body, const FlowGraph& graph, std::vector<JumpTable>& tables,
+                  bool with_arguments) {
+  body_ = &body;
+  graph_ = &graph;
+  with_arguments_ = with_arguments;
+  values_.reset(target_.pointer_size);
+  for (auto* list : {&seen_.stores, &seen_.arguments, &seen_.first_arguments, &seen_.literals}) {
+    list->clear();
+  }
+  seen_.references.clear();
+  seen_.address_parts.clear();
+  seen_.decisions.assign(graph.size(), {});
+  seen_.results.assign(body.count, Value::None);
+  find_loop_writes();
+
+  states_.assign(1, unknown_state());
+  stack_base_ = states_[0].registers[convention_.stack_pointer];
+  free_states_.clear();
+  state_of_.assign(graph.size(), kNoIndex);
+  state_of_[kEntryBlock] = 0;
+  for (const Index block : graph.order()) {
+    if (block < kEntryBlock) continue;
+    const Index slot = state_of_[block];
+    states_[slot].overwrite(loop_writes_[block], values_);
+    run_block(block, states_[slot], tables);
+    pass_on(block, slot);
+  }
+
+  // Landing pads, and the cases of tables that are still to be found.
+  for (Index block = kEntryBlock; block < graph.size(); ++block) {
+    if (graph.is_reached(block)) continue;
+    MachineState state = unknown_state();
+    state.registers[convention_.stack_pointer] = stack_base_;
+    run_block(block, state, tables);
+  }
+}
+
+MachineState Tracker::unknown_state() {
+  MachineState state;
+  state.overwrite(~std::uint64_t{0}, values_);
+  state.registers[kNoRegister] = values_.unknown();
+  if (convention_.global_pointer != kNoRegister && target_.global_pointer != 0) {
+    state.registers[convention_.global_pointer] =
+        values_.constant(target_.global_pointer, ConstantKind::UpperAddress);
+  }
+  return state;
+}
+
+// One pass cannot wait for a loop's back edge, so a loop's head forgets what the loop writes.
+void Tracker::find_loop_writes() {
+  const FlowGraph& graph = *graph_;
+  constexpr std::uint64_t kNotYet = 0;
+  block_writes_.assign(graph.size(), kNotYet);
+  const auto writes_of = [&](Index block) {
+    std::uint64_t& writes = block_writes_[block];
+    if (writes != kNotYet) return writes;
+    writes = kFlagsMask;
+    for (Index i = graph[block].first; i < graph[block].end; ++i) {
+      const Instruction& instruction = body_->instructions()[i];
+      writes |= instruction.overwrites | (is_call(instruction) ? convention_.caller_saved : 0);
+      for (const Step& step : steps_of(instruction)) writes |= bit(step.to);
+    }
+    return writes &= ~bit(convention_.stack_pointer);
+  };
+
+  loop_writes_.assign(graph.size(), 0);
+  loop_of_.assign(graph.size(), kNoIndex);
+  // Loops are rarely nested a dozen deep; code that seems so just forgets everything.
+  std::size_t budget = 16 * std::size_t{graph.size()};
+  for (const Index head : graph.order()) {
+    const auto enter = [&](Index block) {
+      for (const Index from : graph.predecessors(block)) {
+        if (!graph.is_reached(from) || !graph.leads_back(from, head)) continue;
+        if (std::exchange(loop_of_[from], head) != head) pending_.push_back(from);
+      }
+    };
+    for (enter(head); !pending_.empty();) {
+      const Index block = pending_.back();
+      pending_.pop_back();
+      loop_writes_[head] |= budget > 0 ? writes_of(block) : ~bit(convention_.stack_pointer);
+      if (block != head && budget > 0) {
+        --budget;
+        enter(block);
+      }
+    }
+  }
+}
+
+// The last successor that has no state yet takes this one over, which saves most of the copying.
+void Tracker::pass_on(Index block, Index slot) {
+  Index heir = kNoIndex;
+  for (const Edge& edge : graph_->edges(block)) {
+    if (edge.to < kEntryBlock || edge.to == heir || graph_->leads_back(block, edge.to)) continue;
+    if (state_of_[edge.to] != kNoIndex) {
+      states_[state_of_[edge.to]].merge(states_[slot], values_);
+    } else if (heir == kNoIndex) {
+      heir = edge.to;
+    } else if (free_states_.empty()) {
+      state_of_[edge.to] = static_cast<Index>(states_.size());
+      states_.push_back(states_[slot]);
+    } else {
+      states_[state_of_[edge.to] = free_states_.back()] = states_[slot];
+      free_states_.pop_back();
+    }
+  }
+  if (heir != kNoIndex) {
+    state_of_[heir] = slot;
+  } else {
+    free_states_.push_back(slot);
+  }
+}
+
+void Tracker::run_block(Index block, MachineState& state, std::vector<JumpTable>& tables) {
+  const Index end = (*graph_)[block].end;
+  for (at_ = (*graph_)[block].first; at_ < end; ++at_) {
+    const Instruction& instruction = body_->instructions()[at_];
+    if (instruction.flow == Flow::Return) {
+      if (instruction.conditional)
+        seen_.decisions[block].condition = condition(instruction.condition, state);
+      continue;
+    }
+    for (const Step& step : steps_of(instruction)) run_step(step, state);
+    if (instruction.conditional && instruction.flow == Flow::Next) {
+      for (const Step& step : steps_of(instruction)) {
+        const bool sets_flags =
+            step.operation == Operation::Compare || step.operation == Operation::Test;
+        state.overwrite(sets_flags ? kFlagsMask : bit(step.to), values_);
+      }
+    } else if (instruction.conditional && at_ + 1 == end) {
+      seen_.decisions[block].condition = condition(instruction.condition, state);
+    }
+    const Value through = state.registers[instruction.through];
+    if (instruction.overwrites != 0) state.overwrite(instruction.overwrites, values_);
+    if (instruction.flow <= Flow::Nop) continue;
+
+    const bool indirect =
+        instruction.flow == Flow::CallIndirect || instruction.flow == Flow::JumpIndirect;
+    if (indirect && values_.is_constant(through)) {
+      refer(memory_.without_thumb_bit(values_.number(through)), Access::Call);
+    } else if (instruction.flow == Flow::JumpIndirect) {
+      run_indirect_jump(block, through, tables);
+    }
+    if (is_call(instruction)) run_call(state);
+  }
+}
+
+void Tracker::run_call(MachineState& state) {
+  const Value first = state.registers[convention_.first_argument];
+  if (values_.is_constant(first)) seen_.first_arguments.push_back({values_.number(first), {}, at_});
+  if (with_arguments_) {
+    const Value call = values_.unknown();
+    for (Register r = 0; r < kScratch; ++r) {
+      const Value value = state.registers[r];
+      if ((convention_.caller_saved & bit(r)) == 0 || !values_.is_constant(value)) continue;
+      seen_.arguments.push_back({values_.number(value), {call, r}, at_});
+    }
+  }
+  state.overwrite(convention_.caller_saved | kFlagsMask, values_);
+}
+
+void Tracker::run_indirect_jump(Index block, Value target, std::vector<JumpTable>& tables) {
+  const Value address = values_.entry_address(values_.source(target));
+  if (address == Value::None) return;
+  Decision& decision = seen_.decisions[block];
+  decision.table_index = values_.source(address);
+  decision.narrow_index = values_.is_narrow(address);
+  const auto is_this = [&](const JumpTable& table) { return table.jump == at_; };
+  if (std::any_of(tables.begin(), tables.end(), is_this)) return;
+  JumpTable table = read_jump_table(memory_, *body_, *graph_, seen_, values_, block, target);
+  if (!table.targets.empty()) tables.push_back(std::move(table));
+}
+
+Value Tracker::operand(const Operand& operand, const MachineState& state) {
+  Value value = operand.base != kNoRegister ? state.registers[operand.base] : Value::None;
+  if (operand.index != kNoRegister) {
+    Value index = state.registers[operand.index];
+    if (value != Value::None && !values_.is_constant(value) && !values_.is_constant(index) &&
+        values_.source(value) != values_.source(index)) {
+      return values_.unknown();
+    }
+    if (operand.index_size != 0)
+      index = values_.cut(index, operand.index_size, operand.index_signed);
+    if (operand.shift != 0) {
+      index = values_.combine(Operation::ShiftLeft, index, values_.constant(operand.shift), 8);
+    }
+    value = value != Value::None ? values_.combine(Operation::Add, value, index, 8) : index;
+  }
+  if (value == Value::None) return values_.constant(static_cast<std::uint64_t>(operand.constant));
+  return values_.plus(value, operand.constant);
+}
+
+Value Tracker::condition(Condition condition, const MachineState& state) {
+  const MachineState::Flags& flags = state.flags;
+  // Only x86 clears the overflow flag in a Test, which the signed conditions read.
+  const bool is_signed = condition >= Condition::Less && condition <= Condition::GreaterOrEqual;
+  if (flags.a == Value::None || (flags.from == Operation::Test && is_signed &&
+                                 target_.architecture != Architecture::X86_64)) {
+    return values_.unknown();
+  }
+  return values_.holds(condition, flags.from, flags.a, flags.b, flags.size);
+}
+
+void Tracker::run_step(const Step& step, MachineState& state) {
+  const Value b = operand(step.b, state);
+  const Value a = state.registers[step.a];
+  Value result = Value::None;
+  switch (step.operation) {
+    case Operation::Move:
+      result = values_.cut(b, step.size, step.is_signed);
+      if (step.b.constant != 0 && values_.is_constant(result)) result = note_pointer(result);
+      break;
+    case Operation::MoveAddress:
+      result = values_.cut(b, target_.pointer_size, false);
+      if (!values_.is_constant(result)) break;
+      result = note_pointer(values_.constant(values_.number(result), ConstantKind::WholeAddress));
+      break;
+    case Operation::MoveUpper:
+      result = values_.constant(static_cast<Address>(step.b.constant), ConstantKind::UpperAddress);
+      result = values_.cut(result, step.size, step.is_signed);
+      break;
+    case Operation::Load:
+      note_access(b);
+      if (step.to == kNoRegister) return;
+      result = load(b, step, state);
+      break;
+    case Operation::Store:
+      note_access(b);
+      return store(b, step, state);
+    case Operation::Compare:
+    case Operation::Test:
+      state.flags = {a, b, step.operation, step.size};
+      seen_.results[at_] = values_.is_constant(a) ? b : a;
+      return;
+    case Operation::Select:
+      // The choice is a new unknown, so that a switch on `half ? float : dtype` is about the
+      // result.
+      result = values_.either(a, b);
+      break;
+    case Operation::SetIf:
+      result = condition(step.condition, state);
+      break;
+    default:
+      result = arithmetic(step, a, b);
+      break;
+  }
+  if (values_.is_constant(result) && values_.constant_kind(result) != ConstantKind::Number) {
+    // movw and lui also load plain numbers, which tell two functions apart.
+    const bool near_address = values_.constant_kind(result) == ConstantKind::UpperAddress ||
+                              memory_.section_at(values_.number(result)) != nullptr;
+    if (near_address) seen_.address_parts.push_back(at_);
+  }
+  seen_.results[at_] = result;
+  if (step.to != kNoRegister) state.registers[step.to] = result;
+}
+
+Value Tracker::arithmetic(const Step& step, Value a, Value b) {
+  // Aligning the stack moves it by some amount, and any will do.
+  if (step.operation == Operation::And && step.to == convention_.stack_pointer) {
+    return values_.plus(a, -4096);
+  }
+  const auto is_upper = [&](Value v) {
+    return values_.is_constant(v) && values_.constant_kind(v) == ConstantKind::UpperAddress;
+  };
+  Value result = values_.combine(step.operation, a, b, step.size);
+  if (step.is_signed) result = values_.cut(result, step.size, true);
+  const bool completes = values_.is_constant(result) && !is_upper(result);
+  return completes && (is_upper(a) || is_upper(b)) ? note_pointer(result) : result;
+}
+
+Value Tracker::load(Value address, const Step& step, const MachineState& state) {
+  if (step.size > 8) return values_.unknown();
+  const Values::Place place = values_.place_of(address);
+  Value value = Value::None;
+  if (place.base == stack_base_) {
+    value = state.load(place, step.size, values_);
+  } else if (place.base == Value::None) {
+    value = load_constant(values_.number(address), step.size);
+  } else if (const auto table = values_.anchor(address); table && memory_.section_at(*table)) {
+    value = values_.table_entry(address, step.size);
+  } else {
+    value = values_.loaded(place, step.size);
+  }
+  return step.is_signed ? values_.cut(value, step.size, true) : value;
+}
+
+Value Tracker::load_constant(Address address, unsigned size) {
+  const Section* section = memory_.section_at(address);
+  if (section != nullptr && section->content == Content::Code) {
+    if (const auto literal = memory_.read(address, size)) {
+      seen_.literals.push_back({*literal,
+                                {Value::None, static_cast<std::int64_t>(address)},
+                                at_,
+                                static_cast<std::uint8_t>(size)});
+      if (size != target_.pointer_size) return values_.constant(*literal);
+      // Position-independent code adds the program counter to it.
+      if (target_.position_independent)
+        return values_.constant(*literal, ConstantKind::UpperAddress);
+      return note_pointer(values_.constant(*literal, ConstantKind::WholeAddress));
+    }
+  } else if (section != nullptr && size == target_.pointer_size && is_offset_table(*section)) {
+    if (const auto pointer = memory_.pointer_at(address)) {
+      return values_.constant(*pointer, ConstantKind::WholeAddress);
+    }
+  }
+  return values_.loaded({Value::None, static_cast<std::int64_t>(address)}, size);
+}
+
+void Tracker::store(Value address, const Step& step, MachineState& state) {
+  const Values::Place place = values_.place_of(address);
+  const Value value = step.a != kNoRegister ? state.registers[step.a] : Value::None;
+  const bool on_stack = place.base == stack_base_;
+  if (values_.is_constant(value)) {
+    seen_.stores.push_back({values_.number(value), place, at_, step.size, on_stack});
+  }
+  if (on_stack) state.store(place.offset, step.size, value, values_);
+}
+
+void Tracker::note_access(Value address) {
+  if (values_.is_constant(address)) {
+    refer(values_.number(address), Access::Contents);
+  } else if (!target_.position_independent) {
+    const auto table = static_cast<Address>(values_.place_of(address).offset);
+    if (table >= kLeastImmediateAddress) refer(table, Access::Pointer);
+  }
+}
+
+// Returns the constant, as an address if it is one.
+Value Tracker::note_pointer(Value value) {
+  const Address address = values_.number(value);
+  if (values_.constant_kind(value) == ConstantKind::Number) {
+    if (target_.position_independent || address < kLeastImmediateAddress ||
+        memory_.section_at(address) == nullptr) {
+      return value;
+    }
+    value = values_.constant(address, ConstantKind::WholeAddress);
+  }
+  if (address != 0) refer(memory_.without_thumb_bit(address), Access::Pointer);
+  return value;
+}
+
+void Tracker::refer(Address target, Access access) {
+  if (memory_.section_at(target) == nullptr) return;
+  seen_.address_parts.push_back(at_);
+  seen_.references.push_back({target, at_, access});
+}
+
+}  // namespace sizediff

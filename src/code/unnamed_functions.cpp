@@ -1,0 +1,163 @@
+#include "code/unnamed_functions.h"
+
+#include <algorithm>
+
+#include "code/body.h"
+
+namespace sizediff {
+namespace {
+
+using namespace std::string_view_literals;
+
+bool holds_code(const Section& section, const InputSection* input) {
+  return (input != nullptr ? input->content : section.content) == Content::Code && !section.plt;
+}
+
+// `.text.f` holds one function; `.text` and `.text.startup` can hold many.
+bool holds_one_function(const InputSection* input) {
+  constexpr std::array kPools = {".text.startup"sv, ".text.unlikely"sv, ".text.hot"sv,
+                                 ".text.exit"sv};
+  return input != nullptr && input->name.starts_with(".text.") &&
+         std::find(kPools.begin(), kPools.end(), input->name) == kPools.end();
+}
+
+// The long forms are `nopw` and `nopl` with any number of prefixes.
+std::size_t x86_filler(std::string_view code) {
+  const std::size_t prefixes = std::min(code.find_first_not_of("\x66\x2e"), code.size());
+  code.remove_prefix(prefixes);
+  for (const std::string_view filler :
+       {"\x90"sv, "\xcc"sv, "\0"sv, "\x0f\x1f\0"sv, "\x0f\x1f\x40\0"sv, "\x0f\x1f\x44\0\0"sv,
+        "\x0f\x1f\x80\0\0\0\0"sv, "\x0f\x1f\x84\0\0\0\0\0"sv}) {
+    if (code.starts_with(filler)) return prefixes + filler.size();
+  }
+  return 0;
+}
+
+std::size_t filler_size(std::string_view code, Architecture architecture) {
+  const auto one_of = [&](std::initializer_list<std::string_view> fillers) -> std::size_t {
+    for (const std::string_view filler : fillers) {
+      if (code.starts_with(filler)) return filler.size();
+    }
+    return 0;
+  };
+  switch (architecture) {
+    case Architecture::X86_64:
+      return x86_filler(code);
+    case Architecture::AArch64:
+      return one_of({"\0\0\0\0"sv, "\x1f\x20\x03\xd5"sv, "\xd4\xd4\xd4\xd4"sv});
+    case Architecture::Arm:
+      return one_of({"\0\0"sv, "\0\xbf"sv, "\xc0\x46"sv, "\xd4\xd4"sv, "\xff\xff"sv});
+    case Architecture::RiscV:
+      return one_of({"\0\0"sv, "\x01\0"sv, "\x13\0\0\0"sv});
+    default:
+      return code.find_first_not_of('\0') == std::string_view::npos ? code.size() : 0;
+  }
+}
+
+}  // namespace
+
+std::size_t leading_code_padding(Bytes code, Architecture architecture) {
+  std::size_t size = 0;
+  while (const std::size_t filler = filler_size(as_text(code.subspan(size)), architecture)) {
+    size += filler;
+  }
+  return size;
+}
+
+FunctionBounds::FunctionBounds(const Memory& memory, const Placements& placements)
+    : unwound_(memory.image().unwound_ranges) {
+  std::erase_if(unwound_, [](const AddressRange& range) { return range.size == 0; });
+  std::sort(unwound_.begin(), unwound_.end(), [](const AddressRange& a, const AddressRange& b) {
+    return a.address != b.address ? a.address < b.address : a.size < b.size;
+  });
+  const Detail& detail = memory.image().provenance.detail;
+  if (!detail.symbol_table && detail.contents && detail.code) find_call_targets(memory, placements);
+}
+
+// Code without unwind entries is called from other such code, so only that is searched.
+void FunctionBounds::find_call_targets(const Memory& memory, const Placements& placements) {
+  const Image& image = memory.image();
+  const auto decoder = make_decoder(image.target);
+  if (!decoder) return;
+  Body body;
+  std::vector<Address> called = {image.entry};
+  for (const Index index : memory.sections()) {
+    const Section& section = image.sections[index];
+    if (section.content != Content::Code || section.bytes.empty()) continue;
+    const auto search = [&](Address start, Address end, const InputSection* input) {
+      if (!holds_code(section, input) || holds_one_function(input)) return;
+      while (start < end) {
+        const Address stop = start + std::min(end_of_function(start, end) - start, kLargestBody);
+        if (!is_unwound_from(start)) {
+          const Extent stretch = {start, stop - start, index};
+          decode_body(*decoder, memory, {&stretch, 1}, body);
+          for (const Instruction& instruction : body.instructions()) {
+            if (instruction.flow == Flow::Call) called.push_back(instruction.target);
+          }
+        }
+        start = stop;
+      }
+    };
+    placements.split(index, section.address, section.address + section.size, search);
+  }
+  for (const Pointer& pointer : image.pointers) called.push_back(pointer.target);
+  std::sort(called.begin(), called.end());
+  called_ = std::move(called);
+}
+
+std::span<const AddressRange> FunctionBounds::unwound_from(Address address) const {
+  return {std::partition_point(unwound_.begin(), unwound_.end(),
+                               [&](const AddressRange& r) { return r.address < address; }),
+          unwound_.end()};
+}
+
+bool FunctionBounds::is_unwound_from(Address address) const {
+  const auto next = unwound_from(address);
+  return !next.empty() && next[0].address == address;
+}
+
+Address FunctionBounds::end_of_function(Address address, Address limit) const {
+  const auto next = unwound_from(address);
+  if (!next.empty() && next[0].address == address) {
+    return address + std::min(next[0].size, limit - address);
+  }
+  if (!next.empty()) limit = std::min(limit, next[0].address);
+  const auto called = std::upper_bound(called_.begin(), called_.end(), address);
+  return called != called_.end() ? std::min(limit, *called) : limit;
+}
+
+void add_unnamed_functions(const Memory& memory, const Placements& placements,
+                           const FunctionBounds& bounds, Layout& layout) {
+  const Image& image = memory.image();
+  // With a symbol table every function has a name, and what is left may be constants.
+  const bool needs_unwind_entry = image.provenance.detail.symbol_table;
+  std::vector<Extent> extents;
+  for (const Index index : memory.sections()) {
+    const Section& section = image.sections[index];
+    if (section.content != Content::Code || section.bytes.empty()) continue;
+    const auto cut = [&](Address start, Address end, const InputSection* input) {
+      if (!holds_code(section, input)) return;
+      while (start < end) {
+        const Address stop = bounds.end_of_function(start, end);
+        if (!bounds.is_unwound_from(start)) {
+          const Bytes code = section.bytes.subspan(start - section.address, stop - start);
+          start = needs_unwind_entry
+                      ? stop
+                      : start + leading_code_padding(code, image.target.architecture);
+        }
+        if (start < stop) {
+          const Index entity =
+              layout.add({.address = start, .object = placements.object_at(index, start)});
+          extents.push_back({start, stop - start, index, entity});
+        }
+        start = stop;
+      }
+    };
+    layout.for_each_gap(image, index, [&](Address start, Address end) {
+      placements.split(index, start, end, cut);
+    });
+  }
+  layout.add_extents(std::move(extents), memory);
+}
+
+}  // namespace sizediff

@@ -1,0 +1,287 @@
+#include "code/zones.h"
+
+#include <algorithm>
+#include <memory>
+
+#include "base/hash.h"
+
+namespace sizediff {
+namespace {
+
+template <typename T>
+Stored<T> keep(const std::vector<T>& items, std::pmr::memory_resource& storage) {
+  if (items.empty()) return {};
+  auto* kept = static_cast<T*>(storage.allocate(items.size() * sizeof(T), alignof(T)));
+  std::uninitialized_copy(items.begin(), items.end(), kept);
+  return {kept, items.size()};
+}
+
+// Where an address lies when the function's parts are laid end to end.
+std::size_t offset_in(const Body& body, Address address) {
+  std::size_t offset = 0;
+  for (const Extent& part : body.parts) {
+    if (address - part.address < part.size) return offset + (address - part.address);
+    offset += part.size;
+  }
+  return offset;
+}
+
+}  // namespace
+
+void append_steady_bytes(const FunctionTrace& trace, const Memory& memory, std::string& bytes) {
+  const std::size_t start = bytes.size();
+  for (const ZoneSpan* span = trace.spans.begin(); span != trace.spans.end();) {
+    const Address address = span->address;
+    const Bytes rest = memory.bytes_from(address);
+    std::size_t size = 0;
+    do {
+      size += (span++)->size;
+    } while (span != trace.spans.end() && span->address == address + size && size < rest.size());
+    bytes += as_text(rest.first(std::min(size, rest.size())));
+  }
+  for (std::size_t i = 0; i < trace.varying.size(); ++i) {
+    for (unsigned bits = trace.varying[i]; bits != 0; bits &= bits - 1) {
+      const std::size_t at = start + i * 8 + static_cast<std::size_t>(std::countr_zero(bits));
+      if (at < bytes.size()) bytes[at] = 0;
+    }
+  }
+}
+
+FunctionTrace ZoneBuilder::build(const FunctionView& function, std::span<const BlockFacts> facts,
+                                 const FunctionSwitches& switches,
+                                 std::span<const JumpTable> tables,
+                                 std::pmr::memory_resource& storage) {
+  zones_.clear();
+  zone_numbers_.clear();
+  assign_instructions(function, facts, switches);
+  find_inlays(function, tables);
+  cut_spans(function, facts);
+  collect_references(function, tables);
+  mark_varying(function);
+
+  FunctionTrace trace;
+  trace.spans = keep(spans_, storage);
+  trace.references = keep(references_, storage);
+  trace.varying = keep(varying_, storage);
+  trace.switches = keep(switches.switches, storage);
+  if (!trace.switches.empty()) trace.paths = keep(switches.paths, storage);
+  trace.undecoded = static_cast<std::uint16_t>(std::min(function.body.undecoded, 0xffffU));
+  trace.always_fails = facts[kEntryBlock].error;
+
+  steady_.clear();
+  append_steady_bytes(trace, function.surroundings.memory, steady_);
+  std::string_view rest = steady_;
+  for (const ZoneSpan& span : spans_) {
+    const std::uint64_t hash = hash_text(rest.substr(0, span.size));
+    rest.remove_prefix(std::min<std::size_t>(span.size, rest.size()));
+    Zone& zone = zones_[span.zone];
+    zone.hash = mix(zone.hash, hash);
+    zone.size += span.size;
+    trace.hash = mix(trace.hash, hash);
+  }
+  for (const JumpTable& table : tables) {
+    for (const JumpTable::Target& target : table.targets) {
+      trace.hash = mix(mix(trace.hash, target.instruction), target.lanes);
+    }
+  }
+  trace.zones = keep(zones_, storage);
+  return trace;
+}
+
+std::uint16_t ZoneBuilder::zone_for(const Zone& wanted) {
+  constexpr std::size_t kFewZones = 8;
+  const auto key_of = [](const Zone& zone) {
+    return std::uint64_t{zone.path} << 32 | std::uint64_t{zone.dispatches} << 16 |
+           (zone.error ? 2U : 0U) | (zone.data ? 1U : 0U);
+  };
+  const std::uint64_t key = key_of(wanted);
+  for (std::size_t i = 0; i < std::min(zones_.size(), kFewZones); ++i) {
+    if (key_of(zones_[i]) == key) return static_cast<std::uint16_t>(i);
+  }
+  const auto fresh = static_cast<std::uint16_t>(zones_.size());
+  if (zones_.size() >= kFewZones) {
+    if (const auto known = zone_numbers_.find(key); known != zone_numbers_.end())
+      return known->second;
+    if (fresh == kSelectionCheck) return 0;
+    zone_numbers_.emplace(key, fresh);
+  }
+  zones_.push_back(wanted);
+  return fresh;
+}
+
+void ZoneBuilder::assign_instructions(const FunctionView& function,
+                                      std::span<const BlockFacts> facts,
+                                      const FunctionSwitches& switches) {
+  zone_of_.resize(function.body.count);
+  for (Index b = kEntryBlock; b < function.graph.size(); ++b) {
+    const Block& block = function.graph[b];
+    const BlockCases& cases = switches.blocks[b];
+    const Index first_test = std::min(cases.first_test, block.end);
+    if (first_test > block.first) {
+      const std::uint16_t zone = facts[b].filler
+                                     ? zone_of_[block.first - 1]
+                                     : zone_for({.path = cases.path, .error = facts[b].error});
+      std::fill(zone_of_.begin() + block.first, zone_of_.begin() + first_test, zone);
+    }
+    if (first_test < block.end) {
+      std::fill(zone_of_.begin() + first_test, zone_of_.begin() + block.end,
+                zone_for({.path = cases.test_path, .dispatches = cases.dispatches}));
+    }
+  }
+}
+
+void ZoneBuilder::find_inlays(const FunctionView& function, std::span<const JumpTable> tables) {
+  inlays_.clear();
+  for (const SeenConstant& literal : function.seen.literals) {
+    inlays_.push_back(
+        {static_cast<Address>(literal.place.offset), literal.size, zone_of_[literal.instruction]});
+  }
+  for (const JumpTable& table : tables) {
+    inlays_.push_back({table.address, table.size, zone_of_[table.jump]});
+  }
+  std::stable_sort(inlays_.begin(), inlays_.end(),
+                   [](const Inlay& a, const Inlay& b) { return a.address < b.address; });
+  // What several zones read belongs to none of their cases, and is an error path's only if all are.
+  for (auto first = inlays_.begin(), next = first; first != inlays_.end(); first = next) {
+    for (; next != inlays_.end() && next->address == first->address; ++next) {
+      const Zone a = zones_[first->reader];
+      const Zone b = zones_[next->reader];
+      if (first->reader == next->reader) continue;
+      first->reader = zone_for(
+          {.path = a.path == b.path ? a.path : std::uint16_t{0}, .error = a.error && b.error});
+    }
+  }
+}
+
+void ZoneBuilder::add_span(Address address, std::uint64_t size, std::uint16_t zone,
+                           bool starts_error_block) {
+  if (size == 0) return;
+  if (!spans_.empty() && !starts_error_block && spans_.back().zone == zone &&
+      spans_.back().address + spans_.back().size == address) {
+    spans_.back().size += static_cast<std::uint32_t>(size);
+  } else {
+    spans_.push_back({address, static_cast<std::uint32_t>(size), zone, starts_error_block});
+  }
+}
+
+void ZoneBuilder::add_data(Address start, Address end, std::uint16_t neighbour) {
+  const auto add = [&](Address stop, std::uint16_t reader) {
+    if (stop <= start) return;
+    Zone zone = zones_[reader];
+    zone.data = true;
+    add_span(start, stop - start, zone_for(zone), false);
+    start = stop;
+  };
+  auto inlay = std::partition_point(inlays_.begin(), inlays_.end(),
+                                    [&](const Inlay& i) { return i.address < start; });
+  for (; inlay != inlays_.end() && inlay->address < end; ++inlay) {
+    add(inlay->address, neighbour);
+    neighbour = inlay->reader;
+    add(std::min(end, inlay->address + inlay->size), neighbour);
+  }
+  add(end, neighbour);
+}
+
+void ZoneBuilder::cut_spans(const FunctionView& function, std::span<const BlockFacts> facts) {
+  const Body& body = function.body;
+  const auto starts_error_block = [&](Index b) {
+    const std::span<const Index> before = function.graph.predecessors(b);
+    return facts[b].error && !facts[b].filler &&
+           (before.empty() || std::any_of(before.begin(), before.end(), [&](Index from) {
+              return !facts[from].error && !facts[from].filler;
+            }));
+  };
+  spans_.clear();
+  std::uint16_t zone = 0;
+  for (std::size_t part = 0; part < body.parts.size(); ++part) {
+    Address at = body.parts[part].address;
+    for (Index i = body.part_starts[part]; i < body.part_starts[part + 1];) {
+      if (body.addresses[i] > at) add_data(at, body.addresses[i], zone);
+      const Index b = function.graph.block_of(i);
+      const Block& block = function.graph[b];
+      const Index first = i;
+      zone = zone_of_[i];
+      for (at = body.addresses[i]; i < block.end && zone_of_[i] == zone && body.addresses[i] == at;
+           ++i) {
+        at += body.instructions()[i].size;
+      }
+      add_span(body.addresses[first], at - body.addresses[first], zone,
+               first == block.first && starts_error_block(b));
+    }
+    if (at < body.parts[part].end()) add_data(at, body.parts[part].end(), zone);
+  }
+}
+
+// In the order of their instructions, so that two copies of a function list them alike.
+void ZoneBuilder::collect_references(const FunctionView& function,
+                                     std::span<const JumpTable> tables) {
+  const Body& body = function.body;
+  thread_local std::vector<SeenReference> seen;
+  seen = function.seen.references;
+  for (SeenReference& reference : seen) {
+    for (const JumpTable& table : tables) {
+      if (table.address == reference.target) reference = {table.address, table.jump, Access::Table};
+    }
+  }
+  std::sort(seen.begin(), seen.end(), [](const SeenReference& a, const SeenReference& b) {
+    return a.instruction != b.instruction ? a.instruction < b.instruction : a.target < b.target;
+  });
+
+  references_.clear();
+  auto next = seen.begin();
+  for (Index i = 0; i < body.count; ++i) {
+    const Index callee = function.callees[i];
+    if (callee != kNoIndex) {
+      references_.push_back({body.instructions()[i].target, callee, zone_of_[i], Access::Call});
+    }
+    for (; next != seen.end() && next->instruction == i; ++next) {
+      if (body.part_at(next->target) != kNoIndex) continue;
+      const Index entity = function.surroundings.layout.entity_at(next->target);
+      if (entity == kNoIndex || entity != callee) {
+        references_.push_back({next->target, entity, zone_of_[i], next->access});
+      }
+    }
+  }
+}
+
+void ZoneBuilder::mark_varying(const FunctionView& function) {
+  const Body& body = function.body;
+  varying_.assign(offset_in(body, ~Address{0}) / 8 + 2, 0);
+  const auto mark_byte = [&](std::size_t at) {
+    if (at / 8 < varying_.size()) varying_[at / 8] |= static_cast<std::uint8_t>(1U << (at % 8));
+  };
+  const auto mark = [&](Index i) {
+    const Instruction& instruction = body.instructions()[i];
+    std::size_t at = offset_in(body, body.addresses[i]) + instruction.field_offset;
+    for (std::uint32_t mask = instruction.field_mask; mask != 0; mask >>= 8, ++at) {
+      if ((mask & 0xff) != 0) mark_byte(at);
+    }
+  };
+  for (const Index i : function.seen.address_parts) mark(i);
+  for (Index i = 0; i < body.count; ++i) {
+    const Instruction& instruction = body.instructions()[i];
+    if (instruction.field_mask == 0) continue;
+    const bool leaves = instruction.flow == Flow::Call ||
+                        (instruction.flow == Flow::Jump &&
+                         body.part_at(instruction.target) != body.part_at(body.addresses[i]));
+    if (leaves || zones_[zone_of_[i]].error) mark(i);
+  }
+
+  const Memory& memory = function.surroundings.memory;
+  const auto mark_inlay = [&](Address address, std::uint64_t size) {
+    for (std::uint64_t i = 0; i < size && body.part_at(address + i) != kNoIndex; ++i) {
+      mark_byte(offset_in(body, address + i));
+    }
+  };
+  for (const SeenConstant& literal : function.seen.literals) {
+    if (memory.image().target.position_independent ||
+        memory.section_at(literal.number) != nullptr) {
+      mark_inlay(static_cast<Address>(literal.place.offset), literal.size);
+    }
+  }
+  for (const Inlay& inlay : inlays_) {
+    if (inlay.size > 8) mark_inlay(inlay.address, inlay.size);
+  }
+}
+
+}  // namespace sizediff

@@ -1,0 +1,187 @@
+#include "targets.h"
+
+#include <elf.h>
+#include <fmt/format.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <array>
+#include <stdexcept>
+
+#include "api/formats.h"
+#include "ci/budget.h"
+#include "ci/comment_body.h"
+#include "ledger/snapshot.h"
+#include "names/demangle.h"
+#include "read/archive/members.h"
+#include "read/elf/unwind.h"
+#include "read/map/linker_map.h"
+#include "report/json.h"
+
+namespace sizediff {
+namespace {
+
+void require(bool holds, const char* promise) {
+  if (!holds) throw std::logic_error(promise);
+}
+
+// For the readers that take a path.
+class MemoryFile {
+ public:
+  explicit MemoryFile(std::string_view contents) : descriptor_(memfd_create("input", 0)) {
+    require(write(descriptor_, contents.data(), contents.size()) == std::ssize(contents),
+            "the input can be stored");
+  }
+  ~MemoryFile() { close(descriptor_); }
+  MemoryFile(const MemoryFile&) = delete;
+  MemoryFile& operator=(const MemoryFile&) = delete;
+
+  std::string path() const { return fmt::format("/proc/self/fd/{}", descriptor_); }
+
+ private:
+  int descriptor_;
+};
+
+InputFile file_of(std::string_view input) { return {"input", std::string(input)}; }
+
+template <typename Claim>
+void check_claims(const Image& image, const std::vector<Claim>& claims) {
+  for (const Claim& claim : claims) {
+    const Section& section = image.sections.at(claim.section);
+    require(fits(claim.address - section.address, claim.size, section.size),
+            "a claim lies in its section");
+  }
+}
+
+void check_image(const Image& image) {
+  check_claims(image, image.symbols);
+  check_claims(image, image.input_sections);
+  check_claims(image, image.attachments);
+}
+
+void read_build(std::string_view input) {
+  const BuildFiles files = open_build({"input"}, file_of(input));
+  const Image image = read_image(files);
+  check_image(image);
+  std::uint64_t size = 0;
+  for (const Section& section : image.sections) {
+    if (section.measures.has(Measure::File)) size += section.size;
+  }
+  require(size == files.file.bytes().size(), "the sections cover the file");
+}
+
+void fuzz_elf(std::string_view input) {
+  if (looks_like_elf(as_bytes(input))) read_build(input);
+}
+
+void fuzz_archive(std::string_view input) {
+  if (looks_like_archive(as_bytes(input))) read_build(input);
+}
+
+void fuzz_map(std::string_view input) { check_image(read_map_alone(file_of(input), {"input"})); }
+
+// The input is each kind of table at once, amid code that fills the rest of the addresses.
+void fuzz_unwind(std::string_view input) {
+  for (const std::string_view name : {".eh_frame", ".eh_frame_hdr", ".ARM.exidx"}) {
+    const bool arm = name == ".ARM.exidx";
+    const Address middle = 1 << 30;
+    ElfFile elf{.encoding = {.word_size = static_cast<std::uint8_t>(arm ? 4 : 8)},
+                .type = ET_DYN,
+                .machine = static_cast<std::uint16_t>(arm ? EM_ARM : EM_X86_64)};
+    elf.sections = {{},
+                    {".text", SHT_PROGBITS, SHF_ALLOC | SHF_EXECINSTR, 0, 0, middle},
+                    {name, static_cast<std::uint32_t>(arm ? SHT_ARM_EXIDX : SHT_PROGBITS), SHF_ALLOC,
+                     middle, 0, input.size()},
+                    {".gcc_except_table", SHT_PROGBITS, SHF_ALLOC, middle + input.size(), 0, middle}};
+    elf.sections[2].bytes = as_bytes(input);
+    Image image;
+    add_sections(elf, {}, image);
+    add_unwind_tables(elf, AddressSpace(elf, image), {}, image);
+    check_image(image);
+  }
+}
+
+// Names from which each built-in runtime is recognised.
+constexpr std::array<std::string_view, 8> kRuntimeNames = {
+    "_ZN5torch8executor6native7add_outERN10executorch7runtime20KernelRuntimeContextE",
+    "_ZN10executorch7runtime16register_kernelsEv",
+    "_ZN6tflite16Register_CONV_2DEv",
+    "arm_convolve_1x1_s8_fast",
+    "xnn_f32_gemm_minmax_ukernel_2x4__scalar",
+    "_ZNK11onnxruntime3AddIfE7ComputeEPNS_15OpKernelContextE",
+    "_ZN2at6native10mul_kernelERNS_18TensorIteratorBaseE",
+    "ggml_compute_forward_rms_norm_f32"};
+
+void apply(const Rulebook& rulebook, std::string_view name) {
+  rulebook.read_name(name, "op_add.cpp.o");
+  rulebook.kernel_of_file(name);
+  rulebook.is_operator_name(name);
+  rulebook.operator_key(name);
+  rulebook.group_of(name, "libx.a(y.o)", "y.cpp", "aten::add.out");
+}
+
+void fuzz_names(std::string_view input) {
+  static const Rulebook rulebook(load_rules(), {.names = kRuntimeNames});
+  shortened(demangled(input), 10 + input.size() % 100);
+  template_of(input);
+  namespace_of(input);
+  name_key(input);
+  hot_part_of(input);
+  apply(rulebook, input);
+}
+
+void fuzz_rules(std::string_view input) {
+  const MemoryFile file(input);
+  const std::array paths = {file.path()};
+  const Rulebook rulebook(load_rules(paths), {.names = std::span(kRuntimeNames).subspan(3, 1)});
+  for (const std::string_view name : kRuntimeNames) apply(rulebook, name);
+  rulebook.unmatched_rules();
+}
+
+void fuzz_budget(std::string_view input) { read_budget_file(MemoryFile(input).path()); }
+
+void fuzz_report(std::string_view input) {
+  const std::array reports = {report_from_json(input, "input")};
+  CommentBody(reports, "key", "").within(2000);
+}
+
+void render_all(const Request& request) {
+  const Analysis analysis = run_analysis(request);
+  for (const ReportFormat& format : report_formats()) format.render(analysis, {});
+}
+
+void fuzz_snapshot(std::string_view input) {
+  if (!is_snapshot(file_of(input))) return;
+  const MemoryFile file(input);
+  render_all({.old_build = BuildPaths{file.path()}, .new_build = {file.path()}});
+  render_all({.new_build = {file.path()}});
+}
+
+// The input is a build, and perhaps its map after this line.
+constexpr std::string_view kMapFollows = "\n=== map ===\n";
+
+void fuzz_show(std::string_view input) {
+  const std::size_t end = input.find(kMapFollows);
+  const MemoryFile build(input.substr(0, end));
+  const MemoryFile map(end == input.npos ? "" : input.substr(end + kMapFollows.size()));
+  Request request{.new_build = {build.path()}};
+  if (end != input.npos) request.new_build.map = map.path();
+  render_all(request);
+}
+
+constexpr std::array<FuzzTarget, 10> kTargets = {{{"elf", fuzz_elf},
+                                                  {"archive", fuzz_archive},
+                                                  {"map", fuzz_map},
+                                                  {"unwind", fuzz_unwind},
+                                                  {"names", fuzz_names},
+                                                  {"rules", fuzz_rules},
+                                                  {"budget", fuzz_budget},
+                                                  {"report", fuzz_report},
+                                                  {"snapshot", fuzz_snapshot},
+                                                  {"show", fuzz_show}}};
+
+}  // namespace
+
+std::span<const FuzzTarget> fuzz_targets() { return kTargets; }
+
+}  // namespace sizediff

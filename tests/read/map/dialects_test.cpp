@@ -94,6 +94,12 @@ TEST_CASE("gold's fill is padding in code, and content in .interp") {
   CHECK(image.input_sections[2].content == Content::Padding);
 }
 
+TEST_CASE("gold's headings may be in any language") {
+  const std::string text = replaced(replaced(map_sample("gold"), "Memory map", "Carte mémoire"),
+                                    "file header", "en-tête de fichier");
+  CHECK(everything_in(read_map_text(text)) == everything_in(read_map_text(map_sample("gold"))));
+}
+
 TEST_CASE("lld's older columns are read, without mapping symbols or the Thumb bit") {
   const Image image = read_map_text(map_sample("lld"));
   CHECK(total(image, Measure::Load) == 0x2e + 8);

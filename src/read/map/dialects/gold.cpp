@@ -4,7 +4,14 @@
 namespace sizediff {
 namespace {
 
-bool recognises(std::string_view line) { return line.starts_with("** file header"); }
+bool recognises(std::string_view line) {
+  return line.starts_with("** ") && (line == "** file header" || gnu_row(line));
+}
+
+// The map starts with the file's headers or, in a relocatable link, with a section.
+bool starts_map(std::string_view line) {
+  return line.starts_with(" ** ") || (indent_of(line) == 0 && gnu_row(line));
+}
 
 class GoldSections : public GnuSections {
  public:
@@ -34,9 +41,9 @@ class GoldSections : public GnuSections {
 
 void parse(Lines& lines, ParsedMap& map) {
   GnuPreamble preamble(map);
-  for (std::string_view line; lines.next(line) && !recognises(trimmed(line));) preamble.read(line);
-  std::string_view size_of_header;
-  lines.next(size_of_header);
+  std::string_view line;
+  for (Lines ahead = lines; ahead.next(line) && !starts_map(line); lines = ahead)
+    preamble.read(line);
   map.lists_discarded = true;
   GoldSections(lines, map).read();
 }

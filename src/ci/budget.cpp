@@ -1,10 +1,12 @@
 #include "ci/budget.h"
 
 #include <fmt/ranges.h>
+#include <yaml-cpp/eventhandler.h>
 #include <yaml-cpp/yaml.h>
 
 #include <algorithm>
 #include <set>
+#include <sstream>
 
 #include "base/fail.h"
 #include "base/input_file.h"
@@ -23,14 +25,35 @@ struct Setting {
   std::string origin;
 };
 
+// YAML::LoadAll would tell too, but at a stray comma it finds empty documents without end.
+std::optional<int> second_document_line(const std::string& text) {
+  struct Starts : YAML::EventHandler {
+    using Mark = const YAML::Mark&;
+    using Tag = const std::string&;
+    void OnDocumentStart(Mark mark) override { line = mark.line + 1; }
+    void OnDocumentEnd() override {}
+    void OnNull(Mark, YAML::anchor_t) override {}
+    void OnAlias(Mark, YAML::anchor_t) override {}
+    void OnScalar(Mark, Tag, YAML::anchor_t, const std::string&) override {}
+    void OnSequenceStart(Mark, Tag, YAML::anchor_t, YAML::EmitterStyle::value) override {}
+    void OnSequenceEnd() override {}
+    void OnMapStart(Mark, Tag, YAML::anchor_t, YAML::EmitterStyle::value) override {}
+    void OnMapEnd() override {}
+    int line = 0;
+  } starts;
+  std::istringstream stream(text);
+  YAML::Parser parser(stream);
+  if (!parser.HandleNextDocument(starts) || !parser.HandleNextDocument(starts)) return std::nullopt;
+  return starts.line;
+}
+
 class BudgetFileReader {
  public:
   explicit BudgetFileReader(std::string path) : path_(std::move(path)) {}
 
-  std::vector<Budget> read(const std::vector<YAML::Node>& documents) {
-    if (documents.size() > 1) fail("{}: a budget file is one document.", origin_of(documents[1]));
-    if (documents.empty() || documents[0].IsNull()) fail("{} holds no budgets.", path_);
-    for (const Setting& list : settings_of(documents[0], "budgets: [{max_size: 512KiB}]")) {
+  std::vector<Budget> read(const YAML::Node& document) {
+    if (document.IsNull()) fail("{} holds no budgets.", path_);
+    for (const Setting& list : settings_of(document, "budgets: [{max_size: 512KiB}]")) {
       if (list.key != "budgets" && list.key != "forbid") {
         fail("{}: unknown key '{}'. A budget file has the lists 'budgets' and 'forbid'.",
              list.origin, list.key);
@@ -136,7 +159,11 @@ std::vector<Budget> read_budget_file(const std::string& path) {
   if (file.text().size() > kLargestBudgetFile)
     fail("{} is over 1 MiB: it is no budget file.", path);
   try {
-    return BudgetFileReader(path).read(YAML::LoadAll(std::string(file.text())));
+    const std::string text(file.text());
+    if (const std::optional<int> line = second_document_line(text)) {
+      fail("{}:{}: a budget file is one document.", path, *line);
+    }
+    return BudgetFileReader(path).read(YAML::Load(text));
   } catch (const YAML::Exception& error) {
     fail("{}:{}: this is not YAML: {}.", path, error.mark.line + 1, error.msg);
   }

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <map>
 
+#include "code/isa/thumb_tables.h"
+
 namespace sizediff {
 namespace {
 
@@ -81,7 +83,14 @@ void decode_part(Decoder& decoder, const Memory& memory, const Extent& part, Bod
     if (has_literals) note_literals(instruction, at, part.end(), literals);
     body.addresses.push_back(at);
     ++body.count;
+    if (mode == CodeMode::Thumb && instruction.flow == Flow::Call)
+      rewrite_case_call(instruction, at, memory);
     at += instruction.size;
+    // Where a mapping symbol follows, it tells better.
+    if (mode == CodeMode::Thumb && instruction.flow == Flow::JumpIndirect &&
+        modes.next_change() > at + 2) {
+      at += inline_table_size(body.instructions(), at, part, memory);
+    }
   }
 }
 

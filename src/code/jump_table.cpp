@@ -26,6 +26,14 @@ Lanes lanes_reaching(Index block, Value index, const FlowGraph& graph, const Obs
   return lanes != 0 ? lanes : kAllLanes;
 }
 
+Lanes possible_lanes(Index block, const FlowGraph& graph, const Observations& seen,
+                     const Values& values) {
+  const Decision& decision = seen.decisions[block];
+  int budget = 12;
+  return lanes_reaching(block, decision.table_index, graph, seen, values, budget) &
+         lanes_along({}, decision, decision.table_index, values);
+}
+
 }  // namespace
 
 JumpTable read_jump_table(const Memory& memory, const Body& body, const FlowGraph& graph,
@@ -34,11 +42,9 @@ JumpTable read_jump_table(const Memory& memory, const Body& body, const FlowGrap
   const Value entry = values.source(target);
   const Value address = values.entry_address(entry);
   const unsigned entry_size = values.loaded_size(entry);
-  const Decision& decision = seen.decisions[block];
+
   const LaneValues lane_addresses = values.evaluate(address, kTriedValues);
-  int budget = 12;
-  const Lanes possible = lanes_reaching(block, decision.table_index, graph, seen, values, budget) &
-                         lanes_along({}, decision, decision.table_index, values);
+  const Lanes possible = possible_lanes(block, graph, seen, values);
 
   // Where no check that we can see bounds the index, the table ends at the first entry that leads
   // to no instruction.
@@ -82,6 +88,19 @@ JumpTable read_jump_table(const Memory& memory, const Body& body, const FlowGrap
     for_each_lane(possible,
                   [&](unsigned i) { known->lanes |= lane_addresses[i] == at ? lane(i) : 0; });
   }
+  return table;
+}
+
+JumpTable read_branch_row(const Body& body, const FlowGraph& graph, const Observations& seen,
+                          const Values& values, Index block, Value target) {
+  JumpTable table = {graph[block].end - 1};
+  const Lanes possible = possible_lanes(block, graph, seen, values);
+  if ((possible & kImpossibleLanes) != 0) return table;
+  const LaneValues destinations = values.evaluate(target, kTriedValues);
+  for_each_lane(possible, [&](unsigned i) {
+    const Index instruction = body.instruction_at(destinations[i] & ~Address{1});
+    if (instruction != kNoIndex) table.targets.push_back({instruction, lane(i)});
+  });
   return table;
 }
 

@@ -11,4 +11,8 @@ JumpTable read_jump_table(const Memory& memory, const Body& body, const FlowGrap
                           const Observations& seen, const Values& values, Index block,
                           Value target);
 
+// The same where `target` is computed from the index alone. The result has no bytes of its own.
+JumpTable read_branch_row(const Body& body, const FlowGraph& graph, const Observations& seen,
+                          const Values& values, Index block, Value target);
+
 }  // namespace sizediff

@@ -155,15 +155,17 @@ void Tracker::run_block(Index block, MachineState& state, std::vector<JumpTable>
         seen_.decisions[block].condition = condition(instruction.condition, state);
       continue;
     }
-    for (const Step& step : steps_of(instruction)) run_step(step, state);
-    if (instruction.conditional && instruction.flow == Flow::Next) {
-      for (const Step& step : steps_of(instruction)) {
-        const bool sets_flags =
-            step.operation == Operation::Compare || step.operation == Operation::Test;
-        state.overwrite(sets_flags ? kFlagsMask : bit(step.to), values_);
-      }
-    } else if (instruction.conditional && at_ + 1 == end) {
-      seen_.decisions[block].condition = condition(instruction.condition, state);
+    if (!instruction.conditional) {
+      for (const Step& step : steps_of(instruction)) run_step(step, state);
+    } else if (instruction.flow == Flow::Next) {
+      run_perhaps(instruction, state);
+    } else {
+      // A branch that compares, as cbz does, leaves the processor's flags alone.
+      const MachineState::Flags flags = state.flags;
+      for (const Step& step : steps_of(instruction)) run_step(step, state);
+      if (at_ + 1 == end)
+        seen_.decisions[block].condition = condition(instruction.condition, state);
+      state.flags = flags;
     }
     const Value through = state.registers[instruction.through];
     if (instruction.overwrites != 0) state.overwrite(instruction.overwrites, values_);
@@ -177,6 +179,24 @@ void Tracker::run_block(Index block, MachineState& state, std::vector<JumpTable>
       run_indirect_jump(block, through, tables);
     }
     if (is_call(instruction)) run_call(state);
+  }
+}
+
+// An instruction that may or may not take effect, as in Thumb's IT block.
+void Tracker::run_perhaps(const Instruction& instruction, MachineState& state) {
+  const auto before = state.registers;
+  const std::size_t stores = seen_.stores.size();
+  for (const Step& step : steps_of(instruction)) run_step(step, state);
+  seen_.stores.resize(stores);
+  for (const Step& step : steps_of(instruction)) {
+    if (step.operation == Operation::Compare || step.operation == Operation::Test) {
+      state.flags = {};
+    } else if (step.to < kScratch) {
+      // The stack pointer moves only on the way to a return under the same condition.
+      state.registers[step.to] = step.to == convention_.stack_pointer
+                                     ? before[step.to]
+                                     : values_.either(before[step.to], state.registers[step.to]);
+    }
   }
 }
 
@@ -195,14 +215,20 @@ void Tracker::run_call(MachineState& state) {
 }
 
 void Tracker::run_indirect_jump(Index block, Value target, std::vector<JumpTable>& tables) {
-  const Value address = values_.entry_address(values_.source(target));
+  Value address = values_.entry_address(values_.source(target));
+  // Arm's `add pc, pc, r0, lsl #2` has no table, but leads into a row of branches.
+  const bool into_row =
+      address == Value::None && body_->part_at(values_.anchor(target).value_or(0)) != kNoIndex;
+  if (into_row) address = target;
   if (address == Value::None) return;
   Decision& decision = seen_.decisions[block];
   decision.table_index = values_.source(address);
   decision.narrow_index = values_.is_narrow(address);
   const auto is_this = [&](const JumpTable& table) { return table.jump == at_; };
   if (std::any_of(tables.begin(), tables.end(), is_this)) return;
-  JumpTable table = read_jump_table(memory_, *body_, *graph_, seen_, values_, block, target);
+  JumpTable table = into_row
+                        ? read_branch_row(*body_, *graph_, seen_, values_, block, target)
+                        : read_jump_table(memory_, *body_, *graph_, seen_, values_, block, target);
   if (!table.targets.empty()) tables.push_back(std::move(table));
 }
 
@@ -355,7 +381,7 @@ void Tracker::note_access(Value address) {
   if (values_.is_constant(address)) {
     refer(values_.number(address), Access::Contents);
   } else if (!target_.position_independent) {
-    const auto table = static_cast<Address>(values_.place_of(address).offset);
+    const Address table = values_.as_address(values_.place_of(address).offset);
     if (table >= kLeastImmediateAddress) refer(table, Access::Pointer);
   }
 }

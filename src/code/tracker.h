@@ -80,6 +80,7 @@ class Tracker {
   void run_block(Index block, MachineState& state, std::vector<JumpTable>& tables);
   void pass_on(Index block, Index slot);
   void run_step(const Step& step, MachineState& state);
+  void run_perhaps(const Instruction& instruction, MachineState& state);
   void run_call(MachineState& state);
   void run_indirect_jump(Index block, Value target, std::vector<JumpTable>& tables);
   Value operand(const Operand& operand, const MachineState& state);

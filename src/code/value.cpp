@@ -241,15 +241,20 @@ Value Values::entry_address(Value unknown) const {
   return kind(unknown) == Kind::Entry ? node(unknown).a : Value::None;
 }
 
+Address Values::as_address(std::int64_t offset) const {
+  return extended(static_cast<Address>(offset), pointer_size_, false);
+}
+
 std::optional<Address> Values::anchor(Value address) const {
   // Smaller offsets are those of fields.
   constexpr std::int64_t kLeastTableAddress = 0x100;
   const Place place = place_of(address);
-  const bool indexed =
-      place.base != Value::None &&
-      (source(place.base) != place.base || is_narrow(place.base) || place.offset >= 0x1000);
-  if (!indexed || place.offset < kLeastTableAddress) return std::nullopt;
-  return static_cast<Address>(place.offset);
+  const Address table = as_address(place.offset);
+  const bool indexed = place.base != Value::None && (source(place.base) != place.base ||
+                                                     is_narrow(place.base) || table >= 0x1000);
+  if (!indexed || (place.offset < kLeastTableAddress && place.offset > -0x1000))
+    return std::nullopt;
+  return table;
 }
 
 LaneValues Values::evaluate(Value value, const LaneValues& unknown) const {

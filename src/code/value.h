@@ -65,6 +65,8 @@ class Values {
   unsigned loaded_size(Value unknown) const;
   // Of a table's entry, its address; None for other values.
   Value entry_address(Value unknown) const;
+  // An offset keeps its sign; an address in the upper half of 32 bits has none.
+  Address as_address(std::int64_t offset) const;
   // The constant address that an expression adds its index to.
   std::optional<Address> anchor(Value address) const;
 

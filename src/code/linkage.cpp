@@ -109,6 +109,10 @@ void add_stubs(const Memory& memory, Layout& layout) {
     decode_body(*decoder, memory, {&table, 1}, body);
     find_stubs(body, table, layout, image.target.pointer_size, stubs);
   }
+  for (const Extent& stub : stubs) {
+    Entity& entity = layout.entities[stub.entity];
+    if (entity.kind == OwnerKind::Import) entity.address = stub.address;
+  }
   layout.add_extents(std::move(stubs), memory);
 }
 

@@ -1,0 +1,200 @@
+#include "attribute/dtypes.h"
+
+#include <fmt/format.h>
+
+#include <map>
+
+namespace sizediff {
+namespace {
+
+// Lists of dtypes as the nodes of a tree, so that what two have in common is a walk towards the
+// root.
+class Instantiations {
+ public:
+  static constexpr Index kNone = 0;
+  static constexpr Index kShared = 1;
+
+  explicit Instantiations(TextPool& texts)
+      : texts_(texts), nodes_{{}, {Text::Shared, Text::Shared, Text::Shared, kNone, 1}} {}
+
+  // A dtype takes the place of [shared], and [shared] adds nothing to a dtype.
+  Index with(Index list, Text dtype) {
+    if (dtype == Text::Shared) return list == kNone ? kShared : list;
+    if (list == kShared) list = kNone;
+    for (Index node = list; node != kNone; node = nodes_[node].outer) {
+      if (nodes_[node].innermost == dtype) return list;
+    }
+    const auto [entry, fresh] =
+        children_.try_emplace({list, dtype}, static_cast<Index>(nodes_.size()));
+    if (fresh && list == kNone) {
+      nodes_.push_back({dtype, dtype, dtype, list, 1});
+    } else if (fresh) {
+      const Node outer = nodes_[list];
+      const Text text = texts_.intern(fmt::format("{}+{}", texts_[outer.text], texts_[dtype]));
+      nodes_.push_back({outer.outermost, dtype, text, list, outer.depth + 1});
+    }
+    return entry->second;
+  }
+
+  Index common(Index a, Index b) const {
+    if (a == kNone || b == kNone) return kNone;
+    while (a != b) {
+      Index& deeper = nodes_[a].depth > nodes_[b].depth ? a : b;
+      deeper = nodes_[deeper].outer;
+    }
+    return a == kNone ? kShared : a;
+  }
+
+  Text outermost(Index list) const { return nodes_[list].outermost; }
+  Text text(Index list) const { return nodes_[list].text; }
+
+ private:
+  struct Node {
+    Text outermost = Text::Empty;
+    Text innermost = Text::Empty;
+    Text text = Text::Empty;
+    Index outer = kNone;
+    unsigned depth = 0;
+  };
+
+  TextPool& texts_;
+  std::vector<Node> nodes_;
+  std::map<std::pair<Index, Text>, Index> children_;
+};
+
+class DtypeSpread {
+ public:
+  DtypeSpread(const Program& program, std::span<const OperatorLabel> operators,
+              const DtypeSwitches& switches, TextPool& texts)
+      : program_(program),
+        graph_(program.graph),
+        operators_(operators),
+        switches_(switches),
+        texts_(texts),
+        lists_(texts),
+        inherited_(graph_.entity_count(), kNoIndex) {
+    result_.parts.resize(graph_.part_count());
+  }
+
+  Dtypes run() {
+    // The head of a cycle is labelled before some of its referrers are, so it inherits nothing.
+    std::vector<bool> passed(graph_.entity_count());
+    for (const Index entity : graph_.order()) {
+      for (const Link& link : graph_.links_of(entity)) {
+        if (passed[link.to]) inherited_[link.to] = Instantiations::kNone;
+      }
+      passed[entity] = true;
+    }
+    for (const Index entity : graph_.order()) label(entity);
+    std::stable_sort(result_.cases.begin(), result_.cases.end(),
+                     [](const DtypeCase& a, const DtypeCase& b) { return a.owner < b.owner; });
+    return std::move(result_);
+  }
+
+ private:
+  struct Known {
+    Index list = Instantiations::kNone;
+    LabelEvidence evidence = LabelEvidence::None;
+  };
+
+  // The evidence is that for the outermost dtype.
+  Known with(Known known, Text dtype, LabelEvidence evidence) {
+    const Index list = lists_.with(known.list, dtype);
+    return {list,
+            lists_.outermost(list) == lists_.outermost(known.list) ? known.evidence : evidence};
+  }
+
+  Known whole_entity(Index entity) {
+    const NameFacts& name = program_.name(entity);
+    Known known;
+    const Index inherited = inherited_[entity];
+    if (inherited != kNoIndex && inherited != Instantiations::kNone && !graph_.is_pinned(entity) &&
+        (!name.library || name.dtypes.empty())) {
+      known = {inherited, LabelEvidence::Reference};
+    }
+    for (const std::string& dtype : name.dtypes) {
+      known = with(known, texts_.intern(dtype), LabelEvidence::Name);
+    }
+    return known;
+  }
+
+  Text dtype_of(const DtypeEnum& dtypes, Lanes values) {
+    if (!is_one_dtype(values)) return Text::Shared;
+    const unsigned value = first_lane(values);
+    return value < dtypes.names.size() ? texts_.intern(dtypes.names[value]) : Text::Empty;
+  }
+
+  void label(Index entity) {
+    const FunctionTrace& trace = program_.code.trace_of(entity);
+    paths_.assign(std::max<std::size_t>(trace.paths.size(), 1), whole_entity(entity));
+    for (std::size_t p = 1; p < trace.paths.size(); ++p) {
+      const CasePath& path = trace.paths[p];
+      paths_[p] = paths_[path.outer];
+      const DtypeEnum* dtypes = switches_.enum_of(entity, path.in_switch);
+      const Text dtype = dtypes != nullptr ? dtype_of(*dtypes, path.values) : Text::Empty;
+      if (dtype != Text::Empty) paths_[p] = with(paths_[p], dtype, LabelEvidence::SwitchCase);
+    }
+    for (std::uint16_t number = 0; number < trace.switches.size(); ++number)
+      add_cases(entity, number);
+
+    const Index first = graph_.first_part(entity);
+    for (Index part = first; part < graph_.first_part(entity + 1); ++part) {
+      const Known known = paths_[trace.zones.empty() ? 0 : trace.zones[part - first].path];
+      result_.parts[part] = {lists_.outermost(known.list), lists_.text(known.list), known.evidence};
+      for (const Link& link : graph_.links_of_part(part)) {
+        Index& inherited = inherited_[link.to];
+        if (link.to == entity) continue;
+        inherited = inherited == kNoIndex ? known.list : lists_.common(inherited, known.list);
+      }
+    }
+  }
+
+  void add_cases(Index entity, std::uint16_t number) {
+    const DtypeEnum* dtypes = switches_.enum_of(entity, number);
+    if (dtypes == nullptr) return;
+    const Switch& found = program_.code.functions[entity].switches[number];
+    const Index within = paths_[found.within].list;
+    for_each_lane(found.live | found.failing, [&](unsigned value) {
+      DtypeCase entry = {entity,
+                         number,
+                         CaseState::Live,
+                         operators_[entity].op,
+                         dtype_of(*dtypes, lane(value)),
+                         Text::Shared,
+                         lists_.text(within)};
+      if (entry.dtype == Text::Empty) return;
+      const auto has = [&](Lanes lanes) { return (lanes & lane(value)) != 0; };
+      if (has(found.guarded)) entry.state = CaseState::Guarded;
+      if (has(found.failing)) {
+        entry.state = CaseState::Aborts;
+        entry.labelled = Text::Empty;
+      } else if (has(found.promoted)) {
+        const auto as = dtypes->computed_as.find(dtypes->names[value]);
+        if (as != dtypes->computed_as.end()) entry.labelled = texts_.intern(as->second);
+      } else if (has(found.own)) {
+        entry.labelled = entry.dtype;
+      }
+      result_.cases.push_back(entry);
+    });
+  }
+
+  const Program& program_;
+  const PartGraph& graph_;
+  std::span<const OperatorLabel> operators_;
+  const DtypeSwitches& switches_;
+  TextPool& texts_;
+  Instantiations lists_;
+  // For each entity, what its referrers so far agree on; kNoIndex before the first.
+  std::vector<Index> inherited_;
+  std::vector<Known> paths_;
+  Dtypes result_;
+};
+
+}  // namespace
+
+Dtypes spread_dtypes(const Program& program, std::span<const OperatorLabel> operators,
+                     const DtypeSwitches& switches, TextPool& texts) {
+  return DtypeSpread(program, operators, switches, texts).run();
+}
+
+}  // namespace sizediff

@@ -1,0 +1,72 @@
+#include "attribute/entity_names.h"
+
+#include <algorithm>
+
+#include "base/parallel.h"
+#include "base/stage_timer.h"
+
+namespace sizediff {
+namespace {
+
+// Keeps what an alias agrees on.
+void reconcile(NameFacts& facts, const NameFacts& alias) {
+  if (facts.behaviour == Behaviour::Ordinary) {
+    facts.behaviour = alias.behaviour;
+    facts.error_level = alias.error_level;
+  }
+  if (facts.kernel != alias.kernel) facts.kernel.clear();
+  const auto differ = std::mismatch(facts.dtypes.begin(), facts.dtypes.end(), alias.dtypes.begin(),
+                                    alias.dtypes.end());
+  facts.dtypes.erase(differ.first, facts.dtypes.end());
+}
+
+}  // namespace
+
+std::unique_ptr<Rulebook> open_rulebook(const Image& image, const Rules& rules) {
+  const StageTimer timer("recognise runtimes");
+  std::vector<std::string_view> names;
+  names.reserve(image.symbols.size() + image.imports.size());
+  for (const Symbol& symbol : image.symbols) names.push_back(symbol.name);
+  std::vector<std::string_view> objects;
+  objects.reserve(image.objects.size());
+  for (const Object& object : image.objects) objects.emplace_back(object.label);
+
+  // Firmware can keep its constants in .text.
+  std::vector<std::string_view> constants;
+  for (const bool in_code : {false, true}) {
+    if (in_code && image.target.position_independent) break;
+    for (const Section& section : image.sections) {
+      const bool fits =
+          in_code ? section.content == Content::Code
+                  : section.content == Content::Data || section.content == Content::String;
+      if (fits && section.mapped && !section.writable) constants.push_back(as_text(section.bytes));
+    }
+  }
+  return std::make_unique<Rulebook>(
+      rules, BuildSigns{names, objects, constants, image.target.pointer_size});
+}
+
+std::string_view file_of(const Entity& entity, const Image& image) {
+  if (entity.object != kNoIndex) return image.objects[entity.object].member;
+  return image.texts[entity.source];
+}
+
+std::vector<NameFacts> read_names(const Image& image, const Layout& layout,
+                                  const Rulebook& rulebook) {
+  const StageTimer timer("read names");
+  std::vector<NameFacts> facts(layout.entities.size());
+  parallel_for(facts.size(), [&](std::size_t i, unsigned) {
+    const Entity& entity = layout.entities[i];
+    if (entity.name.empty()) return;
+    const std::string_view file = file_of(entity, image);
+    facts[i] = rulebook.read_name(entity.name, file);
+    auto alias = std::partition_point(layout.aliases.begin(), layout.aliases.end(),
+                                      [&](const EntityAlias& a) { return a.entity < i; });
+    for (; alias != layout.aliases.end() && alias->entity == i; ++alias) {
+      reconcile(facts[i], rulebook.read_name(alias->name, file));
+    }
+  });
+  return facts;
+}
+
+}  // namespace sizediff

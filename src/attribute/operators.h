@@ -1,0 +1,28 @@
+// Operators spread from their seeds along references: what only one reaches is that operator's,
+// what several reach is [shared], and what one reaches along with the rest of the program is no
+// one's.
+#pragma once
+
+#include <vector>
+
+#include "attribute/operator_seeds.h"
+
+namespace sizediff {
+
+constexpr bool is_named(Text label) { return label != Text::Empty && label != Text::Shared; }
+
+// The label of what both have a share in.
+constexpr Text joined(Text a, Text b) {
+  return a == Text::Empty || a == b ? b : b == Text::Empty ? a : Text::Shared;
+}
+
+struct OperatorLabel {
+  Text op = Text::Empty;
+  LabelEvidence evidence = LabelEvidence::None;
+};
+
+// For each entity.
+std::vector<OperatorLabel> spread_operators(const Program& program,
+                                            std::vector<OperatorSeed> seeds);
+
+}  // namespace sizediff

@@ -1,0 +1,193 @@
+#include "ledger/settle.h"
+
+#include <algorithm>
+#include <limits>
+#include <tuple>
+
+#include "base/hash.h"
+#include "base/stage_timer.h"
+#include "ledger/duplicates.h"
+#include "ledger/owners.h"
+
+namespace sizediff {
+namespace {
+
+std::uint8_t saturated_sum(std::uint8_t a, std::uint8_t b) {
+  return static_cast<std::uint8_t>(std::min(a + b, 255));
+}
+
+class PieceMaker {
+ public:
+  PieceMaker(const Program& program, const Fingerprints& prints, const Duplicates& duplicates,
+             std::span<const Index> owner_of, Ledger& ledger)
+      : program_(program),
+        prints_(prints),
+        duplicates_(duplicates),
+        owner_of_(owner_of),
+        ledger_(ledger),
+        piece_of_(program.graph.part_count(), kNoIndex) {}
+
+  void add_pieces(std::span<const Stroke> strokes) {
+    std::vector<Index> first(ledger_.owners.size() + 1);
+    for (const Stroke& stroke : strokes) ++first[owner_of_[stroke.holder]];
+    for (std::size_t i = 1; i < first.size(); ++i) first[i] += first[i - 1];
+    std::vector<Index> order(strokes.size());
+    for (auto i = static_cast<Index>(strokes.size()); i-- > 0;) {
+      order[--first[owner_of_[strokes[i].holder]]] = i;
+    }
+
+    ledger_.pieces.reserve(strokes.size());
+    std::vector<Stroke> own;
+    for (Index owner = 0; owner < ledger_.owners.size(); ++owner) {
+      own.clear();
+      for (Index i = first[owner]; i < first[owner + 1]; ++i) own.push_back(strokes[order[i]]);
+      add_pieces_of(owner, own);
+    }
+  }
+
+  void add_references() {
+    const PartGraph& graph = program_.graph;
+    std::vector<Index> parts;
+    std::size_t links = 0;
+    for (Index part = 0; part < graph.part_count(); ++part) {
+      if (piece_of_[part] == kNoIndex || graph.links_of_part(part).empty()) continue;
+      parts.push_back(part);
+      links += graph.links_of_part(part).size();
+    }
+    std::stable_sort(parts.begin(), parts.end(),
+                     [&](Index a, Index b) { return piece_of_[a] < piece_of_[b]; });
+
+    ledger_.references.reserve(links);
+    std::vector<std::uint64_t> targets;
+    for (auto part = parts.begin(); part != parts.end();) {
+      const Index piece = piece_of_[*part];
+      targets.clear();
+      for (; part != parts.end() && piece_of_[*part] == piece; ++part) {
+        for (const Link& link : graph.links_of_part(*part)) {
+          if (owner_of_[link.to] == ledger_.pieces[piece].owner) continue;
+          targets.push_back(std::uint64_t{owner_of_[link.to]} << 1 |
+                            (link.access == Access::Call ? 0 : 1));
+        }
+      }
+      std::sort(targets.begin(), targets.end());
+      for (auto same = targets.begin(); same != targets.end();) {
+        const auto next = std::upper_bound(same, targets.end(), *same);
+        ledger_.references.push_back(
+            {piece, static_cast<Index>(*same >> 1),
+             static_cast<std::uint16_t>(std::min<std::ptrdiff_t>(next - same, 0xffff)),
+             (*same & 1) != 0 ? ReferenceKind::Use : ReferenceKind::Call});
+        same = next;
+      }
+    }
+  }
+
+  void add_code_spans() {
+    std::size_t count = 0;
+    for (const FunctionTrace& trace : program_.code.functions) count += trace.spans.size();
+    std::vector<CodeSpan>& spans = ledger_.code_spans;
+    spans.reserve(count);
+    for (Index entity = 0; entity < program_.code.functions.size(); ++entity) {
+      for (const ZoneSpan& span : program_.code.functions[entity].spans) {
+        const Index piece = piece_of_[program_.graph.first_part(entity) + span.zone];
+        if (!spans.empty() && spans.back().piece == piece &&
+            spans.back().address + spans.back().size == span.address) {
+          spans.back().size += span.size;
+        } else if (piece != kNoIndex) {
+          spans.push_back({span.address, span.size, piece});
+        }
+      }
+    }
+  }
+
+ private:
+  // A constant that has joined a function is a copy if the function is.
+  Index copy_of(Index owner, Index holder) const {
+    if (holder >= duplicates_.copy_of.size()) return kNoIndex;
+    const bool joined = program_.entity(holder).kind == OwnerKind::Constant &&
+                        ledger_.owners[owner].kind != OwnerKind::Constant;
+    const Index first = duplicates_.copy_of[joined ? owner : holder];
+    return first != kNoIndex ? owner_of_[first] : kNoIndex;
+  }
+
+  void add_pieces_of(Index owner, std::vector<Stroke>& strokes) {
+    const auto kind_of = [](const Stroke& s) { return std::tie(s.section, s.content, s.label); };
+    std::sort(strokes.begin(), strokes.end(), [&](const Stroke& a, const Stroke& b) {
+      return std::tuple(kind_of(a), a.part) < std::tuple(kind_of(b), b.part);
+    });
+    const Stroke* previous = nullptr;
+    for (const Stroke& stroke : strokes) {
+      if (previous == nullptr || kind_of(*previous) != kind_of(stroke) ||
+          ledger_.pieces.back().size > std::numeric_limits<std::uint32_t>::max() - stroke.size) {
+        ledger_.pieces.push_back({.owner = owner,
+                                  .section = stroke.section,
+                                  .label = stroke.label,
+                                  .copy_of = copy_of(owner, stroke.holder),
+                                  .content = stroke.content});
+      }
+      ledger_.pieces.back().size += stroke.size;
+      if (stroke.part != kNoIndex && piece_of_[stroke.part] == kNoIndex) add_part(stroke.part);
+      previous = &stroke;
+    }
+  }
+
+  // A part that overlays or a cold section cut into several pieces counts towards the first.
+  void add_part(Index part) {
+    piece_of_[part] = static_cast<Index>(ledger_.pieces.size() - 1);
+    Piece& piece = ledger_.pieces.back();
+    piece.fingerprint += prints_.parts[part];
+    if (ledger_.labels[piece.label].role != Role::Error) return;
+    const ErrorBlocks& blocks = duplicates_.error_blocks[part];
+    piece.error_blocks = saturated_sum(piece.error_blocks, blocks.count);
+    piece.repeated_blocks = saturated_sum(piece.repeated_blocks, blocks.repeated);
+    if (piece.copy_of == kNoIndex) piece.copy_of = blocks.copy_of;
+  }
+
+  const Program& program_;
+  const Fingerprints& prints_;
+  const Duplicates& duplicates_;
+  std::span<const Index> owner_of_;
+  Ledger& ledger_;
+  std::vector<Index> piece_of_;
+};
+
+void describe_build(const Program& program, Ledger& ledger) {
+  const Image& image = program.image;
+  ledger.provenance = image.provenance;
+  ledger.objects = image.objects;
+  for (const Runtime& runtime : program.rulebook->runtimes())
+    ledger.runtimes.push_back(runtime.name);
+  for (const Section& section : image.sections) {
+    ledger.sections.push_back(
+        {ledger.texts.intern(section.name), section.measures, section.stored_in, section.runs_in});
+  }
+}
+
+}  // namespace
+
+Ledger settle_ledger(const Program& program, Attribution attribution, TextPool texts) {
+  Ledger ledger;
+  ledger.texts = std::move(texts);
+  describe_build(program, ledger);
+  const Fingerprints prints = take_fingerprints(program);
+  const Duplicates duplicates = find_duplicates(program, attribution, ledger.texts, prints.keys);
+  Cover cover = cover_sections(program, attribution);
+  const std::vector<Index> owner_of =
+      add_owners(program, attribution, prints, cover.remainders, ledger);
+  ledger.labels = std::move(attribution.labels).release();
+  ledger.dtype_cases = std::move(attribution.dtype_cases);
+
+  const StageTimer timer("make pieces");
+  PieceMaker maker(program, prints, duplicates, owner_of, ledger);
+  maker.add_pieces(cover.strokes);
+  cover = {};
+  maker.add_references();
+  maker.add_code_spans();
+
+  std::vector<std::string>& warnings = ledger.provenance.warnings;
+  warnings.insert(warnings.end(), program.code.warnings.begin(), program.code.warnings.end());
+  for (std::string& warning : program.rulebook->unmatched_rules())
+    warnings.push_back(std::move(warning));
+  return ledger;
+}
+
+}  // namespace sizediff

@@ -5,8 +5,8 @@
 
 namespace sizediff {
 
-// Of one ELF file, and of all the members of an archive together.
-inline constexpr std::uint64_t kMostSections = 4'000'000;
+inline constexpr std::uint64_t kMostSections = 1'000'000;
+inline constexpr std::uint64_t kMostArchiveSections = 4'000'000;
 inline constexpr std::uint64_t kMostSegments = 1'000;
 // Zero-filled sections take no room in the file, so its size does not bound them.
 inline constexpr std::uint64_t kLargestZeroFill = std::uint64_t{1} << 40;

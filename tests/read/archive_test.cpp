@@ -53,6 +53,7 @@ TEST_CASE("an archive that cannot be measured is refused for what it is") {
     CHECK_MESSAGE(message.find(cause) != message.npos, message);
   };
   says("cp a.o gone.o && ar rcsT libx.a gone.o && rm gone.o", "gone.o cannot be read");
+  says("ar qcT libx.a a.o a.o a.o a.o a.o a.o a.o a.o a.o", "over 8 times");
   says("ar rcs whole.a a.o && head -c -100 whole.a >libx.a", "cut short");
   says("g++ -std=c++17 -flto -c a.cpp -o lto.o && ar rcS libx.a lto.o", "GCC's LTO bytecode");
   says("printf 'BC\\xc0\\xde1234' >bitcode.o && ar rcS libx.a bitcode.o", "LLVM bitcode");

@@ -1,6 +1,7 @@
 #include "read/archive/unlinked.h"
 
 #include <filesystem>
+#include <map>
 
 #include "base/fail.h"
 #include "base/prose.h"
@@ -29,13 +30,22 @@ struct ForeignMembers {
   std::optional<ForeignFormat> format;
 };
 
-Bytes open_thin_member(const ArchiveMember& member, Image& image) {
+// `listings` counts by file: listing a large one over and over would cost the archive 60 bytes
+// each.
+Bytes open_thin_member(const ArchiveMember& member, std::map<std::string, int>& listings,
+                       Image& image) {
+  constexpr int kMostListings = 8;
   const std::string& archive = image.provenance.path;
   const std::string path = std::filesystem::path(archive).parent_path() / member.name;
   const std::optional<InputFile> file = open_if_regular(path);
   if (!file) {
     fail("{} is a thin archive, and its member {} cannot be read. Pass it where it was built.",
          archive, printable(path));
+  }
+  std::error_code unknown;
+  if (++listings[std::filesystem::canonical(path, unknown)] > kMostListings) {
+    fail("{} is a thin archive that lists {} over {} times.", archive, printable(path),
+         kMostListings);
   }
   return image.files.emplace_back(*file).bytes();
 }
@@ -102,6 +112,7 @@ Image read_archive(const BuildFiles& files, const Detail& detail) {
   add_pseudo_section(image, kArchiveIndex, archive.symbol_index, kOnDisk);
   ObjectFiles objects(image);
   ForeignMembers foreign;
+  std::map<std::string, int> listings;
   for (const ArchiveMember& member : archive.members) {
     const std::string member_name = file_name(member.name);
     image.objects.push_back({.label = fmt::format("{}({})", name, member_name),
@@ -109,13 +120,14 @@ Image read_archive(const BuildFiles& files, const Detail& detail) {
                              .member = member_name});
     const std::size_t first_section = image.sections.size();
     add_pseudo_section(image, kArchiveHeaders, member.overhead, kOnDisk);
-    add_member(archive.thin ? open_thin_member(member, image) : member.bytes, archive.thin, objects,
-               foreign, image);
+    add_member(archive.thin ? open_thin_member(member, listings, image) : member.bytes,
+               archive.thin, objects, foreign, image);
     for (std::size_t i = first_section; i < image.sections.size(); ++i) {
       image.sections[i].object = image.objects.size() - 1;
     }
-    if (image.sections.size() > kMostSections) {
-      fail("{} is over the limit of {} sections.", files.paths.path, with_commas(kMostSections));
+    if (image.sections.size() > kMostArchiveSections) {
+      fail("{} is over the limit of {} sections.", files.paths.path,
+           with_commas(kMostArchiveSections));
     }
   }
   objects.finish();

@@ -29,6 +29,7 @@ std::vector<Unit> read_units(const DebugSections& sections, const AddressSpace& 
     places.push_back({start + header, next - start});
     start = next;
   }
+  for (UnitPlace& place : places) place.most_ranges += 4 * sections.size() / places.size();
   std::vector<Unit> units(places.size());
   parallel_for(places.size(), [&](std::size_t index, unsigned worker) {
     if (!sessions[worker]) sessions[worker] = std::make_unique<DwarfSession>(sections);

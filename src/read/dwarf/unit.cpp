@@ -46,8 +46,8 @@ std::optional<Address> address_of(Dwarf_Die& variable, std::uint64_t most_bytes)
 
 class UnitReader {
  public:
-  UnitReader(const AddressSpace& space, std::uint64_t size, Unit& unit)
-      : space_(space), unit_(unit), steps_left_(4 * size + 100'000) {}
+  UnitReader(const AddressSpace& space, std::uint64_t most_ranges, Unit& unit)
+      : space_(space), unit_(unit), ranges_left_(most_ranges) {}
 
   void read(Dwarf_Die& root) {
     unit_.source = text_of(root, DW_AT_name);
@@ -61,11 +61,6 @@ class UnitReader {
   }
 
  private:
-  // Damaged references can lead a walk over the same entries or ranges again and again.
-  void step() {
-    if (steps_left_-- == 0) throw Damage("its entries refer to each other without end");
-  }
-
   static void add(std::vector<NamedRange>& list, NamedRange range, const char* name) {
     if (name != nullptr) list.push_back({range.address, range.size, name});
   }
@@ -77,7 +72,7 @@ class UnitReader {
     Dwarf_Addr start = 0;
     Dwarf_Addr end = 0;
     for (std::ptrdiff_t next = 0; (next = dwarf_ranges(&entry, next, &base, &start, &end)) > 0;) {
-      step();
+      if (ranges_left_-- == 0) throw Damage("its entries have more ranges than it has bytes");
       const ElfSection* section = space_.section_at(start);
       if (start > 1 && end > start && section != nullptr && section->holds(end - 1)) {
         visit(NamedRange{start, end - start});
@@ -104,7 +99,9 @@ class UnitReader {
     Dwarf_Die entry;
     int status = dwarf_child(&parent, &entry);
     for (; status == 0; status = dwarf_siblingof(&entry, &entry)) {
-      step();
+      // A damaged sibling reference can lead back into entries that were read.
+      if (dwarf_dieoffset(&entry) <= last_entry_) throw Damage("its entries overlap");
+      last_entry_ = dwarf_dieoffset(&entry);
       read_entry(entry, function, depth + 1);
     }
     if (status < 0) throw Damage(dwarf_errmsg(-1));
@@ -159,7 +156,8 @@ class UnitReader {
 
   const AddressSpace& space_;
   Unit& unit_;
-  std::uint64_t steps_left_;
+  std::uint64_t ranges_left_;
+  Dwarf_Off last_entry_ = 0;
   int enclosing_functions_ = 0;
   bool mixed_ = false;
 };
@@ -174,7 +172,7 @@ Unit read_unit(Dwarf* dwarf, UnitPlace place, const AddressSpace& space) {
       throw Damage("a unit has no valid first entry");
     }
     if (dwarf_tag(&root) != DW_TAG_type_unit && dwarf_tag(&root) != DW_TAG_partial_unit) {
-      UnitReader(space, place.size, unit).read(root);
+      UnitReader(space, place.most_ranges, unit).read(root);
     }
   } catch (const Damage& damage) {
     unit.damage = damage.what();

@@ -36,10 +36,11 @@ struct Unit {
   std::string damage;
 };
 
-// Where a unit's first entry is in .debug_info, and the size of the unit.
 struct UnitPlace {
+  // Of its first entry in .debug_info.
   Dwarf_Off entry = 0;
-  std::uint64_t size = 0;
+  // Any number of entries can refer to one long list of ranges, so their total needs a bound.
+  std::uint64_t most_ranges = 0;
 };
 
 Unit read_unit(Dwarf* dwarf, UnitPlace place, const AddressSpace& space);

@@ -9,8 +9,8 @@
 namespace sizediff {
 namespace {
 
-// Each is compared with those before it, and no real build comes near.
-constexpr std::size_t kMostNotes = 1000;
+// Each is compared with those before it, and further ones would tell nothing new.
+constexpr std::size_t kMostNotes = 256;
 
 std::vector<std::string_view> strings_of(const ElfFile& elf, std::string_view section_name) {
   std::vector<std::string_view> strings;

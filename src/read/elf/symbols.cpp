@@ -48,11 +48,13 @@ SymbolKind kind_of(const ElfSymbol& symbol) {
 const ElfSection* home_of(const ElfFile& elf, const ElfSymbol& symbol, Address address,
                           const AddressSpace& space) {
   if (symbol.section == 0) return nullptr;
-  const bool has_indices = elf.section_names != SHN_UNDEF || elf.is_object();
-  const ElfSection* home = has_indices ? &elf.section(symbol.section) : space.section_at(address);
-  const bool is_home =
-      home != nullptr && home->in_image != kNoIndex && home->allocated() && home->holds(address);
-  return is_home ? home : nullptr;
+  if (symbol.section < elf.sections.size()) {
+    const ElfSection& named = elf.sections[symbol.section];
+    if (named.in_image != kNoIndex && named.allocated() && named.holds(address)) return &named;
+  }
+  // Tools that remove or move sections may leave the dynamic symbols' indices as they were.
+  const bool has_place = symbol.type == STT_FUNC || (symbol.type == STT_OBJECT && symbol.size > 0);
+  return has_place && !elf.is_object() ? space.section_at(address) : nullptr;
 }
 
 void attach_entry(const ElfFile& elf, const SymbolTable& table, const ElfSymbol& symbol,

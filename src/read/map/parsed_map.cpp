@@ -26,13 +26,16 @@ Index ParsedMap::add_section(const MapSection& section) {
 }
 
 void ParsedMap::add_row(MapRow row) {
-  if (row.section == kNoIndex) {
-    lost_bytes += std::min(row.size, kLargestInput);
+  const MapSection section = row.section == kNoIndex ? MapSection{} : sections[row.section];
+  const std::uint64_t offset = row.address - section.address;
+  if (offset >= section.size) {
+    // After a section's line that was not understood, its rows come under the section before.
+    const bool after_damage = !unread_lines.empty() && unread_lines.back().section == row.section;
+    if (after_damage && !is_merged_section(row.name))
+      lost_bytes += std::min(row.size, kLargestInput);
     return;
   }
-  const MapSection& section = sections[row.section];
-  const std::uint64_t offset = row.address - section.address;
-  if (row.size == 0 || offset >= section.size) return;
+  if (row.size == 0) return;
   row.size = std::min(row.size, section.size - offset);
   check_count(*this, rows.size(), kMostMapRows, "input sections");
   rows.push_back(row);

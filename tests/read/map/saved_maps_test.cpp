@@ -100,6 +100,9 @@ TEST_CASE("a line that is not understood is named, with the bytes that it leaves
       has_warning(read_map_text(replaced(map_sample("lld"), "00011010 0000001e", "00011010 ????")),
                   "line 6 was not understood"));
   CHECK(has_warning(
+      read_map_text(replaced(map_sample("lld"), "00000100     4 .bss", "0000?100 4 .bss")),
+      "256 bytes uncounted"));
+  CHECK(has_warning(
       read_map_text(replaced(map_sample("armlink"), "0x00000010   Code", "0x00000010 ?")),
       "16 bytes with no object"));
   CHECK(has_warning(read_map_text(replaced(map_sample("iar"), "0x801'0040", "0x801'00?0")),

@@ -1,0 +1,139 @@
+// A runtime that sizediff has never heard of, described by a rules file alone.
+#include <doctest/doctest.h>
+
+#include "support/locations.h"
+#include "support/workspace.h"
+
+namespace sizediff::test {
+namespace {
+
+// Each build plants 400 bytes of no-ops at the place that WHERE names.
+constexpr std::string_view kSource = R"(
+#define PLANT(place) if (WHERE == place) asm volatile(".fill 400, 1, 0x90")
+enum Kind { kReal = 3, kByte = 5, kWord = 6, kFlag = 11 };
+struct Blob { int size; Kind kind; void* data; };
+volatile int last_level;
+extern "C" [[gnu::noinline]] void plum_say(int level, const char* text, ...) { last_level = level + *text; }
+extern "C" [[gnu::noinline, noreturn]] void plum_halt() { for (;;) last_level = 0; }
+
+template <class T> [[gnu::always_inline]] inline void each(Blob& blob, T (*change)(T)) {
+  for (int i = 0; i < blob.size; ++i) static_cast<T*>(blob.data)[i] = change(static_cast<T*>(blob.data)[i]);
+}
+[[gnu::noinline]] static void prepare(Blob& blob) { PLANT(1); blob.size &= 0xffff; }
+
+namespace plum::layers {
+int triple_forward(Blob& blob) {
+  if (blob.size < 0) { PLANT(2); plum_say(7, "negative size"); return 1; }
+  if (blob.size == 9) { PLANT(3); plum_say(1, "nine elements"); }
+  prepare(blob);
+  switch (blob.kind) {
+    case kReal: each<float>(blob, [](float x) { return x * 3; }); return 0;
+    case kByte: PLANT(4); each<signed char>(blob, [](signed char x) -> signed char { return x * 3; }); return 0;
+    case kWord: each<short>(blob, [](short x) -> short { return x * 3; }); return 0;
+    default: PLANT(5); plum_halt();
+  }
+}
+}
+extern "C" void plum_negate_r32(float* x) { PLANT(6); *x = -*x; }
+
+int (*volatile layer)(Blob&) = plum::layers::triple_forward;
+void (*volatile kernel)(float*) = plum_negate_r32;
+int main() { Blob blob{}; kernel(nullptr); return layer(blob); }
+)";
+
+constexpr std::string_view kRules = R"(format: 1
+runtime: Plum
+kernels:
+  - plum::layers::(*)_forward
+  - plum_(*_r32)
+dtypes:
+  enum: {3: float32, 5: int8, 6: int16, 11: bool}
+  words: {r32: float32}
+errors:
+  aborts: plum_halt
+  logs: {match: plum_say, error_level: 5}
+groups:
+  layers: {operators: "*"}
+)";
+
+constexpr int kPlanted = 400;
+
+class PlumBuilds : public Workspace {
+ public:
+  PlumBuilds() {
+    write("plum.cpp", kSource);
+    write("plum.yaml", kRules);
+    build(0);
+  }
+
+  std::string build(int place) const {
+    must_run(fmt::format("g++ -O2 -DWHERE={0} plum.cpp -o {0}.elf", place));
+    return fmt::format("{}.elf", place);
+  }
+
+  // The labels of the row that grows by the planted bytes, to within 5%.
+  std::string row_of(int place, const std::string& dimensions) const {
+    const auto diff =
+        report(fmt::format("0.elf {} --rules plum.yaml --by {}", build(place), dimensions));
+    std::string labels;
+    for (const auto& row : diff["rows"]) {
+      if (row["delta"] < kPlanted * 95 / 100) continue;
+      for (const auto& dimension : diff["by"]) {
+        labels +=
+            (labels.empty() ? "" : " ") + row[dimension.get<std::string>()].get<std::string>();
+      }
+    }
+    return labels;
+  }
+};
+
+bool can_plant() {
+#ifdef __x86_64__
+  return true;
+#else
+  report_skipped("the made-up runtime plants x86 instructions");
+  return false;
+#endif
+}
+
+TEST_CASE("a rules file alone gives a made-up runtime its operators, dtype cases and error paths") {
+  if (!can_plant()) return;
+  const PlumBuilds plum;
+  CHECK(plum.row_of(1, "operator,dtype,role") == "triple [none] compute");
+  CHECK(plum.row_of(2, "operator,role") == "triple error");
+  CHECK(plum.row_of(3, "operator,role") == "triple compute");
+  CHECK(plum.row_of(4, "operator,dtype,role") == "triple int8 compute");
+  CHECK(plum.row_of(5, "operator,dtype,role") == "triple [none] error");
+  CHECK(plum.row_of(6, "group,operator,dtype") == "layers negate float32");
+}
+
+TEST_CASE("without its rules a made-up runtime has no operators and no dtypes") {
+  if (!can_plant()) return;
+  const PlumBuilds plum;
+  const auto rows = plum.report("show 0.elf --by operator,dtype")["rows"];
+  REQUIRE_FALSE(rows.empty());
+  for (const auto& row : rows) {
+    CHECK(row["operator"].get<std::string>().starts_with('['));
+    CHECK(row["dtype"].get<std::string>().starts_with('['));
+  }
+}
+
+TEST_CASE("a rule that matches nothing is a warning, and a mistake is refused with its line") {
+  if (!can_plant()) return;
+  const PlumBuilds plum;
+  CHECK(plum.run("sizediff show 0.elf --rules plum.yaml").err.find("plum.yaml") ==
+        std::string::npos);
+
+  plum.write("idle.yaml", "kernels:\n  - pear_(*)\n");
+  const Outcome idle = plum.run("sizediff show 0.elf --rules idle.yaml");
+  CHECK(idle.status == 0);
+  CHECK(idle.err.find("idle.yaml:2: 'pear_(*)' matches nothing") != std::string::npos);
+
+  plum.write("wrong.yaml", "format: 1\nkernel: pear_(*)\n");
+  const Outcome wrong = plum.run("sizediff show 0.elf --rules wrong.yaml");
+  CHECK(wrong.status == 2);
+  CHECK(wrong.err.find("wrong.yaml:2: unknown key 'kernel'") != std::string::npos);
+}
+
+}  // namespace
+}  // namespace sizediff::test

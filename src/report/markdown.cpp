@@ -80,29 +80,38 @@ std::string heading(const Report& report) {
   return fmt::format("### {}\n\n{}\n\n", markdown_verdict(report), builds);
 }
 
-std::string used_before(const BuildSummary& old_build, const Region& region) {
-  for (const Region& old : old_build.regions) {
-    if (old.name == region.name)
-      return with_sign(static_cast<std::int64_t>(region.used - old.used));
+std::uint64_t used_before(const Report& report, const Region& region) {
+  if (!report.old_build) return 0;
+  for (const Region& old : report.old_build->regions) {
+    if (old.name == region.name) return old.used;
   }
-  return "";
+  return 0;
 }
 
 std::string regions(const Report& report) {
-  if (report.new_build.regions.empty()) return "";
-  Cells head = {"region", "size", "used", "free", "full"};
+  std::vector<Region> in_use = report.new_build.regions;
+  std::erase_if(in_use, [&](const Region& region) {
+    return region.used == 0 && used_before(report, region) == 0;
+  });
+  if (in_use.empty()) return "";
+  Cells head = {"region", "used", "size", "free", "full"};
   if (report.old_build) head.emplace_back("delta");
   const auto line = [&](const Region& region) {
-    Cells cells = {markdown_code(region.name),
-                   with_commas(static_cast<std::int64_t>(region.length)),
-                   with_commas(static_cast<std::int64_t>(region.used)),
-                   with_commas(static_cast<std::int64_t>(region.length - region.used)),
-                   region.length == 0 ? "" : percent(region.used, region.length)};
-    if (report.old_build) cells.push_back(used_before(*report.old_build, region));
+    const auto length = static_cast<std::int64_t>(region.length);
+    Cells cells = {markdown_code(region.name), with_commas(static_cast<std::int64_t>(region.used)),
+                   "", "", ""};
+    // A length that fills the address space is no limit.
+    if (length > 0) {
+      cells[2] = with_commas(length);
+      cells[3] = with_commas(static_cast<std::int64_t>(region.length - region.used));
+      cells[4] = percent(region.used, region.length);
+    }
+    if (report.old_build)
+      cells.push_back(
+          with_sign(static_cast<std::int64_t>(region.used - used_before(report, region))));
     return markdown_row(cells);
   };
-  return table_head(head, head.size() - 1) +
-         first_lines(report.new_build.regions, kMostItems, line) + '\n';
+  return table_head(head, head.size() - 1) + first_lines(in_use, kMostItems, line) + '\n';
 }
 
 std::string findings(const Report& report) {

@@ -119,12 +119,13 @@ export function drawVerdict(data, view, sizes, go) {
 
 /**
  * @param {Region} region
- * @param {Region | undefined} before
+ * @param {number | undefined} before How much of it the old build used.
  */
 function regionBar({ name, length, used }, before) {
-  const was = before?.used ?? used;
+  const was = before ?? used;
   const scale = Math.max(length, used, was, 1);
   const over = used > length;
+  const limited = Number.isSafeInteger(length);
   const stretch = (
     /** @type {string} */ kind,
     /** @type {number} */ from,
@@ -140,8 +141,8 @@ function regionBar({ name, length, used }, before) {
     div(
       "line",
       element("b", {}, name),
-      length > 0 && span(over ? "over" : "", `${percent(used, length)} full`),
-      before && span(`change ${trend(used - was)}`, withSign(used - was)),
+      limited && length > 0 && span(over ? "over" : "", `${percent(used, length)} full`),
+      before !== undefined && span(`change ${trend(used - was)}`, withSign(used - was)),
     ),
     div(
       "gauge",
@@ -151,21 +152,31 @@ function regionBar({ name, length, used }, before) {
     ),
     div(
       "line small",
-      span("", `${withCommas(used)} of ${withCommas(length)}`),
+      span("", `${withCommas(used)} of ${limited ? withCommas(length) : "any size"}`),
       over
         ? span("change over", `${withCommas(used - length)} over`)
-        : span("change", `${withCommas(length - used)} free`),
+        : limited && span("change", `${withCommas(length - used)} free`),
     ),
   );
 }
 
 /** @param {PageData} data */
 export function drawRegions({ report }) {
-  const bars = report.new.regions.map((region) =>
-    regionBar(
-      region,
-      report.old?.regions.find((old) => old.name === region.name),
-    ),
+  const regions = report.new.regions.map((region) => ({
+    region,
+    before: report.old && (report.old.regions.find((old) => old.name === region.name)?.used ?? 0),
+  }));
+  const bars = regions
+    .filter(({ region, before }) => region.used || before)
+    .map(({ region, before }) => regionBar(region, before));
+  const empty = regions.length - bars.length;
+  return (
+    bars.length > 0 &&
+    card(
+      "regions",
+      "Memory regions",
+      empty > 0 && `and ${counted(empty, "empty region")}`,
+      div("regions", bars),
+    )
   );
-  return bars.length > 0 && card("regions", "Memory regions", null, div("regions", bars));
 }

@@ -1,10 +1,11 @@
-# The libraries of the conda route (make DEPS=conda). The compiler is the system's.
+# What the conda route (make DEPS=conda) installs. The compiler is the system's.
 name: sizediff
 channels:
   - conda-forge
   - nodefaults
 dependencies:
   - cli11
+  - cmake
   - doctest
   - elfutils
   - fmt
@@ -14,6 +15,7 @@ dependencies:
   # Demanglers of different versions spell some names differently. This is Debian 12's version, so
   # that both routes give the same reports.
   - llvmdev=14
+  - ninja
   - nlohmann_json
   - xxhash
   - yaml-cpp

@@ -1,0 +1,24 @@
+#!/usr/bin/env bash
+# lint.sh BUILD JOBS [FILE...]: checks the C++ sources, by default all, with clang-format and
+# clang-tidy. BUILD is a configured build folder.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+build=$1
+jobs=$2
+shift 2
+(($# > 0)) || mapfile -t files < <(git ls-files '*.cpp' '*.h')
+files+=("$@")
+
+clang-format --dry-run --Werror "${files[@]}"
+
+# The build's own commands name a header that only its compiler can read precompiled. One set of
+# flags also covers the sources that the build leaves out, such as the fuzz targets.
+flags=(-std=c++20 -Isrc -Iinclude -Itests -Ifixtures -DSOURCE_FOLDER='""' -DBUILD_FOLDER='""'
+  -DSIZEDIFF_VERSION='""')
+while read -r folder; do
+  [[ $folder == /usr/include* ]] || flags+=(-isystem "$folder")
+done < <(sed -n 's/^[a-z0-9]*_INCLUDE:PATH=//p' "$build/CMakeCache.txt" | sort -u)
+
+printf '%s\n' "${files[@]}" | grep '\.cpp$' |
+  xargs -P "$jobs" -I FILE clang-tidy --quiet FILE -- "${flags[@]}" 2> >(grep -v 'warnings\? generated' >&2)
+echo "The sources pass clang-format and clang-tidy."

@@ -1,0 +1,34 @@
+#!/usr/bin/env bash
+# run-tests.sh BUILD JOBS: runs the test programs in BUILD/tests, JOBS at a time, and says what was
+# skipped. The scenarios take longest, so each of their files runs on its own.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+logs=$1/test-logs
+rm -rf "$logs"
+mkdir -p "$logs"
+
+list_runs() {
+  local file folder
+  for file in tests/scenarios/*_test.cpp; do
+    echo "$1/tests/test_scenarios" "$logs/$(basename "$file" .cpp)" "*/${file#tests/}"
+  done
+  for folder in $(find tests -name '*_test.cpp' | cut -d/ -f2 | sort -u | grep -vx scenarios); do
+    echo "$1/tests/test_$folder" "$logs/$folder" '*'
+  done
+}
+
+status=0
+# shellcheck disable=SC2016
+list_runs "$1" | xargs -P "$2" -L 1 bash -c '
+  if "$0" --source-file="$2" >"$1" 2>&1; then
+    echo "ok      ${1##*/} ($SECONDS s)"
+  else
+    cat "$1"
+    echo "FAILED  ${1##*/}"
+    exit 1
+  fi' || status=1
+
+grep -h '^skipped: ' "$logs"/* | sort -u || true
+awk '/^\[doctest\] test cases:/ { passed += $6; failed += $9 }
+     END { print passed + 0 " passed, " failed + 0 " failed" }' "$logs"/*
+exit $status

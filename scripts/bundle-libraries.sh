@@ -53,9 +53,9 @@ copy_licence() {
   if [[ -n $folder ]]; then copy_conda_licence "$file" "$folder"; else copy_debian_licence "$file"; fi
 }
 
-libraries=$(loaded_libraries | sort -s -u -k1,1)
+list=$(loaded_libraries | sort -s -u -k1,1)
 while read -r name path; do
   install -D -m 755 "$path" "$LIBRARIES/$name"
   copy_licence "$path"
-done <<<"$libraries"
+done <<<"$list"
 for file in "${@:3}"; do copy_licence "$file"; done

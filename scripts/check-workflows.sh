@@ -36,4 +36,11 @@ done
 (cd "$project" && actionlint)
 shellcheck --external-sources integrations/github/*.sh
 sed '1,/^    - |$/d; s/^      //' integrations/gitlab/sizediff.yml | shellcheck --shell=sh -
+
+for example in integrations/github/examples/*.yml; do
+  if [[ $(<docs/ci.md) != *"$(<"$example")"* ]]; then
+    echo "docs/ci.md does not show $example as it is." >&2
+    exit 1
+  fi
+done
 echo "The workflows pass."

@@ -17,7 +17,7 @@ commit_messages() {
 
 # A trailer is a line of a message's last paragraph. That of the latest commit wins over a label.
 reason_to_accept() {
-  commit_messages >"$FOLDER/messages.json"
+  if [[ -n $INPUT_ACCEPT_TRAILER ]]; then commit_messages; fi >"$FOLDER/messages.json"
   jq --raw-output --slurp --slurpfile event "$GITHUB_EVENT_PATH" \
     --arg name "$INPUT_ACCEPT_LABEL" --arg trailer "$INPUT_ACCEPT_TRAILER:" '
     [($event[0].pull_request.labels[]?.name | select(. == $name) | "the label \(.)"),

@@ -83,7 +83,7 @@ std::string section(const Usage& usage) {
                         roff(fmt::format("{}", fmt::join(entry.flags, ", "))),
                         entry.flags.empty() ? "" : " ", roff(entry.value_name), roff(entry.help));
   }
-  return text + fmt::format(".nf\n{}\n.fi\n", roff(usage.footer));
+  return text + fmt::format(".PP\n.nf\n{}\n.fi\n", roff(usage.footer));
 }
 
 }  // namespace

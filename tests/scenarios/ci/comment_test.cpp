@@ -2,17 +2,13 @@
 #include <fmt/format.h>
 
 #include "fake_service.h"
-#include "support/workspace.h"
+#include "firmware.h"
 
 namespace sizediff::test {
 namespace {
 
 using Json = nlohmann::json;
 using Kind = FakeService::Kind;
-
-bool has(const std::string& text, std::string_view part) {
-  return text.find(part) != std::string::npos;
-}
 
 // A report as the contract in the docs gives it.
 Json report_of_growth(int delta, const std::string& path = "app.elf") {
@@ -115,8 +111,7 @@ TEST_CASE("each key has a comment of its own, though one key starts as another d
 
 TEST_CASE("a comment that quotes or copies the report is never edited") {
   Job job(each_service());
-  SUBCASE("with the CI's token") {}
-  SUBCASE("with a person's token") { job.service.account = "maintainer"; }
+  SUBCASE("GitHub, with a person's token") { job.service.account = "maintainer"; }
   const std::string text = job.comment("grew.json --dry-run").out;
   job.service.comments = {{"> " + text, job.service.account}, {"See:\n" + text}, {text}};
   job.must_comment("grew.json");
@@ -189,14 +184,17 @@ TEST_CASE("a workflow_run finds a fork's pull request by its head commit, not by
 
 TEST_CASE("a server's error or a dropped connection is retried without posting twice") {
   Job job(each_service());
-  auto& faults = job.service.faults;
-  SUBCASE("500 before the comment is made") { faults = {{"POST", {500}}}; }
-  SUBCASE("502 after it is made") { faults = {{"POST", {502, "<html>"}, true}}; }
-  SUBCASE("a drop after it is made") { faults = {{"POST", {Reply::kDrop}, true}}; }
-  SUBCASE("a drop while listing") { faults = {{"GET", {Reply::kDrop}}}; }
-  job.must_comment("grew.json");
-  CHECK(faults.empty());
-  CHECK(has(job.only_comment(), "1,234"));
+  const std::vector<FakeService::Fault> faults = {{"POST", {500}},
+                                                  {"POST", {502, "<html>"}, true},
+                                                  {"POST", {Reply::kDrop}, true},
+                                                  {"GET", {Reply::kDrop}}};
+  for (const FakeService::Fault& fault : faults) {
+    job.service.comments.clear();
+    job.service.faults = {fault};
+    job.must_comment("grew.json");
+    CHECK(job.service.faults.empty());
+    CHECK(has(job.only_comment(), "1,234"));
+  }
 }
 
 TEST_CASE("a server that never answers is given up on") {

@@ -1,0 +1,94 @@
+#!/usr/bin/env bash
+# check-install.sh [package] [library] [git]
+#
+# Tries the ways to install sizediff; by default all three.
+#   package  unpacks the tarball elsewhere and runs the main job
+#   library  builds tests/consumer against `make install`
+#   git      installs from a git URL of the last commit, removes the clone and runs the main job
+set -euo pipefail
+shopt -s inherit_errexit
+cd "$(dirname "$0")/.."
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+
+fail() {
+  echo "check-install: $1" >&2
+  exit 1
+}
+
+make -s -j "$(nproc)" -C fixtures OUT="$PWD/build/fixtures"
+pair=("$PWD/build/fixtures/op_selective.elf" "$PWD/build/fixtures/dtype_selective.elf")
+growth=$(size "${pair[@]}" | awk 'NR > 1 { growth = $1 + $2 - growth } END { print growth }')
+
+run_main_job() {
+  (cd "$work" && env -i "$1" "${pair[@]}" -o report.json -o report.html)
+  grep -q "^ *\"delta\": $growth,\$" "$work/report.json" || fail "$1 misses the growth of $growth bytes"
+}
+
+# Every library that it loads, libcurl included, is from the package or is part of the C library.
+# It takes libcurl to refuse the comment's address.
+check_self_contained() {
+  local root=$1 status=0
+  env -i GITHUB_TOKEN=none LD_DEBUG=files LD_DEBUG_OUTPUT="$work/loaded" "$root/bin/sizediff" comment \
+    "$work/report.json" --provider github --api-url file:///none --repo a/b --pr 1 \
+    2>"$work/error" || status=$?
+  if ((status != 2)) || ! grep -q 'http or https' "$work/error"; then fail "$(<"$work/error")"; fi
+  {
+    env -i "$(command -v ldd)" "$root/bin/sizediff" "$root/lib"*/libsizediff.so | sed -n 's/.* => \(.*\) (.*/\1/p; /not found/p'
+    sed -n 's/.*calling init: //p' "$work"/loaded.*
+  } | sort -u >"$work/libraries"
+  grep -q "^$root/.*/libcurl" "$work/libraries" || fail "libcurl is not from the package"
+  if grep -v "^$root/" "$work/libraries" | grep -Ev '/(ld-linux.*|lib(c|m|dl|pthread|rt|resolv))\.so'; then
+    fail "the libraries above come from outside the package"
+  fi
+}
+
+check_package() {
+  make package
+  mkdir "$work/else where"
+  tar -xzf build/sizediff-*.tar.gz -C "$work/else where" --strip-components=1
+  run_main_job "$work/else where/bin/sizediff"
+  check_self_contained "$work/else where"
+  for name in lief capstone curl fmt cli11 json llvm; do
+    find "$work/else where/share/doc/sizediff/licences" -ipath "*licences/*$name*" -type f | grep . >/dev/null ||
+      fail "the package has no licence for $name"
+  done
+}
+
+check_library() {
+  make install PREFIX=/opt/tools DESTDIR="$work/staged" >/dev/null
+  local prefix=$work/staged/opt/tools build=$work/consumer file
+  for file in man/man1/sizediff.1 bash-completion/completions/sizediff zsh/site-functions/_sizediff \
+    fish/vendor_completions.d/sizediff.fish; do
+    [[ -s $prefix/share/$file ]] || fail "$file is not installed"
+  done
+  if nm -DC --defined-only "$prefix"/lib*/libsizediff.so |
+    grep -Ev 'sizediff::(SizeReport|Error|compare_builds|show_build)'; then
+    fail "the library exports the symbols above, which are not public"
+  fi
+
+  cmake -S tests/consumer -B "$build" -DCMAKE_PREFIX_PATH="$prefix" -DTABLE_SIZE=1000 >/dev/null
+  cmake --build "$build" --target consumer app_size app_snapshot >/dev/null
+  [[ $("$build/consumer" "${pair[@]}") == "$growth" ]] || fail "the library misses the growth"
+  [[ $("$build/consumer" absent absent 2>&1) == "cannot open absent"* ]] || fail "Error is not caught"
+
+  cmake "$build" -DTABLE_SIZE=2024 >/dev/null
+  cmake --build "$build" --target app_size >/dev/null || fail "growth of 1 KiB does not pass"
+  cmake "$build" -DTABLE_SIZE=3048 >/dev/null
+  ! cmake --build "$build" --target app_size &>"$work/log" || fail "growth of 2 KiB passes"
+  grep -q 'grew by 2,048 bytes' "$work/log" || fail "$(<"$work/log")"
+}
+
+check_git() {
+  git clone --quiet "file://$PWD" "$work/clone"
+  # With this, ccache finds what it compiled for this tree.
+  CCACHE_BASEDIR=$work/clone make -C "$work/clone" install PREFIX="$work/prefix"
+  rm -rf "$work/clone"
+  run_main_job "$work/prefix/bin/sizediff"
+}
+
+(($# > 0)) || set -- package library git
+for way in "$@"; do
+  "check_$way"
+  echo "check-install: $way works."
+done

@@ -1,0 +1,191 @@
+#include <doctest/doctest.h>
+#include <fmt/format.h>
+
+#include "firmware.h"
+#include "support/fixture.h"
+
+namespace sizediff::test {
+namespace {
+
+using Json = nlohmann::json;
+
+// From old to new, `table` grows from 1,000 to 2,024 bytes and `buffer` from 64 to 576.
+const Workspace& grown() {
+  static const Workspace kFolder;
+  [[maybe_unused]] static const bool kLinked = [] {
+    link_firmware(kFolder, "old", 1000, 64);
+    link_firmware(kFolder, "new", 2024, 576);
+    return true;
+  }();
+  return kFolder;
+}
+
+int status_of(const std::string& arguments) { return grown().run("sizediff " + arguments).status; }
+
+Outcome with_budget(const std::string& yaml, const std::string& arguments = "old.elf new.elf") {
+  grown().write("budget.yaml", yaml);
+  return grown().run("sizediff " + arguments + " --budget budget.yaml");
+}
+
+Json results_of(const std::string& yaml, const std::string& arguments = "old.elf new.elf") {
+  const Outcome outcome = with_budget(yaml, arguments + " --format json");
+  INFO(outcome.err);
+  REQUIRE(outcome.status <= 1);
+  return Json::parse(outcome.out)["budgets"];
+}
+
+int load_of(const std::string& elf) {
+  return std::stoi(grown().must_run("size " + elf + " | awk 'NR == 2 { print $1 + $2 }'"));
+}
+
+TEST_CASE("growth equal to the limit passes, and a byte more does not") {
+  CHECK(status_of("old.elf new.elf --max-growth 1KiB") == 0);
+  CHECK(status_of("old.elf new.elf --max-growth 1023") == 1);
+  CHECK(status_of("old.elf new.elf --max-growth '1 kB'") == 1);
+  CHECK(status_of("old.elf new.elf --measure ram --max-growth 512") == 0);
+  CHECK(status_of("old.elf new.elf --measure ram --max-growth 511") == 1);
+  CHECK(status_of("new.elf old.elf --max-growth 0") == 0);
+  CHECK(status_of("old.elf new.elf --max-growth lots") == 2);
+}
+
+TEST_CASE("a percentage of growth is of the old size") {
+  const int percent = 1024 * 100 / load_of("old.elf");
+  CHECK(status_of(fmt::format("old.elf new.elf --max-growth {}%", percent)) == 1);
+  CHECK(status_of(fmt::format("old.elf new.elf --max-growth {}%", percent + 1)) == 0);
+}
+
+TEST_CASE("a filter does not narrow a budget") {
+  CHECK(status_of("old.elf new.elf --filter section=.text --max-growth 1023") == 1);
+}
+
+TEST_CASE("every format shows a breach first, with by how much and the findings behind it") {
+  const std::string command = "sizediff old.elf new.elf --max-growth 1000 --format ";
+  for (const char* format : {"text", "markdown"}) {
+    const Outcome outcome = grown().run(command + format);
+    const std::string first = outcome.out.substr(0, outcome.out.find("\n\n"));
+    CHECK(outcome.status == 1);
+    CHECK_MESSAGE((has(first, "24 over") && has(first, "+1,024") && has(first, "table")), first);
+  }
+  CHECK(has(grown().run(command + "csv").err, "24 over"));
+  const Json breach = Json::parse(grown().run(command + "json").out)["budgets"][0];
+  CHECK(breach["status"] == "exceeded");
+  CHECK(breach["findings"][0]["delta"] == 1024);
+}
+
+TEST_CASE("a budget file limits measures, regions and groups") {
+  const Json results = results_of(R"(
+budgets:
+  - {measure: ram, max_size: 576}
+  - {region: RAM, max_growth: 512}
+  - {region: FLASH, max_size: 50%}
+  - {archive: libtables.a, max_size: 2024}
+  - {object: table.o, max_growth: 200%}
+  - {symbol: buffer, measure: ram, max_size: 575}
+)");
+  const std::vector<std::tuple<std::string, int, int, std::string>> expected = {
+      {"ram of symbol buffer", 575, 576, "exceeded"},
+      {"ram", 576, 576, "met"},
+      {"region RAM", 512, 512, "met"},
+      {"region FLASH", 5000, -1, "met"},
+      {"archive libtables.a", 2024, 2024, "met"},
+      {"object table.o", 2000, 1024, "met"}};
+  REQUIRE(results.size() == expected.size());
+  for (std::size_t i = 0; i < expected.size(); ++i) {
+    CHECK(results[i]["subject"] == std::get<0>(expected[i]));
+    CHECK(results[i]["limit"] == std::get<1>(expected[i]));
+    if (std::get<2>(expected[i]) >= 0) CHECK(results[i]["actual"] == std::get<2>(expected[i]));
+    CHECK(results[i]["status"] == std::get<3>(expected[i]));
+  }
+}
+
+TEST_CASE("--accept lets growth pass with its reason, and limits on size still hold") {
+  const std::string accept = "old.elf new.elf --accept 'a larger table'";
+  const Outcome accepted = with_budget("budgets: [{max_growth: 0}]", accept);
+  CHECK(accepted.status == 0);
+  CHECK(has(accepted.out, "a larger table"));
+  CHECK(with_budget("budgets: [{max_growth: 0, max_size: 2000}]", accept).status == 1);
+  CHECK(with_budget("forbid: [{symbol: table}]", accept).status == 1);
+  CHECK(status_of("old.elf new.elf --max-growth 0 --accept ''") == 2);
+}
+
+TEST_CASE("show holds a build to limits on size, and says that growth is not checked") {
+  const auto budget = [](int size) {
+    return fmt::format("budgets: [{{max_size: {}, max_growth: 0}}]", size);
+  };
+  const Outcome met = with_budget(budget(load_of("new.elf")), "show new.elf");
+  CHECK(met.status == 0);
+  CHECK(has(met.err, "not checked"));
+  CHECK(with_budget(budget(load_of("new.elf") - 1), "show new.elf").status == 1);
+}
+
+TEST_CASE("a mistake in a budget file is an error with its line") {
+  for (const char* second_entry :
+       {"{max_growht: 1}", "{archive: libnone.a, max_size: 1}", "{region: ROM, max_size: 1}",
+        "{max_size: 4 XB}", "{max_size: 5%}", "{max_size: }", "{measure: flash, max_size: 1}",
+        "{role: eror, max_size: 1}", "{symbol: table}", "{max_size: 1, max_size: 2}", "12",
+        "{symbol: [none], max_size: 1}", "{symbol: *x, max_size: 1}"}) {
+    const Outcome outcome =
+        with_budget(fmt::format("budgets:\n  - {{max_size: 1MB}}\n  - {}\n", second_entry));
+    CHECK_MESSAGE((outcome.status == 2 && has(outcome.err, "budget.yaml:3")), second_entry,
+                  outcome.err);
+  }
+  CHECK(has(with_budget("# limits\nbudget:\n  - {max_size: 1}").err, "budget.yaml:2"));
+  CHECK(has(with_budget("forbid:\n  - dtype: flaot64").err, "budget.yaml:2"));
+  CHECK(with_budget("# nothing\n").status == 2);
+}
+
+TEST_CASE("a forbidden symbol is found as an import and as an alias, with who uses it") {
+  grown().write("heap.c", R"(
+    #include <stdlib.h>
+    void* pool(void) { return 0; }
+    void* take_from_pool(void) __attribute__((alias("pool")));
+    __attribute__((noinline)) void* make_buffer(int size) { return malloc(size); }
+    int main(int count, char** words) { return make_buffer(count) != words; })");
+  grown().must_run("gcc -O1 heap.c -o heap.elf");
+  const Json results = results_of(
+      "forbid: [{symbol: malloc}, {symbol: pool}, {symbol: take_from_pool}, {symbol: alloc}]",
+      "show heap.elf");
+  for (int i = 0; i < 3; ++i) CHECK(results[i]["status"] == "exceeded");
+  CHECK(has(results[0]["summary"], "make_buffer"));
+  CHECK(results[3]["status"] == "met");
+}
+
+std::string show_add_for(const std::string& dtypes) {
+  return "show " + build_fixture(fmt::format("OPERATORS='add.out _to_copy.out' SELECT_DTYPES=1 "
+                                             "FOLD_SELECTION=1 DTYPES='{}'",
+                                             dtypes))
+                       .elf;
+}
+
+TEST_CASE("a forbidden dtype is found while it has code, and not once its cases only abort") {
+  const std::string budget = "forbid: [{dtype: float64}]";
+  CHECK(with_budget(budget, show_add_for("add.out=Float,Double _to_copy.out=Float")).status == 1);
+  CHECK(with_budget(budget, show_add_for("add.out=Float _to_copy.out=Float")).status == 0);
+}
+
+TEST_CASE("a forbidden dtype is found where it is only the inner one of an instantiation") {
+  grown().write("mixed.cpp", R"(
+    namespace torch::executor::native {
+    template <class A, class B> [[gnu::noinline]] A convert(B b) { return b * 3; }
+    float cast_out(double b) { return convert<float, double>(b); }
+    }
+    int main(int count, char**) { return torch::executor::native::cast_out(count); })");
+  grown().must_run("g++ -O1 mixed.cpp -o mixed.elf");
+  CHECK(with_budget("forbid: [{dtype: float64}]", "show mixed.elf").status == 1);
+  CHECK(with_budget("forbid: [{dtype: float16}]", "show mixed.elf").status == 0);
+}
+
+TEST_CASE("bytes that only change their label are no growth, and break no limit on size") {
+  grown().write("before.yaml", "groups: {team: {symbols: _start}}");
+  grown().write("after.yaml", "groups: {team: {symbols: [_start, table]}}");
+  grown().must_run("sizediff snapshot old.elf --rules before.yaml -o old.snapshot");
+  const std::string budget = "budgets: [{group: team, max_growth: 0, max_size: 500}]";
+  const Outcome relabelled = with_budget(budget, "old.snapshot old.elf --rules after.yaml");
+  CHECK(relabelled.status == 0);
+  CHECK(has(relabelled.err, "different rules"));
+  CHECK(results_of(budget, "old.snapshot new.elf --rules after.yaml")[0]["actual"] == 1024);
+  CHECK(with_budget(budget, "show old.elf --rules after.yaml").status == 1);
+}
+
+}  // namespace
+}  // namespace sizediff::test

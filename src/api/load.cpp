@@ -16,7 +16,12 @@ constexpr Detail kQuick = {.debug_info = false, .code = false};
 // A snapshot comes back as its ledger, and anything else as its files.
 LoadedBuild open_files(const BuildPaths& paths) {
   const InputFile file = open_build_file(paths.path);
-  if (!is_snapshot(file)) return {{}, open_build(paths, file)};
+  // Not `return {{}, open_build(...)}`: GCC 12 destroys the half-made value wrongly if that throws.
+  LoadedBuild build;
+  if (!is_snapshot(file)) {
+    build.files = open_build(paths, file);
+    return build;
+  }
   if (paths.map || paths.debug_file) {
     fail("{} is a snapshot: its map and debug file were read when it was made.", paths.path);
   }

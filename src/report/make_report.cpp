@@ -109,8 +109,10 @@ Report make_report(const Ledger& ledger, const View& view) {
 Report make_report(const Comparison& comparison, const View& view) {
   const Ledger& old_build = comparison.old_build;
   const Ledger& new_build = comparison.new_build;
-  // Where one is a map alone the other is read as one too, and the message is to name the first.
-  if (old_build.provenance.kind == BuildKind::MapAlone) require_measure(old_build, view.measure);
+  // Where one is a map alone the other is read as one too, and the message is to name the map.
+  if (old_build.provenance.map_path == old_build.provenance.path) {
+    require_measure(old_build, view.measure);
+  }
   Report report =
       start_report(new_build, view, has_operators(new_build) || has_operators(old_build));
   require_measure(old_build, view.measure);

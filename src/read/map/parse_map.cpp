@@ -68,19 +68,27 @@ void sort_by_place(std::vector<Item>& items) {
 
 // GNU ld lists an input section whose strings went into another's pool with the size that it had,
 // at the address of whatever comes next. So of two rows that overlap, the later one is there.
-// Newer versions put all strings into the first such section: those are not that object's.
 void resolve_overlaps(std::vector<MapRow>& rows) {
-  for (std::size_t i = 0; i < rows.size(); ++i) {
-    MapRow& row = rows[i];
-    if (i + 1 < rows.size() && rows[i + 1].section == row.section) {
-      row.size = std::min(row.size, rows[i + 1].address - row.address);
-    }
-    if (row.grew && is_merged_section(row.name)) {
-      row.name = row.kind == SectionKind::Strings ? "** merge strings" : "** merge constants";
-      row.object = kNoIndex;
-    }
+  for (std::size_t i = 0; i + 1 < rows.size(); ++i) {
+    if (rows[i + 1].section != rows[i].section) continue;
+    rows[i].size = std::min(rows[i].size, rows[i + 1].address - rows[i].address);
   }
   std::erase_if(rows, [](const MapRow& row) { return row.size == 0; });
+}
+
+// Newer versions of GNU ld put all merged strings into the first input section that has any. What
+// it gains so is not its object's. A small gain stays, as alignment and the map's own figures have
+// it.
+void split_pools(std::vector<MapRow>& rows) {
+  constexpr std::uint32_t kSmallGain = 512;
+  const std::size_t count = rows.size();
+  for (std::size_t i = 0; i < count; ++i) {
+    const MapRow row = rows[i];
+    if (row.growth <= kSmallGain || row.growth >= row.size || !is_merged_section(row.name))
+      continue;
+    rows[i].size -= row.growth;
+    rows.push_back({"** merged", rows[i].end(), row.growth, row.section, kNoIndex, row.kind});
+  }
 }
 
 void check_sections(const ParsedMap& map, std::string_view text) {
@@ -125,6 +133,7 @@ ParsedMap parse_map(const InputFile& file) {
     map = parse_as(*dialect, plain, text.substr(0, text.rfind('\n') + 1));
   }
   check_sections(map, text);
+  split_pools(map.rows);
   sort_by_place(map.rows);
   sort_by_place(map.symbols);
   resolve_overlaps(map.rows);

@@ -46,8 +46,8 @@ struct MapRow {
   Index object = kNoIndex;
   SectionKind kind = SectionKind::Unknown;
   bool fill = false;
-  // It is larger than it was in its object.
-  bool grew = false;
+  // How much larger it is than it was in its object.
+  std::uint32_t growth = 0;
 
   Address end() const { return address + size; }
 };

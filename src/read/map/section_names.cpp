@@ -30,7 +30,7 @@ constexpr auto kFamilies = std::to_array<Family>({
     {".ARM.extab", Unwind},
     {".comment", NotLoaded},
     {"COMMON", Zeros},
-    {".literal", Code},
+    {".literal", Constants},
     {".init", Code},
     {".fini", Code},
     {".ltext", Code},

@@ -22,9 +22,9 @@ TEST_CASE("each dialect is told by its content, and read without a warning") {
 
 TEST_CASE("in a GNU map, zero-filled sections store nothing though they have a load address") {
   const Image image = read_map_text(map_sample("gnu"));
-  CHECK(total(image, Measure::Load) == 0x80 + 0x34 + 8);
+  CHECK(total(image, Measure::Load) == 0x80 + 0x334 + 8);
   CHECK(total(image, Measure::Ram) == 8 + 0x40 + 0x200);
-  CHECK(region_named(image, "FLASH").used == 0xbc);
+  CHECK(region_named(image, "FLASH").used == 0x3bc);
   CHECK(region_named(image, "RAM").used == 0x248);
   const Section& data = section_named(image, ".data");
   CHECK(image.provenance.regions[data.stored_in].name == "FLASH");
@@ -45,7 +45,7 @@ TEST_CASE("a GNU map says why each member was linked, and what was discarded") {
 TEST_CASE("the pool of merged strings is no object's, and a row that went into it has no bytes") {
   const Image image = read_map_text(map_sample("gnu"));
   CHECK(bytes_of_object(image, "libk.a(add.o)") == 0x20 + 0x10);
-  CHECK(bytes_of_object(image, "app/main.o") == 6 + 0x18 + 0x10 + 8 + 0x40);
+  CHECK(bytes_of_object(image, "app/main.o") == 6 + 0x18 + 0x10 + 6 + 8 + 0x40);
 }
 
 TEST_CASE("input sections name the symbols that a map demangles or leaves out") {
@@ -55,10 +55,11 @@ TEST_CASE("input sections name the symbols that a map demangles or leaves out") 
   CHECK(symbol_named(image, "main.cold").size == 6);
   CHECK(symbol_named(image, "count").kind == SymbolKind::Variable);
   CHECK(image.symbols.size() == 7);
-  // The jump table serves its function, and is no variable of that name.
-  REQUIRE(image.attachments.size() == 1);
-  CHECK(image.attachments[0].address == 0x080000a0);
-  CHECK(image.attachments[0].serves == 0x08000030);
+  // Strings and a jump table serve their functions, and are no variables of those names.
+  REQUIRE(image.attachments.size() == 2);
+  CHECK(image.attachments[0].serves == 0x08000008);
+  CHECK(image.attachments[1].address == 0x080003a0);
+  CHECK(image.attachments[1].serves == 0x08000030);
 }
 
 TEST_CASE("a function that is cold as a whole keeps its name") {

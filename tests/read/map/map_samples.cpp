@@ -51,27 +51,27 @@ LOAD ./app/main.o
                 0x08000050                puts
                 [!provide]                        PROVIDE (etext = .)
 
-.rodata         0x08000080       0x34
+.rodata         0x08000080      0x334
  .rodata.main.str1.1
-                0x08000080       0x1e ./app/main.o
+                0x08000080      0x31e ./app/main.o
                                   0x6 (size before relaxing)
  .rodata.str1.1
-                0x0800009e       0x18 libk.a(add.o)
- *fill*         0x0800009e        0x2 
+                0x0800039e       0x18 libk.a(add.o)
+ *fill*         0x0800039e        0x2 
  .rodata._ZN3ops3addEii
-                0x080000a0       0x10 libk.a(add.o)
-                0x080000b0        0x4 LONG 0x2a
+                0x080003a0       0x10 libk.a(add.o)
+                0x080003b0        0x4 LONG 0x2a
 
-.data           0x20000000        0x8 load address 0x080000b4
+.data           0x20000000        0x8 load address 0x080003b4
  .data.count    0x20000000        0x8 ./app/main.o
                 0x20000000                count
 
-.bss            0x20000008       0x40 load address 0x080000bc
+.bss            0x20000008       0x40 load address 0x080003bc
  COMMON         0x20000008       0x40 ./app/main.o
                 0x20000008                buffer
 
 ._user_heap_stack
-                0x20000048      0x200 load address 0x080000bc
+                0x20000048      0x200 load address 0x080003bc
                 0x20000248                        . = (. + 0x200)
  *fill*         0x20000048      0x200 
 OUTPUT(app.elf elf32-littlearm)

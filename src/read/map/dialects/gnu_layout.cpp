@@ -122,7 +122,9 @@ bool GnuSections::read_indented(std::string_view line, std::size_t indent) {
   text = trimmed(text);
   if (indent > kAddressColumn) {
     // "(size before relaxing)"
-    if (input_.size > *number && !map_.rows.empty()) map_.rows.back().grew = true;
+    if (input_.size > *number) {
+      map_.rows.back().growth = static_cast<std::uint32_t>(input_.size - *number);
+    }
   } else if (text.starts_with("0x")) {
     return false;
   } else if (!is_assignment(text)) {
@@ -166,7 +168,8 @@ void GnuSections::add_symbol(Address address, std::string_view name) {
   // Under its own tables, such as the PLT, the linker lists symbols that are not defined there.
   const bool in_table = input_.object == kNoIndex && input_.kind != SectionKind::Zeros &&
                         is_made_by_linker(input_.name);
-  if (address - input_.address >= input_.size || in_table || name.empty()) return;
+  if (address - input_.address >= input_.size || in_table || name.empty() || name.starts_with(".L"))
+    return;
   const bool local = take_prefix(name, "(local) ");
   map_.symbols.push_back({before(name, "@"), address, 0, section_, local});
 }

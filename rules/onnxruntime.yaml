@@ -8,11 +8,10 @@ registration:
   # The class in BuildKernelCreateInfo<kCpuExecutionProvider_Add_kOnnxDomain_ver14_float>.
   - onnxruntime*::k*ExecutionProvider_(*)_k*Domain*_ver(*)
 
-# A kernel's class can have another name than its operator (DeepCpuLstmOp is LSTM), or serve several.
-# As a library's kernel it takes the name of the operator that alone registers it.
+# A kernel's class can have another name than its operator, as DeepCpuLstmOp has. It then takes the
+# name of the operator that registers it.
 kernels:
-  - library: true
-    match:
+  - match:
       - onnxruntime*::(*)Op::Compute*
       - onnxruntime*::(*)_?::Compute*
       - onnxruntime*::(*)V?::Compute*
@@ -22,8 +21,7 @@ kernels:
       - onnxruntime*::(*)::ComputeInternal
     takes: "*OpKernelContext"
     except: ["*Kernel::*", "*::contrib::Compute*", onnxruntime::Compute*]
-  - library: true
-    match: onnxruntime*::functors::(*)
+  - match: onnxruntime*::functors::(*)
     except: ["*::ElementWiseRangedTransform", "*::Get*"]
   - {library: true, match: [(Mlas*)Kernel*, (Mlas*)Operation, (SQ*BitGemm)*Kernel*]}
 

@@ -42,7 +42,7 @@ helpers:
 files:
   # Maths libraries have members of these names too.
   - match: (*).*
-    except: ["*.c", "*.c.o*", "*.lo", abs.*, cos.*, log.*, sin.*, sqrt.*, ceil.o, div.o, exp.o, floor.o,
+    except: ["*.h", "*.c", "*.c.o*", "*.lo", abs.*, cos.*, log.*, sin.*, sqrt.*, ceil.o, div.o, exp.o, floor.o,
              round.o, select.o, tanh.o]
 
 spellings:
@@ -90,6 +90,9 @@ errors:
   aborts: [AbortImpl]
   # MicroPrintf is not among these, as applications print their results with it.
   reports: [TfLiteTypeGetName, tflite::MicroContextReportOpError, tflite::Subgraph::ReportError]
-  messages: [" was not true.", "%s != %s (", "%s not near %s", "Hybrid models are not supported"]
-  unhandled_dtype: [not supported, not currently supported, nsupported type, nsupported data type,
-                    currently supported, only supports]
+  messages: [" was not true.", "%s != %s (", "%s not near %s", not supported, not currently supported]
+  # Without their first letter, which can be a capital.
+  unhandled_dtype: ["ype %s (%d) not", "ype %s (%d) is not", "ype %s not", "ype %s is not",
+                    "ype %s currently", "ype %s is currently", "ype '%s' is not", "ype %d is",
+                    "ype not supported", "output %s not", "nsupported type", "nsupported data type",
+                    "currently supported, got %s", "supported currently, got %s"]

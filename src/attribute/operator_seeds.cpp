@@ -1,12 +1,16 @@
 #include "attribute/operator_seeds.h"
 
 #include <algorithm>
+#include <map>
 #include <string>
 #include <unordered_map>
 #include <unordered_set>
 
 #include "attribute/entity_names.h"
+#include "attribute/messages.h"
 #include "attribute/operators.h"
+#include "names/demangle.h"
+#include "rules/operator_spellings.h"
 
 namespace sizediff {
 namespace {
@@ -39,16 +43,36 @@ class Seeder {
 
   OperatorSeeds run() {
     if (rulebook_.runtimes().empty()) return std::move(seeds_);
+    index_registering_symbols();
     index_operator_names();
     for (const Registration& registration : registrations_) seed_registered(registration);
     for (const Registration& registration : registrations_) name_kernels(registration);
     for (Index entity = 0; entity < program_.names.size(); ++entity) seed_by_name(entity);
     for (Index entity = 0; entity < program_.names.size(); ++entity) seed_unpaired(entity);
     seed_by_file();
+    seed_by_messages();
     return std::move(seeds_);
   }
 
  private:
+  // Some runtimes register an operator with a function that bears its name: Register_CONV_2D. Of
+  // several spellings, such as `add` and `add_`, the shortest stands for all.
+  void index_registering_symbols() {
+    std::unordered_set<std::string_view> seen;
+    std::unordered_map<std::string, std::string_view> spellings;
+    for (const NameFacts& name : program_.names) {
+      if (!name.registers || name.kernel.empty() || !seen.insert(name.kernel).second) continue;
+      has_table_.insert(name.runtime);
+      const std::string_view op = name.kernel;
+      std::string_view& best = spellings.try_emplace(rulebook_.operator_key(op), op).first->second;
+      if (std::pair(op.size(), op) < std::pair(best.size(), best)) best = op;
+    }
+    // Sorted, so that the texts' numbers do not depend on the hash table.
+    for (const auto& [key, op] : std::map(spellings.begin(), spellings.end())) {
+      by_symbol_[key] = texts_.intern(op);
+    }
+  }
+
   // Where code is not looked into, the names are still there to be matched by their spelling.
   void index_operator_names() {
     for (Index entity = 0; entity < program_.entity_count(); ++entity) {
@@ -106,8 +130,12 @@ class Seeder {
     const auto called = by_kernel_.find(kernel);
     Text op = called != by_kernel_.end() ? called->second : Text::Empty;
     if (op == Text::Empty || op == Text::Shared) {
-      const auto spelt = by_key_.find(rulebook_.operator_key(kernel));
-      if (spelt != by_key_.end()) op = spelt->second;
+      const std::string key = rulebook_.operator_key(kernel);
+      if (const auto spelt = by_key_.find(key); spelt != by_key_.end()) {
+        op = spelt->second;
+      } else if (const auto symbol = by_symbol_.find(key); symbol != by_symbol_.end()) {
+        op = symbol->second;
+      }
     }
     return known->second = op;
   }
@@ -158,6 +186,16 @@ class Seeder {
     return is_named(registered) ? registered : texts_.intern(*file.kernel);
   }
 
+  // `reference_ops::BroadcastAdd4DSlow` in add.cc, or in add_common.cc.
+  bool is_named_for(const Entity& entity, std::string_view member) const {
+    if (entity.kind != OwnerKind::Function) return false;
+    const std::string name = letters_of(template_of(entity.name));
+    const auto holds = [&](std::string_view part) {
+      return part.size() >= 3 && name.find(letters_of(part)) != std::string::npos;
+    };
+    return holds(rulebook_.kernel_of_file(member)) || holds(member.substr(0, member.find('.')));
+  }
+
   // What references do not reach goes by the file, where that is one operator's.
   void seed_by_file() {
     const Image& image = program_.image;
@@ -179,12 +217,14 @@ class Seeder {
     for (Index entity = 0; entity < program_.entity_count(); ++entity) {
       const Entity& e = program_.entity(entity);
       OperatorSeed& seed = seeds_.entities[entity];
-      if (seed.kind != SeedKind::None || program_.graph.is_referred_to(entity) ||
-          !is_private_to_file(e, knows_binding) || file_of(e, image).empty()) {
+      const std::string_view member = file_of(e, image);
+      if (seed.kind != SeedKind::None || program_.graph.is_referred_to(entity) || member.empty()) {
         continue;
       }
-      const Text op = operator_of_file(file_of(e, image), file_holding(e));
-      if (op != Text::Empty) seed = {op, SeedKind::Firm, LabelEvidence::Map};
+      const Text op = operator_of_file(member, file_holding(e));
+      if (op != Text::Empty && (is_private_to_file(e, knows_binding) || is_named_for(e, member))) {
+        seed = {op, SeedKind::Firm, LabelEvidence::Map};
+      }
     }
     for (Index object = 0; object < image.objects.size(); ++object) {
       // An object that kept no code holds no operator.
@@ -193,12 +233,30 @@ class Seeder {
     }
   }
 
+  // A stripped function has no name, but its messages can give one.
+  void seed_by_messages() {
+    MessageReader reader(
+        program_, [&](const std::string& spelling) { return is_named(registered_name(spelling)); });
+    for (Index entity = 0; entity < program_.names.size(); ++entity) {
+      const Entity& e = program_.entity(entity);
+      OperatorSeed& seed = seeds_.entities[entity];
+      if (e.kind != OwnerKind::Function || !e.name.empty() || seed.kind != SeedKind::None) continue;
+      const std::string kernel = reader.kernel_of(entity);
+      if (kernel.empty()) continue;
+      const Text registered = registered_name(kernel);
+      seed = {is_named(registered) ? registered : texts_.intern(kernel), SeedKind::Yielding,
+              LabelEvidence::Message};
+    }
+  }
+
   const Program& program_;
   const Rulebook& rulebook_;
   std::span<const Registration> registrations_;
   TextPool& texts_;
   OperatorSeeds seeds_;
+  // By operator_key: the names in a table, and those in symbols.
   std::unordered_map<std::string, Text> by_key_;
+  std::unordered_map<std::string, Text> by_symbol_;
   std::unordered_map<std::string_view, Text> by_kernel_;
   std::unordered_map<std::string, Text> resolved_;
   // The runtimes whose kernels a table was seen to register.

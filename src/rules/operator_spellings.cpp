@@ -1,9 +1,7 @@
 #include "rules/operator_spellings.h"
 
 namespace sizediff {
-namespace {
 
-// In lower case, without punctuation.
 std::string letters_of(std::string_view text) {
   std::string letters;
   for (const char c : text) {
@@ -15,6 +13,8 @@ std::string letters_of(std::string_view text) {
   }
   return letters;
 }
+
+namespace {
 
 std::string_view without_namespace(std::string_view name) {
   return name.substr(name.rfind(':') + 1);

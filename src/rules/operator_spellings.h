@@ -9,6 +9,9 @@
 
 namespace sizediff {
 
+// In lower case, without punctuation.
+std::string letters_of(std::string_view text);
+
 class OperatorSpellings {
  public:
   // What was added earlier wins.

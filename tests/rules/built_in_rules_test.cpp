@@ -167,8 +167,7 @@ TEST_CASE("each runtime's kernels give their operator and dtypes") {
       {"arm_softmax_s8_s16", "arm_softmax int8+int16 library"},
       {"xnn_f32_vadd_ukernel__scalar_u8", "xnn_vadd float32 library"},
       {"xnn_qd8_f16_qb4w_gemm_minmax_ukernel_1x8c8__avx2", "xnn_gemm qd8+float16+qb4w library"},
-      {"onnxruntime::Add<float>::Compute(onnxruntime::OpKernelContext*) const",
-       "Add float32 library"},
+      {"onnxruntime::Add<float>::Compute(onnxruntime::OpKernelContext*) const", "Add float32"},
       {"onnxruntime::MatMulComputeHelper::Compute(onnxruntime::TensorShape const&)", "-"},
       {"void onnxruntime::BuildKernelCreateInfo<onnxruntime::kCpuExecutionProvider_Sub_kOnnxDomain_"
        "ver13_13_uint32_t>()",

@@ -1,5 +1,6 @@
 #include "api/load.h"
 
+#include <algorithm>
 #include <array>
 
 #include "base/fail.h"
@@ -13,7 +14,16 @@ namespace {
 
 constexpr Detail kQuick = {.debug_info = false, .code = false};
 
-// A snapshot comes back as its ledger, and anything else as its files.
+// What the other build of a comparison is likely to be limited to: the map of a link that failed,
+// --quick, an ELF file without its map, and a stripped one with and without.
+constexpr Detail kSnapshotLevels[] = {{},
+                                      {.contents = false, .debug_info = false, .code = false},
+                                      kQuick,
+                                      {.map = false},
+                                      {.symbol_table = false, .debug_info = false},
+                                      {.symbol_table = false, .map = false, .debug_info = false}};
+
+// Leaves the ledger to settle().
 LoadedBuild open_files(const BuildPaths& paths) {
   const InputFile file = open_build_file(paths.path);
   // Not `return {{}, open_build(...)}`: GCC 12 destroys the half-made value wrongly if that throws.
@@ -25,15 +35,25 @@ LoadedBuild open_files(const BuildPaths& paths) {
   if (paths.map || paths.debug_file) {
     fail("{} is a snapshot: its map and debug file were read when it was made.", paths.path);
   }
-  return {read_snapshot(file)};
+  return {.snapshot = file};
 }
 
 Detail detail_of(const LoadedBuild& build) {
-  return build.files ? build.files->detail : build.ledger.provenance.detail;
+  return build.files ? build.files->detail : snapshot_detail(build.snapshot);
 }
 
 void settle(LoadedBuild& build, const Rules& rules, const Detail& limit) {
-  if (build.files) build.ledger = analyze(*build.files, rules, limit);
+  build.ledger =
+      build.files ? analyze(*build.files, rules, limit) : read_snapshot(build.snapshot, limit);
+}
+
+std::string level_not_kept(const LoadedBuild& build, const Detail& limit) {
+  const Provenance& provenance = build.ledger.provenance;
+  if (build.files || poorer_of(provenance.detail, limit) == provenance.detail) return "";
+  return fmt::format(
+      "{} is a snapshot, from which not all of that can be set aside, so some labels may differ "
+      "for that alone. Make it from a build like the other.",
+      provenance.path);
 }
 
 // Empty where `richer` has nothing that `poorer` lacks.
@@ -84,6 +104,20 @@ LoadedBuild load_build(const BuildPaths& paths, const Rules& rules, bool quick) 
   return build;
 }
 
+std::vector<Ledger> load_levels(const BuildPaths& paths, const Rules& rules, bool quick) {
+  LoadedBuild build = open_files(paths);
+  const Detail fullest = poorer_of(detail_of(build), quick ? kQuick : Detail{});
+  std::vector<Ledger> levels;
+  for (const Detail& limit : kSnapshotLevels) {
+    const Detail detail = poorer_of(fullest, limit);
+    const auto is_it = [&](const Ledger& level) { return level.provenance.detail == detail; };
+    if (std::any_of(levels.begin(), levels.end(), is_it)) continue;
+    settle(build, rules, detail);
+    levels.push_back(std::move(build.ledger));
+  }
+  return levels;
+}
+
 LoadedPair load_pair(const BuildPaths& old_paths, const BuildPaths& new_paths, const Rules& rules,
                      bool quick) {
   if (old_paths.path == "-" && new_paths.path == "-") {
@@ -102,6 +136,8 @@ LoadedPair load_pair(const BuildPaths& old_paths, const BuildPaths& new_paths, c
   std::vector<std::string> warnings = {
       set_aside(old_paths.path, before, new_paths.path, after),
       set_aside(new_paths.path, after, old_paths.path, before),
+      level_not_kept(builds[0], limit),
+      level_not_kept(builds[1], limit),
       other_processor(builds[0].ledger.provenance, builds[1].ledger.provenance),
       other_labelling(builds[0].ledger, builds[1].ledger)};
   std::erase(warnings, "");

@@ -15,10 +15,14 @@ struct LoadedBuild {
   Ledger ledger;
   // Absent for a snapshot.
   std::optional<BuildFiles> files;
+  InputFile snapshot;
 };
 
 // `quick` leaves out disassembly and DWARF.
 LoadedBuild load_build(const BuildPaths& paths, const Rules& rules, bool quick);
+
+// The build at each level of detail that a snapshot keeps, the fullest first.
+std::vector<Ledger> load_levels(const BuildPaths& paths, const Rules& rules, bool quick);
 
 struct LoadedPair {
   LoadedBuild old_build;

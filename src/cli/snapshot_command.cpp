@@ -28,11 +28,12 @@ ExitStatus run_snapshot(CommandLine& line) {
   for (const std::string& path : outputs) check_output(path, {&paths});
 
   std::optional<Progress> progress(std::in_place, options.timings);
-  const LoadedBuild build = load_build(paths, load_rules(options.rule_files), options.quick);
-  const std::string snapshot = write_snapshot(build.ledger);
+  const std::vector<Ledger> levels =
+      load_levels(paths, load_rules(options.rule_files), options.quick);
+  const std::string snapshot = write_snapshot(levels);
   progress.reset();
 
-  print_warnings(build.ledger.provenance.warnings);
+  print_warnings(levels[0].provenance.warnings);
   for (const std::string& path : outputs) write_output(path, snapshot);
   return ExitStatus::Done;
 }

@@ -65,6 +65,15 @@ void store_strings(auto& store, const std::string& name, auto& strings) {
   store.table(name, strings, field("text", std::identity()));
 }
 
+void store_detail(auto& store, auto& detail) {
+  store.row("detail", detail,                              //
+            field("contents", &Detail::contents),          //
+            field("symbol_table", &Detail::symbol_table),  //
+            field("map", &Detail::map),                    //
+            field("debug_info", &Detail::debug_info),      //
+            field("code", &Detail::code));
+}
+
 void store_provenance(auto& store, auto& build) {
   store.row("build", build,                                                //
             field("map", &Provenance::map_path),                           //
@@ -77,12 +86,7 @@ void store_provenance(auto& store, auto& build) {
             field("removes_unused", &Provenance::removes_unused),
             field("code_input_sections", &Provenance::code_input_sections),
             field("function_input_sections", &Provenance::function_input_sections));
-  store.row("detail", build.detail,                        //
-            field("contents", &Detail::contents),          //
-            field("symbol_table", &Detail::symbol_table),  //
-            field("map", &Detail::map),                    //
-            field("debug_info", &Detail::debug_info),      //
-            field("code", &Detail::code));
+  store_detail(store, build.detail);
   store.table("regions", build.regions,          //
               field("name", &Region::name),      //
               field("origin", &Region::origin),  //
@@ -197,26 +201,52 @@ Provenance without_folders(Provenance build) {
   return build;
 }
 
+Detail detail_of(const PackedSnapshot& packed, std::size_t level) {
+  SnapshotReader reader(packed, level_prefix(level));
+  Detail detail;
+  store_detail(reader, detail);
+  return detail;
+}
+
+bool covers(const Detail& a, const Detail& b) { return poorer_of(a, b) == b; }
+
+std::size_t level_for(const PackedSnapshot& packed, const Detail& limit) {
+  Detail best = detail_of(packed, 0);
+  const Detail wanted = poorer_of(best, limit);
+  std::size_t chosen = 0;
+  for (std::size_t level = 1; packed.size_of(level_prefix(level) + "texts") > 0; ++level) {
+    const Detail detail = detail_of(packed, level);
+    if (!covers(detail, wanted) || !covers(best, detail)) continue;
+    best = detail;
+    chosen = level;
+  }
+  return chosen;
+}
+
 }  // namespace
 
 bool is_snapshot(const InputFile& file) {
   return file.text().starts_with(kSnapshotMagic.substr(0, kSnapshotMagic.find('\r')));
 }
 
-std::string write_snapshot(const Ledger& ledger) {
+std::string write_snapshot(std::span<const Ledger> levels) {
   const StageTimer timer("write snapshot");
   SnapshotColumns columns;
-  SnapshotWriter writer(columns, "");
-  const Provenance build = without_folders(ledger.provenance);
-  store_provenance(writer, build);
-  store_ledger(writer, ledger);
+  for (std::size_t level = 0; level < levels.size(); ++level) {
+    SnapshotWriter writer(columns, level_prefix(level));
+    const Provenance build = without_folders(levels[level].provenance);
+    store_provenance(writer, build);
+    store_ledger(writer, levels[level]);
+  }
   return pack_snapshot(columns);
 }
 
-Ledger read_snapshot(const InputFile& file) {
+Detail snapshot_detail(const InputFile& file) { return detail_of(PackedSnapshot(file), 0); }
+
+Ledger read_snapshot(const InputFile& file, const Detail& limit) {
   const StageTimer timer("read snapshot");
   const PackedSnapshot packed(file);
-  SnapshotReader reader(packed, "");
+  SnapshotReader reader(packed, level_prefix(level_for(packed, limit)));
   Ledger ledger;
   store_provenance(reader, ledger.provenance);
   store_ledger(reader, ledger);

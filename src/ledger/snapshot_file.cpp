@@ -14,15 +14,46 @@ namespace sizediff {
 namespace {
 
 constexpr int kCompressionLevel = 9;
+constexpr std::size_t kLongColumn = 1 << 20;
 constexpr std::size_t kVersionSize = 4;
 constexpr std::size_t kChecksumSize = 8;
 
-std::string compress(std::string_view bytes) {
+// Empty for a column of the first level.
+std::string counterpart_of(const std::string& column) {
+  const std::size_t slash = column.rfind('/');
+  return slash == std::string::npos ? "" : column.substr(slash + 1);
+}
+
+std::string compress(std::string_view bytes, std::string_view counterpart) {
+  const std::unique_ptr<ZSTD_CCtx, decltype(&ZSTD_freeCCtx)> context(ZSTD_createCCtx(),
+                                                                     ZSTD_freeCCtx);
+  if (!context) throw std::bad_alloc();
+  ZSTD_CCtx_setParameter(context.get(), ZSTD_c_compressionLevel, kCompressionLevel);
+  // Without this a long counterpart is out of reach.
+  if (counterpart.size() > kLongColumn) {
+    ZSTD_CCtx_setParameter(context.get(), ZSTD_c_enableLongDistanceMatching, 1);
+  }
+  ZSTD_CCtx_refPrefix(context.get(), counterpart.data(), counterpart.size());
   std::string packed(ZSTD_compressBound(bytes.size()), '\0');
   const std::size_t size =
-      ZSTD_compress(packed.data(), packed.size(), bytes.data(), bytes.size(), kCompressionLevel);
+      ZSTD_compress2(context.get(), packed.data(), packed.size(), bytes.data(), bytes.size());
   if (ZSTD_isError(size) != 0) fail("cannot compress the snapshot: {}.", ZSTD_getErrorName(size));
   return packed.substr(0, size);
+}
+
+std::optional<std::string> decompress(std::string_view packed, std::uint64_t size,
+                                      std::string_view counterpart) {
+  if (ZSTD_getFrameContentSize(packed.data(), packed.size()) != size) return std::nullopt;
+  const std::unique_ptr<ZSTD_DCtx, decltype(&ZSTD_freeDCtx)> context(ZSTD_createDCtx(),
+                                                                     ZSTD_freeDCtx);
+  if (!context) throw std::bad_alloc();
+  ZSTD_DCtx_refPrefix(context.get(), counterpart.data(), counterpart.size());
+  std::string bytes(size, '\0');
+  if (ZSTD_decompressDCtx(context.get(), bytes.data(), size, packed.data(), packed.size()) !=
+      size) {
+    return std::nullopt;
+  }
+  return bytes;
 }
 
 void check_version(const std::string& path, std::uint64_t found) {
@@ -83,6 +114,8 @@ void SnapshotCursor::refuse(std::string_view fault) const {
   fail_damaged_snapshot(path_, fmt::format("{} {}", part_, fault));
 }
 
+std::string level_prefix(std::size_t level) { return level == 0 ? "" : fmt::format("{}/", level); }
+
 std::string pack_snapshot(const SnapshotColumns& columns) {
   std::vector<const SnapshotColumns::value_type*> ordered;
   std::uint64_t size = 0;
@@ -94,8 +127,11 @@ std::string pack_snapshot(const SnapshotColumns& columns) {
     fail("the build is too large for a snapshot, which holds {} GiB.", kLargestSnapshot >> 30);
   }
   std::vector<std::string> packed(ordered.size());
-  parallel_for(ordered.size(),
-               [&](std::size_t i, unsigned) { packed[i] = compress(ordered[i]->second); });
+  parallel_for(ordered.size(), [&](std::size_t i, unsigned) {
+    const auto counterpart = columns.find(counterpart_of(ordered[i]->first));
+    packed[i] = compress(ordered[i]->second,
+                         counterpart == columns.end() ? std::string_view() : counterpart->second);
+  });
 
   std::string body;
   for (std::size_t i = 0; i < ordered.size(); ++i) {
@@ -137,12 +173,13 @@ std::uint64_t PackedSnapshot::size_of(const std::string& column) const {
 std::optional<std::string> PackedSnapshot::unpack(const std::string& column) const {
   const auto found = entries_.find(column);
   if (found == entries_.end()) return std::nullopt;
-  const auto& [size, packed] = found->second;
-  if (ZSTD_getFrameContentSize(packed.data(), packed.size()) == size) {
-    std::string bytes(size, '\0');
-    if (ZSTD_decompress(bytes.data(), size, packed.data(), packed.size()) == size) return bytes;
-  }
-  fail_damaged_snapshot(path(), fmt::format("column {} cannot be unpacked", printable(column)));
+  const std::string counterpart = counterpart_of(column);
+  std::optional<std::string> bytes =
+      decompress(found->second.packed, found->second.size,
+                 counterpart.empty() ? "" : unpack(counterpart).value_or(""));
+  if (!bytes)
+    fail_damaged_snapshot(path(), fmt::format("column {} cannot be unpacked", printable(column)));
+  return bytes;
 }
 
 SnapshotColumns PackedSnapshot::unpack_all() const {

@@ -51,6 +51,10 @@ class SnapshotCursor {
 
 using SnapshotColumns = std::map<std::string, std::string>;
 
+// What the names of a level's columns start with: nothing for the first, then "1/", "2/". A later
+// level is mostly a repeat, so its column is compressed against the first level's of the same name.
+std::string level_prefix(std::size_t level);
+
 std::string pack_snapshot(const SnapshotColumns& columns);
 
 class PackedSnapshot {

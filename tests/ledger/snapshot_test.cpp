@@ -50,6 +50,7 @@ Ledger sample_ledger() {
   return ledger;
 }
 
+std::string write(const Ledger& ledger) { return write_snapshot({&ledger, 1}); }
 Ledger read(const std::string& bytes) { return read_snapshot(InputFile("base.snap", bytes)); }
 
 std::string refusal(const std::string& bytes) {
@@ -62,7 +63,7 @@ std::string refusal(const std::string& bytes) {
 }
 
 SnapshotColumns sample_columns() {
-  return PackedSnapshot(InputFile("base.snap", write_snapshot(sample_ledger()))).unpack_all();
+  return PackedSnapshot(InputFile("base.snap", write(sample_ledger()))).unpack_all();
 }
 
 // Whether the later stages could use every index of the ledger.
@@ -103,10 +104,10 @@ bool indices_are_valid(const Ledger& ledger) {
 }
 
 TEST_CASE("a snapshot gives back the values that were stored, extreme ones too") {
-  const std::string bytes = write_snapshot(sample_ledger());
+  const std::string bytes = write(sample_ledger());
   const Ledger ledger = read(bytes);
   CHECK(is_snapshot(InputFile("x", bytes)));
-  CHECK(write_snapshot(ledger) == bytes);
+  CHECK(write(ledger) == bytes);
   CHECK(ledger.provenance.path == "base.snap");
   CHECK(ledger.provenance.toolchains[1] == std::string("a\0b", 3));
   CHECK(ledger.provenance.regions[0].used == 70000);
@@ -128,11 +129,29 @@ TEST_CASE("a snapshot does not depend on the folder that the build was in") {
   moved.provenance.path = "/tmp/b/app.elf";
   moved.provenance.map_path = "/tmp/b/app.map";
   moved.provenance.warnings = {"/tmp/b/app.map is cut short."};
-  CHECK(write_snapshot(moved) == write_snapshot(sample_ledger()));
+  CHECK(write(moved) == write(sample_ledger()));
+}
+
+TEST_CASE("a snapshot gives its poorest level that has all the detail asked for") {
+  std::vector<Ledger> levels;
+  for (const Detail& detail :
+       {Detail{}, Detail{.map = false, .code = false}, Detail{.code = false}}) {
+    levels.push_back(sample_ledger());
+    levels.back().provenance.detail = detail;
+    levels.back().pieces[1].size = levels.size();
+  }
+  const InputFile file("base.snap", write_snapshot(levels));
+  const auto level_for = [&](const Detail& limit) {
+    return read_snapshot(file, limit).pieces[1].size;
+  };
+  CHECK(level_for({}) == 1);
+  CHECK(level_for({.map = false}) == 1);
+  CHECK(level_for({.map = false, .debug_info = false, .code = false}) == 2);
+  CHECK(level_for({.code = false}) == 3);
 }
 
 TEST_CASE("a snapshot with any byte changed, or cut at any length, is refused") {
-  const std::string bytes = write_snapshot(sample_ledger());
+  const std::string bytes = write(sample_ledger());
   std::size_t accepted = 0;
   for (std::size_t at = 0; at < bytes.size(); ++at) {
     std::string changed = bytes;
@@ -144,7 +163,7 @@ TEST_CASE("a snapshot with any byte changed, or cut at any length, is refused") 
 }
 
 TEST_CASE("a snapshot of a later format is refused as newer, not as damaged") {
-  std::string bytes = write_snapshot(sample_ledger());
+  std::string bytes = write(sample_ledger());
   bytes[kSnapshotMagic.size()] = kSnapshotVersion + 1;
   CHECK(refusal(bytes).find("newer") != std::string::npos);
 }

@@ -1,0 +1,76 @@
+#include <doctest/doctest.h>
+#include <fmt/format.h>
+
+#include "firmware.h"
+#include "support/fixture.h"
+#include "support/locations.h"
+
+namespace sizediff::test {
+namespace {
+
+using Json = nlohmann::json;
+
+// old.elf and new.elf with their maps and snapshots, and new.elf's poorer forms in folders.
+const Workspace& demo() {
+  static const Workspace kFolder;
+  [[maybe_unused]] static const std::string kMade = kFolder.must_run(fmt::format(
+      "cp {} old.elf && cp {} old.map && cp {} new.elf && cp {} new.map && "
+      "sizediff snapshot old.elf -o old.snapshot && sizediff snapshot new.elf -o new.snapshot && "
+      "mkdir no-map stripped bare && cp new.elf no-map && cp new.map stripped && "
+      "strip new.elf -o stripped/new.elf && cp stripped/new.elf bare",
+      op_selective_fixture().elf, op_selective_fixture().map, dtype_selective_fixture().elf,
+      dtype_selective_fixture().map));
+  return kFolder;
+}
+
+// The report without what names the files.
+Json substance(const std::string& arguments) {
+  Json report = demo().report(arguments);
+  report.erase("warnings");
+  for (const char* side : {"old", "new", "build"}) {
+    if (report.contains(side)) report[side].erase("path");
+  }
+  return report;
+}
+
+// `arguments` has {0} for the extension of the builds that are snapshots in one of two runs.
+void check_same_report(const std::string& arguments) {
+  const Json differences = Json::diff(substance(fmt::format(fmt::runtime(arguments), "elf")),
+                                      substance(fmt::format(fmt::runtime(arguments), "snapshot")));
+  CHECK_MESSAGE(differences.empty(), arguments, ": ", differences.dump().substr(0, 500));
+}
+
+TEST_CASE("a snapshot gives the rows, findings and diagnoses of its build") {
+  check_same_report("old.{0} new.elf");
+  check_same_report("old.{0} new.{0} --by instantiation,role,content,symbol,source,object,section");
+  check_same_report("old.elf new.{0} --measure stripped --by archive,template,namespace");
+  check_same_report("show new.{0} --measure ram");
+}
+
+TEST_CASE("a snapshot is compared with a poorer build as its own build would be") {
+  for (const char* other :
+       {"new.map", "new.elf --quick", "no-map/new.elf", "stripped/new.elf", "bare/new.elf"}) {
+    check_same_report(fmt::format("old.{{0}} {} --by operator,dtype,symbol", other));
+  }
+  demo().must_run("sizediff snapshot new.elf --quick -o quick.snapshot");
+  CHECK(demo().report("new.elf quick.snapshot")["findings"].empty());
+  CHECK(has(demo().run("sizediff old.snapshot no-map/new.elf --quick").err, "labels may differ"));
+}
+
+TEST_CASE("a snapshot has the same bytes for any number of jobs, from any folder, and made again") {
+  demo().must_run(
+      "sizediff snapshot new.elf --jobs 1 -o - | cmp - new.snapshot && "
+      "sizediff snapshot \"$PWD/new.elf\" --jobs 5 -o - | cmp - new.snapshot && "
+      "sizediff snapshot - -o - <new.snapshot | cmp - new.snapshot");
+}
+
+TEST_CASE("a snapshot that is cut short is refused by name, and the output is left as it was") {
+  const Outcome outcome = demo().run(
+      "head -c 5000 old.snapshot >cut && echo kept >out.json && sizediff cut new.elf -o out.json");
+  CHECK(outcome.status == 2);
+  CHECK(has(outcome.err, "cut is a damaged snapshot"));
+  CHECK(demo().read("out.json") == "kept\n");
+}
+
+}  // namespace
+}  // namespace sizediff::test

@@ -14,7 +14,7 @@ const kNames = [
   "<style>*{display:none}</style><!--",
   "' onmouseover='alert(1)",
   "[link](javascript:alert(1)) ![](x.png)",
-  "a | b ` <b>c</b> `` @someone #1 www.example.org",
+  "a | b ` <b>c</b> `` #1 www.example.org",
   "&lt;&amp; {data} ${alert(1)} %0A&panel=x#y",
   "__proto__",
   `<i>${"long".repeat(100)}</i>`,
@@ -27,7 +27,15 @@ const builds = [
     kNames.map((name, i) => constant(name, 100 + i)).join(""),
   ),
 ];
-const args = [...builds, "--by", "symbol", "--max-growth", "1", "--accept", kNames.join(" ")];
+const args = [
+  ...builds,
+  "--by",
+  "symbol",
+  "--max-growth",
+  "1",
+  "--accept",
+  `${kNames.join(" ")} @someone`,
+];
 
 test("hostile names are shown as they are, and do nothing", () =>
   visit(pageOf(...args), async (page) => {

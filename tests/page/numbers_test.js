@@ -57,13 +57,12 @@ test("each cause is shown with its advice", () =>
 
 test("the matrix has a cell for each row of the JSON, and marks those that come or go", () =>
   visit(report, async (page) => {
-    await page.getByRole("button", { name: /more operator/ }).click();
     const cells = await page
       .locator(".matrix .cell")
       .evaluateAll((all) =>
         all.map((cell) => ({ text: cell.ariaLabel ?? "", kinds: [...cell.classList] })),
       );
-    const { rows } = jsonOf(...pair);
+    const rows = jsonOf(...pair).rows.filter((/** @type {any} */ row) => row.dtype !== "[padding]");
     assert.equal(cells.length, rows.length);
     for (const row of rows) {
       const name = `${row.operator}, ${row.dtype}: `;
@@ -71,8 +70,9 @@ test("the matrix has a cell for each row of the JSON, and marks those that come 
       assert.ok(cell, name);
       const figures = [row.old, row.new, row.delta, ...(row.moved ? [row.moved] : [])];
       assert.deepEqual(numbersIn(cell.text.slice(name.length)), figures);
-      assert.equal(cell.kinds.includes("added"), row.old === 0 && row.moved !== row.delta);
-      assert.equal(cell.kinds.includes("removed"), row.new === 0 && row.moved !== row.delta);
+      const marked = !name.includes("[") && row.moved !== row.delta;
+      assert.equal(cell.kinds.includes("added"), marked && row.old === 0);
+      assert.equal(cell.kinds.includes("removed"), marked && row.new === 0);
     }
   }));
 

@@ -18,7 +18,7 @@ export function drawEvidence(evidence, figure, go) {
       {},
       symbol
         ? button({ class: "link", title: symbol }, () => go({ symbol: tokenOf(symbol) }), text)
-        : span("", sentence(text)),
+        : element("span", { title: text }, sentence(text)),
       typeof bytes === "number" && span("figure", figure(bytes)),
     ),
   );

@@ -50,6 +50,9 @@
  * @property {{old?: Listing[], new?: Listing[]}} listings
  */
 
+const kPathDimensions = ["source", "object", "archive"];
+const kLongestPath = 60;
+
 /** @param {PageData} data */
 export function compares(data) {
   return data.report.old !== undefined;
@@ -75,12 +78,26 @@ export function columnOf(data, dimension, measure) {
 }
 
 /**
- * A label as a row or a tile shows it.
+ * A label as a row shows it.
  * @param {PageData} data
  * @param {{dimension: string, id: number, label: string}} named
  */
 export function shortLabel(data, { dimension, id, label }) {
-  return (dimension === "symbol" && data.shortSymbols[id]) || label;
+  if (dimension === "symbol") return data.shortSymbols[id] || label;
+  if (!kPathDimensions.includes(dimension) || label.length <= kLongestPath) return label;
+  return `…/${label.split(/[/\\]/).slice(-2).join("/")}`;
+}
+
+/**
+ * A label without its folder or namespace, for where there is little room.
+ * @param {PageData} data
+ * @param {{dimension: string, id: number, label: string}} named
+ */
+export function shortestLabel(data, named) {
+  const label = shortLabel(data, named);
+  if (kPathDimensions.includes(named.dimension))
+    return label.replace(/^.*[/\\]|^[^(]*\((.*)\)$/, "$1");
+  return label.replace(/^(\w+::|\(anonymous namespace\)::)+(?=\w)/, "");
 }
 
 /**

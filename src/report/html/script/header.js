@@ -61,7 +61,12 @@ export function drawAlarms({ report }) {
     .filter((budget) => budget.status !== "met")
     .map(({ status, summary, findings }) => {
       const behind = findings.map((finding) =>
-        element("li", {}, `${withSign(finding.delta)} `, sentence(finding.summary)),
+        element(
+          "li",
+          {},
+          element("b", {}, `${withSign(finding.delta)}: `),
+          sentence(finding.summary),
+        ),
       );
       const [level, title] =
         status === "accepted" ? ["warning", "Over budget, accepted"] : ["alarm", "Over budget"];

@@ -20,6 +20,8 @@ import { tokenOf } from "./view.js";
 /** @typedef {{operator: Group, cells: Map<number, Group>, weight: number}} MatrixRow */
 
 const kFirstOperators = 16;
+// Not worth a button.
+const kFewOperators = 4;
 const kMoreOperators = 200;
 const kShades = 5;
 const kFamilies = [/^bool/, /^u?int/, /^b?float/, /^complex/, /^[^[]/, /^\[shared/, /^/];
@@ -124,7 +126,8 @@ class Matrix {
     if (!cell) return element("td", {});
     const delta = deltaOf(cell);
     const moved = movedIn(this.data, this.measure, { operator: operator.label, dtype: cell.label });
-    const presence = presenceOf(this.data, cell, moved);
+    const named = !isPlaceholder(operator.label) && !isPlaceholder(cell.label);
+    const presence = named ? presenceOf(this.data, cell, moved) : "";
     const kind = `cell ${this.compares ? trend(delta) : "part"} shade${this.shadeOf(delta)} ${presence}`;
     const remark =
       (presence && `, ${presence}`) +
@@ -133,14 +136,17 @@ class Matrix {
     return element("td", {}, this.narrowing({ class: kind }, [operator, cell], text, remark));
   }
 
-  /** @param {MatrixRow} row */
-  row({ operator, cells }) {
+  /**
+   * @param {MatrixRow} row
+   * @param {Group[]} dtypes
+   */
+  row({ operator, cells }, dtypes) {
     const delta = deltaOf(operator);
     return element(
       "tr",
       { class: isPlaceholder(operator.label) && "placeholder" },
       element("th", { scope: "row" }, this.narrowing({}, [operator], operator.label)),
-      this.dtypes.map((dtype) => this.cell(operator, cells.get(dtype.id))),
+      dtypes.map((dtype) => this.cell(operator, cells.get(dtype.id))),
       element(
         "td",
         { class: `sum ${this.compares ? trend(delta) : ""}` },
@@ -155,10 +161,14 @@ class Matrix {
       ...this.named.slice(0, count),
       ...this.rows.filter((row) => isPlaceholder(row.operator.label)),
     ];
-    const heads = this.dtypes.map((dtype) =>
+    // Padding has no dtype, and its row gives its sum.
+    const dtypes = this.dtypes.filter(
+      ({ id, label }) => label !== "[padding]" && shown.some(({ cells }) => cells.has(id)),
+    );
+    const heads = dtypes.map((dtype) =>
       element("th", { scope: "col" }, this.narrowing({}, [dtype], dtype.label)),
     );
-    const sums = this.dtypes.map((dtype) =>
+    const sums = dtypes.map((dtype) =>
       element("td", { class: "sum" }, (this.compares ? roundedWithSign : rounded)(deltaOf(dtype))),
     );
     const table = element(
@@ -178,7 +188,7 @@ class Matrix {
       element(
         "tbody",
         {},
-        shown.map((row) => this.row(row)),
+        shown.map((row) => this.row(row, dtypes)),
       ),
       element(
         "tfoot",
@@ -246,6 +256,8 @@ export function drawMatrix(data, view, entries, go) {
         ),
     );
   };
-  show(kFirstOperators);
+  show(
+    kFirstOperators + (matrix.named.length <= kFirstOperators + kFewOperators ? kFewOperators : 0),
+  );
   return card("matrix", "Operators × dtypes", matrix.legend(), body);
 }

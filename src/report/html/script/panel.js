@@ -12,7 +12,7 @@ import { findToken, tokenOf } from "./view.js";
 
 /** @typedef {Map<number, number>} Linked For each symbol, the builds in which the link holds. */
 
-const kFirstLinks = 8;
+const kFirstLinks = 5;
 const kMostLinks = 500;
 const kMostLabelRows = 100;
 

@@ -141,7 +141,9 @@ export class TreeTable {
     const delta = deltaOf(node);
     const { measure, only, search } = tree.view;
     const moved = search ? 0 : movedIn(tree.data, measure, { ...only, ...labelsOf(node) });
-    const presence = presenceOf(tree.data, node, moved);
+    // Where only some of an operator's bytes are chosen, their coming does not mean that it came.
+    const whole = !only.finding && (!search || node.dimension === "symbol");
+    const presence = whole && presenceOf(tree.data, node, moved);
     const label = element(
       "span",
       {

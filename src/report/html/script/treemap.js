@@ -3,7 +3,7 @@
 /** @import { Box } from "./squarify.js" */
 /** @import { Tree, TreeNode } from "./tree.js" */
 /** @import { Go } from "./view.js" */
-import { compares, shortLabel } from "./data.js";
+import { compares, shortestLabel, shortLabel } from "./data.js";
 import { button, element, fill, span } from "./dom.js";
 import { deltaOf } from "./entries.js";
 import { describeSizes, rounded, roundedWithSign, trend, withCommas } from "./format.js";
@@ -12,9 +12,10 @@ import { labelsOf } from "./tree.js";
 import { tokenOf } from "./view.js";
 
 // In pixels. Tiles below the least area are drawn as one.
-const kLeastArea = 420;
+const kLeastArea = 150;
 const kTitleHeight = 22;
-const kLeastTitled = { width: 64, height: 52 };
+const kCharacterWidth = 6.6;
+const kLeastTitled = { width: 100, height: 64 };
 
 /**
  * A group's change is that of its children without their signs, as they may cancel.
@@ -63,11 +64,19 @@ function drawTile(tree, node, box, how) {
     const only = { ...tree.view.only, ...labelsOf(node) };
     how.go(node.dimension === "symbol" ? { only, symbol: tokenOf(node.label) } : { only });
   };
-  const figure = how.byChange ? roundedWithSign(deltaOf(node)) : rounded(node.new);
+  const amount = how.byChange ? roundedWithSign(deltaOf(node)) : rounded(node.new);
   const change =
     !how.byChange && compares(tree.data) && node.old !== node.new
       ? ` (${roundedWithSign(deltaOf(node))})`
       : "";
+  const fits = (/** @type {number} */ characters) =>
+    box.width >= (characters + 2) * kCharacterWidth;
+  const caption = fits(name.length + (nests ? amount.length + 1 : 0))
+    ? name
+    : shortestLabel(tree.data, node);
+  const before = nests ? caption.length + 1 : 0;
+  const figure = fits(before + amount.length + change.length) ? amount + change : amount;
+  const hasFigure = fits(before + figure.length) && (nests || box.height >= 37);
   // The table holds the same nodes, and is the way through them by keyboard.
   const tile = button(
     {
@@ -78,11 +87,8 @@ function drawTile(tree, node, box, how) {
       ...placed(box),
     },
     narrow,
-    box.width >= 40 &&
-      box.height >= 21 && [
-        span("name", name),
-        (nests || box.height >= 36) && span("figure", figure + change),
-      ],
+    fits(3) &&
+      box.height >= kTitleHeight && [span("name", caption), hasFigure && span("figure", figure)],
   );
   if (!nests) return [tile];
   const inside = {

@@ -5,7 +5,7 @@
 import { knownMeasures } from "./data.js";
 import { button, card, div, element, span } from "./dom.js";
 import { deltaOf } from "./entries.js";
-import { counted, percent, titleOf, trend, withCommas, withSign } from "./format.js";
+import { counted, percent, trend, withCommas, withSign } from "./format.js";
 
 /** @type {Record<string, string>} */
 const kMeanings = {
@@ -13,6 +13,20 @@ const kMeanings = {
   ram: "data and zero-initialised memory",
   file: "every byte of the file",
   stripped: "the file after strip",
+};
+
+/** @type {Record<string, string>} */
+const kPhrases = {
+  "operator-added": "new operators",
+  "operator-removed": "removed operators",
+  "library-added": "newly linked code",
+  "library-removed": "code no longer linked",
+  "error-paths": "error paths",
+  "dtype-added": "new dtype cases",
+  "dtype-removed": "removed dtype cases",
+  "symbols-added": "new symbols",
+  "symbols-removed": "removed symbols",
+  resized: "resized code and data",
 };
 
 /**
@@ -28,11 +42,7 @@ function gist(data, measure, delta) {
   const last = findings[findings.length - 1];
   if (!first || first.delta === 0) return "";
   const name = (/** @type {typeof first} */ finding) =>
-    element(
-      "b",
-      {},
-      `${titleOf(finding.kind).replace(/^./, (letter) => letter.toLowerCase())} (${withSign(finding.delta)})`,
-    );
+    element("b", {}, `${kPhrases[finding.kind] ?? finding.kind}\u00a0(${withSign(finding.delta)})`);
   const offsets = along * last.delta * -10 > along * first.delta;
   return [
     " The largest part is ",

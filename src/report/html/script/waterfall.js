@@ -10,8 +10,8 @@ import { percent, titleOf, trend, withCommas, withSign } from "./format.js";
 
 /** @typedef {{title: string, text: string, delta: number, only: Record<string, string>}} Step */
 
-// Where the steps are small against the whole, the axis starts this many of their spans below them.
-const kAxisMargin = 0.6;
+// Where the builds are more than this many times the reach of the steps, their bars are cut short.
+const kLongestBase = 2;
 
 /**
  * @param {PageData} data
@@ -71,7 +71,8 @@ export function drawWaterfall(data, view, entries, go) {
   const levels = [sizes.old];
   for (const step of steps) levels.push(levels[levels.length - 1] + step.delta);
   const [low, high] = [Math.min(...levels), Math.max(...levels)];
-  const start = Math.max(Math.min(0, low), low - kAxisMargin * (high - low || high));
+  const reach = high - low;
+  const start = reach > 0 && low > kLongestBase * reach ? low - reach / 2 : Math.min(0, low);
   const at = (/** @type {number} */ size) => (size - start) / (high - start || 1);
 
   /** @type {(kind: string, from: number, to: number) => Child} */
@@ -120,7 +121,7 @@ export function drawWaterfall(data, view, entries, go) {
     compared ? change : "What it is made of",
     start > 0 ? `Bars start at ${withCommas(Math.round(start))}` : "",
     div(
-      "waterfall",
+      compared ? "waterfall" : "waterfall terse",
       compared && total("Old", "first", sizes.old),
       rows,
       total(compared ? "New" : "Total", "last", sizes.new),

@@ -169,7 +169,8 @@ std::string totals(const Report& report, const Terminal& terminal) {
     if (!report.old_build) continue;
     const std::int64_t delta = *after - *before;
     cells.push_back(delta_cell(delta));
-    if (delta == 0 || *before == 0) continue;
+    // It would round to 0.0%.
+    if (std::abs(delta) * 2000 <= *before || *before == 0) continue;
     const double share = 100 * static_cast<double>(delta) / static_cast<double>(*before);
     cells.push_back({fmt::format("{:+.1f}%", share), ink_of_delta(delta)});
   }

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 #include <cstdlib>
 #include <queue>
 
@@ -91,14 +92,17 @@ std::size_t lines_for(const Group& group, std::size_t shown) {
 }
 
 void show_heaviest(Group& root, std::size_t deepest, std::size_t lines) {
-  // A detail has to weigh more than an outer row to take its line.
+  // A detail has to weigh more than an outer row to take its line, but the first row
+  // always has some.
   using Offer = std::tuple<double, std::int64_t, Group*>;
   std::priority_queue<Offer> offers;
   std::int64_t turn = 0;
   const auto offer_next = [&](Group& group) {
     if (!has_more(group)) return;
     const auto weight = static_cast<double>(group.parts[group.shown].weight);
-    offers.emplace(weight / static_cast<double>(1 + group.depth), --turn, &group);
+    const bool opens_first_row = group.depth > 0 && &group == &root.parts[0] && group.shown < 2;
+    offers.emplace(opens_first_row ? HUGE_VAL : weight / static_cast<double>(1 + group.depth),
+                   --turn, &group);
   };
   divide(root, deepest);
   offer_next(root);

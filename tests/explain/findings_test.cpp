@@ -167,13 +167,13 @@ TEST_CASE("a helper that is instantiated per operator is named with its counts")
   pair.before.function("_Z4loadILi0EEvv", 1).code(50, by_reference("[shared]", "uint8"));
   for (const std::string op : {"1", "2", "3"}) {
     pair.both([&](LedgerBuilder& it) { it.function("op" + op).code(100, {op, "float32"}); });
+    pair.before.calls("_Z4loadILi0EEvv");
     pair.after.function("_Z4loadILi" + op + "EEvv", 2).code(50, {op, "uint8"});
     pair.after.last_owner().per_operator = true;
     if (op != "1") pair.after.copy_of("_Z4loadILi1EEvv");
   }
-  pair.before.calls("_Z4loadILi0EEvv");
   CHECK(pair.deltas() == Deltas{{"duplicates", 100}});
-  CHECK(pair.says("load is instantiated per operator: 3 instances (was 1"));
+  CHECK(pair.says("load (+100) is instantiated per operator: 3 instances (was 1"));
 }
 
 TEST_CASE("a new copy is a duplicate even where it comes before the old one") {
@@ -196,6 +196,16 @@ TEST_CASE("a dtype is new only where the other build truly lacks it") {
   SUBCASE("its case jumped into another") {
     pair.before.dtype_case("add", "float16");
     expected = {{"resized", 30}};
+  }
+  SUBCASE("a shared helper had it, which is now inlined") {
+    pair.before.calls("load");
+    pair.both([](LedgerBuilder& it) { it.function("load").code(9, {"[shared]", "float16"}); });
+    expected = {{"resized", 30}};
+  }
+  SUBCASE("a shared helper has it, which both builds call") {
+    pair.both([](LedgerBuilder& it) {
+      it.calls("load").function("load").code(9, {"[shared]", "float16"});
+    });
   }
   CHECK(pair.deltas() == expected);
 }

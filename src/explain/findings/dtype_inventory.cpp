@@ -85,8 +85,4 @@ std::string_view DtypeInventory::lacks_inner(std::string_view op,
   return lacked;
 }
 
-bool DtypeInventory::shares(std::string_view dtype) const {
-  return dtypes_.contains({kSharedLabel, std::string(innermost(dtype))});
-}
-
 }  // namespace sizediff

@@ -19,9 +19,6 @@ class DtypeInventory {
   // build lacks. Empty where it has it, and where it cannot tell.
   std::string_view lacks(const Ledger& other, const Label& label) const;
 
-  // Whether code that several operators share handles the dtype.
-  bool shares(std::string_view dtype) const;
-
  private:
   using Entry = std::pair<std::string_view, std::string>;
 

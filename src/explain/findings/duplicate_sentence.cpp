@@ -78,16 +78,16 @@ std::string lead_sentence(const Family& family, const Sides& sides) {
   const std::string name = brief(family.evidence.text);
   const std::string bytes = with_sign(family.evidence.bytes.value_or(0));
   if (family.template_name.empty() || last_word(family.template_name).empty()) {
-    return fmt::format("Most are {} ({})", name, bytes);
+    return fmt::format("The largest part is {} ({})", name, bytes);
   }
   const std::int64_t before = count_instances(sides[0].ledger, family.template_name);
   const std::int64_t after = count_instances(sides[1].ledger, family.template_name);
-  if (std::max(before, after) < 2) return fmt::format("The largest is {} ({})", name, bytes);
+  if (std::max(before, after) < 2) return fmt::format("The largest part is {} ({})", name, bytes);
   const std::string_view verb = !family.per_operator ? "has"
                                 : after > before     ? "is instantiated per operator:"
                                                      : "was instantiated per operator, and has";
-  return fmt::format("{} {} {} (was {}; {})", name, verb, counted(after, "instance"),
-                     with_commas(before), bytes);
+  return fmt::format("{} ({}) {} {} (was {})", name, bytes, verb, counted(after, "instance"),
+                     with_commas(before));
 }
 
 }  // namespace
@@ -111,7 +111,7 @@ void describe_duplicates(Finding& finding, Changes changes, const Sides& sides) 
                              std::abs(family.copies) == 1 ? "copy" : "copies");
   }
   if (families.size() > 1 && (families[1].evidence.bytes > 0) == grew) {
-    finding.summary += fmt::format(", then {} ({})", brief(families[1].evidence.text),
+    finding.summary += fmt::format("; next is {} ({})", brief(families[1].evidence.text),
                                    with_sign(families[1].evidence.bytes.value_or(0)));
   }
 }

@@ -9,8 +9,8 @@
 #include "base/parallel.h"
 #include "base/stage_timer.h"
 #include "explain/findings.h"
-#include "explain/findings/dtype_inventory.h"
 #include "explain/findings/libraries.h"
+#include "explain/findings/lone_dtypes.h"
 #include "explain/findings/side.h"
 
 namespace sizediff {
@@ -50,12 +50,9 @@ class UnmatchedKinds {
         ledger_(side.ledger),
         matched_(matched),
         graph_(side.ledger),
-        other_dtypes_(side.other),
+        lone_dtypes_(lone_dtype_labels(side)),
         libraries_(library_objects(side, graph_, matched)) {
     find_lone_operators();
-    for (const Label& label : ledger_.labels) {
-      lacked_dtypes_.push_back(other_dtypes_.lacks(ledger_, label));
-    }
     find_kept_owners();
     find_displaced_originals(other_kinds);
   }
@@ -70,9 +67,7 @@ class UnmatchedKinds {
     if (label.role == Role::Error) return Kind::ErrorPaths;
     if (is_layout(ledger_, piece)) return Kind::Layout;
     if (piece.copy_of != kNoIndex || displaces_[piece.owner]) return Kind::Duplicates;
-    // An operator's own instance of a helper handles the dtypes that the shared one does.
-    const std::string_view dtype = lacked_dtypes_[piece.label];
-    if (!dtype.empty() && !(owner.per_operator && other_dtypes_.shares(dtype))) {
+    if (lone_dtypes_[piece.label]) {
       return signed_kind(Kind::DtypeAdded, Kind::DtypeRemoved);
     }
     if (is_name(label.op) || kept_[owner.serves != kNoIndex ? owner.serves : piece.owner]) {
@@ -159,13 +154,12 @@ class UnmatchedKinds {
   const Ledger& ledger_;
   const std::vector<bool>& matched_;
   const ReferenceGraph graph_;
-  const DtypeInventory other_dtypes_;
+  // By label.
+  const std::vector<bool> lone_dtypes_;
   // By object.
   const std::vector<bool> libraries_;
   // By text.
   std::vector<bool> lone_operators_;
-  // By label.
-  std::vector<std::string_view> lacked_dtypes_;
   // By owner.
   std::vector<bool> kept_;
   std::vector<bool> displaces_;

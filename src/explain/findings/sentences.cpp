@@ -14,6 +14,8 @@
 namespace sizediff {
 namespace {
 
+constexpr std::string_view kSharedCode = "shared code";
+
 std::string_view new_or_gone(const Finding& finding) { return finding.delta > 0 ? "new" : "gone"; }
 
 std::string_view noun_for(const Owner& owner) {
@@ -47,10 +49,38 @@ std::string census(std::span<const Share> shares) {
   return listed(items, items.size());
 }
 
-// Those that go the way of the delta explain it, so they come first.
-void lead_with_direction(std::vector<Share>& shares, std::int64_t delta) {
-  std::stable_partition(shares.begin(), shares.end(),
-                        [&](const Share& share) { return (share.bytes > 0) == (delta > 0); });
+// Those that go the way of the delta explain it, so they come first. Returns how many they are.
+std::size_t lead_with_direction(std::vector<Share>& shares, std::int64_t delta) {
+  const auto leads = [&](const Share& share) { return (share.bytes > 0) == (delta > 0); };
+  return std::stable_partition(shares.begin(), shares.end(), leads) - shares.begin();
+}
+
+// "9 operators, shared code and 3 other symbols".
+std::string subjects(std::span<const Share> shares) {
+  std::int64_t operators = 0;
+  std::int64_t symbols = 0;
+  for (const Share& share : shares) {
+    operators += is_name(share.example->label().op) ? 1 : 0;
+    symbols += share.example->label().op == Text::Empty ? 1 : 0;
+  }
+  std::vector<std::string> items;
+  if (operators > 0) items.push_back(counted(operators, "operator"));
+  if (operators + symbols < std::ssize(shares)) items.emplace_back(kSharedCode);
+  if (symbols > 0) items.push_back(counted(symbols, items.empty() ? "symbol" : "other symbol"));
+  return listed(items);
+}
+
+// Where it is not the kernels' own work that changed, that is worth saying.
+std::string leading_role(Changes changes, std::int64_t delta) {
+  for (const Role role : {Role::Dispatch, Role::Registration}) {
+    std::int64_t bytes = 0;
+    for (const Change& change : changes) bytes += change.label().role == role ? change.bytes : 0;
+    if ((bytes > 0) != (delta > 0) || std::abs(bytes) * 2 <= std::abs(delta)) continue;
+    return fmt::format(
+        ", {} of it in {}", with_sign(bytes),
+        role == Role::Dispatch ? "dtype switches and selection checks" : "registration");
+  }
+  return "";
 }
 
 }  // namespace
@@ -108,40 +138,30 @@ void describe_resized(Finding& finding, Changes changes, const Sides& /*sides*/)
   std::vector<Share> shares = shares_of(changes, [](const Change& change) {
     return change.label().op != Text::Empty ? hash_text(change.op()) : symbol_key(change);
   });
-  lead_with_direction(shares, finding.delta);
-  finding.evidence = evidence_for(shares, [](const Share& share) {
+  const std::size_t count = lead_with_direction(shares, finding.delta);
+  const std::span<const Share> leading = std::span(shares).first(count);
+  const std::span<const Share> opposed = std::span(shares).subspan(count);
+  const auto evidence_of = [](const Share& share) {
     const Text op = share.example->label().op;
-    if (op == Text::Shared) return Evidence{"what operators share", "", share.bytes};
+    if (op == Text::Shared) return Evidence{std::string(kSharedCode), "", share.bytes};
     return op != Text::Empty ? operator_evidence(share) : symbol_evidence(share);
-  });
-  const std::string_view verb = finding.delta > 0 ? "grew" : "shrank";
-  if (shares.size() == 1) {
-    finding.summary = fmt::format("{} {}", finding.evidence[0].text, verb);
-    return;
-  }
-
-  // Of those that go the way of the delta, and of the others.
-  std::array<std::int64_t, 2> operators = {};
-  std::array<std::int64_t, 2> symbols = {};
-  std::int64_t offset = 0;
-  for (const Share& share : shares) {
-    const bool against = (share.bytes > 0) != (finding.delta > 0);
-    ++(is_name(share.example->label().op) ? operators : symbols)[against ? 1 : 0];
-    if (against) offset += share.bytes;
-  }
-  const auto subjects = [&](std::size_t i) {
-    if (operators[i] == 0) return counted(symbols[i], "symbol");
-    const std::string text = counted(operators[i], "operator");
-    return symbols[i] == 0 ? text : text + " and " + counted(symbols[i], "other symbol");
   };
-  const auto leading = static_cast<std::size_t>(operators[0] + symbols[0]);
-  const std::span<const Evidence> evidence = finding.evidence;
+  finding.evidence = evidence_for(leading, evidence_of);
+
+  const bool grew = finding.delta > 0;
   finding.summary =
-      fmt::format("{} {}: {}", subjects(0), verb,
-                  examples(evidence.first(std::min(leading, evidence.size())), leading));
-  if (offset == 0) return;
-  finding.summary += fmt::format("; {} {} ({})", subjects(1), finding.delta > 0 ? "shrank" : "grew",
-                                 with_sign(offset));
+      fmt::format("{} {}{}", count == 1 ? finding.evidence[0].text : subjects(leading),
+                  grew ? "grew" : "shrank", leading_role(changes, finding.delta));
+  if (count > 1) finding.summary += ": " + examples(finding.evidence, count);
+  if (opposed.empty()) return;
+
+  const std::vector<Evidence> against = evidence_for(opposed, evidence_of);
+  std::int64_t offset = 0;
+  for (const Share& share : opposed) offset += share.bytes;
+  finding.summary +=
+      fmt::format("; {} {} ({})", opposed.size() == 1 ? against[0].text : subjects(opposed),
+                  grew ? "shrank" : "grew", with_sign(offset));
+  finding.evidence.insert(finding.evidence.end(), against.begin(), against.end());
 }
 
 void describe_layout(Finding& finding, Changes changes, const Sides& /*sides*/) {

@@ -1,0 +1,106 @@
+// An operator that calls a shared helper handles the helper's dtypes without having a byte of them.
+// When the helper is inlined into it, or instantiated for it alone, those dtypes are not new.
+
+#include "explain/findings/lone_dtypes.h"
+
+#include <algorithm>
+#include <map>
+#include <set>
+#include <utility>
+
+#include "explain/findings/dtype_inventory.h"
+#include "explain/reference_graph.h"
+
+namespace sizediff {
+namespace {
+
+// A helper's switch can lie in a lambda of a function that it calls.
+constexpr int kDeepestHelper = 3;
+
+using Helpers = std::map<std::string_view, std::set<Index>>;
+
+// For each of `operators`, the shared owners that it reaches.
+Helpers helpers_of(const Ledger& ledger, const std::set<std::string_view>& operators) {
+  std::vector<bool> shared(ledger.owners.size());
+  for (const Piece& piece : ledger.pieces) {
+    if (ledger.labels[piece.label].op == Text::Shared) shared[piece.owner] = true;
+  }
+  Helpers helpers;
+  std::vector<std::set<Index>*> by_label;
+  by_label.reserve(ledger.labels.size());
+  for (const Label& label : ledger.labels) {
+    const std::string_view op = ledger.texts[label.op];
+    by_label.push_back(operators.contains(op) ? &helpers[op] : nullptr);
+  }
+  for (const Reference& reference : ledger.references) {
+    std::set<Index>* reached = by_label[ledger.pieces[reference.from_piece].label];
+    if (reached != nullptr && shared[reference.to_owner]) reached->insert(reference.to_owner);
+  }
+
+  const ReferenceGraph graph(ledger);
+  for (auto& [op, reached] : helpers) {
+    std::vector<Index> latest(reached.begin(), reached.end());
+    for (int depth = 1; depth < kDeepestHelper; ++depth) {
+      for (const Index helper : std::exchange(latest, {})) {
+        for (const Reference& reference : graph.from(helper)) {
+          const Index target = reference.to_owner;
+          if (shared[target] && reached.insert(target).second) latest.push_back(target);
+        }
+      }
+    }
+  }
+  return helpers;
+}
+
+// For each dtype, the shared owners that handle it.
+std::map<std::string_view, std::set<Index>> handlers_of(const Ledger& ledger) {
+  std::map<std::string_view, std::set<Index>> handlers;
+  for (const Piece& piece : ledger.pieces) {
+    const Label& label = ledger.labels[piece.label];
+    if (label.op == Text::Shared && is_name(label.dtype) && label.role != Role::Error) {
+      handlers[ledger.texts[label.dtype]].insert(piece.owner);
+    }
+  }
+  for (const DtypeCase& dtype_case : ledger.dtype_cases) {
+    if (dtype_case.op == Text::Shared && dtype_case.state != CaseState::Aborts) {
+      handlers[ledger.texts[dtype_case.dtype]].insert(dtype_case.owner);
+    }
+  }
+  return handlers;
+}
+
+}  // namespace
+
+std::vector<bool> lone_dtype_labels(const Side& side) {
+  const Ledger& ledger = side.ledger;
+  const DtypeInventory others(side.other);
+  std::vector<bool> lone(ledger.labels.size());
+  std::map<std::pair<std::string_view, std::string_view>, std::vector<std::size_t>> doubtful;
+  std::set<std::string_view> operators;
+  for (std::size_t i = 0; i < lone.size(); ++i) {
+    const Label& label = ledger.labels[i];
+    const std::string_view lacked = others.lacks(ledger, label);
+    lone[i] = !lacked.empty();
+    if (!lone[i] || !is_name(label.op)) continue;
+    doubtful[{ledger.texts[label.op], lacked.substr(lacked.rfind('+') + 1)}].push_back(i);
+    operators.insert(ledger.texts[label.op]);
+  }
+  if (doubtful.empty()) return lone;
+
+  Helpers here = helpers_of(ledger, operators);
+  Helpers there = helpers_of(side.other, operators);
+  auto handlers = handlers_of(side.other);
+  for (const auto& [op_and_dtype, labels] : doubtful) {
+    const std::set<Index>& still_called = here[op_and_dtype.first];
+    const std::set<Index>& called = there[op_and_dtype.first];
+    const std::set<Index>& handling = handlers[op_and_dtype.second];
+    const bool taken_in = std::any_of(called.begin(), called.end(), [&](Index helper) {
+      return handling.contains(helper) &&
+             !still_called.contains(side.other_diff.owner_partner[helper]);
+    });
+    for (const std::size_t label : labels) lone[label] = !taken_in;
+  }
+  return lone;
+}
+
+}  // namespace sizediff

@@ -56,7 +56,7 @@ test: configure
 	@scripts/run-tests.sh $(BUILD) $(JOBS)
 
 install: configure
-	@$(build) all
+	@$(build) sizediff sizediff_library reference
 	@"$(tools)cmake" --install $(BUILD) --prefix "$(PREFIX)"
 
 package: configure

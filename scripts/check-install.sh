@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # check-install.sh [package] [library] [git]
 #
-# Tries the ways to install sizediff; by default all three.
+# Tries the ways to install sizediff, by default all three, with the DEPS and BUILD of the Makefile.
 #   package  unpacks the tarball elsewhere and runs the main job
 #   library  builds tests/consumer against `make install`
 #   git      installs from a git URL of the last commit, removes the clone and runs the main job
@@ -16,8 +16,9 @@ fail() {
   exit 1
 }
 
-make -s -j "$(nproc)" -C fixtures OUT="$PWD/build/fixtures"
-pair=("$PWD/build/fixtures/op_selective.elf" "$PWD/build/fixtures/dtype_selective.elf")
+build=$(realpath -m "${BUILD:-build}")
+make -s -j "$(nproc)" -C fixtures OUT="$build/demo"
+pair=("$build/demo/op_selective.elf" "$build/demo/dtype_selective.elf")
 growth=$(size "${pair[@]}" | awk 'NR > 1 { growth = $1 + $2 - growth } END { print growth }')
 
 run_main_job() {
@@ -46,7 +47,7 @@ check_self_contained() {
 check_package() {
   make package
   mkdir "$work/else where"
-  tar -xzf build/sizediff-*.tar.gz -C "$work/else where" --strip-components=1
+  tar -xzf "$build"/sizediff-*.tar.gz -C "$work/else where" --strip-components=1
   run_main_job "$work/else where/bin/sizediff"
   check_self_contained "$work/else where"
   for name in lief capstone curl fmt cli11 json llvm; do
@@ -57,7 +58,7 @@ check_package() {
 
 check_library() {
   make install PREFIX=/opt/tools DESTDIR="$work/staged" >/dev/null
-  local prefix=$work/staged/opt/tools build=$work/consumer file
+  local prefix=$work/staged/opt/tools project=$work/consumer file
   for file in man/man1/sizediff.1 bash-completion/completions/sizediff zsh/site-functions/_sizediff \
     fish/vendor_completions.d/sizediff.fish; do
     [[ -s $prefix/share/$file ]] || fail "$file is not installed"
@@ -67,22 +68,22 @@ check_library() {
     fail "the library exports the symbols above, which are not public"
   fi
 
-  cmake -S tests/consumer -B "$build" -DCMAKE_PREFIX_PATH="$prefix" -DTABLE_SIZE=1000 >/dev/null
-  cmake --build "$build" --target consumer app_size app_snapshot >/dev/null
-  [[ $("$build/consumer" "${pair[@]}") == "$growth" ]] || fail "the library misses the growth"
-  [[ $("$build/consumer" absent absent 2>&1) == "cannot open absent"* ]] || fail "Error is not caught"
+  cmake -S tests/consumer -B "$project" -DCMAKE_PREFIX_PATH="$prefix" -DTABLE_SIZE=1000 >/dev/null
+  cmake --build "$project" --target consumer app_size app_snapshot >/dev/null
+  [[ $("$project/consumer" "${pair[@]}") == "$growth" ]] || fail "the library misses the growth"
+  [[ $("$project/consumer" absent absent 2>&1) == "cannot open absent"* ]] || fail "Error is not caught"
 
-  cmake "$build" -DTABLE_SIZE=2024 >/dev/null
-  cmake --build "$build" --target app_size >/dev/null || fail "growth of 1 KiB does not pass"
-  cmake "$build" -DTABLE_SIZE=3048 >/dev/null
-  ! cmake --build "$build" --target app_size &>"$work/log" || fail "growth of 2 KiB passes"
+  cmake "$project" -DTABLE_SIZE=2024 >/dev/null
+  cmake --build "$project" --target app_size >/dev/null || fail "growth of 1 KiB does not pass"
+  cmake "$project" -DTABLE_SIZE=3048 >/dev/null
+  ! cmake --build "$project" --target app_size &>"$work/log" || fail "growth of 2 KiB passes"
   grep -q 'grew by 2,048 bytes' "$work/log" || fail "$(<"$work/log")"
 }
 
 check_git() {
   git clone --quiet "file://$PWD" "$work/clone"
   # With this, ccache finds what it compiled for this tree.
-  CCACHE_BASEDIR=$work/clone make -C "$work/clone" install PREFIX="$work/prefix"
+  CCACHE_BASEDIR=$work/clone make -C "$work/clone" install BUILD=build PREFIX="$work/prefix"
   rm -rf "$work/clone"
   run_main_job "$work/prefix/bin/sizediff"
 }

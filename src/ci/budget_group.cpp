@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <unordered_map>
 
 #include "base/prose.h"
 #include "diff/moved.h"
@@ -22,6 +23,26 @@ std::int64_t flagged_size(const Ledger& ledger, const std::vector<bool>& pieces,
     if (pieces[i]) size += ledger.size_in(ledger.pieces[i], measure);
   }
   return size;
+}
+
+// Pieces are matched with the help of their labels, which other rules upset. So this matches them
+// by their owners' names alone: what a symbol loses under one label and gains under another moved.
+Diff matched_by_owner(const Comparison& both) {
+  std::unordered_map<std::uint64_t, Index> numbers;
+  const auto number_of = [&](const Owner& owner) {
+    return numbers.try_emplace(owner.key, static_cast<Index>(numbers.size())).first->second;
+  };
+  Diff diff;
+  for (const Piece& piece : both.new_build.pieces) {
+    diff.new_side.match.push_back(number_of(both.new_build.owners[piece.owner]));
+  }
+  for (const Piece& piece : both.old_build.pieces) {
+    const Index partner = both.diff.old_side.owner_partner[piece.owner];
+    diff.old_side.match.push_back(number_of(partner == kNoIndex ? both.old_build.owners[piece.owner]
+                                                                : both.new_build.owners[partner]));
+  }
+  diff.match_count = static_cast<Index>(numbers.size());
+  return diff;
 }
 
 }  // namespace
@@ -77,8 +98,9 @@ GroupSize size_of(const BudgetedBuilds& builds, const PieceFilter& pieces, Measu
   if (builds.comparison == nullptr) return size;
   const Comparison& both = *builds.comparison;
   size.old_size = flagged_size(both.old_build, pieces.old_pieces, measure);
-  for_each_move(both.old_build, both.new_build, both.diff, measure,
-                {pieces.old_pieces.begin(), pieces.old_pieces.end()},
+  const Diff by_owner = builds.is_relabelled() ? matched_by_owner(both) : Diff();
+  for_each_move(both.old_build, both.new_build, builds.is_relabelled() ? by_owner : both.diff,
+                measure, {pieces.old_pieces.begin(), pieces.old_pieces.end()},
                 {pieces.new_pieces.begin(), pieces.new_pieces.end()},
                 [&](Index, Index inside, std::int64_t bytes) {
                   if (inside != 0) size.moved += bytes;

@@ -187,5 +187,22 @@ TEST_CASE("bytes that only change their label are no growth, and break no limit 
   CHECK(with_budget(budget, "show old.elf --rules after.yaml").status == 1);
 }
 
+TEST_CASE("rules that cut the same functions differently trip no budget, in either direction") {
+  grown().write("errors.yaml", "errors: {reports: ['*apply_*', '*resize_like*', '*get_load_*']}");
+  const std::string elf = dtype_selective_fixture().elf;
+  grown().must_run(fmt::format(
+      "sizediff snapshot {0} -o plain && sizediff snapshot {0} --rules errors.yaml -o other", elf));
+  const std::string budget = R"(budgets:
+    - {role: error, max_growth: 0}
+    - {role: compute, max_growth: 0}
+    - {dtype: float32, max_growth: 0}
+    - {dtype: "[none]", max_growth: 0})";
+  for (const char* pair : {"plain other", "other plain"}) {
+    const Json results = results_of(budget, pair);
+    CHECK(has(results[0]["summary"], "only changed label"));
+    for (const Json& result : results) CHECK_MESSAGE(result["actual"] == 0, result["summary"]);
+  }
+}
+
 }  // namespace
 }  // namespace sizediff::test

@@ -189,6 +189,7 @@ class SwitchFlow {
     for (const Arm& arm : arms_) {
       const Lanes own = arm.lanes & reaching_[arm.from];
       if (arm.to != block || !is_one_dtype(own) || facts_[block].error) continue;
+      if (without_promoted(values) != values && (own & result_.promoted) != 0) continue;
       Lanes joining = 0;
       Lanes direct = 0;
       bool bypassed = false;
@@ -239,12 +240,15 @@ class SwitchFlow {
   void read_fallback(Index block) {
     result_.fallback =
         std::max(result_.fallback, facts_[block].returns ? Fallback::Reports : Fallback::Aborts);
-    // The message may lie in a tail that several error paths share.
-    for (int step = 0; step < 4 && facts_[block].error; ++step) {
-      result_.message = std::max(result_.message, facts_[block].message);
-      if (graph_.edges(block).empty()) break;
-      block = graph_.edges(block)[0].to;
-    }
+    read_message(block, 4);
+  }
+
+  // The message may lie in a tail that several error paths share, behind more tests.
+  void read_message(Index block, int depth) {
+    if (depth == 0 || !facts_[block].error) return;
+    result_.message = std::max(result_.message, facts_[block].message);
+    if (graph_.edges(block).size() > 2) return;
+    for (const Edge& edge : graph_.edges(block)) read_message(edge.to, depth - 1);
   }
 
   void read_cases() {

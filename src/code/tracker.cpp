@@ -54,6 +54,7 @@ void Tracker::run(const Body& body, const FlowGraph& graph, std::vector<JumpTabl
   free_states_.clear();
   state_of_.assign(graph.size(), kNoIndex);
   state_of_[kEntryBlock] = 0;
+  const std::size_t known_tables = tables.size();
   for (const Index block : graph.order()) {
     if (block < kEntryBlock) continue;
     const Index slot = state_of_[block];
@@ -62,7 +63,9 @@ void Tracker::run(const Body& body, const FlowGraph& graph, std::vector<JumpTabl
     pass_on(block, slot);
   }
 
-  // Landing pads, and the cases of tables that are still to be found.
+  // The cases of a new table are run in the next pass, where their range checks can be seen.
+  if (tables.size() > known_tables) return;
+  // Landing pads, and the cases of jumps that could not be followed.
   for (Index block = kEntryBlock; block < graph.size(); ++block) {
     if (graph.is_reached(block)) continue;
     MachineState state = unknown_state();

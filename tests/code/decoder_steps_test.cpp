@@ -163,6 +163,11 @@ TEST_CASE("AArch64 steps compute what the instructions do") {
        {"mov w1, 1; adr x2, 1f; ldrb w1, [x2, w1, uxtw]; adr x2, start+64; add x2, x2, w1, sxtb 2; "
         "br x2; 1: .byte 0, -3, 0, 0",
         kStart + 52},
+       {"mov w1, 5; cmp w1, 5; ccmp w1, 15, 4, ne; cset w0, eq", 1},
+       {"mov w1, 15; cmp w1, 5; ccmp w1, 15, 4, ne; cset w0, eq", 1},
+       {"mov w1, 6; cmp w1, 5; ccmp w1, 15, 4, ne; cset w0, eq", 0},
+       {"mov w1, 15; cmp w1, 5; ccmp w1, 15, 0, eq; cset w0, eq", 0},
+       {"mov w1, 15; cmp w1, 5; ccmp w1, 15, 0, hi; cset w0, eq", 1},
        {"fcvtzs w0, s0", Machine::kOverwritten}});
 }
 
@@ -179,6 +184,7 @@ TEST_CASE("Thumb steps compute what the instructions do") {
                   {"movs r1, 64; movs r2, 5; str r2, [r1, -4]!; ldr r0, [r1], 8; add r0, r1", 73},
                   {"mvn r1, 1; uxtb r0, r1; bic r0, r0, 2", 0xfc},
                   {"movs r1, 3; subs r1, 3; beq start+32", kStart + 32},
+                  {"movs r1, 5; cmp r1, 5; it ne; cmpne r1, 15; beq start+32", kStart + 32},
                   {"movs r0, 7; pop {r4, pc}; movs r0, 8", 7}});
 }
 

@@ -131,7 +131,7 @@ void check_against_objdump(const std::string& name) {
   INFO(name);
   CHECK(all_faults == "");
   CHECK(instructions.size() > 10000);
-  CHECK(unknown * 50 < instructions.size());
+  CHECK(unknown == 0);
 }
 
 }  // namespace

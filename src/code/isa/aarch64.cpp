@@ -69,7 +69,7 @@ bool lower_indirect_or_hint(std::uint32_t word, Instruction& out) {
   return true;
 }
 
-// SIMD, floating-point and SVE arithmetic matters only where it sets an integer register or flags.
+// Vector and floating-point arithmetic matters only where it sets an integer register or flags.
 bool lower_vector(std::uint32_t word, Instruction& out) {
   const std::uint64_t result = mask_of(aarch64_register(word, 0));
   if (bits(word, 28, 25) == 2) {
@@ -85,6 +85,7 @@ bool lower_vector(std::uint32_t word, Instruction& out) {
     if (group == 0x24 || group == 0x25) out.overwrites |= kFlagsMask;
     return true;
   }
+  if (bit(word, 31) && bits(word, 28, 25) == 0) return true;  // SME
   if (bits(word, 27, 25) != 7) return false;
   const bool converts = (word & 0x5f20fc00) == 0x1e200000 || (word & 0x5f200000) == 0x1e000000;
   const bool from_integer = bits(word, 18, 17) == 1 || bits(word, 18, 16) == 7;

@@ -34,6 +34,10 @@ class Lowering {
       return lower_select(write_, aarch64_register(word_, 0), bits(word_, 15, 12),
                           aarch64_register(word_, 5), aarch64_register(word_, 16), otherwise, out_);
     }
+    if ((word_ & 0x7fe00c10) == 0x7a400800) {  // ccmp with an immediate
+      return lower_conditional_compare(write_, arm_condition(bits(word_, 15, 12)), reg(0),
+                                       bits(word_, 20, 16), bit(word_, 2));
+    }
     if ((word_ & 0x1f800000) == 0x12800000) return move_wide();
     if (!arithmetic()) overwrite();
   }

@@ -46,6 +46,13 @@ std::uint32_t arm_field(std::uint32_t word) {
   return bits(word, 27, 25) == 6 ? 0x008000ff : 0x00800fff;
 }
 
+// libgcc's unwinder saves the registers of coprocessors that Armv8 no longer has. `upper` is the
+// first half of a Thumb instruction, or the upper half of an Arm one.
+bool lower_coprocessor_transfer(std::uint32_t upper, Instruction& out) {
+  out.overwrites = mask_of(static_cast<Register>(bits(upper, 3, 0)));
+  return (upper & 0xee00) == 0xec00;
+}
+
 // Resolves what counts from the program counter, which reads as two instructions ahead.
 void place_at(Address address, CodeMode mode, Instruction& out) {
   const Address counter = address + (mode == CodeMode::Thumb ? 4 : 8);
@@ -78,8 +85,17 @@ void keep_flags(Instruction& out) {
 
 void make_conditional(unsigned field, Instruction& out) {
   if (field >= kAlways) return;
+  const Condition condition = arm_condition(field);
+  const Step step = out.steps[0];
+  if (out.step_count == 1 && out.flow == Flow::Next && step.operation == Operation::Compare &&
+      step.b.base == kNoRegister && step.b.index == kNoRegister &&
+      condition <= Condition::NotEqual) {
+    out.step_count = 0;
+    return lower_conditional_compare(StepWriter(out, 4), condition, step.a, step.b.constant,
+                                     condition == Condition::NotEqual);
+  }
   out.conditional = true;
-  out.condition = arm_condition(field);
+  out.condition = condition;
 }
 
 class ArmDecoder final : public Decoder {
@@ -135,7 +151,7 @@ class ArmDecoder final : public Decoder {
     return arm_cache_.fetch(word, out, [&](Instruction& fresh) {
       fresh.size = 4;
       const cs_insn* instruction = arm_.read(code);
-      if (instruction == nullptr) return false;
+      if (instruction == nullptr) return lower_coprocessor_transfer(word >> 16, fresh);
       lower_arm(*instruction, fresh);
       fresh.field_mask = arm_field(word);
       make_conditional(bits(word, 31, 28), fresh);
@@ -154,7 +170,7 @@ class ArmDecoder final : public Decoder {
     }
     if (armv8_1_m_ && out.size == 4 && lower_armv8_1_m(word, out)) return true;
     const cs_insn* instruction = thumb_.read(code);
-    if (instruction == nullptr) return false;
+    if (instruction == nullptr) return lower_coprocessor_transfer(word & 0xffff, out);
     lower_arm(*instruction, out);
     out.field_mask = thumb_field(word, code.size());
     if (instruction->id == ARM_INS_B)

@@ -103,6 +103,22 @@ inline void branch_if(Condition condition, Address target, Instruction& out) {
   out.condition = condition;
 }
 
+// Compares `a` with a number if the condition holds, and else sets the flags to equal or to not
+// equal: how `a == 5 || a == 15` is tested without a branch.
+inline void lower_conditional_compare(const StepWriter& write, Condition condition, Register a,
+                                      std::int64_t number, bool otherwise_equal) {
+  const std::int64_t stand_in = otherwise_equal ? number : number + 1;
+  write.set_if(kScratch, condition);
+  write.compute(Operation::Multiply, kScratch, kScratch, register_operand(a, -stand_in));
+  write.compute(Operation::Add, kScratch, kScratch, constant_operand(otherwise_equal ? number : 1));
+  // "Not equal" leaves the order open, and so does a Test.
+  if (otherwise_equal) {
+    write.compare(kScratch, constant_operand(number));
+  } else {
+    write.compare(kScratch, register_operand(kScratch), Operation::Test);
+  }
+}
+
 // The two ways of csel and its kin, in AArch64 and Armv8.1-M.
 enum class Otherwise : std::uint8_t { Keep, Increment, Invert, Negate };
 inline void lower_select(const StepWriter& write, Register to, unsigned condition_field, Register a,

@@ -1,0 +1,127 @@
+// Switch recovery, checked against what the compiler recorded. sizediff gets the file without its
+// debug info. addr2line says which calls were inlined at each address, and where one of them is a
+// template over the element type, such as `data<float>()`, that is the dtype of the code.
+#include <doctest/doctest.h>
+#include <fmt/format.h>
+
+#include <sstream>
+
+#include "ledger/analyze.h"
+#include "support/fixture.h"
+#include "support/workspace.h"
+
+namespace sizediff::test {
+namespace {
+
+// Empty unless the function is a template that kernels instantiate for the dtype of their case.
+std::string dtype_in(const std::string& function, unsigned pointer_size) {
+  static const std::vector<std::string> kTemplates = {"data", "apply_", "multiply", "to_compute_fn",
+                                                      "compute_to_tensor_fn"};
+  static const std::map<std::string, std::string> kTypes = {
+      {"bool", "bool"},         {"unsigned char", "uint8"},
+      {"signed char", "int8"},  {"short", "int16"},
+      {"int", "int32"},         {"long long", "int64"},
+      {"c10::Half", "float16"}, {"c10::BFloat16", "bfloat16"},
+      {"float", "float32"},     {"double", "float64"}};
+  const std::size_t open = function.find('<');
+  const auto is_it = [&](const std::string& part) { return function.find(part) < open; };
+  if (open == std::string::npos || std::none_of(kTemplates.begin(), kTemplates.end(), is_it))
+    return "";
+  std::string type = function.substr(open + 1, function.find_first_of(",>", open) - open - 1);
+  // GCC's own names have `long int`.
+  if (type.ends_with(" int")) type.resize(type.size() - 4);
+  if (type == "long") return pointer_size == 8 ? "int64" : "int32";
+  return kTypes.contains(type) ? kTypes.at(type) : "";
+}
+
+// For each address, the dtype of its outermost inlined call that has one.
+std::vector<std::string> recorded_dtypes(const std::string& listing, unsigned pointer_size) {
+  std::vector<std::string> dtypes;
+  std::istringstream lines(listing);
+  // The innermost call comes first and the function itself last, whose name is no evidence here.
+  std::string of_last_frame;
+  for (std::string line; std::getline(lines, line);) {
+    if (line.starts_with("0x")) {
+      dtypes.emplace_back();
+    } else if (!of_last_frame.empty()) {
+      dtypes.back() = of_last_frame;
+    }
+    of_last_frame = dtype_in(line.substr(0, line.rfind(" at ")), pointer_size);
+  }
+  return dtypes;
+}
+
+struct Agreement {
+  int judged = 0;
+  int agree = 0;
+  int disagree = 0;
+};
+
+Agreement measure(const std::string& elf, const std::string& map, const std::string& target) {
+  constexpr unsigned kStride = 4;
+  const Workspace workspace;
+  workspace.must_run(
+      fmt::format("{}objcopy --strip-debug {} bare.elf", tool_prefix(target), shell_quoted(elf)));
+  const BuildPaths paths = {workspace.path("bare.elf"), map};
+  const Ledger ledger = analyze(open_build(paths, InputFile::open(paths.path)), load_rules());
+
+  std::string addresses;
+  std::vector<std::string> labelled;
+  for (const CodeSpan& span : ledger.code_spans) {
+    const Piece& piece = ledger.pieces[span.piece];
+    const Label& label = ledger.labels[piece.label];
+    if (piece.content != Content::Code || label.op == Text::Empty || label.role == Role::Error)
+      continue;
+    for (Address at = span.address; at < span.address + span.size; at += kStride) {
+      addresses += fmt::format("{:#x}\n", at);
+      labelled.emplace_back(ledger.texts[label.instantiation]);
+    }
+  }
+  workspace.write("addresses", addresses);
+  const std::vector<std::string> recorded =
+      recorded_dtypes(workspace.must_run(fmt::format("{}addr2line -apifCr -e {} <addresses",
+                                                     tool_prefix(target), shell_quoted(elf))),
+                      target.starts_with("cortex") || target == "rv32" ? 4 : 8);
+  REQUIRE(recorded.size() == labelled.size());
+
+  Agreement agreement;
+  for (std::size_t i = 0; i < recorded.size(); ++i) {
+    if (recorded[i].empty()) continue;
+    const bool agrees =
+        ("+" + labelled[i] + "+").find("+" + recorded[i] + "+") != std::string::npos;
+    const bool is_silent =
+        labelled[i].empty() || labelled[i].find(kSharedLabel) != std::string::npos;
+    ++agreement.judged;
+    agreement.agree += agrees ? 1 : 0;
+    agreement.disagree += !agrees && !is_silent ? 1 : 0;
+  }
+  fmt::print("{}: DWARF judges {} addresses; {:.1f}% agree, {:.1f}% disagree\n", target,
+             agreement.judged, 100.0 * agreement.agree / agreement.judged,
+             100.0 * agreement.disagree / agreement.judged);
+  return agreement;
+}
+
+void check(const Agreement& agreement) {
+  CHECK(agreement.judged > 100);
+  CHECK(agreement.agree * 100 >= agreement.judged * 85);
+  CHECK(agreement.disagree * 100 < agreement.judged * 3);
+}
+
+}  // namespace
+
+TEST_CASE("dtypes found without debug info are those that debug info records") {
+  // Any x86-64 program with debug info, with its map beside it.
+  if (const char* elf = std::getenv("SIZEDIFF_DWARF_CHECK")) {
+    return check(measure(elf, std::filesystem::path(elf).replace_extension("map"), "host"));
+  }
+  for (const char* target : {"host", "aarch64", "cortex-m4", "cortex-m0", "rv32"}) {
+    if (!can_build_for(target)) continue;
+    const FixtureBuild build =
+        build_fixture(fmt::format("TARGET={} OPT=-O2 CXXFLAGS=-g OPERATORS='_to_copy.out clamp.out "
+                                  "mm.out mul.out _softmax.out'",
+                                  target));
+    check(measure(build.elf, build.map, target));
+  }
+}
+
+}  // namespace sizediff::test

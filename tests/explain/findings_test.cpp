@@ -236,6 +236,28 @@ TEST_CASE("what inlining makes come and go nets out within an operator, and not 
   CHECK(pair.says("1 function and 1 string are new: extra (+8) and \"hello\" (+6)"));
 }
 
+TEST_CASE("where code is not looked into, a case that is no longer inlined adds no dtype") {
+  Pair pair;
+  pair.both([](LedgerBuilder& build) { build.ledger().provenance.detail.code = false; });
+  pair.before.function("add").code(200, {"add"});
+  pair.after.function("add").code(20, {"add"}).function("add<float>").code(190, {"add", "float32"});
+  CHECK(pair.deltas() == Deltas{{"resized", 10}});
+}
+
+TEST_CASE("an object of which the old link kept nothing is newly linked") {
+  Pair pair;
+  pair.before.object("usb.o");
+  pair.after.object("usb.o").function("usb_poll").code(70);
+  CHECK(pair.deltas() == Deltas{{"library-added", 70}});
+}
+
+TEST_CASE("merged strings that nothing owns are not layout") {
+  Pair pair;
+  pair.before.owner(OwnerKind::Unowned).piece(Content::String, 40);
+  pair.after.owner(OwnerKind::Unowned).piece(Content::String, 100);
+  CHECK(pair.deltas() == Deltas{{"resized", 60}});
+}
+
 TEST_CASE("padding and tables that nothing owns are layout, and what explains the delta leads") {
   Pair pair;
   pair.before.function("gone").code(90).owner(OwnerKind::Unowned).piece(Content::Padding, 4);

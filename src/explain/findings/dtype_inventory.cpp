@@ -69,8 +69,11 @@ std::string_view DtypeInventory::lacks(const Ledger& other, const Label& label) 
   if (dtypes_.contains({op, std::string(dtype)})) {
     return lacks_inner(op, other.texts[instantiation_of(label)]);
   }
-  // An operator with no dtype at all may just hide its switch; only a name is proof then.
-  const bool can_tell = divided_.contains({op, ""}) || label.dtype_evidence == LabelEvidence::Name;
+  // An operator with no dtype at all may just hide its switch; only a name is proof then. Not
+  // even that is where functions are not looked into, as inlining alone makes names come and go.
+  const bool name_proves =
+      label.dtype_evidence == LabelEvidence::Name && (other.provenance.detail.code || op.empty());
+  const bool can_tell = divided_.contains({op, ""}) || name_proves;
   return can_tell ? dtype : "";
 }
 

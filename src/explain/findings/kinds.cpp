@@ -19,6 +19,8 @@ namespace {
 using Kind = FindingKind;
 
 bool is_layout(const Ledger& ledger, const Piece& piece) {
+  // A map alone gives merged strings no owner.
+  if (piece.content == Content::String) return false;
   return piece.content == Content::Padding || ledger.owners[piece.owner].kind == OwnerKind::Unowned;
 }
 

@@ -16,6 +16,18 @@ bool has_link_time_object(const Ledger& ledger) {
                      [](const Object& object) { return object.label == kLtoObject; });
 }
 
+// GNU ld's maps also list the objects of which it kept nothing, where lld's do not.
+std::vector<bool> objects_in_program(const Ledger& ledger) {
+  std::vector<bool> present(ledger.objects.size());
+  for (const Piece& piece : ledger.pieces) {
+    const Index object = ledger.owners[piece.owner].object;
+    const MeasureSet measures = ledger.sections[piece.section].measures;
+    if (object != kNoIndex && (measures.has(Measure::Load) || measures.has(Measure::Ram)))
+      present[object] = true;
+  }
+  return present;
+}
+
 // Objects with no partner, but for those whose symbols have only come from elsewhere: a file that
 // was split in two, or one that link-time optimisation dissolves in the other build.
 std::vector<bool> unpartnered_objects(const Side& side, const std::vector<bool>& matched) {
@@ -27,11 +39,15 @@ std::vector<bool> unpartnered_objects(const Side& side, const std::vector<bool>&
     if (object != kNoIndex) balance[object] += matched[i] ? -std::int64_t{piece.size} : piece.size;
   }
   const bool dissolved = has_link_time_object(side.other) && !has_link_time_object(ledger);
+  const std::vector<bool> here = objects_in_program(ledger);
+  const std::vector<bool> there = objects_in_program(side.other);
   std::vector<bool> flags(ledger.objects.size());
   for (std::size_t i = 0; i < flags.size(); ++i) {
     const Object& object = ledger.objects[i];
-    flags[i] = side.diff.object_partner[i] == kNoIndex && balance[i] > 0 &&
-               object.label != kLtoObject && !(dissolved && object.archive.empty());
+    const Index partner = side.diff.object_partner[i];
+    const bool alone = partner == kNoIndex || (here[i] && !there[partner]);
+    flags[i] = alone && balance[i] > 0 && object.label != kLtoObject &&
+               !(dissolved && object.archive.empty());
   }
   return flags;
 }

@@ -80,7 +80,8 @@ void add_input_sections(Image& image, const ParsedMap& map, const Placement& pla
       const Bytes bytes = section.bytes.subspan(input.address - section.address, input.size);
       input.content = holds_text(bytes) ? Content::String : Content::Data;
     }
-    if (input.content == Content::Code && row.object != kNoIndex) {
+    // The vendors' compilers have other ways than -ffunction-sections to let the linker drop code.
+    if (input.content == Content::Code && row.object != kNoIndex && !map.states_flags) {
       ++image.provenance.code_input_sections;
       if (!symbol_in_section_name(row.name).symbol.empty()) {
         ++image.provenance.function_input_sections;

@@ -5,6 +5,7 @@
 #include <span>
 
 #include "base/hash.h"
+#include "read/map/lines.h"
 
 namespace sizediff {
 namespace {
@@ -96,32 +97,31 @@ class SymbolFinder {
     // The listed symbol is the same one in other words, unless it is an alias in C.
     const bool respelt = starts_listed && is_mangled(name);
     const std::uint64_t whole = !name.empty() && one_place ? row.size : 0;
+    // armlink leaves a function's literal pool out of its size.
+    const auto size_of = [&](const MapSymbol& symbol) { return std::max(symbol.size, whole); };
     if (respelt) {
-      add(row, {name, row.address, listed.front().size > 0 ? listed.front().size : whole});
+      add(row, {name, row.address, size_of(listed.front())});
     } else if (!name.empty() && listed.empty()) {
       add(row, {.name = name, .address = row.address, .size = whole, .local = true});
     }
     for (MapSymbol symbol : listed) {
       const bool at_start = symbol.address == row.address;
-      if (respelt && at_start && (is_demangled(symbol.name) || contains_name(name, symbol.name))) {
+      if (respelt && at_start && (is_demangled(symbol.name) || contains(name, symbol.name))) {
         continue;
       }
-      if (symbol.size == 0 && at_start) symbol.size = whole;
+      if (at_start) symbol.size = size_of(symbol);
       add(row, symbol);
     }
   }
 
-  static bool contains_name(std::string_view mangled, std::string_view name) {
-    return mangled.find(name) != std::string_view::npos;
-  }
-
   void add(const MapRow& row, const MapSymbol& symbol) {
-    found_.symbols.push_back({.name = symbol.name,
-                              .address = symbol.address,
-                              .size = std::min(symbol.size, row.end() - symbol.address),
-                              .section = row.section,
-                              .kind = is_code(row) ? SymbolKind::Function : SymbolKind::Variable,
-                              .local = symbol.local});
+    found_.symbols.push_back(
+        {.name = symbol.name,
+         .address = symbol.address,
+         .size = std::min(symbol.size, row.end() - symbol.address),
+         .section = row.section,
+         .kind = is_code(row) && !symbol.variable ? SymbolKind::Function : SymbolKind::Variable,
+         .local = symbol.local});
   }
 
   ParsedMap& map_;

@@ -60,6 +60,8 @@ struct MapSymbol {
   std::uint64_t size = 0;
   Index section = kNoIndex;
   bool local = false;
+  // The map says that it is no function, though it may lie among code.
+  bool variable = false;
 };
 
 enum class Access : std::uint8_t { Unknown, ReadOnly, Writable };

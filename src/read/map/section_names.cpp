@@ -82,6 +82,9 @@ constexpr auto kFamilies = std::to_array<Family>({
     {".copyrel", Zeros, true},
     {".relro_padding", Zeros, true},
     {".sframe", Unwind},
+    {".pdata", Unwind},
+    {".xdata", Unwind},
+    {".reloc", Relocations},
     {".eh_frame_hdr", Unwind, true},
     {".rel", Relocations, true},
     {".rela", Relocations, true},
@@ -127,8 +130,11 @@ constexpr auto kFamilies = std::to_array<Family>({
     {".defmt", NotLoaded},
 });
 
+// MinGW writes `.text$f`.
+bool is_separator(char c) { return c == '.' || c == '$'; }
+
 bool take_family(std::string_view& name, std::string_view family) {
-  if (name.size() > family.size() && name[family.size()] != '.') return false;
+  if (name.size() > family.size() && !is_separator(name[family.size()])) return false;
   return take_prefix(name, family);
 }
 
@@ -247,14 +253,15 @@ NamedSection symbol_in_section_name(std::string_view name) {
                                      ".time_critical",
                                      ".gnu.linkonce.t",
                                      ".gnu.linkonce.r",
-                                     ".gnu.linkonce.d"})) {
+                                     ".gnu.linkonce.d",
+                                     "i"})) {
     return {};
   }
   named.cold = take_any_family(name, {".unlikely", ".split"});
   if (!named.cold) take_any_family(name, {".startup", ".hot", ".exit"});
   // Neither an assembler's label (.L...) nor a serial number is a symbol.
-  if (take_prefix(name, ".") && !name.empty() && name[0] != '.' && !is_digit(name[0])) {
-    named.symbol = name;
+  if (name.size() > 1 && name[1] != '.' && !is_digit(name[1])) {
+    named.symbol = name.substr(1);
   }
   return named;
 }

@@ -67,6 +67,11 @@ TEST_CASE("a function that is cold as a whole keeps its name") {
   CHECK(symbol_named(image, "die").size == 6);
 }
 
+TEST_CASE("MinGW names a function's section with a dollar sign") {
+  const Image image = read_map_text(replaced(map_sample("gnu"), ".text.helper", ".text$helper"));
+  CHECK(symbol_named(image, "helper").size == 0x10);
+}
+
 TEST_CASE("GNU ld's headings may be in any language") {
   std::string text = map_sample("gnu");
   text = replaced(text, "Archive member included to satisfy reference by file (symbol)",
@@ -125,6 +130,7 @@ TEST_CASE("armlink's compressed data counts packed in flash and whole in RAM") {
   CHECK(region_named(image, "LR_QSPI").used == 0x208);
   CHECK(region_named(image, "RW_DTCM").used == 8);
   CHECK(symbol_named(image, "_ZN3ops3addEii").address == 0x08000000);
+  CHECK(symbol_named(image, "[packed initial values]").size == 12);
   CHECK(object_labelled(image, "c_w.l(puts.o)").discarded == 12);
 }
 

@@ -89,7 +89,7 @@ class ArmlinkReader {
     if (!address || !size || (type != "Code" && (type != "Data" || *size == 0))) return;
     if (name.starts_with(".L") || name.starts_with("__lit__") || name.starts_with("__arm_cp."))
       return;
-    symbols_.push_back({name, *address, *size, kNoIndex, local_});
+    symbols_.push_back({name, *address, *size, kNoIndex, local_, type == "Data"});
   }
 
   void read_memory_map() {
@@ -142,7 +142,8 @@ class ArmlinkReader {
                                              .load_address = load_address_,
                                              .size = *region_.compressed,
                                              .stored_in = stored_in_});
-      map_.add_row({"compressed data", load_address_, *region_.compressed, packed});
+      map_.add_row({kPackedInitialValues, load_address_, *region_.compressed, packed});
+      symbols_.push_back({kPackedInitialValues, load_address_, *region_.compressed});
       load_address_ += *region_.compressed;
     }
     return true;

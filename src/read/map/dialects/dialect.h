@@ -8,6 +8,9 @@
 
 namespace sizediff {
 
+// The symbol for initial values that the linker has packed, so that they are no one variable's.
+inline constexpr std::string_view kPackedInitialValues = "[packed initial values]";
+
 struct Dialect {
   std::string_view linker;
   // Whether only this linker writes such a line. It comes without its indent.

@@ -258,6 +258,7 @@ class IarReader {
   // Initializer bytes that are not packed mirror their block, so each object gets its own.
   void share_out_initializers() {
     std::vector<MapRow> mirrored;
+    std::set<std::size_t> shared;
     std::map<Address, const Block*> blocks;
     for (const Block& block : blocks_)
       blocks.emplace(block.range.address + block.range.size, &block);
@@ -269,11 +270,17 @@ class IarReader {
       if (initializer == initializers_.end()) continue;
       const MapRow& bytes = map_.rows[initializer->second];
       if (bytes.size < block.range.size || bytes.size > block.range.size + 3) continue;
+      shared.insert(initializer->second);
       MapRow& copy = mirrored.emplace_back(row);
       copy.address += bytes.address - block.range.address;
       copy.section = bytes.section;
     }
     for (const MapRow& row : mirrored) map_.add_row(row);
+    for (const auto& [block, index] : initializers_) {
+      if (shared.contains(index)) continue;
+      const MapRow& row = map_.rows[index];
+      map_.symbols.push_back({kPackedInitialValues, row.address, row.size, row.section});
+    }
   }
 
   // `CmdInit    0x080097e9    0x46  Code  Gb  cmd.o [1]`
@@ -286,7 +293,8 @@ class IarReader {
       const std::string_view type = take_word(entry->rest);
       if (type != "Code" && type != "Data") continue;
       symbols.push_back({entry->head.empty() ? long_name : entry->head, entry->address,
-                         entry->size.value_or(0), kNoIndex, first_word(entry->rest) == "Lc"});
+                         entry->size.value_or(0), kNoIndex, first_word(entry->rest) == "Lc",
+                         type == "Data"});
     }
     add_listed_symbols(map_, symbols);
   }

@@ -148,6 +148,9 @@ class TiReader {
     const std::string_view name = as_elf_name(line.substr(open + 1, line.size() - open - 2));
     map_.add_row({name, *origin + shift, *size, section_, object_of(trimmed(line.substr(0, open))),
                   kind_of(name)});
+    if (name.starts_with(".cinit.") && name.ends_with(".load") && section_ != kNoIndex) {
+      map_.symbols.push_back({kPackedInitialValues, *origin + shift, *size, section_});
+    }
     return true;
   }
 

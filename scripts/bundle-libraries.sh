@@ -18,22 +18,22 @@ loaded_libraries() {
 
 # conda records which package a file is from, and where that package lies unpacked.
 copy_conda_licence() {
-  local file=$1 environment=$2 record name unpacked
+  local file=$1 environment=$2 record name unpacked texts
   record=$(grep -lF "\"${file#"$environment"/}\"" "$environment"/conda-meta/*.json | head -1)
   name=$(basename "$record" .json)
   unpacked=$(sed -n 's/^ *"extracted_package_dir": "\(.*\)",\?$/\1/p' "$record")
   mkdir -p "$LICENCES/$name"
+  sed -n 's/^ *"license": "\(.*\)",\?$/\1/p' "$record" >"$LICENCES/$name/LICENSE-NAME"
   if [[ -d $unpacked/info/licenses ]]; then
     cp -RL "$unpacked/info/licenses/." "$LICENCES/$name"
-  elif [[ -d $environment/share/licenses/${name%-*-*} ]]; then
-    cp -RL "$environment/share/licenses/${name%-*-*}/." "$LICENCES/$name"
+  elif texts=$(grep -o '"share/licenses/[^"]*' "$record" | cut -c2- | sort -u); then
+    (cd "$environment" && xargs -d '\n' cp -t "$LICENCES/$name") <<<"$texts"
   else
-    echo "warning: no text of the licence of $name is at hand; only its name is given." >&2
-    grep '^ *"license":' "$record" >"$LICENCES/$name/LICENSE-NAME"
+    echo "warning: conda's cache no longer has the licence of $name; only its name is given." >&2
   fi
 }
 
-# Debian records some files under /lib, and its copyright files refer to the common licences.
+# Debian records some files under /lib.
 copy_debian_licence() {
   local file=$1 package
   package=$({ dpkg -S "$file" || dpkg -S "${file#/usr}"; } 2>/dev/null | sed -n '1s/:.*//p') || true
@@ -42,7 +42,6 @@ copy_debian_licence() {
     exit 1
   fi
   install -D -m 644 "/usr/share/doc/$package/copyright" "$LICENCES/$package/copyright"
-  [[ -d $LICENCES/common-licenses ]] || cp -RL /usr/share/common-licenses "$LICENCES"
 }
 
 copy_licence() {
@@ -59,3 +58,5 @@ while read -r name path; do
   copy_licence "$path"
 done <<<"$list"
 for file in "${@:3}"; do copy_licence "$file"; done
+# Several of those only refer to the GPL or another well-known text.
+[[ ! -d /usr/share/common-licenses ]] || cp -RL /usr/share/common-licenses "$LICENCES"

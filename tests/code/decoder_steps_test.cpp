@@ -5,7 +5,7 @@
 #include <map>
 #include <optional>
 
-#include "listing.h"
+#include "objdump_listing.h"
 #include "support/fixture.h"
 #include "support/workspace.h"
 

@@ -4,7 +4,7 @@
 #include <map>
 #include <regex>
 
-#include "listing.h"
+#include "objdump_listing.h"
 #include "support/fixture.h"
 #include "support/workspace.h"
 

@@ -1,4 +1,4 @@
-#include "listing.h"
+#include "objdump_listing.h"
 
 #include <algorithm>
 #include <sstream>

@@ -1,12 +1,18 @@
 #include "api/analysis.h"
 
+#include "explain/diagnoses.h"
+
 namespace sizediff {
 namespace {
 
 void report_on_one(const Request& request, Analysis& analysis) {
-  analysis.new_build =
-      std::make_unique<LoadedBuild>(load_build(request.new_build, analysis.rules, request.quick));
-  analysis.report = make_report(analysis.new_build->ledger, request.view);
+  ShownBuild shown =
+      load_shown(request.new_build, request.linked_in, analysis.rules, request.quick);
+  analysis.new_build = std::make_unique<LoadedBuild>(std::move(shown.build));
+  const Ledger& ledger = analysis.new_build->ledger;
+  analysis.report = make_report(ledger, request.view);
+  analysis.report.diagnoses =
+      diagnose(ledger, request.view.measure, shown.linked_in ? &*shown.linked_in : nullptr);
 }
 
 void report_on_two(const BuildPaths& old_paths, const Request& request, Analysis& analysis) {
@@ -16,6 +22,7 @@ void report_on_two(const BuildPaths& old_paths, const Request& request, Analysis
   const Comparison& comparison =
       analysis.comparison.emplace(compare(analysis.old_build->ledger, analysis.new_build->ledger));
   analysis.report = make_report(comparison, request.view);
+  analysis.report.diagnoses = diagnose(comparison, request.view.measure);
   std::vector<std::string>& warnings = analysis.report.warnings;
   warnings.insert(warnings.begin(), pair.warnings.begin(), pair.warnings.end());
 }

@@ -16,6 +16,8 @@ struct Request {
   // Absent for `show`.
   std::optional<BuildPaths> old_build;
   BuildPaths new_build;
+  // For `show` on an archive: a program that was linked with it, or its map.
+  std::optional<std::string> linked_in;
   std::vector<std::string> rule_files;
   bool quick = false;
   View view;

@@ -8,6 +8,7 @@
 #include "base/prose.h"
 #include "ledger/analyze.h"
 #include "ledger/snapshot.h"
+#include "read/archive/members.h"
 
 namespace sizediff {
 namespace {
@@ -24,8 +25,7 @@ constexpr Detail kSnapshotLevels[] = {{},
                                       {.symbol_table = false, .map = false, .debug_info = false}};
 
 // Leaves the ledger to settle().
-LoadedBuild open_files(const BuildPaths& paths) {
-  const InputFile file = open_build_file(paths.path);
+LoadedBuild open_files(const BuildPaths& paths, const InputFile& file) {
   // Not `return {{}, open_build(...)}`: GCC 12 destroys the half-made value wrongly if that throws.
   LoadedBuild build;
   if (!is_snapshot(file)) {
@@ -36,6 +36,10 @@ LoadedBuild open_files(const BuildPaths& paths) {
     fail("{} is a snapshot: its map and debug file were read when it was made.", paths.path);
   }
   return {.snapshot = file};
+}
+
+LoadedBuild open_files(const BuildPaths& paths) {
+  return open_files(paths, open_build_file(paths.path));
 }
 
 Detail detail_of(const LoadedBuild& build) {
@@ -116,6 +120,27 @@ std::vector<Ledger> load_levels(const BuildPaths& paths, const Rules& rules, boo
     levels.push_back(std::move(build.ledger));
   }
   return levels;
+}
+
+ShownBuild load_shown(const BuildPaths& paths, const std::optional<std::string>& linked_in,
+                      const Rules& rules, bool quick) {
+  const InputFile file = open_build_file(paths.path);
+  BuildPaths own = paths;
+  std::optional<BuildPaths> program;
+  if (linked_in) {
+    program = {*linked_in, std::exchange(own.map, std::nullopt)};
+  } else if (paths.map && looks_like_archive(file.bytes())) {
+    program = {*std::exchange(own.map, std::nullopt)};
+  }
+  ShownBuild shown;
+  shown.build = open_files(own, file);
+  settle(shown.build, rules, quick ? kQuick : Detail{});
+  if (!program) return shown;
+  if (shown.build.ledger.provenance.kind != BuildKind::Archive) {
+    fail("{} is no archive, and --linked-in goes with one.", paths.path);
+  }
+  shown.linked_in = load_build(*program, rules, quick).ledger;
+  return shown;
 }
 
 LoadedPair load_pair(const BuildPaths& old_paths, const BuildPaths& new_paths, const Rules& rules,

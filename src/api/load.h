@@ -24,6 +24,16 @@ LoadedBuild load_build(const BuildPaths& paths, const Rules& rules, bool quick);
 // The build at each level of detail that a snapshot keeps, the fullest first.
 std::vector<Ledger> load_levels(const BuildPaths& paths, const Rules& rules, bool quick);
 
+struct ShownBuild {
+  LoadedBuild build;
+  std::optional<Ledger> linked_in;
+};
+
+// As load_build, but an archive may come with a program that was linked with it. A map that is
+// given with an archive is that program's, or stands for it.
+ShownBuild load_shown(const BuildPaths& paths, const std::optional<std::string>& linked_in,
+                      const Rules& rules, bool quick);
+
 struct LoadedPair {
   LoadedBuild old_build;
   LoadedBuild new_build;

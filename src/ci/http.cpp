@@ -5,6 +5,7 @@
 #include <filesystem>
 #include <memory>
 
+#include "base/letter_case.h"
 #include "base/version.h"
 #include "ci/curl_library.h"
 #include "ci/environment.h"
@@ -18,12 +19,6 @@ constexpr std::size_t kLargestResponse = 256 << 20;
 
 template <typename Handle>
 using Owned = std::unique_ptr<Handle, void (*)(Handle*)>;
-
-std::string lower_case(std::string_view text) {
-  std::string lower(text);
-  for (char& c : lower) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
-  return lower;
-}
 
 std::string url_part(CURLU* url, CURLUPart part) {
   char* text = nullptr;

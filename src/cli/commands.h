@@ -10,6 +10,8 @@ enum class ExitStatus : int { Done = 0, CheckFailed = 1, BadInput = 2, NotPosted
 
 ExitStatus run_compare(CommandLine& line);
 ExitStatus run_show(CommandLine& line);
+ExitStatus run_why(CommandLine& line);
+ExitStatus run_selection(CommandLine& line);
 ExitStatus run_snapshot(CommandLine& line);
 ExitStatus run_comment(CommandLine& line);
 
@@ -25,6 +27,8 @@ inline constexpr Command kCompare = {"sizediff", "Explains how much a binary gre
 
 inline constexpr Command kCommands[] = {
     {"show", "Shows what one build is made of", run_show},
+    {"why", "Says why something is in a build, and what it costs", run_why},
+    {"selection", "Checks a build against a model's operators and dtypes", run_selection},
     {"snapshot", "Stores an analysed build, to stand in for it later", run_snapshot},
     {"comment", "Posts reports on a pull request or merge request", run_comment},
 };

@@ -201,7 +201,17 @@ std::string causes(const Report& report, const Terminal& terminal) {
   if (report.diagnoses.empty()) return "";
   std::string text = paragraph("Likely causes", terminal, Ink::Strong);
   for (const Diagnosis& diagnosis : report.diagnoses) {
-    text += paragraph(diagnosis.summary + " " + diagnosis.advice, terminal, Ink::Plain, 4, "  - ");
+    std::string words = diagnosis.summary + " " + diagnosis.advice;
+    if (diagnosis.saving)
+      words += fmt::format(" Saves about {}.", counted(*diagnosis.saving, "byte"));
+    text += paragraph(words, terminal, Ink::Plain, 4, "  - ");
+    // Its evidence is the answer: the steps from the size on disk to what counts.
+    if (diagnosis.kind != "archive-overhead") continue;
+    Table steps;
+    for (const Evidence& step : diagnosis.evidence) {
+      steps.push_back({{"      " + step.text}, {with_commas(step.bytes.value_or(0))}});
+    }
+    text += aligned(steps, terminal);
   }
   return text;
 }

@@ -22,6 +22,20 @@ std::optional<std::uint64_t> operator_key(const Change& change) {
   return hash_text(change.op());
 }
 
+std::string outer_template_of(std::string_view name) {
+  std::string outer = template_of(name);
+  for (const std::string_view mark : {"::'lambda", "::{lambda", "::$_"}) {
+    outer.resize(std::min(outer.size(), outer.find(mark)));
+  }
+  return outer;
+}
+
+void keep_largest(std::vector<Evidence>& evidence) {
+  std::stable_sort(evidence.begin(), evidence.end(),
+                   [](const Evidence& a, const Evidence& b) { return a.bytes > b.bytes; });
+  evidence.resize(std::min(evidence.size(), kMostEvidence));
+}
+
 std::string brief(std::string_view label) {
   constexpr std::size_t kWidestName = 48;
   return shortened(label, kWidestName);

@@ -71,6 +71,12 @@ std::optional<std::uint64_t> operator_key(const Change& change);
 inline constexpr std::size_t kMostExamples = 3;
 inline constexpr std::size_t kMostEvidence = 10;
 
+// As template_of, but a lambda counts with the function that it lies in.
+std::string outer_template_of(std::string_view name);
+
+// Sorts by size, and leaves no more than kMostEvidence.
+void keep_largest(std::vector<Evidence>& evidence);
+
 // A name short enough for a sentence.
 std::string brief(std::string_view label);
 

@@ -24,15 +24,6 @@ struct Family {
   bool per_operator = false;
 };
 
-// A lambda counts with the function that it lies in.
-std::string outer_template_of(std::string_view name) {
-  std::string outer = template_of(name);
-  for (const std::string_view mark : {"::'lambda", "::{lambda", "::$_"}) {
-    outer.resize(std::min(outer.size(), outer.find(mark)));
-  }
-  return outer;
-}
-
 // The last word of a template's name, which its instances' mangled names hold as it is.
 std::string_view last_word(std::string_view name) {
   const auto in_word = [](unsigned char c) { return std::isalnum(c) != 0 || c == '_'; };

@@ -1,0 +1,51 @@
+// What `why` and `selection` have in common: each asks something of one build, and answers in text
+// or JSON.
+#pragma once
+
+#include <optional>
+#include <span>
+
+#include "api/load.h"
+#include "cli/console.h"
+#include "cli/options.h"
+#include "cli/output_file.h"
+#include "cli/progress.h"
+#include "report/make_report.h"
+
+namespace sizediff {
+
+class Question {
+ public:
+  BuildPaths paths;
+  OutputOptions output;
+  Measure measure = Measure::Load;
+  Rules rules;
+
+  // Declares the common options and parses the line, as CommandLine::parse does. `other_input` is a
+  // further file that -o must not overwrite.
+  [[nodiscard]] bool parse(CommandLine& line, const std::string* other_input = nullptr);
+
+  const Ledger& load();
+
+  template <typename Answer>
+  void answer(const Answer& report, std::span<const std::string> warnings) {
+    progress_.reset();
+    print_warnings(warnings);
+    for (const Output& to : outputs_) {
+      write_output(to.path, to.format == "json"
+                                ? to_json(report)
+                                : render_text(report, terminal_for(to.path), output.top));
+    }
+  }
+
+  // Whether a person is shown the answer on standard output.
+  bool shows_text() const;
+
+ private:
+  AnalysisOptions analysis_;
+  std::vector<Output> outputs_;
+  std::optional<Progress> progress_;
+  LoadedBuild build_;
+};
+
+}  // namespace sizediff

@@ -1,0 +1,74 @@
+#include <limits>
+
+#include "api/load.h"
+#include "base/fail.h"
+#include "base/prose.h"
+#include "cli/commands.h"
+#include "cli/question.h"
+#include "report/why_report.h"
+
+namespace sizediff {
+namespace {
+
+constexpr std::size_t kMostListed = 20;
+
+[[noreturn]] void refuse_name(const Ledger& ledger, const std::string& name) {
+  const Provenance& build = ledger.provenance;
+  std::vector<std::string> near = names_near(ledger, name);
+  for (std::string& other : near) other = fitted(other, 80);
+  std::string help = near.empty() ? "" : " Near it: " + listed(near, near.size()) + ".";
+  if (!build.detail.map) {
+    help += build.detail.symbol_table ? " Objects and archives are known only from a map."
+                                      : " It is stripped; its map would give names.";
+  }
+  fail("{} has no symbol, operator, object or archive called '{}'.{}", build.path, printable(name),
+       help);
+}
+
+}  // namespace
+
+ExitStatus run_why(CommandLine& line) {
+  Question question;
+  WhyReport report;
+  std::size_t choice = 0;
+  line.argument("BUILD", kBuildHelp, question.paths.path);
+  line.argument("NAME", "A symbol, operator, object or archive; * and ? are wildcards",
+                report.name);
+  line.number_option("--match", "Where NAME matches several things, the one with this number", 1,
+                     [&](std::uint32_t number) { choice = number; });
+  line.footer(R"(Examples:
+  sizediff why app.elf printf                     what pulls it in, and what it pulls in
+  sizediff why app.elf aten::add.out              what the build would save without an operator
+  sizediff why firmware.map libm.a
+)");
+  if (!question.parse(line)) return ExitStatus::Done;
+  if (report.name.empty()) fail("NAME is empty.");
+
+  const Ledger& ledger = question.load();
+  report.build = summarize(ledger);
+  report.measure = question.measure;
+  report.warnings = ledger.provenance.warnings;
+  report.matches = find_subjects(
+      ledger, report.name, OperatorVocabulary(question.rules, ledger.runtimes), report.measure);
+  if (report.matches.empty()) refuse_name(ledger, report.name);
+  if (choice > report.matches.size()) {
+    fail("--match {}: '{}' has only {}.", choice, printable(report.name),
+         counted(std::ssize(report.matches), "match", "matches"));
+  }
+  if (choice > 0) report.matches = {report.matches[choice - 1]};
+  if (report.matches.size() == 1) {
+    const std::size_t top = question.output.top.value_or(kMostListed);
+    report.why = explain_why(ledger, report.matches[0], report.measure,
+                             top == 0 ? std::numeric_limits<std::size_t>::max() : top);
+    if (!report.why->retained) {
+      report.warnings.push_back(
+          fmt::format("The code of {} was not looked into, so calls and the retained size are not "
+                      "known. They need a linked ELF file, without --quick.",
+                      ledger.provenance.path));
+    }
+  }
+  question.answer(report, report.warnings);
+  return ExitStatus::Done;
+}
+
+}  // namespace sizediff

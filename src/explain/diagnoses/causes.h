@@ -1,0 +1,44 @@
+// The checks behind the diagnoses. Each gives nothing where it has no evidence.
+#pragma once
+
+#include <optional>
+
+#include "explain/diagnoses/survey.h"
+#include "explain/findings.h"
+
+namespace sizediff {
+
+struct Inquiry {
+  // The only build, or the new one.
+  const Survey& build;
+  // Null for one build.
+  const Survey* old_build = nullptr;
+  const Comparison* comparison = nullptr;
+  Measure measure = Measure::Load;
+  const Ledger* linked_in = nullptr;
+
+  std::int64_t load_delta() const { return build.load - old_build->load; }
+};
+
+struct Cause {
+  // Its kind is filled in from the list of checks.
+  Diagnosis diagnosis;
+  // Roughly how many bytes it bears on, for the order.
+  std::int64_t weight = 0;
+};
+
+std::optional<Cause> find_unfolded_selection(const Inquiry& inquiry);
+std::optional<Cause> find_per_operator_instances(const Inquiry& inquiry);
+std::optional<Cause> find_logging_change(const Inquiry& inquiry);
+std::optional<Cause> find_optimization_change(const Inquiry& inquiry);
+std::optional<Cause> find_toolchain_change(const Inquiry& inquiry);
+std::optional<Cause> find_exceptions_change(const Inquiry& inquiry);
+std::optional<Cause> find_rtti_change(const Inquiry& inquiry);
+std::optional<Cause> find_dead_code(const Inquiry& inquiry);
+std::optional<Cause> find_archive_overhead(const Inquiry& inquiry);
+std::optional<Cause> find_foldable_code(const Inquiry& inquiry);
+std::optional<Cause> find_page_rounding(const Inquiry& inquiry);
+
+inline const char* side_name(bool is_new) { return is_new ? "new" : "old"; }
+
+}  // namespace sizediff

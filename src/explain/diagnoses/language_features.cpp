@@ -1,0 +1,203 @@
+// exceptions-differ and rtti-differs: by the recorded flags, or by the tables that the compiler
+// made for functions and classes that both builds have.
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+
+#include "base/prose.h"
+#include "explain/diagnoses/recorded_flags.h"
+#include "explain/retention.h"
+
+namespace sizediff {
+namespace {
+
+// Both features are on unless a flag turns them off, and only in C++.
+std::string setting_of(std::string_view command, std::string_view on, std::string_view off) {
+  const std::string_view flag = last_flag(command, {on, off});
+  const bool is_cxx = command.find("++") != std::string_view::npos;
+  return std::string(!flag.empty() ? flag : is_cxx ? on : "");
+}
+
+std::string exceptions_of(std::string_view command) {
+  return setting_of(command, "-fexceptions", "-fno-exceptions");
+}
+
+std::string rtti_of(std::string_view command) { return setting_of(command, "-frtti", "-fno-rtti"); }
+
+// For each owner, the size of its tables of handlers and cleanups.
+std::vector<std::uint32_t> exception_tables(const Ledger& ledger) {
+  std::vector<bool> holds_tables;
+  for (const LedgerSection& section : ledger.sections) {
+    const std::string_view name = ledger.texts[section.name];
+    holds_tables.push_back(name.starts_with(".gcc_except_table") || name.starts_with(".ARM.extab"));
+  }
+  std::vector<std::uint32_t> sizes(ledger.owners.size());
+  for (const Piece& piece : ledger.pieces) {
+    if (holds_tables[piece.section] && piece.content != Content::Padding) {
+      sizes[piece.owner] += piece.size;
+    }
+  }
+  return sizes;
+}
+
+// Functions that both builds have, with a table in this one alone. A new try block adds one here
+// and there; the flag adds one to most of those that have any, of the functions that changed.
+std::vector<Index> tabled_only_in(const Survey& build, const Survey& other) {
+  const std::vector<std::uint32_t> own = exception_tables(build.ledger);
+  const std::vector<std::uint32_t> others = exception_tables(other.ledger);
+  std::vector<Index> functions;
+  std::size_t changed_with_table_in_other = 0;
+  for (Index owner = 0; owner < own.size(); ++owner) {
+    const Index partner = build.partner(owner);
+    if (!build.is_function(owner) || partner == kNoIndex) continue;
+    if (own[owner] > 0 && others[partner] == 0) functions.push_back(owner);
+    if (others[partner] > 0 && other.owners[partner].code != build.owners[owner].code) {
+      ++changed_with_table_in_other;
+    }
+  }
+  if (functions.size() < 2 || functions.size() <= changed_with_table_in_other * 10) return {};
+  return functions;
+}
+
+std::int64_t table_bytes(const Ledger& ledger) {
+  std::int64_t bytes = 0;
+  for (const std::uint32_t size : exception_tables(ledger)) bytes += size;
+  return bytes;
+}
+
+// By the class's name as the symbol spells it.
+struct Classes {
+  std::map<std::string_view, Index> vtables;
+  std::map<std::string_view, Index> typeinfos;
+  std::map<std::string_view, Index> type_names;
+};
+
+Classes classes_of(const Survey& build) {
+  Classes classes;
+  for (Index owner = 0; owner < build.owners.size(); ++owner) {
+    if (build.ledger.owners[owner].kind != OwnerKind::Variable) continue;
+    const std::string_view name = build.name(owner);
+    const auto enter = [&](std::string_view mangled, std::string_view plain, auto& table) {
+      for (const std::string_view prefix : {mangled, plain}) {
+        if (name.starts_with(prefix)) table.emplace(name.substr(prefix.size()), owner);
+      }
+    };
+    enter("_ZTV", "vtable for ", classes.vtables);
+    enter("_ZTI", "typeinfo for ", classes.typeinfos);
+    enter("_ZTS", "typeinfo name for ", classes.type_names);
+  }
+  return classes;
+}
+
+// The typeinfo of classes whose vtable both builds have, where this one alone has it. A class that
+// is thrown has typeinfo under any flag, but its vtable does not point to it.
+std::vector<Index> typed_only_in(const Survey& build, const Classes& own, const Classes& other) {
+  std::vector<Index> typeinfos;
+  for (const auto& [name, vtable] : own.vtables) {
+    const auto typeinfo = own.typeinfos.find(name);
+    if (typeinfo == own.typeinfos.end() || !other.vtables.contains(name) ||
+        other.typeinfos.contains(name)) {
+      continue;
+    }
+    const auto references = build.graph.from(vtable);
+    if (references.empty() ||
+        std::any_of(references.begin(), references.end(), [&](const Reference& reference) {
+          return reference.to_owner == typeinfo->second;
+        })) {
+      typeinfos.push_back(typeinfo->second);
+    }
+  }
+  return typeinfos;
+}
+
+// The typeinfo and what only it uses, and in a position-independent file the relocation of each
+// vtable's pointer to it.
+std::int64_t cost_of_typeinfo(const Survey& build, const Classes& own, const Classes& other) {
+  const Ledger& ledger = build.ledger;
+  std::vector<bool> is_cut(ledger.owners.size());
+  for (const auto& [name, owner] : own.typeinfos) is_cut[owner] = !other.typeinfos.contains(name);
+  for (const auto& [name, owner] : own.type_names) is_cut[owner] = !other.type_names.contains(name);
+  const std::vector<Index> freed = Retention(build.graph).freed_with([&](Index piece) {
+    return is_cut[ledger.pieces[piece].owner];
+  });
+  std::int64_t bytes = freed_bytes(ledger, freed, Measure::Load);
+  for (const Piece& piece : ledger.pieces) {
+    if (piece.content != Content::Relocation || is_cut[piece.owner]) continue;
+    std::int64_t pointers = 0;
+    std::int64_t to_typeinfo = 0;
+    for (const Reference& reference : build.graph.from(piece.owner)) {
+      pointers += reference.count;
+      to_typeinfo += is_cut[reference.to_owner] ? reference.count : 0;
+    }
+    if (to_typeinfo > 0) bytes += ledger.size_in(piece, Measure::Load) * to_typeinfo / pointers;
+  }
+  return bytes;
+}
+
+// `signs` are the owners that show the feature in `build`, and `phrase` says so.
+Cause feature_cause(std::string_view subject, bool is_new,
+                    const std::optional<SettingChange>& change, const std::string& phrase,
+                    std::vector<Evidence> signs) {
+  std::vector<std::string> facts;
+  if (!signs.empty()) facts.push_back(phrase);
+  if (change) {
+    facts.insert(facts.begin(), change_text(*change));
+    signs.insert(signs.begin(),
+                 {{"old build: " + change->old_value}, {"new build: " + change->new_value}});
+  }
+  return {{.summary = fmt::format("{} on in the {} build only: {}{}{}.", subject, side_name(is_new),
+                                  facts[0], facts.size() > 1 ? "; " : "",
+                                  facts.size() > 1 ? facts[1] : ""),
+           .evidence = std::move(signs)}};
+}
+
+}  // namespace
+
+std::optional<Cause> find_exceptions_change(const Inquiry& inquiry) {
+  const std::optional<SettingChange> change = changed_setting(inquiry, exceptions_of);
+  for (const bool is_new : {true, false}) {
+    const Survey& build = is_new ? inquiry.build : *inquiry.old_build;
+    const Survey& other = is_new ? *inquiry.old_build : inquiry.build;
+    if (change && (change->new_value == "-fexceptions") != is_new) continue;
+    const std::vector<Index> functions = tabled_only_in(build, other);
+    if (!change && functions.empty()) continue;
+    const std::string phrase =
+        fmt::format("{} have exception tables, and none in the {} build",
+                    counted(std::ssize(functions), "function"), side_name(!is_new));
+    Cause cause = feature_cause("Exceptions are", is_new, change, phrase, build.largest(functions));
+    cause.diagnosis.advice = "Build both with -fno-exceptions, or both without.";
+    // Landing pads and unwind entries are several times the size of the tables.
+    cause.weight = 4 * std::abs(table_bytes(build.ledger) - table_bytes(other.ledger));
+    return cause;
+  }
+  return std::nullopt;
+}
+
+std::optional<Cause> find_rtti_change(const Inquiry& inquiry) {
+  const std::optional<SettingChange> change = changed_setting(inquiry, rtti_of);
+  const Classes before = classes_of(*inquiry.old_build);
+  const Classes after = classes_of(inquiry.build);
+  for (const bool is_new : {true, false}) {
+    const Survey& build = is_new ? inquiry.build : *inquiry.old_build;
+    const Classes& own = is_new ? after : before;
+    const Classes& other = is_new ? before : after;
+    if (change && (change->new_value == "-frtti") != is_new) continue;
+    const std::vector<Index> typeinfos = typed_only_in(build, own, other);
+    if (!change && typeinfos.empty()) continue;
+    const std::string phrase =
+        fmt::format("it has typeinfo for {} that the {} build has without",
+                    counted(std::ssize(typeinfos), "class", "classes"), side_name(!is_new));
+    Cause cause = feature_cause("RTTI is", is_new, change, phrase, build.largest(typeinfos));
+    cause.diagnosis.advice = "Build both with -fno-rtti, or both without.";
+    cause.weight = cost_of_typeinfo(build, own, other);
+    if (is_new && cause.weight > 0 && build.ledger.provenance.detail.code) {
+      cause.diagnosis.saving = cause.weight;
+    }
+    return cause;
+  }
+  return std::nullopt;
+}
+
+}  // namespace sizediff

@@ -1,0 +1,244 @@
+// logging-differs: code that both builds have reports its failures in one and is silent in the
+// other.
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+
+#include "base/prose.h"
+#include "explain/diagnoses/causes.h"
+#include "explain/findings/changes.h"
+#include "explain/retention.h"
+#include "names/demangle.h"
+
+namespace sizediff {
+namespace {
+
+// What a reference shows of logging. A stripped build has no names for the first two.
+enum class Sign : std::uint8_t { LogCall, Assertion, Message };
+
+// Inlining moves calls between an operator's functions, so an operator is compared as a whole.
+// Any other function is compared with its counterpart.
+struct Part {
+  std::string_view op;
+  // In the new build.
+  Index function = kNoIndex;
+
+  bool operator<(const Part& other) const {
+    return std::tie(op, function) < std::tie(other.op, other.function);
+  }
+};
+
+using Counts = std::map<Part, std::int64_t>;
+
+struct Speaker {
+  const Survey& build;
+  const Survey& other;
+  bool is_new;
+
+  std::optional<Part> part_of(Index owner) const {
+    const std::string_view op = build.operator_of(owner);
+    if (!op.empty()) return other.operators.contains(op) ? std::optional(Part{op}) : std::nullopt;
+    const Index partner = build.partner(owner);
+    if (partner == kNoIndex || !other.operator_of(partner).empty()) return std::nullopt;
+    return Part{{}, is_new ? owner : partner};
+  }
+};
+
+bool name_has(const Survey& build, Index owner, std::string_view word) {
+  return build.name(owner).find(word) != std::string_view::npos;
+}
+
+bool throws(const Survey& build, Index function) {
+  const auto references = build.graph.from(function);
+  return std::any_of(references.begin(), references.end(), [&](const Reference& reference) {
+    return build.ledger.owners[reference.to_owner].behaviour == Behaviour::Aborts &&
+           name_has(build, reference.to_owner, "throw");
+  });
+}
+
+// The references that show the sign.
+std::vector<const Reference*> signs_in(const Survey& build, Sign sign) {
+  const Ledger& ledger = build.ledger;
+  std::vector<bool> is_target(ledger.owners.size());
+  for (Index i = 0; i < is_target.size(); ++i) {
+    const Owner& owner = ledger.owners[i];
+    is_target[i] = sign == Sign::LogCall ? owner.behaviour == Behaviour::Logs
+                   : sign == Sign::Assertion
+                       ? owner.behaviour == Behaviour::Aborts && name_has(build, i, "assert")
+                       : owner.kind == OwnerKind::String;
+  }
+  std::vector<const Reference*> signs;
+  for (Index from = 0; from < ledger.owners.size(); ++from) {
+    if (is_target[from]) continue;
+    if (sign == Sign::Message && (!is_name(build.owners[from].op) || throws(build, from))) continue;
+    for (const Reference& reference : build.graph.from(from)) {
+      if (!is_target[reference.to_owner]) continue;
+      const Role role = ledger.labels[ledger.pieces[reference.from_piece].label].role;
+      if (sign != Sign::Message || role == Role::Error) signs.push_back(&reference);
+    }
+  }
+  return signs;
+}
+
+Counts count_by_part(const Speaker& speaker, std::span<const Reference* const> signs) {
+  Counts counts;
+  for (const Reference* sign : signs) {
+    const auto part = speaker.part_of(speaker.build.ledger.pieces[sign->from_piece].owner);
+    if (part) counts[*part] += sign->count;
+  }
+  return counts;
+}
+
+// Of the parts that speak in one build, those that are silent in the other.
+struct Contrast {
+  std::int64_t signs = 0;
+  std::int64_t operators = 0;
+  std::int64_t functions = 0;
+};
+
+// A new check adds a message here and there. A setting changes most of them.
+std::optional<Contrast> contrast_of(const Counts& loud, const Counts& quiet) {
+  Contrast contrast;
+  Contrast all;
+  for (const auto& [part, count] : loud) {
+    for (Contrast* tally : {&all, quiet.contains(part) ? nullptr : &contrast}) {
+      if (tally == nullptr) continue;
+      tally->signs += count;
+      ++(part.op.empty() ? tally->functions : tally->operators);
+    }
+  }
+  const bool several = contrast.signs >= 3 && contrast.operators + contrast.functions >= 2;
+  const bool most = contrast.signs * 2 > all.signs ||
+                    (contrast.operators >= 3 && contrast.operators * 2 > all.operators);
+  return several && most ? std::optional(contrast) : std::nullopt;
+}
+
+struct Cost {
+  std::int64_t strings = 0;
+  std::int64_t bytes = 0;
+  // Whether `bytes` is near what a rebuild saves.
+  bool is_whole = false;
+};
+
+// The error paths that speak in this build alone, and what only they use.
+Cost cost_of(const Speaker& speaker, std::span<const Reference* const> signs, const Counts& quiet) {
+  const Ledger& ledger = speaker.build.ledger;
+  std::vector<bool> is_cut(ledger.pieces.size());
+  std::int64_t in_error_paths = 0;
+  std::int64_t elsewhere = 0;
+  for (const Reference* sign : signs) {
+    const Piece& piece = ledger.pieces[sign->from_piece];
+    const auto part = speaker.part_of(piece.owner);
+    if (part && quiet.contains(*part)) continue;
+    is_cut[sign->from_piece] = ledger.labels[piece.label].role == Role::Error;
+    (is_cut[sign->from_piece] ? in_error_paths : elsewhere) += sign->count;
+  }
+  const std::vector<Index> freed =
+      Retention(speaker.build.graph).freed_with([&](Index piece) { return is_cut[piece]; });
+  Cost cost = {0, freed_bytes(ledger, freed, Measure::Load), elsewhere * 10 <= in_error_paths};
+  for (Index i = 0; i < freed.size(); ++i) {
+    if (freed[i] != kStays && ledger.pieces[i].content == Content::String) {
+      cost.strings += ledger.pieces[i].size;
+    }
+  }
+  return cost;
+}
+
+std::string advice_for(const Ledger& ledger, Sign sign) {
+  if (sign == Sign::Assertion) return "Build both with -DNDEBUG, or both without.";
+  const auto has = [&](std::string_view runtime) {
+    return std::count(ledger.runtimes.begin(), ledger.runtimes.end(), runtime) > 0;
+  };
+  return fmt::format("Build both with the same {}.", has("ExecuTorch") ? "ET_LOG_ENABLED"
+                                                     : has("TensorFlow Lite")
+                                                         ? "TF_LITE_STRIP_ERROR_STRINGS"
+                                                         : "logging setting");
+}
+
+Cause describe(const Speaker& speaker, Sign sign, std::span<const Reference* const> signs,
+               const Counts& quiet, const Contrast& contrast) {
+  const Survey& build = speaker.build;
+  std::vector<std::string> parts;
+  if (contrast.operators > 0) parts.push_back(counted(contrast.operators, "operator"));
+  if (contrast.functions > 0) {
+    parts.push_back(counted(contrast.functions, parts.empty() ? "function" : "other function"));
+  }
+  const Index callee = signs.front()->to_owner;
+  const std::string what = sign == Sign::Message
+                               ? counted(contrast.signs, "reference") + " to error messages"
+                               : fmt::format("{} to {}", counted(contrast.signs, "call"),
+                                             brief(template_of(build.name(callee))));
+  const Cost cost = cost_of(speaker, signs, quiet);
+  Cause cause = {{.summary = fmt::format(
+                      "{} on in the {} build only: {} have {}, and none in the {}.",
+                      sign == Sign::Assertion ? "Assertions are" : "Logging is",
+                      side_name(speaker.is_new), listed(parts), what, side_name(!speaker.is_new)),
+                  .advice = advice_for(build.ledger, sign),
+                  .evidence = {{what, sign == Sign::Message ? "" : build.evidence(callee).symbol,
+                                cost.bytes - cost.strings},
+                               {"strings that only they use", "", cost.strings}}},
+                 cost.bytes};
+  // Without an assertion its condition goes too, which lies outside the error path.
+  if (speaker.is_new && cost.is_whole && sign == Sign::LogCall) cause.diagnosis.saving = cost.bytes;
+  return cause;
+}
+
+std::int64_t string_bytes(const Ledger& ledger) {
+  std::int64_t bytes = 0;
+  for (const Piece& piece : ledger.pieces) {
+    if (piece.content == Content::String) bytes += ledger.size_in(piece, Measure::Load);
+  }
+  return bytes;
+}
+
+Index logger_of(const Ledger& ledger) {
+  const auto found =
+      std::find_if(ledger.owners.begin(), ledger.owners.end(),
+                   [](const Owner& owner) { return owner.behaviour == Behaviour::Logs; });
+  return found == ledger.owners.end() ? kNoIndex
+                                      : static_cast<Index>(found - ledger.owners.begin());
+}
+
+// Without the code: one build alone links the log function, and has far more strings.
+std::optional<Cause> by_names(const Speaker& speaker) {
+  const Ledger& ledger = speaker.build.ledger;
+  const Index logger = logger_of(ledger);
+  if (logger == kNoIndex || logger_of(speaker.other.ledger) != kNoIndex) return std::nullopt;
+  const std::int64_t fewer = string_bytes(speaker.other.ledger);
+  const std::int64_t more = string_bytes(ledger) - fewer;
+  if (more * 2 <= fewer) return std::nullopt;
+  return Cause{
+      {.summary = fmt::format("Logging is on in the {} build only: it alone links {}, and "
+                              "has {} more bytes of strings.",
+                              side_name(speaker.is_new),
+                              brief(template_of(speaker.build.name(logger))), with_commas(more)),
+       .advice = advice_for(ledger, Sign::LogCall),
+       .evidence = {speaker.build.evidence(logger), {"more strings", "", more}}},
+      more};
+}
+
+}  // namespace
+
+std::optional<Cause> find_logging_change(const Inquiry& inquiry) {
+  const std::array speakers = {Speaker{inquiry.build, *inquiry.old_build, true},
+                               Speaker{*inquiry.old_build, inquiry.build, false}};
+  if (!inquiry.build.ledger.provenance.detail.code) {
+    const std::optional<Cause> cause = by_names(speakers[0]);
+    return cause ? cause : by_names(speakers[1]);
+  }
+  for (const Sign sign : {Sign::LogCall, Sign::Assertion, Sign::Message}) {
+    const std::array signs = {signs_in(speakers[0].build, sign), signs_in(speakers[1].build, sign)};
+    const std::array counts = {count_by_part(speakers[0], signs[0]),
+                               count_by_part(speakers[1], signs[1])};
+    for (const std::size_t loud : {0, 1}) {
+      if (const auto contrast = contrast_of(counts[loud], counts[1 - loud])) {
+        return describe(speakers[loud], sign, signs[loud], counts[1 - loud], *contrast);
+      }
+    }
+  }
+  return std::nullopt;
+}
+
+}  // namespace sizediff

@@ -1,0 +1,48 @@
+// The facts about one build that several diagnoses need, gathered once.
+#pragma once
+
+#include <set>
+#include <string_view>
+#include <vector>
+
+#include "diff/diff.h"
+#include "explain/explanation.h"
+#include "explain/reference_graph.h"
+
+namespace sizediff {
+
+struct OwnerSizes {
+  // All its bytes in `load`, and the instructions among them.
+  std::uint32_t load = 0;
+  std::uint32_t code = 0;
+  // The label of its first piece of code or, without any, of its first piece.
+  Text op = Text::Empty;
+};
+
+struct Survey {
+  explicit Survey(const Ledger& surveyed, const DiffSide* side = nullptr);
+
+  const Ledger& ledger;
+  // Null for one build.
+  const DiffSide* diff;
+  ReferenceGraph graph;
+  std::vector<OwnerSizes> owners;
+  std::set<std::string_view> operators;
+  std::int64_t load = 0;
+
+  Index partner(Index owner) const { return diff->owner_partner[owner]; }
+  bool is_function(Index owner) const {
+    return ledger.owners[owner].kind == OwnerKind::Function && owners[owner].code > 0;
+  }
+  std::string_view name(Index owner) const { return ledger.texts[ledger.owners[owner].name]; }
+  std::string_view operator_of(Index owner) const {
+    return is_name(owners[owner].op) ? ledger.texts[owners[owner].op] : std::string_view();
+  }
+
+  // Its symbol, and its size in `load`.
+  Evidence evidence(Index owner) const;
+  // That of the largest few.
+  std::vector<Evidence> largest(std::vector<Index> candidates) const;
+};
+
+}  // namespace sizediff

@@ -1,0 +1,135 @@
+// toolchain-differs: another compiler, by .comment or the DWARF producers, or another linker.
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "base/prose.h"
+#include "explain/diagnoses/causes.h"
+
+namespace sizediff {
+namespace {
+
+using Names = std::set<std::string>;
+
+bool is_linker(std::string_view comment) {
+  return comment.starts_with("Linker:") || comment.starts_with("mold ");
+}
+
+Names commented(const Provenance& provenance, bool linkers) {
+  Names names;
+  for (const std::string& comment : provenance.toolchains) {
+    if (is_linker(comment) == linkers) names.insert(comment);
+  }
+  return names;
+}
+
+// "GNU C++17 12.2.0 -Os" is GCC 12.2.0, whatever the language and the flags.
+Names producers(const Provenance& provenance) {
+  Names names;
+  for (const Compilation& compilation : provenance.compilations) {
+    const std::string& command = compilation.command;
+    if (compilation.source.empty() || command.starts_with("GNU AS")) continue;
+    const std::string name = command.substr(0, std::min(command.find(" -"), command.find(" /")));
+    const std::size_t version = name.find(' ', 4);
+    names.insert(name.starts_with("GNU ") && version != name.npos ? "GCC" + name.substr(version)
+                                                                  : name);
+  }
+  return names;
+}
+
+std::vector<std::string> only_in(const Names& these, const Names& others) {
+  std::vector<std::string> names;
+  std::set_difference(these.begin(), these.end(), others.begin(), others.end(),
+                      std::back_inserter(names));
+  return names;
+}
+
+// A library from elsewhere adds its compiler's name and changes nothing else. So does a switch from
+// GCC to Clang, as the start-up files stay GCC's, but then the program's own code changes.
+bool only_a_library_differs(const Inquiry& inquiry) {
+  const Survey& build = inquiry.build;
+  const Survey& old_build = *inquiry.old_build;
+  std::int64_t paired = 0;
+  std::int64_t resized = 0;
+  for (Index owner = 0; owner < build.owners.size(); ++owner) {
+    if (!build.is_function(owner) || build.partner(owner) == kNoIndex) continue;
+    paired += build.owners[owner].code;
+    if (old_build.owners[build.partner(owner)].code != build.owners[owner].code) {
+      resized += build.owners[owner].code;
+    }
+  }
+  const auto has_library = [](const std::vector<FindingKind>& kinds) {
+    return std::any_of(kinds.begin(), kinds.end(), [](FindingKind kind) {
+      return kind == FindingKind::LibraryAdded || kind == FindingKind::LibraryRemoved;
+    });
+  };
+  return resized * 2 < paired &&
+         (has_library(inquiry.comparison->old_kinds) || has_library(inquiry.comparison->new_kinds));
+}
+
+struct Replacement {
+  std::string before;
+  std::string after;
+};
+
+std::optional<Replacement> replacement_of(const Names& before, const Names& after) {
+  if (before.empty() || after.empty() || before == after) return std::nullopt;
+  const auto text = [](const Names& these, const Names& others) {
+    const std::vector<std::string> names = only_in(these, others);
+    return listed(names.empty() ? only_in(these, {}) : names, 2);
+  };
+  return Replacement{text(before, after), text(after, before)};
+}
+
+std::optional<Replacement> other_compiler(const Inquiry& inquiry) {
+  const Provenance& old_build = inquiry.old_build->ledger.provenance;
+  const Provenance& new_build = inquiry.build.ledger.provenance;
+  Names before = commented(old_build, false);
+  Names after = commented(new_build, false);
+  if (before.empty() || after.empty()) {
+    before = producers(old_build);
+    after = producers(new_build);
+  }
+  std::optional<Replacement> replacement = replacement_of(before, after);
+  if (replacement && (only_in(before, after).empty() || only_in(after, before).empty()) &&
+      only_a_library_differs(inquiry)) {
+    return std::nullopt;
+  }
+  return replacement;
+}
+
+std::optional<Replacement> other_linker(const Provenance& before, const Provenance& after) {
+  // GNU ld leaves no mark, so it is known only by its map or by the lack of the others' marks.
+  const auto name = [](const Provenance& build) {
+    return !build.linker.empty() || build.toolchains.empty() ? build.linker : "GNU ld";
+  };
+  const bool linked = before.kind != BuildKind::Archive && before.kind != BuildKind::Object &&
+                      after.kind != BuildKind::Archive && after.kind != BuildKind::Object;
+  if (!linked || name(before).empty() || name(after).empty()) return std::nullopt;
+  if (name(before) != name(after)) return Replacement{name(before), name(after)};
+  return replacement_of(commented(before, true), commented(after, true));
+}
+
+}  // namespace
+
+std::optional<Cause> find_toolchain_change(const Inquiry& inquiry) {
+  const auto compiler = other_compiler(inquiry);
+  const auto linker =
+      other_linker(inquiry.old_build->ledger.provenance, inquiry.build.ledger.provenance);
+  if (!compiler && !linker) return std::nullopt;
+  Cause cause = {{.advice = "Build both with one toolchain to see what the source changed."},
+                 compiler ? std::abs(inquiry.load_delta()) / 2 : 0};
+  std::vector<std::string> changes;
+  const auto add = [&](std::string_view tool, const Replacement& change) {
+    changes.push_back(fmt::format("the {} was {} and is {}", tool, change.before, change.after));
+    cause.diagnosis.evidence.push_back({fmt::format("old {}: {}", tool, change.before)});
+    cause.diagnosis.evidence.push_back({fmt::format("new {}: {}", tool, change.after)});
+  };
+  if (compiler) add("compiler", *compiler);
+  if (linker) add("linker", *linker);
+  cause.diagnosis.summary = fmt::format("The toolchain differs: {}.", listed(changes));
+  return cause;
+}
+
+}  // namespace sizediff

@@ -1,0 +1,38 @@
+// A build against the operators and dtypes that a model needs.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "explain/selection/model_list.h"
+#include "ledger/ledger.h"
+
+namespace sizediff {
+
+struct SelectionEntry {
+  std::string op;
+  // Nothing for the whole operator.
+  std::optional<std::string> dtype;
+  // For what is unneeded, the bytes that it would free. Else the bytes that it has in the build.
+  std::int64_t bytes = 0;
+  // Why it is missing or unknown.
+  std::string reason;
+};
+
+struct Selection {
+  // In the list's order.
+  std::vector<SelectionEntry> missing;
+  std::vector<SelectionEntry> unknown;
+  // The largest first. What goes only with several of them has the operator [shared].
+  std::vector<SelectionEntry> unneeded;
+  // The sum of `unneeded`.
+  std::int64_t saving = 0;
+  std::int64_t listed_operators = 0;
+  std::vector<std::string> warnings;
+};
+
+Selection check_selection(const Ledger& ledger, const ModelList& list, const Rules& rules,
+                          Measure measure);
+
+}  // namespace sizediff

@@ -1,0 +1,29 @@
+// What a selective build would leave out, and the bytes that would go with it.
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "explain/selection.h"
+#include "explain/selection/kernels.h"
+#include "rules/operator_vocabulary.h"
+
+namespace sizediff {
+
+// What a list asks of one of the build's operators.
+struct Demand {
+  enum class Kind : std::uint8_t {
+    Unlisted,
+    SomeDtypes,
+    Whole,
+  };
+
+  Kind kind = Kind::Unlisted;
+  DtypeSet dtypes;
+};
+
+// `demands` has one for each kernel.
+std::vector<SelectionEntry> find_unneeded(const Kernels& kernels, std::span<const Demand> demands,
+                                          const OperatorVocabulary& vocabulary, Measure measure);
+
+}  // namespace sizediff

@@ -1,0 +1,62 @@
+// Why something is in a build, and what the build would save without it.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "explain/why/subjects.h"
+
+namespace sizediff {
+
+struct ChainLink {
+  std::string symbol;
+  // Empty where unknown.
+  std::string object;
+  // The operator that this link registers; empty for other links.
+  std::string registers;
+};
+
+struct Chain {
+  // "entry point", "initialiser", "exported symbol" or "registration table"; "no known root" for a
+  // chain that starts at something to which nothing is seen to refer.
+  std::string root;
+  std::vector<ChainLink> links;
+};
+
+// The map's record: `object` was taken from its archive because `referrer` needs `symbol`.
+struct Pull {
+  std::string object;
+  std::string symbol;
+  // Empty where the command line asked for it.
+  std::string referrer;
+};
+
+struct RetainedPart {
+  std::string symbol;
+  std::string object;
+  std::int64_t bytes = 0;
+};
+
+struct Why {
+  // Its bytes and all that they dominate. Nothing where references are not known.
+  std::optional<std::int64_t> retained;
+  // The shortest first, each through another of the subject's referrers.
+  std::vector<Chain> chains;
+  std::int64_t referrer_count = 0;
+  // The nearest symbol that every chain passes through; empty where there is none.
+  std::string dominator;
+  // From the subject outwards.
+  std::vector<Pull> pulls;
+  // Those that use it, other than itself.
+  std::vector<std::string> operators;
+  // The other names of a symbol's bytes.
+  std::vector<std::string> aliases;
+  // The largest symbols that it retains beyond its own bytes.
+  std::vector<RetainedPart> retains;
+};
+
+// `most` limits the chains and the retained symbols.
+Why explain_why(const Ledger& ledger, const Subject& subject, Measure measure, std::size_t most);
+
+}  // namespace sizediff

@@ -1,0 +1,43 @@
+// What a name on the command line can mean in a build.
+#pragma once
+
+#include <array>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "ledger/ledger.h"
+#include "rules/operator_vocabulary.h"
+
+namespace sizediff {
+
+enum class SubjectKind : std::uint8_t { Symbol, Operator, Object, Archive };
+inline constexpr std::array<std::string_view, 4> kSubjectKindNames = {"symbol", "operator",
+                                                                      "object", "archive"};
+
+struct Subject {
+  SubjectKind kind = SubjectKind::Symbol;
+  // Its label in the dimension of its kind.
+  std::string name;
+  // Into the ledger's owners, texts or objects; for an archive, one of its objects.
+  Index index = 0;
+  // For a symbol, the label of its object, where known.
+  std::string object;
+  std::int64_t bytes = 0;
+};
+
+// The things that `name` spells most closely, the largest first: whole labels, else names without
+// parameters, namespaces or folders, else other spellings of an operator, else a pattern.
+std::vector<Subject> find_subjects(const Ledger& ledger, std::string_view name,
+                                   const OperatorVocabulary& vocabulary, Measure measure);
+
+// A few names that `name` may be a part or a misspelling of, the nearest first.
+std::vector<std::string> names_near(const Ledger& ledger, std::string_view name);
+
+// A flag for each piece.
+std::vector<bool> pieces_of(const Ledger& ledger, const Subject& subject);
+
+// The operators that have bytes, each once.
+std::vector<Text> operators_of(const Ledger& ledger);
+
+}  // namespace sizediff

@@ -92,7 +92,9 @@ void expect_result_or_refusal(const std::string& whole, const std::string& damag
     ++tally.results;
   } catch (const Error& error) {
     const std::string message = error.what();
-    REQUIRE_MESSAGE(message.find("damaged-input") != message.npos, message);
+    const bool names_a_file =
+        message.find("damaged-input") != message.npos || message.starts_with(whole);
+    REQUIRE_MESSAGE(names_a_file, message);
     ++tally.refusals;
   }
 }

@@ -15,8 +15,10 @@ registration:
   - torch::ADInplaceOrView::(*)
   - torch::TraceType::(*)
 
+# A kernel that bears no operator's name and serves several, as cpu_padding does, keeps its own.
 kernels:
-  - match:
+  - library: true
+    match:
       - at::native*::(*_kernel*)
       - at::native*::(*Kernel)
       - at::native*::(*KernelImpl*)

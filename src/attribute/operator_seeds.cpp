@@ -147,7 +147,7 @@ class Seeder {
         program_.entity(entity).kind == OwnerKind::Import) {
       return;
     }
-    const Text registered = name.library ? Text::Empty : registered_name(name.kernel);
+    const Text registered = registered_name(name.kernel);
     if (is_named(registered)) {
       seed = {registered, SeedKind::Firm, LabelEvidence::Name, name.registers};
       return;

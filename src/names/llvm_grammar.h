@@ -30,13 +30,15 @@ class CurrentGrammar : public ast::AbstractManglingParser<Derived, Arena> {
   using Base::Base;
 
   ast::Node* parseType() {
-    if (this->consumeIf("DF16b")) return this->template make<ast::NameType>("std::bfloat16_t");
+    if (this->look() == 'D' && this->consumeIf("DF16b"))
+      return this->template make<ast::NameType>("std::bfloat16_t");
     return this->consumeIf('Q') ? skip_constraint() : Base::parseType();
   }
 
   // An argument may be preceded by its parameter's declaration, which is not printed.
   ast::Node* parseTemplateArg() {
     if (this->consumeIf('Q')) return skip_constraint();
+    if (this->look() != 'T') return Base::parseTemplateArg();
     while (this->consumeIf("Tp") || this->consumeIf("Ty")) {
     }
     const bool is_value = this->consumeIf("Tn");

@@ -16,14 +16,13 @@ struct Match {
   explicit operator bool() const { return active != nullptr; }
 };
 
-// One name, and the few rules that could match it.
 class Reading {
  public:
-  Reading(Outline& outline, std::string_view file, std::span<const ActiveRule* const> rules,
+  Reading(Outline& outline, std::string_view file, const RuleIndex& index,
           const Spellings& spellings)
-      : outline_(outline), file_(file), rules_(rules), spellings_(spellings) {}
+      : outline_(outline), file_(file), index_(index), spellings_(spellings) {}
 
-  NameFacts facts() {
+  NameFacts facts(bool with_arguments) {
     look_at(0);
     const Match behaviour = first_match(Purpose::Behaviour);
     Match own = first_match(Purpose::Registration);
@@ -34,7 +33,7 @@ class Reading {
       facts_.behaviour = behaviour.active->rule.behaviour;
       facts_.error_level = behaviour.active->rule.error_level;
     }
-    read_arguments();
+    if (with_arguments) read_arguments();
     if (facts_.kernel.empty() && facts_.dtypes.empty() && !facts_.registers) {
       facts_.runtime = kNoIndex;
     }
@@ -45,6 +44,7 @@ class Reading {
   void look_at(std::size_t entity) {
     entity_ = entity;
     path_ = outline_.path(entity);
+    rules_ = index_.rules_matching(path_);
   }
 
   // The parts of the name that the rule marks, else those of the file's name.
@@ -64,7 +64,7 @@ class Reading {
     const Rule& rule = active.rule;
     // The symbol's file says nothing of where a function in its arguments is from.
     if (entity_ != 0 && !rule.file.empty() && !rule.match.captures()) return {};
-    if (!active.matches(path_)) return {};
+    if (!rule.file.empty() && !matches_any(rule.file, file_)) return {};
     if (!rule.takes.empty() && !matches_any(rule.takes, outline_.first_parameter(entity_)))
       return {};
     Match match{&active};
@@ -106,12 +106,7 @@ class Reading {
 
   // A template that is instantiated for a kernel serves that kernel, whatever its own name says.
   void read_arguments() {
-    const bool could_name_kernel =
-        std::any_of(rules_.begin(), rules_.end(), [](const auto* active) {
-          return active->rule.purpose == Purpose::Kernel ||
-                 active->rule.purpose == Purpose::Registration;
-        });
-    for (std::size_t entity = 1; could_name_kernel && entity < outline_.size(); ++entity) {
+    for (std::size_t entity = 1; entity < outline_.size(); ++entity) {
       look_at(entity);
       Match match = first_match(Purpose::Registration);
       if (!match) match = first_match(Purpose::Kernel);
@@ -121,10 +116,12 @@ class Reading {
 
   Outline& outline_;
   std::string_view file_;
-  std::span<const ActiveRule* const> rules_;
+  const RuleIndex& index_;
   const Spellings& spellings_;
+  // The entity in view, and the rules whose patterns match it.
   std::size_t entity_ = 0;
   std::string_view path_;
+  std::span<const ActiveRule* const> rules_;
   NameFacts facts_;
 };
 
@@ -148,23 +145,19 @@ std::string read_marked(const ActiveRule& active, std::span<const std::string_vi
   return listed.empty() && rule.purpose == Purpose::Registration ? name : std::string(listed);
 }
 
-NameReader::NameReader(std::vector<const ActiveRule*> rules) : rules_(std::move(rules)) {
-  std::vector<const Pattern*> patterns;
-  for (const ActiveRule* active : rules_) patterns.push_back(&active->rule.match);
-  index_ = PatternIndex(patterns);
-}
-
-NameFacts NameReader::read(std::string_view name, std::string_view file,
-                           const Spellings& spellings) const {
-  thread_local std::vector<Index> candidates;
-  thread_local std::vector<const ActiveRule*> rules;
-  index_.find_candidates(name, candidates);
-  rules.clear();
-  for (const Index candidate : candidates) {
-    const std::vector<Pattern>& files = rules_[candidate]->rule.file;
-    if (files.empty() || matches_any(files, file)) rules.push_back(rules_[candidate]);
+NameFacts read_name(std::string_view name, std::string_view file, const RuleIndex& index,
+                    const Spellings& spellings) {
+  bool could_match = false;
+  bool could_name_kernel = false;
+  for (const ActiveRule* active : index.candidates_for(name)) {
+    const Rule& rule = active->rule;
+    if (!rule.file.empty() && !matches_any(rule.file, file)) continue;
+    could_match = true;
+    could_name_kernel = rule.purpose == Purpose::Kernel || rule.purpose == Purpose::Registration;
+    if (could_name_kernel) break;
   }
-  return rules.empty() ? NameFacts() : Reading(outline_of(name), file, rules, spellings).facts();
+  if (!could_match) return {};
+  return Reading(outline_of(name), file, index, spellings).facts(could_name_kernel);
 }
 
 }  // namespace sizediff

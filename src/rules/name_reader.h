@@ -7,7 +7,7 @@
 #include "rules/active_rule.h"
 #include "rules/dtype_spellings.h"
 #include "rules/operator_spellings.h"
-#include "rules/pattern_index.h"
+#include "rules/rule_index.h"
 
 namespace sizediff {
 
@@ -22,17 +22,8 @@ struct Spellings {
 std::string read_marked(const ActiveRule& active, std::span<const std::string_view> marked,
                         const Spellings& spellings, std::vector<std::string>& dtypes);
 
-class NameReader {
- public:
-  NameReader() = default;
-  // Earlier rules win.
-  explicit NameReader(std::vector<const ActiveRule*> rules);
-
-  NameFacts read(std::string_view name, std::string_view file, const Spellings& spellings) const;
-
- private:
-  std::vector<const ActiveRule*> rules_;
-  PatternIndex index_;
-};
+// As Rulebook::read_name.
+NameFacts read_name(std::string_view name, std::string_view file, const RuleIndex& index,
+                    const Spellings& spellings);
 
 }  // namespace sizediff

@@ -17,7 +17,8 @@ class NeedleSet {
   // Shorter needles are never found.
   static constexpr std::size_t kShortest = 4;
 
-  explicit NeedleSet(std::vector<std::string> needles = {});
+  NeedleSet() = default;
+  explicit NeedleSet(std::vector<std::string> needles);
 
   // Calls `found(needle, position)` for every occurrence.
   template <typename Found>

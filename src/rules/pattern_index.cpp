@@ -8,15 +8,17 @@ PatternIndex::PatternIndex(std::span<const Pattern* const> patterns) {
   std::vector<std::string> needles;
   std::map<std::string, Index> known;
   for (Index position = 0; position < patterns.size(); ++position) {
-    std::vector<Index>& own = needles_by_pattern_.emplace_back();
-    for (const std::string& run : patterns[position]->identifiers()) {
-      if (run.size() < NeedleSet::kShortest) break;
-      const auto [entry, is_new] = known.emplace(run, static_cast<Index>(needles.size()));
-      if (is_new) needles.push_back(run);
-      own.push_back(entry->second);
+    std::vector<std::string>& own = other_needles_.emplace_back(patterns[position]->identifiers());
+    std::erase_if(own, [](const std::string& run) { return run.size() < NeedleSet::kShortest; });
+    if (own.empty()) {
+      without_needle_.push_back(position);
+      continue;
     }
+    const auto [entry, is_new] = known.emplace(own.front(), static_cast<Index>(needles.size()));
+    if (is_new) needles.push_back(own.front());
+    own.erase(own.begin());
     patterns_by_needle_.resize(needles.size());
-    (own.empty() ? without_needle_ : patterns_by_needle_[own.front()]).push_back(position);
+    patterns_by_needle_[entry->second].push_back(position);
   }
   needles_ = NeedleSet(std::move(needles));
 }
@@ -24,19 +26,16 @@ PatternIndex::PatternIndex(std::span<const Pattern* const> patterns) {
 void PatternIndex::find_candidates(std::string_view name, std::vector<Index>& candidates) const {
   thread_local std::vector<Index> found;
   found.clear();
-  const auto is_found = [](Index needle) {
-    return std::find(found.begin(), found.end(), needle) != found.end();
-  };
-  needles_.search(name, [&](Index needle, std::size_t) {
-    if (!is_found(needle)) found.push_back(needle);
-  });
   candidates = without_needle_;
-  for (const Index needle : found) {
+  const auto occurs = [&](const std::string& run) { return name.find(run) != name.npos; };
+  needles_.search(name, [&](Index needle, std::size_t) {
+    if (std::find(found.begin(), found.end(), needle) != found.end()) return;
+    found.push_back(needle);
     for (const Index pattern : patterns_by_needle_[needle]) {
-      const std::vector<Index>& needed = needles_by_pattern_[pattern];
-      if (std::all_of(needed.begin() + 1, needed.end(), is_found)) candidates.push_back(pattern);
+      const std::vector<std::string>& others = other_needles_[pattern];
+      if (std::all_of(others.begin(), others.end(), occurs)) candidates.push_back(pattern);
     }
-  }
+  });
   std::sort(candidates.begin(), candidates.end());
 }
 

@@ -57,7 +57,7 @@ struct Rulebook::State {
   std::deque<ActiveRule> active;
   std::vector<const ActiveRule*> kernel_files;
   std::vector<const ActiveRule*> operator_names;
-  NameReader names;
+  RuleIndex symbols;
   Groups groups;
   Spellings spellings;
 
@@ -111,19 +111,19 @@ struct Rulebook::State {
   }
 
   void activate_rules(unsigned pointer_size) {
-    std::vector<const ActiveRule*> symbols;
+    std::vector<const ActiveRule*> symbol_rules;
     for (const RuleFile* file : files) {
       const Index runtime = add_runtime(file->runtime);
       for (const Rule& rule : file->rules) {
         auto& list = rule.purpose == Purpose::KernelFile     ? kernel_files
                      : rule.purpose == Purpose::OperatorName ? operator_names
-                                                             : symbols;
+                                                             : symbol_rules;
         list.push_back(&active.emplace_back(rule, *file, runtime));
       }
       spellings.operators.add(*file);
     }
     spellings.dtypes = dtype_spellings(pointer_size);
-    names = NameReader(std::move(symbols));
+    symbols = RuleIndex(std::move(symbol_rules));
   }
 };
 
@@ -137,7 +137,7 @@ Rulebook::~Rulebook() = default;
 std::span<const Runtime> Rulebook::runtimes() const { return state_->runtimes; }
 
 NameFacts Rulebook::read_name(std::string_view name, std::string_view member) const {
-  return state_->names.read(name, file_name_in(member), state_->spellings);
+  return sizediff::read_name(name, file_name_in(member), state_->symbols, state_->spellings);
 }
 
 std::string Rulebook::kernel_of_file(std::string_view member) const {

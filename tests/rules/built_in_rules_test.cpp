@@ -173,7 +173,7 @@ TEST_CASE("each runtime's kernels give their operator and dtypes") {
        "ver13_13_uint32_t>()",
        "Sub uint32 argument registers"},
       {"at::native::(anonymous namespace)::mul_kernel(at::Iter&)::{lambda()#2}::operator()()",
-       "mul"},
+       "mul library"},
       {"at::(anonymous namespace)::wrapper_CPU__dot(at::Tensor const&)", "dot registers"},
       {"ggml_compute_forward_rms_norm_f32", "rms_norm float32"},
       {"ggml_vec_dot_q4_0_q8_0", "vec_dot q4_0+q8_0 library"}};

@@ -36,10 +36,7 @@ function codeTable(pair, compared) {
       codeCell(row.new, row.same || !compared ? "" : "come"),
     ),
   );
-  const head =
-    compared &&
-    element("thead", {}, element("tr", {}, element("th", {}, "old"), element("th", {}, "new")));
-  return div("code", element("table", {}, head, element("tbody", {}, rows)));
+  return div("code", element("table", {}, element("tbody", {}, rows)));
 }
 
 /** @param {PartPair} pair */
@@ -96,7 +93,16 @@ function pairParts(listings) {
     }
   }
   const change = (/** @type {PartPair} */ pair) => Math.abs(deltaOf(sizesOfPart(pair)));
-  return [...pairs.values()].sort((a, b) => change(b) - change(a));
+  /** @type {Map<string, number>} */
+  const changes = new Map();
+  for (const pair of pairs.values())
+    changes.set(pair.instantiation, (changes.get(pair.instantiation) ?? 0) + change(pair));
+  // The parts of one dtype stay together.
+  const order = [...changes].sort((a, b) => b[1] - a[1]).map(([instantiation]) => instantiation);
+  return [...pairs.values()].sort(
+    (a, b) =>
+      order.indexOf(a.instantiation) - order.indexOf(b.instantiation) || change(b) - change(a),
+  );
 }
 
 /**
@@ -119,6 +125,10 @@ export function drawDisassembly(data, symbol) {
         lines += Math.max(pair.old?.lines.length ?? 0, pair.new?.lines.length ?? 0);
         return drawPart(pair, compares(data), open);
       });
-      return div("listing", parts);
+      return div(
+        "listing",
+        compares(data) && div("sides", span("", "old"), span("", "new")),
+        parts,
+      );
     });
 }

@@ -50,6 +50,20 @@ function notice(level, title, ...body) {
   return div(`notice ${level}`, element("strong", {}, title), div("body", ...body));
 }
 
+/**
+ * The first sentence, and the others on demand, so that the answer stays on the first screen.
+ * @param {string[]} sentences
+ */
+function foldedList([first, ...others]) {
+  if (others.length === 0) return sentence(first);
+  return element(
+    "details",
+    {},
+    element("summary", {}, sentence(first)),
+    others.map((text) => element("p", {}, sentence(text))),
+  );
+}
+
 /** @param {PageData} data */
 export function drawAlarms({ report }) {
   const overflows = report.new.regions
@@ -90,12 +104,9 @@ export function drawNotices({ report }) {
   return [
     report.filters.length > 0 &&
       notice("note", "Filtered", `Below the totals, only ${report.filters.join(" and ")} counts.`),
-    ...report.warnings.map((warning) => notice("warning", "Warning", sentence(warning))),
+    report.warnings.length > 0 &&
+      notice("warning", counted(report.warnings.length, "warning"), foldedList(report.warnings)),
     met.length > 0 &&
-      notice(
-        "note",
-        "Within budget",
-        met.map((budget) => div("", sentence(budget.summary))),
-      ),
+      notice("note", "Within budget", foldedList(met.map((budget) => budget.summary))),
   ];
 }

@@ -23,6 +23,8 @@ const kFirstOperators = 16;
 // Not worth a button.
 const kFewOperators = 4;
 const kMoreOperators = 200;
+// More columns than these must be scrolled to, so the most changed then come first.
+const kDtypesInView = 20;
 const kShades = 5;
 const kFamilies = [/^bool/, /^u?int/, /^b?float/, /^complex/, /^[^[]/, /^\[shared/, /^/];
 
@@ -165,6 +167,14 @@ class Matrix {
     const dtypes = this.dtypes.filter(
       ({ id, label }) => label !== "[padding]" && shown.some(({ cells }) => cells.has(id)),
     );
+    if (dtypes.length > kDtypesInView) {
+      const weight = (/** @type {Group} */ { id }) =>
+        shown.reduce(
+          (sum, { cells }) => sum + Math.abs(deltaOf(cells.get(id) ?? { old: 0, new: 0 })),
+          0,
+        );
+      dtypes.sort((a, b) => weight(b) - weight(a));
+    }
     const heads = dtypes.map((dtype) =>
       element("th", { scope: "col" }, this.narrowing({}, [dtype], dtype.label)),
     );

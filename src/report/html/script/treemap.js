@@ -29,6 +29,17 @@ function weightOf(tree, node, byChange) {
   return parts.reduce((sum, part) => sum + Math.abs(deltaOf(part)), 0);
 }
 
+/**
+ * The change, or where its parts largely cancel, the two parts that give the tile its area.
+ * @param {Tree} tree
+ * @param {TreeNode} node
+ */
+function bothWays(tree, node) {
+  const [net, gross] = [deltaOf(node), weightOf(tree, node, true)];
+  if (gross <= 2 * Math.abs(net)) return roundedWithSign(net);
+  return `${roundedWithSign((net + gross) / 2)} ${roundedWithSign((net - gross) / 2)}`;
+}
+
 /** @param {Box} box */
 function placed({ x, y, width, height }) {
   return { "--x": `${x}px`, "--y": `${y}px`, "--width": `${width}px`, "--height": `${height}px` };
@@ -64,7 +75,11 @@ function drawTile(tree, node, box, how) {
     const only = { ...tree.view.only, ...labelsOf(node) };
     how.go(node.dimension === "symbol" ? { only, symbol: tokenOf(node.label) } : { only });
   };
-  const amount = how.byChange ? roundedWithSign(deltaOf(node)) : rounded(node.new);
+  const amount = !how.byChange
+    ? rounded(node.new)
+    : nests
+      ? roundedWithSign(deltaOf(node))
+      : bothWays(tree, node);
   const change =
     !how.byChange && compares(tree.data) && node.old !== node.new
       ? ` (${roundedWithSign(deltaOf(node))})`

@@ -1,5 +1,7 @@
 #include "api/analysis.h"
 
+#include <algorithm>
+
 #include "explain/diagnoses.h"
 
 namespace sizediff {
@@ -15,6 +17,20 @@ void report_on_one(const Request& request, Analysis& analysis) {
       diagnose(ledger, request.view.measure, shown.linked_in ? &*shown.linked_in : nullptr);
 }
 
+// A rule that matches something in either build has done its work.
+void drop_lone_rule_warnings(const std::vector<std::string>& rule_files,
+                             const Comparison& comparison, std::vector<std::string>& warnings) {
+  std::erase_if(warnings, [&](const std::string& warning) {
+    const auto is_about = [&](const std::string& file) { return warning.starts_with(file + ':'); };
+    const auto is_given_by = [&](const Ledger& ledger) {
+      const std::vector<std::string>& given = ledger.provenance.warnings;
+      return std::find(given.begin(), given.end(), warning) != given.end();
+    };
+    return std::any_of(rule_files.begin(), rule_files.end(), is_about) &&
+           is_given_by(comparison.old_build) != is_given_by(comparison.new_build);
+  });
+}
+
 void report_on_two(const BuildPaths& old_paths, const Request& request, Analysis& analysis) {
   LoadedPair pair = load_pair(old_paths, request.new_build, analysis.rules, request.quick);
   analysis.old_build = std::make_unique<LoadedBuild>(std::move(pair.old_build));
@@ -24,6 +40,7 @@ void report_on_two(const BuildPaths& old_paths, const Request& request, Analysis
   analysis.report = make_report(comparison, request.view);
   analysis.report.diagnoses = diagnose(comparison, request.view.measure);
   std::vector<std::string>& warnings = analysis.report.warnings;
+  drop_lone_rule_warnings(request.rule_files, comparison, warnings);
   warnings.insert(warnings.begin(), pair.warnings.begin(), pair.warnings.end());
 }
 

@@ -16,22 +16,46 @@ namespace {
 constexpr int kMostRenameRounds = 8;
 
 // For each object, a number that it shares with its partner.
-std::vector<std::uint64_t> object_keys(const MatchSide& side, bool is_old) {
+std::vector<std::uint64_t> object_keys(const MatchSide& side) {
   std::vector<std::uint64_t> keys;
   for (Index i = 0; i < side.ledger.objects.size(); ++i) {
     const Index partner = side.result.object_partner[i];
-    keys.push_back(is_old && partner != kNoIndex ? mix(0, partner) : mix(is_old ? 1 : 0, i));
+    keys.push_back(side.is_old && partner != kNoIndex ? mix(0, partner)
+                                                      : mix(side.is_old ? 1 : 0, i));
   }
   return keys;
 }
 
+// Linkers' maps differ in which symbols they name. An object that has the same size in the maps of
+// two linkers is the same, however each divides it.
+void join_whole_objects(Matching& matching) {
+  const Provenance& before = matching.old_side().ledger.provenance;
+  const Provenance& after = matching.new_side().ledger.provenance;
+  if (before.detail.contents || after.detail.contents || before.linker == after.linker) return;
+  const auto sized_keys = [](const MatchSide& side) {
+    std::vector<std::uint64_t> keys = object_keys(side);
+    for (Index i = 0; i < side.ledger.owners.size(); ++i) {
+      const Index object = side.ledger.owners[i].object;
+      if (object != kNoIndex) keys[object] += side.size_of(i);
+    }
+    return keys;
+  };
+  const std::vector<std::uint64_t> old_objects = sized_keys(matching.old_side());
+  const std::vector<std::uint64_t> new_objects = sized_keys(matching.new_side());
+  matching.join_all([&](const MatchSide& side, Index owner) -> OwnerKey {
+    const Index object = side.ledger.owners[owner].object;
+    if (object == kNoIndex) return std::nullopt;
+    return (side.is_old ? old_objects : new_objects)[object];
+  });
+}
+
 void join_by_name(Matching& matching) {
-  const std::vector<std::uint64_t> old_objects = object_keys(matching.old_side(), true);
-  const std::vector<std::uint64_t> new_objects = object_keys(matching.new_side(), false);
+  const std::vector<std::uint64_t> old_objects = object_keys(matching.old_side());
+  const std::vector<std::uint64_t> new_objects = object_keys(matching.new_side());
   matching.join_all([&](const MatchSide& side, Index index) -> OwnerKey {
     const Owner& owner = side.ledger.owners[index];
     if (is_nameless(owner)) return std::nullopt;
-    const auto& objects = &side == &matching.old_side() ? old_objects : new_objects;
+    const auto& objects = side.is_old ? old_objects : new_objects;
     return mix(owner.key, owner.object == kNoIndex ? 0 : objects[owner.object]);
   });
   // The linker keeps an inline function or a string from whichever object has it first.
@@ -97,8 +121,7 @@ void join_renamed_callers(Matching& matching) {
     if (side.ledger.owners[owner].name == Text::Empty || !may_be_renamed(side, owner)) {
       return std::nullopt;
     }
-    const MatchSide& other =
-        &side == &matching.old_side() ? matching.new_side() : matching.old_side();
+    const MatchSide& other = side.is_old ? matching.new_side() : matching.old_side();
     std::uint64_t targets = 0;
     bool any_renamed = false;
     for (const Reference& reference : side.references_of(owner)) {
@@ -123,6 +146,7 @@ Diff match_builds(const Ledger& old_build, const Ledger& new_build) {
   Diff diff;
   pair_objects(old_build, new_build, diff);
   Matching matching(old_build, new_build, diff);
+  join_whole_objects(matching);
   join_by_name(matching);
   join_by_demangled_name(matching);
   join_by_content(matching);

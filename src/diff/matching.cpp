@@ -69,7 +69,7 @@ std::uint64_t MatchSide::label_key(Index owner) const {
 }
 
 Matching::Matching(const Ledger& old_build, const Ledger& new_build, Diff& diff)
-    : diff_(diff), sides_{{{old_build, diff.old_side}, {new_build, diff.new_side}}} {
+    : diff_(diff), sides_{{{old_build, diff.old_side, true}, {new_build, diff.new_side}}} {
   TextPool common;
   for (MatchSide& side : sides_) prepare(side, common);
   find_lone_operators(sides_[0], sides_[1], common.size());

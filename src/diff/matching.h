@@ -17,6 +17,7 @@ namespace sizediff {
 struct MatchSide {
   const Ledger& ledger;
   DiffSide& result;
+  bool is_old = false;
   // The ledger's labels, with texts that compare with the other side's.
   std::vector<Label> labels;
   // For each label, whether the other build has nothing of its operator.

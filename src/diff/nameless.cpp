@@ -107,7 +107,7 @@ void join_nameless(Matching& matching) {
     const auto place = [&](const MatchSide& side, Index index) -> OwnerKey {
       const Owner& owner = side.ledger.owners[index];
       if (!is_nameless(owner)) return std::nullopt;
-      const Neighbours& neighbours = &side == &matching.old_side() ? olds : news;
+      const Neighbours& neighbours = side.is_old ? olds : news;
       return mix(mix(static_cast<std::uint64_t>(owner.kind), operator_of(side, index)),
                  (neighbours.*direction)[index]);
     };

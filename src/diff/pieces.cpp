@@ -1,6 +1,7 @@
 #include "diff/pieces.h"
 
 #include <algorithm>
+#include <array>
 #include <tuple>
 
 #include "base/hash.h"
@@ -87,11 +88,11 @@ class PieceRounds {
   Index& match_count_;
 };
 
-void gather(MatchSide& side, Members owners, bool is_new, std::vector<Entry>& entries) {
+void gather(MatchSide& side, Members owners, std::vector<Entry>& entries) {
   for (const Index owner : owners) {
     for (Index i = side.first_piece[owner]; i < side.first_piece[owner + 1]; ++i) {
       const Piece& piece = side.ledger.pieces[i];
-      entries.push_back({&piece, &side.labels[piece.label], &side.result.match[i], is_new});
+      entries.push_back({&piece, &side.labels[piece.label], &side.result.match[i], !side.is_old});
     }
   }
 }
@@ -120,9 +121,9 @@ void match_pieces(MatchSide& old_side, Members olds, MatchSide& new_side, Member
                   Index& match_count) {
   thread_local std::vector<Entry> entries;
   entries.clear();
-  gather(old_side, olds, false, entries);
+  gather(old_side, olds, entries);
   const std::size_t old_count = entries.size();
-  gather(new_side, news, true, entries);
+  gather(new_side, news, entries);
 
   const bool one_each = olds.size() == 1 && news.size() == 1;
   const std::uint64_t fingerprint = old_side.ledger.owners[olds[0]].fingerprint;

@@ -62,6 +62,22 @@ std::string fitted(std::string_view label, std::size_t width) {
   return cut_to(printable(shortened(safe, width)), width);
 }
 
+std::string opening_of(std::string_view sentence, std::size_t width) {
+  std::string safe = printable(sentence);
+  if (width_of(safe) <= width) return safe;
+  const std::string_view start = first_characters(safe, width - std::min<std::size_t>(width, 4));
+  std::size_t end = 0;
+  for (const std::string_view mark : {": ", "; ", ". "}) {
+    const std::size_t found = start.rfind(mark);
+    if (found != std::string_view::npos && found > width / 6) end = std::max(end, found);
+  }
+  if (const std::size_t item = start.rfind("), "); item != std::string_view::npos && item > end) {
+    return std::string(start.substr(0, item)) + "), ...";
+  }
+  if (end > 0) return std::string(start.substr(0, end));
+  return std::string(start.substr(0, start.rfind(' '))) + " ...";
+}
+
 std::string paragraph(std::string_view text, const Terminal& terminal, Ink ink, std::size_t indent,
                       std::string_view lead) {
   const std::size_t room = std::max(terminal.width, indent + kNarrowestLabel) - indent;

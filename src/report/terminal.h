@@ -28,6 +28,10 @@ std::size_t width_of(std::string_view text);
 // A name or a path, printable and no wider than `width`.
 std::string fitted(std::string_view label, std::size_t width);
 
+// Printable and no wider than `width`: as many of a sentence's clauses as fit, or else of its
+// words.
+std::string opening_of(std::string_view sentence, std::size_t width);
+
 // Whole lines. `lead`, which may be painted, takes the place of the first line's `indent` blanks.
 std::string paragraph(std::string_view text, const Terminal& terminal, Ink ink = Ink::Plain,
                       std::size_t indent = 0, std::string_view lead = {});

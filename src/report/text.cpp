@@ -12,7 +12,10 @@ namespace sizediff {
 namespace {
 
 constexpr std::size_t kScreenLines = 40;
-constexpr std::size_t kShortestTable = 10;
+constexpr std::size_t kShortestTable = 8;
+constexpr std::size_t kAnyLength = ~std::size_t{0};
+// A finding is minor beside one that is this many times its size.
+constexpr std::int64_t kMinorFinding = 10;
 constexpr std::size_t kWidestProse = 110;
 constexpr std::size_t kFindingsPerBudget = 3;
 
@@ -26,16 +29,36 @@ std::vector<Cell> heading_cells(std::initializer_list<std::string_view> names) {
   return cells;
 }
 
-std::string finding_lines(std::span<const Finding> findings, const Terminal& terminal) {
+std::size_t lines_in(std::string_view text) { return std::count(text.begin(), text.end(), '\n'); }
+
+// To come down to `most_lines`, the minor findings are cut to a line each, the smallest first.
+std::string finding_lines(std::span<const Finding> findings, const Terminal& terminal,
+                          std::size_t most_lines = kAnyLength) {
   std::size_t width = 0;
-  for (const Finding& finding : findings) width = std::max(width, with_sign(finding.delta).size());
-  std::string text;
+  std::vector<std::pair<std::int64_t, std::size_t>> by_size;
   for (const Finding& finding : findings) {
-    const std::string figure = fmt::format("{:>{}}", with_sign(finding.delta), width);
-    text += paragraph(finding.summary, terminal, Ink::Plain, width + 4,
-                      "  " + painted(figure, ink_of_delta(finding.delta), terminal) + "  ");
+    width = std::max(width, with_sign(finding.delta).size());
+    by_size.emplace_back(std::abs(finding.delta), by_size.size());
   }
-  return text;
+  std::sort(by_size.begin(), by_size.end());
+  const auto lay_out = [&](const Finding& finding, std::string_view summary) {
+    const std::string figure = fmt::format("{:>{}}", with_sign(finding.delta), width);
+    return paragraph(summary, terminal, Ink::Plain, width + 4,
+                     "  " + painted(figure, ink_of_delta(finding.delta), terminal) + "  ");
+  };
+  std::vector<std::string> paragraphs;
+  std::size_t lines = 0;
+  for (const Finding& finding : findings) {
+    lines += lines_in(paragraphs.emplace_back(lay_out(finding, finding.summary)));
+  }
+  for (const auto& [size, i] : by_size) {
+    if (lines <= most_lines || size * kMinorFinding > by_size.back().first) break;
+    lines -= lines_in(paragraphs[i]);
+    const std::size_t room = std::max(terminal.width, width + 4) - (width + 4);
+    paragraphs[i] = lay_out(findings[i], opening_of(findings[i].summary, room));
+    lines += lines_in(paragraphs[i]);
+  }
+  return fmt::format("{}", fmt::join(paragraphs, ""));
 }
 
 std::string overflows(const Report& report, const Terminal& terminal) {
@@ -184,17 +207,30 @@ std::string scope(const Report& report, const Terminal& terminal) {
                    Ink::Strong);
 }
 
-std::string findings(const Report& report, const Terminal& terminal) {
-  if (!report.old_build) return "";
+std::string no_findings(const Report& report, const Terminal& terminal) {
   const std::string_view measure = name_of(report.measure);
-  if (report.findings.empty()) {
-    return paragraph(fmt::format("No change in {}.", measure), terminal, Ink::Strong);
+  const bool rows_differ = std::any_of(report.rows.begin(), report.rows.end(),
+                                       [](const Row& row) { return row.old_size != row.new_size; });
+  std::string text = fmt::format("No change in {}{}.", measure,
+                                 rows_differ ? " overall: what differs below cancels out" : "");
+  const auto ram = static_cast<std::size_t>(Measure::Ram);
+  if (report.measure == Measure::Load && report.old_build &&
+      report.old_build->totals[ram] != report.new_build.totals[ram]) {
+    text += " For the change in ram, add --measure ram.";
   }
+  return paragraph(text, terminal, Ink::Strong);
+}
+
+std::string findings(const Report& report, const Terminal& terminal, std::size_t most_lines) {
+  if (!report.old_build) return "";
+  if (report.findings.empty()) return no_findings(report, terminal);
+  const std::string_view measure = name_of(report.measure);
   const std::string_view subject = report.measure == Measure::Load ? "it" : measure;
   const std::string title =
       report.delta == 0 ? "Changes that cancel out"
                         : fmt::format("Why {} {}", subject, report.delta > 0 ? "grew" : "shrank");
-  return paragraph(title, terminal, Ink::Strong) + finding_lines(report.findings, terminal);
+  return paragraph(title, terminal, Ink::Strong) +
+         finding_lines(report.findings, terminal, most_lines);
 }
 
 std::string causes(const Report& report, const Terminal& terminal) {
@@ -244,14 +280,18 @@ std::string render_text(const Report& report, const Terminal& terminal,
   add(regions(report, terminal));
   add(totals(report, terminal) + budgets_met(report, prose));
   add(scope(report, prose));
-  add(findings(report, prose));
-  add(causes(report, prose));
+  const auto lines_left = [&](std::size_t reserved) {
+    return std::max(kScreenLines, lines_in(text) + reserved) - (lines_in(text) + reserved);
+  };
+  const std::string likely_causes = causes(report, prose);
+  // Three blank lines and a title.
+  const std::size_t below = lines_in(likely_causes) + kShortestTable + 4;
+  add(findings(report, prose, top ? kAnyLength : lines_left(below)));
+  add(likely_causes);
 
   const std::string footnote = renames(report, prose);
-  const std::size_t used = std::count(text.begin(), text.end(), '\n') +
-                           std::count(footnote.begin(), footnote.end(), '\n') + 1;
-  const std::size_t left = std::max(kScreenLines, used + kShortestTable) - used;
-  const std::string table = text_table(report, terminal, top, left);
+  const std::string table = text_table(
+      report, terminal, top, std::max(kShortestTable, lines_left(lines_in(footnote) + 1)));
   if (!table.empty()) add(table + footnote);
   return text;
 }

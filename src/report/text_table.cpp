@@ -10,6 +10,7 @@
 #include "base/hash.h"
 #include "base/hash_index.h"
 #include "base/prose.h"
+#include "diff/objects.h"
 
 namespace sizediff {
 namespace {
@@ -126,15 +127,27 @@ struct Line {
   Ink ink = Ink::Plain;
 };
 
+// Below its archive, libx.a(y.o) is just y.o.
+std::string_view label_within(const Group& group, const Group& part) {
+  const std::string_view archive = file_name_of(group.label);
+  const std::size_t open = part.label.rfind(std::string(archive) + '(');
+  const bool is_member =
+      archive.ends_with(".a") && open != std::string_view::npos && part.label.ends_with(')');
+  if (!is_member) return part.label;
+  const std::string_view rest = part.label.substr(open + archive.size() + 1);
+  return rest.substr(0, rest.size() - 1);
+}
+
 void collect_lines(const Group& group, std::size_t level, std::vector<Line>& lines) {
   if (group.shown == 0) return;
   if (says_nothing(group)) return collect_lines(group.parts[0], level, lines);
   // One last part takes no more room than the line that would stand for it.
-  const std::size_t shown = group.shown + (group.shown + 1 == group.parts.size() ? 1 : 0);
+  const bool one_more = group.shown + 1 == group.parts.size() && has_more(group);
+  const std::size_t shown = group.shown + (one_more ? 1 : 0);
   Sums rest = group.sums;
   for (std::size_t i = 0; i < shown; ++i) {
     const Group& part = group.parts[i];
-    lines.push_back({level, std::string(part.label), part.sums});
+    lines.push_back({level, std::string(label_within(group, part)), part.sums});
     collect_lines(part, level + 1, lines);
     rest.add(part.sums, -1);
   }

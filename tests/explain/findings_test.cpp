@@ -135,6 +135,22 @@ TEST_CASE("a runtime's own member is a library only if more than kernels and err
   CHECK(pair.deltas() == Deltas{{"error-paths", 320}, {"resized", 50}, {"library-added", 7}});
 }
 
+TEST_CASE("an object of which the linker keeps nothing is as good as gone") {
+  Pair pair;
+  pair.before.object("libgpio.a(gpio.o)").function("gpio_config").code(450);
+  pair.after.object("libgpio.a(gpio.o)");
+  CHECK(pair.deltas() == Deltas{{"library-removed", -450}});
+}
+
+TEST_CASE("symbols that only one linker's map names are no change") {
+  Pair pair;
+  pair.both([](LedgerBuilder& it) { it.ledger().provenance.detail.contents = false; });
+  pair.after.ledger().provenance.linker = "lld";
+  pair.before.object("a.o").function("global").code(100);
+  pair.after.object("a.o").function("global").code(30).function("local").code(70);
+  CHECK(pair.deltas().empty());
+}
+
 TEST_CASE("a file that is split in two, or dissolved by link-time optimisation, is no library") {
   Pair split;
   split.before.object("all.o").function("a").code(100).function("b").code(100);

@@ -91,6 +91,22 @@ TEST_CASE("an overflow comes first, then a broken budget, the regions, the total
   }
 }
 
+TEST_CASE("where the screen is short, minor findings give way and the largest does not") {
+  Report report = busy_report();
+  std::string examples;
+  for (int i = 0; i < 20; ++i) examples += "some_name (+1), ";
+  report.findings.assign(8, {FindingKind::Resized, 20, "20 symbols grew: " + examples + "last"});
+  report.findings[0].delta = 1360;
+  const auto whole_findings = [](const std::string& text) {
+    const std::vector<std::string> lines = lines_of(text);
+    return std::count_if(lines.begin(), lines.end(),
+                         [](const auto& it) { return it.ends_with("last"); });
+  };
+  CHECK(lines_of(render_text(report)).size() <= 40);
+  CHECK(whole_findings(render_text(report, {30})) == 1);
+  CHECK(whole_findings(render_text(report, {}, 5)) == 8);
+}
+
 TEST_CASE("control characters in any name never reach the terminal") {
   const std::string hostile = "a\x1b[2J\x07\r\n\xc2\x9b";
   Report report = busy_report();

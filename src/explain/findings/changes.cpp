@@ -36,9 +36,10 @@ void keep_largest(std::vector<Evidence>& evidence) {
   evidence.resize(std::min(evidence.size(), kMostEvidence));
 }
 
-std::string brief(std::string_view label) {
-  constexpr std::size_t kWidestName = 48;
-  return shortened(label, kWidestName);
+std::string brief(std::string_view label, std::size_t width) {
+  std::string text = shortened(label, width);
+  if (text.starts_with('"') && !text.ends_with('"')) text += '"';
+  return text;
 }
 
 Evidence symbol_evidence(const Share& share) {
@@ -53,9 +54,12 @@ Evidence symbol_evidence(const Share& share) {
   if (owner.kind == OwnerKind::Function) {
     return {fmt::format("the function at {:#x}", owner.address), "", share.bytes};
   }
-  const std::string_view content = name_of(share.example->piece().content);
-  return {fmt::format("unnamed {}{} in {}", content, content == "string" ? "s" : "", place), "",
-          share.bytes};
+  // By Content.
+  constexpr std::array<std::string_view, kContentNames.size()> kUnnamed = {
+      "unnamed code",  "unnamed strings", "unnamed data", "unnamed zeroed data",
+      "unwind tables", "relocations",     "padding",      "metadata"};
+  const auto content = static_cast<std::size_t>(share.example->piece().content);
+  return {fmt::format("{} in {}", kUnnamed[content], place), "", share.bytes};
 }
 
 Evidence operator_evidence(const Share& share) {

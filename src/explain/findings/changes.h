@@ -78,7 +78,7 @@ std::string outer_template_of(std::string_view name);
 void keep_largest(std::vector<Evidence>& evidence);
 
 // A name short enough for a sentence.
-std::string brief(std::string_view label);
+std::string brief(std::string_view label, std::size_t width = 48);
 
 Evidence symbol_evidence(const Share& share);
 Evidence operator_evidence(const Share& share);

@@ -73,7 +73,9 @@ std::string lead_sentence(const Family& family, const Sides& sides) {
   }
   const std::int64_t before = count_instances(sides[0].ledger, family.template_name);
   const std::int64_t after = count_instances(sides[1].ledger, family.template_name);
-  if (std::max(before, after) < 2) return fmt::format("The largest part is {} ({})", name, bytes);
+  const bool explains = family.evidence.bytes > 0 ? after > before : after < before;
+  if (!explains || std::max(before, after) < 2)
+    return fmt::format("The largest part is {} ({})", name, bytes);
   const std::string_view verb = !family.per_operator ? "has"
                                 : after > before     ? "is instantiated per operator:"
                                                      : "was instantiated per operator, and has";

@@ -9,7 +9,6 @@
 #include "base/hash.h"
 #include "base/prose.h"
 #include "explain/findings/sentences.h"
-#include "names/demangle.h"
 
 namespace sizediff {
 namespace {
@@ -137,7 +136,7 @@ void describe_error_paths(Finding& finding, Changes changes, const Sides& /*side
     const std::string places =
         fmt::format("{} {} places", with_commas(message.uses), direction > 0 ? "more" : "fewer");
     finding.summary +=
-        fmt::format(". Most repeated, in {}: {}", places, shortened(message.text, kWidestMessage));
+        fmt::format(". Most repeated, in {}: {}", places, brief(message.text, kWidestMessage));
     finding.evidence.push_back({fmt::format("{} in {}", message.text, places), "", {}});
   }
   for (Evidence& item : evidence_for(symbols, symbol_evidence)) {

@@ -166,6 +166,9 @@ void describe_libraries(Finding& finding, Changes changes, const Sides& /*sides*
     return Evidence{ledger.objects[share.example->owner().object].label, "", share.bytes};
   });
   if (!entrance) return;
+  finding.evidence.insert(finding.evidence.begin(), {"pulled in by " + entrance->chain, "", {}});
+  // Where the objects have many ways in, naming one would mislead.
+  if (entrance->bytes * 5 < std::abs(finding.delta)) return;
 
   const bool all = entrance->bytes == std::abs(finding.delta);
   const bool singular =
@@ -175,7 +178,6 @@ void describe_libraries(Finding& finding, Changes changes, const Sides& /*sides*
                                  : singular ? "brings"
                                             : "bring",
                                  all ? "all of it" : with_commas(entrance->bytes) + " bytes of it");
-  finding.evidence.insert(finding.evidence.begin(), {"pulled in by " + entrance->chain, "", {}});
 }
 
 }  // namespace sizediff

@@ -70,15 +70,34 @@ std::string subjects(std::span<const Share> shares) {
   return listed(items);
 }
 
-// Where it is not the kernels' own work that changed, that is worth saying.
-std::string leading_role(Changes changes, std::int64_t delta) {
+// Names the role or the dtypes that account for most of the delta, where there are such.
+std::string main_part(Changes changes, std::int64_t delta) {
+  const auto is_most = [&](std::int64_t bytes) {
+    return (delta > 0 ? bytes : -bytes) * 2 > std::abs(delta);
+  };
   for (const Role role : {Role::Dispatch, Role::Registration}) {
     std::int64_t bytes = 0;
     for (const Change& change : changes) bytes += change.label().role == role ? change.bytes : 0;
-    if ((bytes > 0) != (delta > 0) || std::abs(bytes) * 2 <= std::abs(delta)) continue;
+    if (!is_most(bytes)) continue;
     return fmt::format(
-        ", {} of it in {}", with_sign(bytes),
-        role == Role::Dispatch ? "dtype switches and selection checks" : "registration");
+        ", mostly in {} ({})",
+        role == Role::Dispatch ? "dtype switches and selection checks" : "registration",
+        with_sign(bytes));
+  }
+  const auto dtype_of = [](const Change& change) {
+    return change.ledger().texts[change.label().dtype];
+  };
+  std::vector<Share> dtypes = shares_of(changes, [&](const Change& change) {
+    return is_name(change.label().dtype) ? std::optional(hash_text(dtype_of(change)))
+                                         : std::nullopt;
+  });
+  dtypes.resize(std::min<std::size_t>(lead_with_direction(dtypes, delta), 2));
+  std::vector<std::string> names;
+  std::int64_t bytes = 0;
+  for (const Share& share : dtypes) {
+    names.emplace_back(dtype_of(*share.example));
+    bytes += share.bytes;
+    if (is_most(bytes)) return fmt::format(", mostly in {} ({})", listed(names), with_sign(bytes));
   }
   return "";
 }
@@ -106,8 +125,7 @@ void describe_dtypes(Finding& finding, Changes changes, const Sides& /*sides*/) 
   for (const auto& [index, bytes] : by_label) {
     const Label& label = side.ledger.labels[index];
     Cases& cases = by_dtype[others.lacks(side.ledger, label)];
-    cases.operators.insert(is_name(label.op) ? side.ledger.texts[label.op]
-                                             : "code of no one operator");
+    cases.operators.insert(is_name(label.op) ? side.ledger.texts[label.op] : "common code");
     cases.bytes += bytes;
   }
   std::size_t count = 0;
@@ -151,7 +169,7 @@ void describe_resized(Finding& finding, Changes changes, const Sides& /*sides*/)
   const bool grew = finding.delta > 0;
   finding.summary =
       fmt::format("{} {}{}", count == 1 ? finding.evidence[0].text : subjects(leading),
-                  grew ? "grew" : "shrank", leading_role(changes, finding.delta));
+                  grew ? "grew" : "shrank", main_part(changes, finding.delta));
   if (count > 1) finding.summary += ": " + examples(finding.evidence, count);
   if (opposed.empty()) return;
 

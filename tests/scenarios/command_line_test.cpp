@@ -109,6 +109,15 @@ TEST_CASE_FIXTURE(Demo, "the text fits COLUMNS, and has colour only on a termina
   CHECK(on_terminal("NO_COLOR=1").find('\x1b') == std::string::npos);
 }
 
+TEST_CASE_FIXTURE(Demo, "a rule is warned of only if it matches nothing in both builds") {
+  write("own.yaml",
+        "groups:\n  kernels:\n    archives: '*selected*'\n  radio:\n    archives: libble.a\n");
+  CHECK(report("show old.elf --rules own.yaml")["warnings"].size() == 2);
+  const nlohmann::json warnings = report("old.elf new.elf --rules own.yaml")["warnings"];
+  REQUIRE(warnings.size() == 1);
+  CHECK(warnings.dump().find("libble.a") != std::string::npos);
+}
+
 TEST_CASE_FIXTURE(Demo, "every format is the same for any number of jobs") {
   for (const std::string jobs : {"1", "2", "7"}) {
     must_run(

@@ -41,7 +41,7 @@ class ModeCursor {
 // symbols.
 void note_literals(const Instruction& instruction, Address address, Address end,
                    std::map<Address, unsigned>& literals) {
-  for (const Step& step : std::span(instruction.steps.data(), instruction.step_count)) {
+  for (const Step& step : instruction.used_steps()) {
     const auto target = static_cast<Address>(step.b.constant);
     if (step.operation == Operation::Load && step.b.base == kNoRegister &&
         step.b.index == kNoRegister && target > address && target < end) {
@@ -57,6 +57,7 @@ void decode_part(Decoder& decoder, const Memory& memory, const Extent& part, Bod
   const bool has_literals = image.target.architecture != Architecture::X86_64;
   ModeCursor modes(image, part.address);
   std::map<Address, unsigned> literals;
+  Address next_in_line = part.address;
   decoder.restart();
 
   for (Address at = part.address; at < part.end();) {
@@ -81,7 +82,10 @@ void decode_part(Decoder& decoder, const Memory& memory, const Extent& part, Bod
       instruction.overwrites = kFlagsMask;
     }
     if (has_literals) note_literals(instruction, at, part.end(), literals);
+    if (at != next_in_line) body.after_data.push_back(body.count);
+    next_in_line = at + instruction.size;
     body.addresses.push_back(at);
+    if (instruction.flow > Flow::Nop) body.branches.push_back(body.count);
     ++body.count;
     if (mode == CodeMode::Thumb && instruction.flow == Flow::Call)
       rewrite_case_call(instruction, at, memory);
@@ -96,20 +100,15 @@ void decode_part(Decoder& decoder, const Memory& memory, const Extent& part, Bod
 
 }  // namespace
 
-Index Body::part_at(Address address) const {
-  for (Index i = 0; i < parts.size(); ++i) {
-    if (address - parts[i].address < parts[i].size) return i;
-  }
-  return kNoIndex;
-}
-
 Index Body::instruction_at(Address address) const {
   const Index part = part_at(address);
   if (part == kNoIndex) return kNoIndex;
-  const auto end = addresses.begin() + part_starts[part + 1];
-  const auto found = std::lower_bound(addresses.begin() + part_starts[part], end, address);
-  return found != end && *found == address ? static_cast<Index>(found - addresses.begin())
-                                           : kNoIndex;
+  // Without a branch in the loop, as a processor cannot predict a search.
+  Index found = part_starts[part];
+  Index span = part_starts[part + 1] - found;
+  if (span == 0) return kNoIndex;
+  for (; span > 1; span -= span / 2) found += addresses[found + span / 2] <= address ? span / 2 : 0;
+  return addresses[found] == address ? found : kNoIndex;
 }
 
 void decode_body(Decoder& decoder, const Memory& memory, std::span<const Extent> parts,
@@ -117,6 +116,8 @@ void decode_body(Decoder& decoder, const Memory& memory, std::span<const Extent>
   body.parts = parts;
   body.part_starts.assign(1, 0);
   body.addresses.clear();
+  body.branches.clear();
+  body.after_data.clear();
   body.count = 0;
   body.undecoded = 0;
   body.lost_step = false;

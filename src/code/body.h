@@ -19,6 +19,10 @@ struct Body {
   // Where each part's instructions start, and one more entry for the end.
   std::vector<Index> part_starts;
   std::vector<Address> addresses;
+  // The instructions that call, jump, return or trap, in order. Most passes need no others.
+  std::vector<Index> branches;
+  // The instructions that follow data.
+  std::vector<Index> after_data;
   Index count = 0;
   unsigned undecoded = 0;
   // Set where the sweep had to guess where the next instruction starts.
@@ -28,7 +32,12 @@ struct Body {
   std::span<const Instruction> instructions() const { return {storage.data(), count}; }
 
   // The part that holds an address, or kNoIndex.
-  Index part_at(Address address) const;
+  Index part_at(Address address) const {
+    for (Index i = 0; i < parts.size(); ++i) {
+      if (address - parts[i].address < parts[i].size) return i;
+    }
+    return kNoIndex;
+  }
   // The instruction that starts at an address, or kNoIndex.
   Index instruction_at(Address address) const;
 

@@ -44,29 +44,35 @@ bool logs_error(const FunctionView& function, Index call) {
          function.surroundings.names[callee].error_level;
 }
 
-void read_calls(const FunctionView& function, Index b, BlockFacts& block) {
-  bool only_filler = !function.graph.is_reached(b);
-  for (Index i = function.graph[b].first; i < function.graph[b].end; ++i) {
+void read_calls(const FunctionView& function, std::vector<BlockFacts>& blocks) {
+  for (const Index i : function.body.branches) {
     const Instruction& instruction = function.body.instructions()[i];
-    only_filler &= instruction.flow == Flow::Nop || instruction.flow == Flow::Trap;
-    if (instruction.flow <= Flow::Nop || instruction.conditional) continue;
+    if (instruction.conditional) continue;
+    BlockFacts& block = blocks[function.graph.block_of(i)];
     const Behaviour callee = function.surroundings.behaviour_of(function.callees[i]);
     block.error |=
         callee == Behaviour::ReportsError || (callee == Behaviour::Logs && logs_error(function, i));
     block.checks_selection |= callee == Behaviour::ChecksSelection;
-    block.calls |= callee == Behaviour::Ordinary &&
-                   (instruction.flow == Flow::Call || instruction.flow == Flow::CallIndirect);
+    block.calls |= callee == Behaviour::Ordinary && instruction.is_call();
   }
-  block.filler = only_filler;
+}
+
+bool is_filler(const FunctionView& function, Index b) {
+  const Instruction* code = function.body.instructions().data();
+  return !function.graph.is_reached(b) &&
+         std::all_of(
+             code + function.graph[b].first, code + function.graph[b].end,
+             [](const Instruction& i) { return i.flow == Flow::Nop || i.flow == Flow::Trap; });
 }
 
 // Only a block that goes on to use a message counts: a compiler may load it ahead of a branch.
-void read_messages(const FunctionView& function, std::vector<BlockFacts>& blocks) {
+void read_messages(const FunctionView& function, MessageCache& messages,
+                   std::vector<BlockFacts>& blocks) {
   if (function.surroundings.rulebook.runtimes().empty()) return;
   for (const SeenReference& reference : function.seen.references) {
     if (reference.access != Access::Pointer) continue;
     const Index b = function.graph.block_of(reference.instruction);
-    const Message message = message_at(reference.target, function.surroundings);
+    const Message message = messages.at(reference.target);
     blocks[b].message = std::max(blocks[b].message, message);
     blocks[b].error |= message >= Message::Error && function.graph.edges(b).size() == 1 &&
                        (b != kEntryBlock || function.graph.size() == kEntryBlock + 1);
@@ -125,12 +131,12 @@ void grow_backwards(const FlowGraph& graph, std::vector<BlockFacts>& blocks, boo
 }
 
 void grow_forwards(const FlowGraph& graph, std::vector<BlockFacts>& blocks) {
-  thread_local std::vector<bool> ordinary;
+  thread_local std::vector<std::uint8_t> ordinary;
   thread_local std::vector<Index> pending;
-  ordinary.assign(graph.size(), false);
+  ordinary.assign(graph.size(), 0);
   const auto reach = [&](Index b) {
-    if (blocks[b].error || ordinary[b]) return;
-    ordinary[b] = true;
+    if (blocks[b].error || ordinary[b] != 0) return;
+    ordinary[b] = 1;
     pending.push_back(b);
   };
   for (reach(kEntryBlock); !pending.empty();) {
@@ -146,17 +152,25 @@ void grow_forwards(const FlowGraph& graph, std::vector<BlockFacts>& blocks) {
   }
   has_landing_pads &= !graph.has_unresolved_jump();
   for (Index b = kEntryBlock; b < graph.size(); ++b) {
-    blocks[b].error |= graph.is_reached(b) ? !ordinary[b] : has_landing_pads;
+    blocks[b].error |= graph.is_reached(b) ? ordinary[b] == 0 : has_landing_pads;
   }
 }
 
 }  // namespace
 
-void find_error_paths(const FunctionView& function, std::vector<BlockFacts>& blocks) {
+Message MessageCache::at(Address address) {
+  auto& [known, message] = recent_[address % recent_.size()];
+  if (std::exchange(known, address) != address) message = message_at(address, surroundings_);
+  return message;
+}
+
+void find_error_paths(const FunctionView& function, MessageCache& messages,
+                      std::vector<BlockFacts>& blocks) {
   const FlowGraph& graph = function.graph;
   blocks.assign(graph.size(), {});
-  for (Index b = kEntryBlock; b < graph.size(); ++b) read_calls(function, b, blocks[b]);
-  read_messages(function, blocks);
+  for (Index b = kEntryBlock; b < graph.size(); ++b) blocks[b].filler = is_filler(function, b);
+  read_calls(function, blocks);
+  read_messages(function, messages, blocks);
   read_error_codes(function, blocks);
 
   blocks[kReturnSink].returns = blocks[kReportSink].returns = true;

@@ -3,8 +3,9 @@
 // the blocks that can only reach them, and those that only they reach.
 #pragma once
 
+#include <array>
 #include <cstdint>
-#include <optional>
+#include <utility>
 #include <vector>
 
 #include "code/tracker.h"
@@ -38,7 +39,19 @@ struct FunctionView {
   const Values& values;
 };
 
-void find_error_paths(const FunctionView& function, std::vector<BlockFacts>& blocks);
+// What sort of message lies at an address. Thousands of checks share a few strings.
+class MessageCache {
+ public:
+  explicit MessageCache(const Surroundings& surroundings) : surroundings_(surroundings) {}
+  Message at(Address address);
+
+ private:
+  const Surroundings& surroundings_;
+  std::array<std::pair<Address, Message>, 4093> recent_{};
+};
+
+void find_error_paths(const FunctionView& function, MessageCache& messages,
+                      std::vector<BlockFacts>& blocks);
 
 // What the function's code shows of it, for one whose name says nothing.
 Behaviour infer_behaviour(const FunctionView& function, std::span<const BlockFacts> blocks);

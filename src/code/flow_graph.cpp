@@ -21,8 +21,8 @@ class FlowGraph::Builder {
     starts.assign(body_.count + 1, 0);
     graph_.jump_targets_.resize(body_.count);
     for (const Index start : body_.part_starts) starts[start] = 1;
-    for (Index i = 0; i < body_.count; ++i) {
-      if (code_[i].flow == Flow::Next || code_[i].flow == Flow::Nop) continue;
+    for (const Index start : body_.after_data) starts[start] = 1;
+    for (const Index i : body_.branches) {
       if (code_[i].flow == Flow::Jump) {
         const Index target = graph_.jump_targets_[i] = body_.instruction_at(code_[i].target);
         if (target != kNoIndex) starts[target] = 1;
@@ -35,12 +35,12 @@ class FlowGraph::Builder {
 
     std::vector<Block>& blocks = graph_.blocks_;
     blocks.assign(kEntryBlock, {});
-    for (Index i = 0; i < body_.count; ++i) {
-      if (starts[i] != 0) blocks.push_back({i});
-      blocks.back().end = i + 1;
-      starts[i] = static_cast<Index>(blocks.size() - 1);
-    }
-    blocks.emplace_back();
+    Index block = kEntryBlock - 1;
+    for (Index i = 0; i < body_.count; ++i) starts[i] = block += starts[i];
+    blocks.resize(block + 2);
+    for (Index i = body_.count; i-- > 0;) blocks[starts[i]].first = i;
+    for (Index b = kEntryBlock; b <= block; ++b)
+      blocks[b].end = b < block ? blocks[b + 1].first : body_.count;
   }
 
   void add_edges() {
@@ -56,9 +56,7 @@ class FlowGraph::Builder {
   }
 
  private:
-  bool is_call(Index i) const {
-    return code_[i].flow == Flow::Call || code_[i].flow == Flow::CallIndirect;
-  }
+  bool is_call(Index i) const { return code_[i].is_call(); }
   Behaviour behaviour(Index i) const { return surroundings_.behaviour_of(callees_[i]); }
   bool never_returns(Index i) const {
     return behaviour(i) == Behaviour::Aborts || behaviour(i) == Behaviour::Exits;

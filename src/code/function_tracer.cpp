@@ -16,7 +16,8 @@ FunctionTracer::FunctionTracer(const Surroundings& surroundings, std::unique_ptr
     : surroundings_(surroundings),
       decoder_(std::move(decoder)),
       storage_(storage),
-      tracker_(surroundings.memory, decoder_->convention()) {}
+      tracker_(surroundings.memory, decoder_->convention()),
+      messages_(surroundings) {}
 
 TracedFunction FunctionTracer::trace(Index entity, std::span<const Extent> parts) {
   decode_body(*decoder_, surroundings_.memory, parts, body_);
@@ -27,7 +28,7 @@ TracedFunction FunctionTracer::trace(Index entity, std::span<const Extent> parts
 
   const FunctionView function = {surroundings_,   entity,           body_, callees_, graph_,
                                  tracker_.seen(), tracker_.values()};
-  find_error_paths(function, facts_);
+  find_error_paths(function, messages_, facts_);
   find_switches(function, facts_, switches_);
   TracedFunction traced = {zones_.build(function, facts_, switches_, tables_, storage_),
                            infer_behaviour(function, facts_)};
@@ -38,9 +39,8 @@ TracedFunction FunctionTracer::trace(Index entity, std::span<const Extent> parts
 // A call through a GOT slot, as -fno-plt makes, is as good as a direct one.
 void FunctionTracer::find_callees() {
   callees_.assign(body_.count, kNoIndex);
-  for (Index i = 0; i < body_.count; ++i) {
+  for (const Index i : body_.branches) {
     Instruction& instruction = body_.instructions()[i];
-    if (instruction.flow <= Flow::Nop) continue;
     const bool calls = instruction.flow == Flow::CallIndirect;
     if ((calls || instruction.flow == Flow::JumpIndirect) && instruction.step_count == 1) {
       const Step& load = instruction.steps[0];
@@ -64,12 +64,13 @@ void FunctionTracer::find_callees() {
 }
 
 void FunctionTracer::follow_values(bool with_arguments) {
-  for (int pass = 0; pass < kMostPasses; ++pass) {
+  for (int pass = 0;; ++pass) {
     const std::size_t known = tables_.size();
     graph_.build(body_, callees_, tables_, surroundings_, *decoder_);
     tracker_.run(body_, graph_, tables_, with_arguments);
-    if (tables_.size() == known) break;
+    if (tables_.size() == known || pass + 1 == kMostPasses) break;
   }
+  tracker_.run_unreached();
 }
 
 bool FunctionTracer::is_operator_name(Address address) const {

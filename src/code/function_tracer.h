@@ -41,6 +41,7 @@ class FunctionTracer {
   std::vector<JumpTable> tables_;
   FlowGraph graph_;
   Tracker tracker_;
+  MessageCache messages_;
   std::vector<BlockFacts> facts_;
   FunctionSwitches switches_;
   ZoneBuilder zones_;

@@ -5,6 +5,7 @@
 
 #include <array>
 #include <cstdint>
+#include <span>
 
 #include "base/vocabulary.h"
 
@@ -99,8 +100,6 @@ enum class Flow : std::uint8_t {
 struct Instruction {
   static constexpr std::size_t kMostSteps = 4;
 
-  // The steps run first, then `overwrites` takes effect, then control leaves.
-  std::array<Step, kMostSteps> steps;
   // Registers (bit N is register N) and flags that get a value which the steps do not describe.
   std::uint64_t overwrites = 0;
   Address target = 0;
@@ -117,7 +116,12 @@ struct Instruction {
   bool conditional = false;
   Condition condition = Condition::Unknown;
 
+  // The steps run first, then `overwrites` takes effect, then control leaves.
+  std::array<Step, kMostSteps> steps;
+
   void add(const Step& step) { steps[step_count++] = step; }
+  std::span<const Step> used_steps() const { return {steps.data(), step_count}; }
+  bool is_call() const { return flow == Flow::Call || flow == Flow::CallIndirect; }
 };
 
 }  // namespace sizediff

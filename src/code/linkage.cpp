@@ -45,7 +45,7 @@ class SlotFinder {
   explicit SlotFinder(unsigned pointer_size) : mask_(~Address{0} >> (64 - 8 * pointer_size)) {}
 
   void run(const Instruction& instruction) {
-    for (const Step& step : std::span(instruction.steps.data(), instruction.step_count)) {
+    for (const Step& step : instruction.used_steps()) {
       std::optional<Address> value = sum(step.b.base, static_cast<Address>(step.b.constant));
       if (step.operation == Operation::Load && value) slot_ = value;
       if (step.operation == Operation::Add && value) {

@@ -13,25 +13,14 @@ constexpr Address kLeastImmediateAddress = 0x10000;
 
 constexpr std::uint64_t bit(Register number) { return std::uint64_t{1} << number; }
 
-std::span<const Step> steps_of(const Instruction& instruction) {
-  return {instruction.steps.data(), instruction.step_count};
-}
-
-bool is_call(const Instruction& instruction) {
-  return instruction.flow == Flow::Call || instruction.flow == Flow::CallIndirect;
-}
-
 }  // namespace
 
 Lanes lanes_along(const Edge& edge, const Decision& decision, Value unknown, const Values& values) {
   Lanes lanes = decision.table_index == unknown ? edge.lanes : kAllLanes;
   if (decision.condition == Value::None || values.source(decision.condition) != unknown)
     return lanes;
-  const LaneValues taken = values.evaluate(decision.condition, kTriedValues);
-  for (unsigned i = 0; i < kLaneCount; ++i) {
-    if ((taken[i] != 0) == edge.otherwise) lanes &= ~lane(i);
-  }
-  return lanes;
+  const Lanes taken = values.lanes_where(decision.condition);
+  return lanes & (edge.otherwise ? ~taken : taken);
 }
 
 void Tracker::run(const Body& body, const FlowGraph& graph, std::vector<JumpTable>& tables,
@@ -54,7 +43,6 @@ void Tracker::run(const Body& body, const FlowGraph& graph, std::vector<JumpTabl
   free_states_.clear();
   state_of_.assign(graph.size(), kNoIndex);
   state_of_[kEntryBlock] = 0;
-  const std::size_t known_tables = tables.size();
   for (const Index block : graph.order()) {
     if (block < kEntryBlock) continue;
     const Index slot = state_of_[block];
@@ -62,15 +50,16 @@ void Tracker::run(const Body& body, const FlowGraph& graph, std::vector<JumpTabl
     run_block(block, states_[slot], tables);
     pass_on(block, slot);
   }
+}
 
-  // The cases of a new table are run in the next pass, where their range checks can be seen.
-  if (tables.size() > known_tables) return;
-  // Landing pads, and the cases of jumps that could not be followed.
-  for (Index block = kEntryBlock; block < graph.size(); ++block) {
-    if (graph.is_reached(block)) continue;
-    MachineState state = unknown_state();
-    state.registers[convention_.stack_pointer] = stack_base_;
-    run_block(block, state, tables);
+void Tracker::run_unreached() {
+  std::vector<JumpTable> ignored;
+  MachineState blank = unknown_state();
+  blank.registers[convention_.stack_pointer] = stack_base_;
+  for (Index block = kEntryBlock; block < graph_->size(); ++block) {
+    if (graph_->is_reached(block)) continue;
+    MachineState state = blank;
+    run_block(block, state, ignored);
   }
 }
 
@@ -96,8 +85,8 @@ void Tracker::find_loop_writes() {
     writes = kFlagsMask;
     for (Index i = graph[block].first; i < graph[block].end; ++i) {
       const Instruction& instruction = body_->instructions()[i];
-      writes |= instruction.overwrites | (is_call(instruction) ? convention_.caller_saved : 0);
-      for (const Step& step : steps_of(instruction)) writes |= bit(step.to);
+      writes |= instruction.overwrites | (instruction.is_call() ? convention_.caller_saved : 0);
+      for (const Step& step : instruction.used_steps()) writes |= bit(step.to);
     }
     return writes &= ~bit(convention_.stack_pointer);
   };
@@ -159,13 +148,13 @@ void Tracker::run_block(Index block, MachineState& state, std::vector<JumpTable>
       continue;
     }
     if (!instruction.conditional) {
-      for (const Step& step : steps_of(instruction)) run_step(step, state);
+      for (const Step& step : instruction.used_steps()) run_step(step, state);
     } else if (instruction.flow == Flow::Next) {
       run_perhaps(instruction, state);
     } else {
       // A branch that compares, as cbz does, leaves the processor's flags alone.
       const MachineState::Flags flags = state.flags;
-      for (const Step& step : steps_of(instruction)) run_step(step, state);
+      for (const Step& step : instruction.used_steps()) run_step(step, state);
       if (at_ + 1 == end)
         seen_.decisions[block].condition = condition(instruction.condition, state);
       state.flags = flags;
@@ -181,7 +170,7 @@ void Tracker::run_block(Index block, MachineState& state, std::vector<JumpTable>
     } else if (instruction.flow == Flow::JumpIndirect) {
       run_indirect_jump(block, through, tables);
     }
-    if (is_call(instruction)) run_call(state);
+    if (instruction.is_call()) run_call(state);
   }
 }
 
@@ -189,9 +178,9 @@ void Tracker::run_block(Index block, MachineState& state, std::vector<JumpTable>
 void Tracker::run_perhaps(const Instruction& instruction, MachineState& state) {
   const auto before = state.registers;
   const std::size_t stores = seen_.stores.size();
-  for (const Step& step : steps_of(instruction)) run_step(step, state);
+  for (const Step& step : instruction.used_steps()) run_step(step, state);
   seen_.stores.resize(stores);
-  for (const Step& step : steps_of(instruction)) {
+  for (const Step& step : instruction.used_steps()) {
     if (step.operation == Operation::Compare || step.operation == Operation::Test) {
       state.flags = {};
     } else if (step.to < kScratch) {
@@ -266,6 +255,11 @@ Value Tracker::condition(Condition condition, const MachineState& state) {
 }
 
 void Tracker::run_step(const Step& step, MachineState& state) {
+  // Half of a kernel's instructions load vectors through pointers that we know nothing of.
+  if (step.operation == Operation::Load && step.to == kNoRegister && target_.position_independent &&
+      step.b.base != kNoRegister && !values_.is_constant(state.registers[step.b.base])) {
+    return;
+  }
   const Value b = operand(step.b, state);
   const Value a = state.registers[step.a];
   Value result = Value::None;

@@ -71,6 +71,9 @@ class Tracker {
   void run(const Body& body, const FlowGraph& graph, std::vector<JumpTable>& tables,
            bool with_arguments);
 
+  // After the last run: landing pads, and the cases of tables that could not be read.
+  void run_unreached();
+
   const Observations& seen() const { return seen_; }
   const Values& values() const { return values_; }
 

@@ -1,6 +1,7 @@
 #include "code/value.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace sizediff {
 namespace {
@@ -40,35 +41,25 @@ std::uint64_t computed(Operation operation, std::uint64_t a, std::uint64_t b, un
   }
 }
 
-bool is_met(Condition condition, std::uint64_t a, std::uint64_t b, unsigned size) {
-  const std::uint64_t ua = extended(a, size, false);
-  const std::uint64_t ub = extended(b, size, false);
-  const auto sa = static_cast<std::int64_t>(extended(a, size, true));
-  const auto sb = static_cast<std::int64_t>(extended(b, size, true));
-  switch (condition) {
-    case Condition::Equal:
-      return ua == ub;
-    case Condition::NotEqual:
-      return ua != ub;
-    case Condition::Below:
-      return ua < ub;
-    case Condition::BelowOrEqual:
-      return ua <= ub;
-    case Condition::Above:
-      return ua > ub;
-    case Condition::AboveOrEqual:
-      return ua >= ub;
-    case Condition::Less:
-      return sa < sb;
-    case Condition::LessOrEqual:
-      return sa <= sb;
-    case Condition::Greater:
-      return sa > sb;
-    case Condition::GreaterOrEqual:
-      return sa >= sb;
-    default:
-      return (static_cast<std::int64_t>(extended(a - b, size, true)) < 0) ==
-             (condition == Condition::Negative);
+// Moved to the top of the word, values of any size compare as whole words do.
+void test_lanes(Condition condition, LaneValues& a, const LaneValues& b, unsigned size) {
+  using enum Condition;
+  const unsigned spare = size == 0 || size >= 8 ? 0 : 64 - 8 * size;
+  const bool is_signed = condition >= Less;
+  const bool if_less = condition == NotEqual || condition == Below || condition == BelowOrEqual ||
+                       condition == Less || condition == LessOrEqual || condition == Negative;
+  const bool if_equal = condition == Equal || condition == BelowOrEqual ||
+                        condition == AboveOrEqual || condition == LessOrEqual ||
+                        condition == GreaterOrEqual || condition == NotNegative;
+  const bool if_greater = condition == NotEqual || (condition != Equal && !if_less);
+  const std::uint64_t bias = is_signed ? std::uint64_t{1} << 63 : 0;
+  const bool of_difference = condition >= Negative;
+  for (unsigned i = 0; i < kLaneCount; ++i) {
+    const std::uint64_t x = ((of_difference ? a[i] - b[i] : a[i]) << spare) ^ bias;
+    const std::uint64_t y = ((of_difference ? 0 : b[i]) << spare) ^ bias;
+    a[i] = static_cast<std::uint64_t>((static_cast<int>(x < y) & if_less) |
+                                      (static_cast<int>(x == y) & if_equal) |
+                                      (static_cast<int>(x > y) & if_greater));
   }
 }
 
@@ -81,6 +72,7 @@ bool needs_carry(Condition condition) {
 void Values::reset(unsigned pointer_size) {
   nodes_.assign(1, {.kind = Kind::Unknown});
   bare_count_ = 0;
+  last_condition_ = {};
   pointer_size_ = pointer_size;
 }
 
@@ -270,20 +262,28 @@ LaneValues Values::evaluate(Value value, const LaneValues& unknown) const {
     for (std::uint64_t& x : result) x = extended(x + n.number, pointer_size_, false);
   } else if (n.kind == Kind::Cut) {
     for (std::uint64_t& x : result) x = extended(x, n.size, n.is_signed);
-  } else {
+  } else if (n.kind == Kind::Binary) {
     const LaneValues b = evaluate(n.b, unknown);
     for (unsigned i = 0; i < kLaneCount; ++i) {
-      std::uint64_t& x = result[i];
-      if (n.kind == Kind::Binary) {
-        x = extended(computed(n.operation, x, b[i], n.size), n.size, false);
-      } else if (n.operation == Operation::Test) {
-        x = is_met(n.condition, x & b[i], 0, n.size) ? 1 : 0;
-      } else {
-        x = is_met(n.condition, x, b[i], n.size) ? 1 : 0;
-      }
+      result[i] = extended(computed(n.operation, result[i], b[i], n.size), n.size, false);
     }
+  } else {
+    LaneValues b = evaluate(n.b, unknown);
+    if (n.operation == Operation::Test) {
+      for (unsigned i = 0; i < kLaneCount; ++i) result[i] &= std::exchange(b[i], 0);
+    }
+    test_lanes(n.condition, result, b, n.size);
   }
   return result;
+}
+
+Lanes Values::lanes_where(Value condition) const {
+  if (last_condition_.first == condition) return last_condition_.second;
+  const LaneValues results = evaluate(condition, kTriedValues);
+  Lanes lanes = 0;
+  for (unsigned i = 0; i < kLaneCount; ++i) lanes |= Lanes{results[i] != 0} << i;
+  last_condition_ = {condition, lanes};
+  return lanes;
 }
 
 }  // namespace sizediff

@@ -72,6 +72,8 @@ class Values {
 
   // The value in each lane, given that of its unknown.
   LaneValues evaluate(Value value, const LaneValues& unknown) const;
+  // The lanes in which it is not 0, when its unknown has the tried values.
+  Lanes lanes_where(Value condition) const;
 
  private:
   enum class Kind : std::uint8_t { Constant, Unknown, Loaded, Entry, Offset, Binary, Cut, Holds };
@@ -102,6 +104,8 @@ class Values {
 
   std::vector<Node> nodes_;
   std::array<Value, 4096> recent_loads_{};
+  // Each edge out of a block asks about the same condition.
+  mutable std::pair<Value, Lanes> last_condition_;
   std::uint32_t bare_count_ = 0;
   unsigned pointer_size_ = 8;
 };

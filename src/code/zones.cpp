@@ -201,10 +201,9 @@ void ZoneBuilder::cut_spans(const FunctionView& function, std::span<const BlockF
       const Block& block = function.graph[b];
       const Index first = i;
       zone = zone_of_[i];
-      for (at = body.addresses[i]; i < block.end && zone_of_[i] == zone && body.addresses[i] == at;
-           ++i) {
-        at += body.instructions()[i].size;
-      }
+      // Data ends a block, and only a block's last instructions can be in another zone.
+      for (i = block.end; zone_of_[i - 1] != zone;) --i;
+      at = body.addresses[i - 1] + body.instructions()[i - 1].size;
       add_span(body.addresses[first], at - body.addresses[first], zone,
                first == block.first && starts_error_block(b));
     }
@@ -229,19 +228,22 @@ void ZoneBuilder::collect_references(const FunctionView& function,
 
   references_.clear();
   auto next = seen.begin();
-  for (Index i = 0; i < body.count; ++i) {
-    const Index callee = function.callees[i];
-    if (callee != kNoIndex) {
-      references_.push_back({body.instructions()[i].target, callee, zone_of_[i], Access::Call});
-    }
-    for (; next != seen.end() && next->instruction == i; ++next) {
+  const auto add_up_to = [&](Index end) {
+    for (; next != seen.end() && next->instruction < end; ++next) {
       if (body.part_at(next->target) != kNoIndex) continue;
       const Index entity = function.surroundings.layout.entity_at(next->target);
-      if (entity == kNoIndex || entity != callee) {
-        references_.push_back({next->target, entity, zone_of_[i], next->access});
+      if (entity == kNoIndex || entity != function.callees[next->instruction]) {
+        references_.push_back({next->target, entity, zone_of_[next->instruction], next->access});
       }
     }
+  };
+  for (const Index i : body.branches) {
+    if (function.callees[i] == kNoIndex) continue;
+    add_up_to(i);
+    references_.push_back(
+        {body.instructions()[i].target, function.callees[i], zone_of_[i], Access::Call});
   }
+  add_up_to(body.count);
 }
 
 void ZoneBuilder::mark_varying(const FunctionView& function) {
@@ -258,13 +260,17 @@ void ZoneBuilder::mark_varying(const FunctionView& function) {
     }
   };
   for (const Index i : function.seen.address_parts) mark(i);
-  for (Index i = 0; i < body.count; ++i) {
+  for (Index b = kEntryBlock; b < function.graph.size(); ++b) {
+    const Block& block = function.graph[b];
+    if (!zones_[zone_of_[block.first]].error) continue;
+    for (Index i = block.first; i < block.end; ++i) mark(i);
+  }
+  for (const Index i : body.branches) {
     const Instruction& instruction = body.instructions()[i];
-    if (instruction.field_mask == 0) continue;
     const bool leaves = instruction.flow == Flow::Call ||
                         (instruction.flow == Flow::Jump &&
                          body.part_at(instruction.target) != body.part_at(body.addresses[i]));
-    if (leaves || zones_[zone_of_[i]].error) mark(i);
+    if (leaves) mark(i);
   }
 
   const Memory& memory = function.surroundings.memory;

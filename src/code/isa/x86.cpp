@@ -1,5 +1,6 @@
 #include "code/isa/x86.h"
 
+#include <cstddef>
 #include <cstring>
 
 #include "base/hash.h"
@@ -31,6 +32,12 @@ std::int64_t signed_field(const std::uint8_t* bytes, unsigned size) {
   return static_cast<std::int64_t>(little_endian(bytes) << spare) >> spare;
 }
 
+// Most instructions have one step or none, and the steps are most of an instruction's size.
+void copy(const Instruction& from, Instruction& to) {
+  std::memcpy(static_cast<void*>(&to), &from, offsetof(Instruction, steps) + sizeof(Step));
+  for (unsigned i = 1; i < from.step_count; ++i) to.steps[i] = from.steps[i];
+}
+
 class X86Decoder final : public Decoder {
  public:
   CallingConvention convention() const override { return {kRsp, kRdi, kNoRegister, kCallerSaved}; }
@@ -47,8 +54,14 @@ class X86Decoder final : public Decoder {
       out.size = 0;
       return false;
     }
+    if (encoding.only_vectors && !encoding.has_memory_operand) {
+      static constexpr Instruction kNoEffect;
+      copy(kNoEffect, out);
+      out.size = static_cast<std::uint8_t>(encoding.size());
+      return true;
+    }
     const Known& known = look_up(bytes, encoding);
-    out = known.pattern.instruction;
+    copy(known.pattern.instruction, out);
     if (encoding.size() > encoding.head_size) {
       fill_in(known.pattern, bytes, encoding, address + encoding.size(), out);
     }
@@ -68,32 +81,34 @@ class X86Decoder final : public Decoder {
 
   const Known& look_up(const std::uint8_t* bytes, const X86Encoding& encoding) {
     const unsigned size = encoding.head_size;
-    const std::uint64_t low = low_bytes(little_endian(bytes), size);
+    // All ones is valid in each of those fields, also where an instruction does not use it.
+    const std::uint64_t low = low_bytes(little_endian(bytes), size) |
+                              (encoding.only_vectors ? encoding.vector_registers : 0);
     const std::uint64_t high = size > 8 ? low_bytes(little_endian(bytes + 8), size - 8) : 0;
     const auto fresh = static_cast<Index>(known_.size());
     const Index index = index_.find_or_add(low + high * 31, fresh, [&](Index i) {
       return known_[i].head[0] == low && known_[i].head[1] == high;
     });
-    if (index == fresh) known_.push_back(learn({low, high}, bytes, encoding));
+    if (index == fresh) known_.push_back(learn({low, high}, encoding));
     return known_[index];
   }
 
   // A vector instruction that Capstone does not know is no branch, and what it does to the integer
   // registers hardly matters to a switch, so it counts as understood.
-  Known learn(const std::array<std::uint64_t, 2>& head, const std::uint8_t* bytes,
-              const X86Encoding& encoding) {
+  Known learn(const std::array<std::uint64_t, 2>& head, const X86Encoding& encoding) {
     // Capstone sees the head alone, so that the pattern is the same whichever instruction came
     // first.
     std::array<std::uint8_t, kX86Window> bare{};
-    std::memcpy(bare.data(), bytes, encoding.head_size);
+    for (unsigned i = 0; i < encoding.head_size; ++i)
+      bare[i] = static_cast<std::uint8_t>(head[i / 8] >> (i % 8 * 8));
     const cs_insn* decoded = capstone_.read({bare.data(), encoding.size()});
-    Known known = {head, encoding.vector};
+    Known known = {head, encoding.vector || encoding.only_vectors};
     Instruction& instruction = known.pattern.instruction;
     if (decoded != nullptr && decoded->size == encoding.size()) {
       known.understood = true;
       known.pattern = lower_x86(capstone_.handle(), *decoded);
     } else {
-      instruction.overwrites = kFlagsMask;
+      instruction.overwrites = encoding.only_vectors ? 0 : kFlagsMask;
       if (encoding.rip_relative) {
         instruction.add({.operation = Operation::Load});
         known.pattern.displaced_steps = 1;

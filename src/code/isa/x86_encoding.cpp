@@ -50,11 +50,48 @@ static_assert(kOneByte.size() == 256 && kTwoByte.size() == 256);
 
 constexpr unsigned kLongestInstruction = 15;
 
+// A `v` for each opcode of the two-byte map that writes only to vector or mask registers, or
+// memory.
+constexpr std::string_view kTwoByteVectors =
+    "................"
+    "vvvvvvvv........"
+    "........vvvv...."
+    "................"
+    "................"
+    ".vvvvvvvvvvvvvvv"
+    "vvvvvvvvvvvvvvvv"
+    "vvvvvvvv....vv.v"
+    "................"
+    "................"
+    "................"
+    "................"
+    "..v.v.v........."
+    "vvvvvvv.vvvvvvvv"
+    "vvvvvvvvvvvvvvvv"
+    "vvvvvvvvvvvvvvv.";
+static_assert(kTwoByteVectors.size() == 256);
+
+// Map 1 is 0F, 2 is 0F 38 and 3 is 0F 3A. The exceptions test, extract or work on bits.
+bool writes_only_vectors(unsigned map, std::uint8_t opcode) {
+  if (map == 1) return kTwoByteVectors[opcode] == 'v';
+  if (map == 2) return opcode < 0xe0 && opcode != 0x0e && opcode != 0x0f && opcode != 0x17;
+  return map == 3 && opcode < 0xf0 && (opcode & 0xfc) != 0x14 && (opcode & 0xfc) != 0x60;
+}
+
+std::uint64_t bits_at(std::ptrdiff_t offset, std::uint64_t bits) {
+  return offset < 8 ? bits << (8 * offset) : 0;
+}
+
 // Steps over a VEX or EVEX prefix, whose first byte was `lead`, and the opcode after it.
-char vector_form(std::uint8_t lead, const std::uint8_t*& at) {
+char vector_form(const std::uint8_t* code, std::uint8_t lead, const std::uint8_t*& at,
+                 X86Encoding& encoding) {
   const unsigned map = lead == 0xc5 ? 1 : *at & (lead == 0xc4 ? 0x1fU : 0x07U);
+  encoding.vector = true;
+  encoding.vector_registers =
+      bits_at(at - code, 0x80) | bits_at(at - code + (lead == 0xc5 ? 0 : 1), 0x78);
   at += lead == 0xc5 ? 1 : lead == 0xc4 ? 2 : 3;
   const std::uint8_t opcode = *at++;
+  encoding.only_vectors = writes_only_vectors(map, opcode);
   if (map == 1 && opcode == 0x77) return '.';
   if (map == 3 || (map == 1 && kTwoByte[opcode] == 'B')) return 'B';
   return map >= 1 && map <= 6 ? 'm' : 'x';
@@ -64,6 +101,7 @@ void read_modrm(const std::uint8_t*& at, X86Encoding& encoding) {
   const unsigned mod = *at >> 6;
   unsigned base = *at++ & 7U;
   if (mod == 3) return;
+  encoding.has_memory_operand = true;
   encoding.rip_relative = mod == 0 && base == 5;
   if (base == 4) base = *at++ & 7U;
   encoding.displacement_size = mod == 1 ? 1 : mod == 2 || base == 5 ? 4 : 0;
@@ -88,18 +126,21 @@ X86Encoding measure_x86(const std::uint8_t* code) {
   if (form == 'e') {
     const std::uint8_t second = *at++;
     form = kTwoByte[second];
+    encoding.only_vectors = writes_only_vectors(1, second);
     if (form == 'e') {
-      ++at;
+      encoding.only_vectors = writes_only_vectors(second == 0x3a ? 3 : 2, *at++);
       form = second == 0x3a ? 'B' : 'm';
     }
   } else if (form == 'v') {
-    encoding.vector = true;
-    form = vector_form(opcode, at);
+    form = vector_form(code, opcode, at, encoding);
   } else if (form == 't') {
     form = (*at & 0x30) != 0 ? 'm' : opcode == 0xf6 ? 'B' : 'Z';
   }
 
-  if (form == 'm' || form == 'B' || form == 'Z') read_modrm(at, encoding);
+  if (form == 'm' || form == 'B' || form == 'Z') {
+    encoding.vector_registers |= bits_at(at - code, 0x38);
+    read_modrm(at, encoding);
+  }
   const std::uint8_t full = narrow && !wide ? 2 : 4;
   switch (form) {
     case 'x':

@@ -17,6 +17,11 @@ struct X86Encoding {
   bool rip_relative = false;
   // VEX or EVEX.
   bool vector = false;
+  // It writes no integer register and no flag, so that at most its memory operand matters.
+  bool only_vectors = false;
+  bool has_memory_operand = false;
+  // The bits of the head's first eight bytes, little-endian, that then name vector registers.
+  std::uint64_t vector_registers = 0;
 
   unsigned size() const { return head_size + displacement_size + immediate_size; }
 };

@@ -2,24 +2,35 @@
 
 #include "attribute/entity_names.h"
 #include "attribute/unnamed_data.h"
+#include "code/page_meter.h"
 
 namespace sizediff {
 namespace {
 
+Layout lay_out_image(Program& program) {
+  const PageMeter pages(program.image);
+  Layout layout = lay_out(program.memory, program.placements);
+  program.image.symbols = std::vector<Symbol>();
+  program.image.unwound_ranges = std::vector<AddressRange>();
+  return layout;
+}
+
 PartGraph link_parts(Program& program) {
   add_unnamed_data(program.memory, program.placements, program.code, program.pointers,
                    program.layout);
-  return {program.memory, program.layout, program.code, program.pointers};
+  PartGraph graph(program.memory, program.layout, program.code, program.pointers);
+  program.code.drop_references();
+  return graph;
 }
 
 }  // namespace
 
-Program::Program(const Image& build, const Rules& rules)
-    : image(build),
+Program::Program(Image build, const Rules& rules)
+    : image(std::move(build)),
       memory(image),
       placements(image),
       rulebook(open_rulebook(image, rules)),
-      layout(lay_out(memory, placements)),
+      layout(lay_out_image(*this)),
       names(read_names(image, layout, *rulebook)),
       code(trace_code(memory, layout, *rulebook, names)),
       pointers(find_data_pointers(memory, layout)),

@@ -11,10 +11,11 @@
 
 namespace sizediff {
 
-// Its members refer to one another, and to the image, so it stays where it is made.
+// Its members refer to one another, so it stays where it is made. What a step has used up is
+// dropped: the image's symbols and unwound ranges, and the traces' references.
 class Program {
  public:
-  Program(const Image& build, const Rules& rules);
+  Program(Image build, const Rules& rules);
   Program(const Program&) = delete;
   Program& operator=(const Program&) = delete;
 
@@ -27,14 +28,14 @@ class Program {
   // Of a string, or of a variable that holds one; else empty.
   std::string_view text_of(Index entity) const;
 
-  const Image& image;
+  Image image;
   const Memory memory;
   const Placements placements;
   const std::unique_ptr<const Rulebook> rulebook;
   Layout layout;
   // For each entity but the strings and constants, which come last.
   const std::vector<NameFacts> names;
-  const CodeGraph code;
+  CodeGraph code;
   const std::vector<Pointer> pointers;
   const PartGraph graph;
 };

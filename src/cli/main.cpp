@@ -3,6 +3,10 @@
 #include <csignal>
 #include <new>
 
+#ifdef __GLIBC__
+#include <malloc.h>
+#endif
+
 #include "cli/commands.h"
 #include "cli/console.h"
 #include "sizediff/error.h"
@@ -32,6 +36,10 @@ int main(int argc, char** argv) {
   using namespace sizediff;
   // A write past the limit on file size is to fail like any other, and not end the process.
   std::signal(SIGXFSZ, SIG_IGN);
+#ifdef __GLIBC__
+  // Each stage frees large tables, which glibc would otherwise learn to keep.
+  mallopt(M_MMAP_THRESHOLD, 2 << 20);
+#endif
   try {
     return static_cast<int>(dispatch({argv + 1, argv + argc}));
   } catch (const Error& error) {

@@ -123,6 +123,11 @@ struct NamedFunction {
   Index by = 0;
 };
 
+struct TraceStorage {
+  std::pmr::monotonic_buffer_resource references;
+  std::pmr::monotonic_buffer_resource rest;
+};
+
 struct CodeGraph {
   // For each entity of the layout at the time of tracing.
   std::vector<FunctionTrace> functions;
@@ -130,7 +135,11 @@ struct CodeGraph {
   // Only those whose string could be an operator's name.
   std::vector<NamedFunction> named_functions;
   std::vector<std::string> warnings;
-  std::vector<std::unique_ptr<std::pmr::monotonic_buffer_resource>> storage;
+  // One for each thread.
+  std::vector<std::unique_ptr<TraceStorage>> storage;
+
+  // References are the largest part of the traces, and are needed only until they are linked.
+  void drop_references();
 
   const FunctionTrace& trace_of(Index entity) const {
     static constexpr FunctionTrace kNone;

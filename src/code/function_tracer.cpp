@@ -12,7 +12,7 @@ constexpr int kMostPasses = 6;
 }  // namespace
 
 FunctionTracer::FunctionTracer(const Surroundings& surroundings, std::unique_ptr<Decoder> decoder,
-                               std::pmr::memory_resource& storage)
+                               TraceStorage& storage)
     : surroundings_(surroundings),
       decoder_(std::move(decoder)),
       storage_(storage),

@@ -22,7 +22,7 @@ class FunctionTracer {
  public:
   // Traces point into `storage`.
   FunctionTracer(const Surroundings& surroundings, std::unique_ptr<Decoder> decoder,
-                 std::pmr::memory_resource& storage);
+                 TraceStorage& storage);
 
   TracedFunction trace(Index entity, std::span<const Extent> parts);
 
@@ -35,7 +35,7 @@ class FunctionTracer {
 
   const Surroundings& surroundings_;
   std::unique_ptr<Decoder> decoder_;
-  std::pmr::memory_resource& storage_;
+  TraceStorage& storage_;
   Body body_;
   std::vector<Index> callees_;
   std::vector<JumpTable> tables_;

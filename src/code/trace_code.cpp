@@ -13,6 +13,7 @@
 #include "base/stage_timer.h"
 #include "code/code_graph.h"
 #include "code/function_tracer.h"
+#include "code/page_meter.h"
 
 namespace sizediff {
 namespace {
@@ -112,7 +113,7 @@ class ProgramTracer {
 
   FunctionTracer& tracer(unsigned worker) {
     if (!tracers_[worker]) {
-      graph_.storage[worker] = std::make_unique<std::pmr::monotonic_buffer_resource>();
+      graph_.storage[worker] = std::make_unique<TraceStorage>();
       tracers_[worker] = std::make_unique<FunctionTracer>(
           surroundings_, make_decoder(surroundings_.memory.image().target),
           *graph_.storage[worker]);
@@ -124,11 +125,13 @@ class ProgramTracer {
   std::vector<bool> trace_all(std::span<const Index> functions) {
     std::vector<Behaviour> shown(functions.size());
     std::mutex named_lock;
+    PageMeter pages(surroundings_.memory.image());
     parallel_for(functions.size(), [&](std::size_t i, unsigned worker) {
       const Index entity = functions[i];
       TracedFunction traced = tracer(worker).trace(entity, parts_.of(entity));
       graph_.functions[entity] = traced.trace;
       shown[i] = traced.behaviour;
+      pages.passed(surroundings_.layout.entities[entity].address);
       if (traced.named_functions.empty()) return;
       const std::lock_guard<std::mutex> guard(named_lock);
       std::erase_if(named_, [&](const auto& entry) { return entry.first == entity; });
@@ -195,6 +198,13 @@ void warn_of_undecoded(const Provenance& provenance, CodeGraph& graph) {
 }
 
 }  // namespace
+
+void CodeGraph::drop_references() {
+  for (FunctionTrace& trace : functions) trace.references = {};
+  for (const auto& arenas : storage) {
+    if (arenas) arenas->references.release();
+  }
+}
 
 CodeGraph trace_code(const Memory& memory, const Layout& layout, const Rulebook& rulebook,
                      std::span<const NameFacts> names) {

@@ -49,8 +49,7 @@ void append_steady_bytes(const FunctionTrace& trace, const Memory& memory, std::
 
 FunctionTrace ZoneBuilder::build(const FunctionView& function, std::span<const BlockFacts> facts,
                                  const FunctionSwitches& switches,
-                                 std::span<const JumpTable> tables,
-                                 std::pmr::memory_resource& storage) {
+                                 std::span<const JumpTable> tables, TraceStorage& storage) {
   zones_.clear();
   zone_numbers_.clear();
   assign_instructions(function, facts, switches);
@@ -60,11 +59,11 @@ FunctionTrace ZoneBuilder::build(const FunctionView& function, std::span<const B
   mark_varying(function);
 
   FunctionTrace trace;
-  trace.spans = keep(spans_, storage);
-  trace.references = keep(references_, storage);
-  trace.varying = keep(varying_, storage);
-  trace.switches = keep(switches.switches, storage);
-  if (!trace.switches.empty()) trace.paths = keep(switches.paths, storage);
+  trace.spans = keep(spans_, storage.rest);
+  trace.references = keep(references_, storage.references);
+  trace.varying = keep(varying_, storage.rest);
+  trace.switches = keep(switches.switches, storage.rest);
+  if (!trace.switches.empty()) trace.paths = keep(switches.paths, storage.rest);
   trace.undecoded = static_cast<std::uint16_t>(std::min(function.body.undecoded, 0xffffU));
   trace.always_fails = facts[kEntryBlock].error;
 
@@ -84,7 +83,7 @@ FunctionTrace ZoneBuilder::build(const FunctionView& function, std::span<const B
       trace.hash = mix(mix(trace.hash, target.instruction), target.lanes);
     }
   }
-  trace.zones = keep(zones_, storage);
+  trace.zones = keep(zones_, storage.rest);
   return trace;
 }
 

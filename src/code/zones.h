@@ -16,7 +16,7 @@ class ZoneBuilder {
   // The trace points into `storage`.
   FunctionTrace build(const FunctionView& function, std::span<const BlockFacts> facts,
                       const FunctionSwitches& switches, std::span<const JumpTable> tables,
-                      std::pmr::memory_resource& storage);
+                      TraceStorage& storage);
 
  private:
   // Data among the instructions, and the zone of the instruction that reads it.

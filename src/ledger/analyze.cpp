@@ -7,8 +7,7 @@
 namespace sizediff {
 
 Ledger analyze(const BuildFiles& files, const Rules& rules, const Detail& limit) {
-  const Image image = read_image(files, limit);
-  const Program program(image, rules);
+  Program program(read_image(files, limit), rules);
   TextPool texts;
   Attribution attribution = attribute(program, texts);
   Ledger ledger = settle_ledger(program, std::move(attribution), std::move(texts));

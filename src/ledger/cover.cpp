@@ -8,6 +8,7 @@
 #include "base/fail.h"
 #include "base/prose.h"
 #include "base/stage_timer.h"
+#include "code/page_meter.h"
 #include "code/unnamed_functions.h"
 
 namespace sizediff {
@@ -24,7 +25,8 @@ class Coverer {
       : program_(program),
         image_(program.image),
         attribution_(attribution),
-        last_stroke_(program.entity_count(), kNoIndex) {}
+        last_stroke_(program.entity_count(), kNoIndex),
+        entry_labels_(program.entity_count(), kNoIndex) {}
 
   Cover run() && {
     sort_attachments();
@@ -69,6 +71,7 @@ class Coverer {
       if (extent.kind == ExtentKind::Reserved) continue;
       cover_gap(at, extent.address);
       cover_extent(extent);
+      pages_.passed(at);
       at = extent.end();
     }
     cover_gap(at, section.address + section.size);
@@ -164,6 +167,14 @@ class Coverer {
   // The label of bytes that serve what lies at `address`. A function may begin with a switch's
   // test, but its unwind entry is no part of that.
   Index serving_label(Index entity, Address address) {
+    if (address == program_.entity(entity).address) {
+      Index& known = entry_labels_[entity];
+      return known != kNoIndex ? known : known = label_at(entity, address);
+    }
+    return label_at(entity, address);
+  }
+
+  Index label_at(Index entity, Address address) {
     const FunctionTrace& trace = program_.code.trace_of(entity);
     const auto* span = std::find_if(trace.spans.begin(), trace.spans.end(), [&](const ZoneSpan& s) {
       return address - s.address < s.size;
@@ -252,8 +263,11 @@ class Coverer {
   const Image& image_;
   Attribution& attribution_;
   Cover cover_;
+  PageMeter pages_{image_};
   // For each holder.
   std::vector<Index> last_stroke_;
+  // For each entity, the serving label of its start.
+  std::vector<Index> entry_labels_;
   // By section and address.
   std::vector<Index> attachment_order_;
   std::vector<Index> first_attachment_;

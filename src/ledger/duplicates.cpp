@@ -7,6 +7,7 @@
 #include "attribute/operators.h"
 #include "base/hash.h"
 #include "base/stage_timer.h"
+#include "code/page_meter.h"
 #include "ledger/contents.h"
 
 namespace sizediff {
@@ -21,6 +22,8 @@ constexpr Index kItself = kNoIndex - 4;
 // A lone call to abort is no block worth sharing.
 constexpr std::size_t kShortestRepeatedBlock = 10;
 
+constexpr std::uint64_t kPagesAtOnce = 16 << 10;
+
 class Classifier {
  public:
   Classifier(const Program& program, const Attribution& attribution, const TextPool& texts)
@@ -32,6 +35,7 @@ class Classifier {
 
   // For each entity, one member of its class.
   std::vector<Index> run() && {
+    PageMeter pages(program_.image);
     HashIndex by_hash(class_of_.size());
     std::vector<std::uint64_t> hashes(class_of_.size());
     for (auto entity = graph_.order().rbegin(); entity != graph_.order().rend(); ++entity) {
@@ -40,6 +44,8 @@ class Classifier {
       list_targets(*entity, targets_);
       for (const std::uint64_t target : targets_) hash = mix(hash, target);
       hashes[*entity] = hash;
+      // Copies lie anywhere, and each touch of a file brings in this much of it.
+      pages.passed(compared_ * kPagesAtOnce);
       class_of_[*entity] = by_hash.find_or_add(hash, *entity, [&](Index other) {
         return hashes[other] == hash && are_same(*entity, other);
       });
@@ -99,6 +105,7 @@ class Classifier {
   }
 
   bool are_same(Index entity, Index other) {
+    ++compared_;
     list_targets(other, other_targets_);
     return targets_ == other_targets_ &&
            steady_bytes(program_, entity, bytes_) == steady_bytes(program_, other, other_bytes_);
@@ -112,6 +119,7 @@ class Classifier {
   std::vector<std::uint64_t> other_targets_;
   std::string bytes_;
   std::string other_bytes_;
+  std::uint64_t compared_ = 0;
 };
 
 std::vector<Index> choose_first_copies(const Program& program, std::vector<Index> classes,
@@ -136,7 +144,9 @@ std::vector<ErrorBlocks> count_error_blocks(const Program& program) {
   TextPool seen;
   std::vector<Index> first_seen_in(seen.size(), kNoIndex);
   std::string buffer;
+  PageMeter pages(program.image);
   for (Index entity = 0; entity < program.code.functions.size(); ++entity) {
+    pages.passed(program.entity(entity).address);
     const FunctionTrace& trace = program.code.functions[entity];
     std::string_view bytes;
     std::size_t offset = 0;

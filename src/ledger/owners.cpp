@@ -5,6 +5,7 @@
 #include "base/hash.h"
 #include "base/parallel.h"
 #include "base/stage_timer.h"
+#include "code/page_meter.h"
 
 namespace sizediff {
 namespace {
@@ -80,6 +81,7 @@ std::vector<Index> add_owners(const Program& program, const Attribution& attribu
                               const Fingerprints& prints, std::span<const Remainder> remainders,
                               Ledger& ledger) {
   const StageTimer timer("name owners");
+  const PageMeter pages(program.image);
   const std::vector<Index> served = find_served(program);
   std::vector<Index> owner_of;
   std::vector<Text> operators;

@@ -164,13 +164,14 @@ void describe_build(const Program& program, Ledger& ledger) {
 
 }  // namespace
 
-Ledger settle_ledger(const Program& program, Attribution attribution, TextPool texts) {
+Ledger settle_ledger(Program& program, Attribution attribution, TextPool texts) {
   Ledger ledger;
   ledger.texts = std::move(texts);
   describe_build(program, ledger);
   const Fingerprints prints = take_fingerprints(program);
   const Duplicates duplicates = find_duplicates(program, attribution, ledger.texts, prints.keys);
   Cover cover = cover_sections(program, attribution);
+  program.image.attachments = std::vector<Attachment>();
   const std::vector<Index> owner_of =
       add_owners(program, attribution, prints, cover.remainders, ledger);
   ledger.labels = std::move(attribution.labels).release();

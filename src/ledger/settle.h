@@ -6,7 +6,7 @@
 
 namespace sizediff {
 
-// `texts` holds the attribution's labels.
-Ledger settle_ledger(const Program& program, Attribution attribution, TextPool texts);
+// `texts` holds the attribution's labels. The image's attachments are dropped on the way.
+Ledger settle_ledger(Program& program, Attribution attribution, TextPool texts);
 
 }  // namespace sizediff

@@ -57,7 +57,7 @@ void refuse_companions(const BuildFiles& files, std::string_view kind) {
   }
 }
 
-// Leaves what a map without objects could tell as well: sections and symbols.
+// Leaves what both a map and a file without one can tell: sections and symbols.
 void forget_contents(Image& image) {
   for (Section& section : image.sections) section.bytes = {};
   std::erase_if(image.attachments, [&](const Attachment& attachment) {
@@ -79,7 +79,7 @@ Image read_map(const InputFile& map, const BuildFiles& files, const Detail& deta
   Image image = read_map_alone(map, files.paths);
   image.provenance.path = files.paths.path;
   image.provenance.detail = detail;
-  if (!detail.symbol_table && !detail.map) image.symbols.clear();
+  
   return image;
 }
 
@@ -135,7 +135,7 @@ BuildFiles open_build(const BuildPaths& paths, InputFile file) {
 Image read_image(const BuildFiles& files, const Detail& limit) {
   const Detail detail = poorer_of(files.detail, limit);
   Image image = read_by_kind(files, detail);
-  if (!detail.contents && image.provenance.kind != BuildKind::MapAlone) forget_contents(image);
+  if (!detail.contents && (!detail.map || image.provenance.kind != BuildKind::MapAlone)) forget_contents(image);
   if (!detail.map) forget_objects(image);
   return image;
 }

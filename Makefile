@@ -4,7 +4,7 @@
 # make install    into PREFIX, below DESTDIR
 # make package    writes build/sizediff-VERSION-PLATFORM.tar.gz
 # make lint       clang-format and clang-tidy
-# make fuzz       each fuzz target for FUZZ_SECONDS; needs Clang
+# make fuzz       each of FUZZ_TARGETS, by default all, for FUZZ_SECONDS; needs Clang
 # make bench      against Bloaty: BLOATY=path PAIRS="name old new ..."
 
 # conda: an environment in .deps/, from conda-forge. system: what is installed, or apt installs.
@@ -68,7 +68,7 @@ lint: configure
 fuzz:
 	@$(MAKE) all BUILD=build-fuzz CMAKE_FLAGS="-DCMAKE_CXX_COMPILER=clang++ -DSIZEDIFF_FUZZ=ON"
 	@"$(tools)cmake" --build build-fuzz --parallel $(JOBS) --target sizediff_fuzz
-	fuzz/run build-fuzz $(FUZZ_SECONDS)
+	fuzz/run build-fuzz $(FUZZ_SECONDS) $(FUZZ_TARGETS)
 
 bench: all
 	@$(MAKE) -s -j$(JOBS) -C fixtures OUT="$(abspath $(BUILD))/demo"

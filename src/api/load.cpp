@@ -63,6 +63,13 @@ std::string level_not_kept(const LoadedBuild& build, const Detail& limit) {
 // Empty where `richer` has nothing that `poorer` lacks.
 std::string set_aside(const std::string& poorer_path, const Detail& poorer,
                       const std::string& richer_path, const Detail& richer) {
+  if (richer.contents && !poorer.contents && !richer.map) {
+    return fmt::format(
+        "{} is a map alone and {} has no map, so only sections and symbols are compared. A map "
+        "lists "
+        "fewer symbols and counts their padding, so some small changes may not be real.",
+        poorer_path, richer_path);
+  }
   if (richer.contents && !poorer.contents) {
     return fmt::format(
         "{} is a map alone, so {} is read from its map too: neither's code is looked into.",

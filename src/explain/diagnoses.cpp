@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/prose.h"
 #include "base/stage_timer.h"
 #include "explain/diagnoses/causes.h"
 
@@ -62,6 +63,11 @@ std::vector<Diagnosis> diagnose(const Comparison& comparison, Measure measure) {
   const Survey before(comparison.old_build, &comparison.diff.old_side);
   const Survey after(comparison.new_build, &comparison.diff.new_side);
   return run_checks({after, &before, &comparison, measure});
+}
+
+std::string advice_with_saving(const Diagnosis& diagnosis) {
+  if (!diagnosis.saving) return diagnosis.advice;
+  return diagnosis.advice + " That saves about " + counted(*diagnosis.saving, "byte") + ".";
 }
 
 }  // namespace sizediff

@@ -18,4 +18,7 @@ std::vector<Diagnosis> diagnose(const Ledger& build, Measure measure,
 // A cause that both builds have explains no difference, and is left to the other.
 std::vector<Diagnosis> diagnose(const Comparison& comparison, Measure measure);
 
+// Its advice, and then what that saves where there is an estimate.
+std::string advice_with_saving(const Diagnosis& diagnosis);
+
 }  // namespace sizediff

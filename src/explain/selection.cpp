@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "base/prose.h"
 #include "base/stage_timer.h"
 #include "explain/retention.h"
 #include "explain/selection/unneeded.h"
@@ -41,6 +42,7 @@ class Checker {
     }
     selection_.unneeded = find_unneeded(kernels_, demands_, vocabulary_, measure_);
     for (const SelectionEntry& entry : selection_.unneeded) selection_.saving += entry.bytes;
+    warn_of_unchecked_operators();
     selection_.listed_operators = std::ssize(list.operators);
     return std::move(selection_);
   }
@@ -55,6 +57,28 @@ class Checker {
   // Beside a table of operators, what it does not name is a library's kernel or a helper.
   bool is_selectable(const Kernel& kernel) const {
     return !vocabulary_.is_always_registered(kernel.name) && (kernel.is_registered || !has_table_);
+  }
+
+  // In a build that selects dtypes, a switch without the check keeps its cases whatever the list
+  // says.
+  void warn_of_unchecked_operators() {
+    std::set<std::string_view> checked;
+    for (const DtypeCase& entry : ledger_.dtype_cases) {
+      if (entry.state == CaseState::Guarded) checked.insert(ledger_.texts[entry.op]);
+    }
+    std::set<std::string> unchecked;
+    std::int64_t bytes = 0;
+    for (const SelectionEntry& entry : selection_.unneeded) {
+      if (checked.empty() || !entry.dtype || entry.op == kSharedLabel || checked.contains(entry.op))
+        continue;
+      unchecked.insert(entry.op);
+      bytes += entry.bytes;
+    }
+    if (unchecked.empty()) return;
+    selection_.warnings.push_back(fmt::format(
+        "No selection check was found in {}, so folding the check does not free their {}. Include "
+        "its header before all others in their files.",
+        listed(std::vector(unchecked.begin(), unchecked.end())), counted(bytes, "unneeded byte")));
   }
 
   void note(const NeededOperator& need, std::optional<std::string> dtype, std::int64_t bytes,

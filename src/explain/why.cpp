@@ -137,8 +137,14 @@ class Explainer {
       chains.push_back(shortest.chain_to(owner));
       chains.back().push_back(entrance->to_owner);
     }
+    // An operator is linked because it is registered, whatever else refers to a part of it.
+    const auto rank = [&](const std::vector<Index>& chain) {
+      const bool registers = subject_.kind == SubjectKind::Operator && chain.size() > 1 &&
+                             labels_[chain[chain.size() - 2]].role == Role::Registration;
+      return std::pair(!registers, chain.size());
+    };
     std::stable_sort(chains.begin(), chains.end(),
-                     [](const auto& a, const auto& b) { return a.size() < b.size(); });
+                     [&](const auto& a, const auto& b) { return rank(a) < rank(b); });
     return chains;
   }
 

@@ -6,6 +6,7 @@
 #include <cstdlib>
 
 #include "base/prose.h"
+#include "explain/diagnoses.h"
 #include "report/markdown_text.h"
 
 namespace sizediff {
@@ -130,7 +131,7 @@ std::string causes(const Report& report) {
   if (report.diagnoses.empty()) return "";
   const auto item = [](const Diagnosis& diagnosis) {
     return fmt::format("- **Cause:** {}<br>**What to do:** {}\n", markdown_text(diagnosis.summary),
-                       markdown_text(diagnosis.advice));
+                       markdown_text(advice_with_saving(diagnosis)));
   };
   return "#### Likely causes\n\n" + first_lines(report.diagnoses, kMostItems, item) + '\n';
 }

@@ -58,7 +58,7 @@ std::string verdict(const Selection& selection, const Terminal& terminal) {
 std::string by_dtype(const Selection& selection) {
   std::map<std::string, std::int64_t> sums;
   for (const SelectionEntry& entry : selection.unneeded) {
-    if (entry.op != kSharedLabel || entry.dtype) {
+    if (entry.dtype != kSharedLabel) {
       sums[entry.dtype.value_or("whole operators")] += entry.bytes;
     }
   }
@@ -92,9 +92,7 @@ std::string unneeded(const SelectionReport& report, const Terminal& terminal,
       {{"operator", Ink::Strong}, {"dtype", Ink::Strong}, {"bytes", Ink::Strong}}};
   std::int64_t rest = selection.saving;
   for (const SelectionEntry& entry : std::span(selection.unneeded).first(count)) {
-    const char* whole_operator = entry.op == kSharedLabel ? "" : "all";
-    table.push_back(
-        {{entry.op}, {entry.dtype.value_or(whole_operator)}, {with_commas(entry.bytes)}});
+    table.push_back({{entry.op}, {entry.dtype.value_or("all")}, {with_commas(entry.bytes)}});
     rest -= entry.bytes;
   }
   if (count < all) {

@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "base/prose.h"
+#include "explain/diagnoses.h"
 #include "report/text_table.h"
 
 namespace sizediff {
@@ -237,10 +238,8 @@ std::string causes(const Report& report, const Terminal& terminal) {
   if (report.diagnoses.empty()) return "";
   std::string text = paragraph("Likely causes", terminal, Ink::Strong);
   for (const Diagnosis& diagnosis : report.diagnoses) {
-    std::string words = diagnosis.summary + " " + diagnosis.advice;
-    if (diagnosis.saving)
-      words += fmt::format(" Saves about {}.", counted(*diagnosis.saving, "byte"));
-    text += paragraph(words, terminal, Ink::Plain, 4, "  - ");
+    text += paragraph(diagnosis.summary + " " + advice_with_saving(diagnosis), terminal, Ink::Plain,
+                      4, "  - ");
     // Its evidence is the answer: the steps from the size on disk to what counts.
     if (diagnosis.kind != "archive-overhead") continue;
     Table steps;

@@ -140,9 +140,11 @@ Fate fate_in(const Ledger& program, const Ledger& archive) {
 void follow_into(const Ledger& program, const Ledger& archive, std::int64_t payload,
                  Diagnosis& diagnosis) {
   const Fate fate = fate_in(program, archive);
-  const std::string_view name = file_name_of(program.provenance.path);
+  const std::string_view name = program.provenance.kind == BuildKind::MapAlone
+                                    ? "the program"
+                                    : file_name_of(program.provenance.path);
   const std::int64_t paid = fate.kept + fate.added;
-  diagnosis.summary += fmt::format(" {} pays {}.", name, with_commas(paid));
+  diagnosis.summary += fmt::format(" In the end {} pays {}.", name, with_commas(paid));
   diagnosis.advice = "Judge a library by what a linked program pays, not by its file.";
   std::vector<Evidence>& steps = diagnosis.evidence;
   steps.push_back({fmt::format("code and data of {} that the link did not use",

@@ -1,5 +1,8 @@
 // logging-differs: code that both builds have reports its failures in one and is silent in the
 // other.
+//
+// It gives no saving. A function that no longer logs is inlined or merged with others, and that
+// moves the real figure by up to a quarter either way.
 
 #include <fmt/format.h>
 
@@ -118,26 +121,23 @@ std::optional<Contrast> contrast_of(const Counts& loud, const Counts& quiet) {
 struct Cost {
   std::int64_t strings = 0;
   std::int64_t bytes = 0;
-  // Whether `bytes` is near what a rebuild saves.
-  bool is_whole = false;
 };
 
-// The error paths that speak in this build alone, and what only they use.
+// The error paths of the functions that speak in this build alone, and what only they use. All of a
+// function's count, as compilers let several share one call.
 Cost cost_of(const Speaker& speaker, std::span<const Reference* const> signs, const Counts& quiet) {
   const Ledger& ledger = speaker.build.ledger;
-  std::vector<bool> is_cut(ledger.pieces.size());
-  std::int64_t in_error_paths = 0;
-  std::int64_t elsewhere = 0;
+  std::vector<bool> speaks(ledger.owners.size());
   for (const Reference* sign : signs) {
-    const Piece& piece = ledger.pieces[sign->from_piece];
-    const auto part = speaker.part_of(piece.owner);
-    if (part && quiet.contains(*part)) continue;
-    is_cut[sign->from_piece] = ledger.labels[piece.label].role == Role::Error;
-    (is_cut[sign->from_piece] ? in_error_paths : elsewhere) += sign->count;
+    const Index owner = ledger.pieces[sign->from_piece].owner;
+    const auto part = speaker.part_of(owner);
+    speaks[owner] = !part || !quiet.contains(*part);
   }
-  const std::vector<Index> freed =
-      Retention(speaker.build.graph).freed_with([&](Index piece) { return is_cut[piece]; });
-  Cost cost = {0, freed_bytes(ledger, freed, Measure::Load), elsewhere * 10 <= in_error_paths};
+  const std::vector<Index> freed = Retention(speaker.build.graph).freed_with([&](Index index) {
+    const Piece& piece = ledger.pieces[index];
+    return speaks[piece.owner] && ledger.labels[piece.label].role == Role::Error;
+  });
+  Cost cost = {0, freed_bytes(ledger, freed, Measure::Load)};
   for (Index i = 0; i < freed.size(); ++i) {
     if (freed[i] != kStays && ledger.pieces[i].content == Content::String) {
       cost.strings += ledger.pieces[i].size;
@@ -171,18 +171,17 @@ Cause describe(const Speaker& speaker, Sign sign, std::span<const Reference* con
                                : fmt::format("{} to {}", counted(contrast.signs, "call"),
                                              brief(template_of(build.name(callee))));
   const Cost cost = cost_of(speaker, signs, quiet);
-  Cause cause = {{.summary = fmt::format(
-                      "{} on in the {} build only: {} have {}, and none in the {}.",
-                      sign == Sign::Assertion ? "Assertions are" : "Logging is",
-                      side_name(speaker.is_new), listed(parts), what, side_name(!speaker.is_new)),
-                  .advice = advice_for(build.ledger, sign),
-                  .evidence = {{what, sign == Sign::Message ? "" : build.evidence(callee).symbol,
-                                cost.bytes - cost.strings},
-                               {"strings that only they use", "", cost.strings}}},
-                 cost.bytes};
-  // Without an assertion its condition goes too, which lies outside the error path.
-  if (speaker.is_new && cost.is_whole && sign == Sign::LogCall) cause.diagnosis.saving = cost.bytes;
-  return cause;
+  const std::string strings =
+      cost.strings == 0 ? "" : fmt::format(", with {} of strings", counted(cost.strings, "byte"));
+  return {{.summary = fmt::format("{} on in the {} build only: {} have {}{}.",
+                                  sign == Sign::Assertion ? "Assertions are" : "Logging is",
+                                  side_name(speaker.is_new), listed(parts), what, strings),
+           .advice = advice_for(build.ledger, sign),
+           .evidence = {{what + ", and the error paths around them",
+                         sign == Sign::Message ? "" : build.evidence(callee).symbol,
+                         cost.bytes - cost.strings},
+                        {"strings that only they use", "", cost.strings}}},
+          cost.bytes};
 }
 
 std::int64_t string_bytes(const Ledger& ledger) {

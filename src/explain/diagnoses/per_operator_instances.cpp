@@ -66,9 +66,17 @@ Families families_in(const Survey& build, const Survey* other) {
   return families;
 }
 
-// Leaves the templates that the old build's operators did not have copies of already.
+std::int64_t count_of(const Families& families) {
+  std::int64_t count = 0;
+  for (const auto& [name, family] : families) count += std::ssize(family.copies);
+  return count;
+}
+
+// Leaves the templates that the old build's operators did not have copies of already. Inlining
+// hides some copies in each build, so a few more are no change.
 void drop_old_families(Families& families, const Inquiry& inquiry) {
   const Families before = families_in(*inquiry.old_build, &inquiry.build);
+  if (count_of(before) * 2 > count_of(families)) return families.clear();
   std::erase_if(families, [&](const auto& entry) {
     const auto old = before.find(entry.first);
     return entry.second.bytes_in_common == 0 ||
@@ -76,7 +84,8 @@ void drop_old_families(Families& families, const Inquiry& inquiry) {
   });
 }
 
-std::int64_t saving_of(const Survey& build, const Families& families) {
+// The copies and what only they use.
+std::int64_t size_of(const Survey& build, const Families& families) {
   const Ledger& ledger = build.ledger;
   std::vector<bool> is_copy(ledger.owners.size());
   for (const auto& [name, family] : families) {
@@ -88,18 +97,34 @@ std::int64_t saving_of(const Survey& build, const Families& families) {
   return freed_bytes(ledger, freed, Measure::Load);
 }
 
+// A helper that an operator uses once is inlined, and shows only as a switch inside a case. Where
+// it holds selection checks it is large and sharing saves it too, so the visible copies tell too
+// little.
+bool hides_large_copies(const Survey& build, const std::set<std::string_view>& operators) {
+  std::vector<bool> is_visible(build.owners.size());
+  for (const auto& [copy, first] : copies_in(build)) is_visible[copy] = is_visible[first] = true;
+  std::int64_t visible = 0;
+  std::int64_t inlined = 0;
+  for (const DtypeCase& entry : build.ledger.dtype_cases) {
+    if (entry.state != CaseState::Live && entry.within != Text::Empty &&
+        operators.contains(build.ledger.texts[entry.op])) {
+      ++(is_visible[entry.owner] ? visible : inlined);
+    }
+  }
+  return inlined * 4 > visible;
+}
+
 }  // namespace
 
 std::optional<Cause> find_per_operator_instances(const Inquiry& inquiry) {
   Families families = families_in(inquiry.build, inquiry.old_build);
   if (inquiry.old_build != nullptr && !families.empty()) drop_old_families(families, inquiry);
   if (families.empty()) return std::nullopt;
-  const std::int64_t saving = saving_of(inquiry.build, families);
-  if (saving < std::max(kLeastBytes, inquiry.build.load / 500)) return std::nullopt;
+  const std::int64_t bytes = size_of(inquiry.build, families);
+  if (bytes < std::max(kLeastBytes, inquiry.build.load / 500)) return std::nullopt;
 
   std::vector<Evidence> evidence;
   std::set<std::string_view> operators;
-  std::int64_t copies = 0;
   for (const auto& [name, family] : families) {
     evidence.push_back(
         {fmt::format("{}: {} in {}", brief(name),
@@ -107,7 +132,6 @@ std::optional<Cause> find_per_operator_instances(const Inquiry& inquiry) {
                      counted(std::ssize(family.operators), "operator")),
          name, family.bytes});
     operators.insert(family.operators.begin(), family.operators.end());
-    copies += std::ssize(family.copies);
   }
   keep_largest(evidence);
   const auto others = std::ssize(families) - 1;
@@ -117,13 +141,14 @@ std::optional<Cause> find_per_operator_instances(const Inquiry& inquiry) {
       brief(evidence[0].symbol),
       others == 0 ? " takes" : fmt::format(" and {} take", counted(others, "other template")),
       counted(std::ssize(operators), "operator"),
-      counted(copies, "further copy", "further copies"));
+      counted(count_of(families), "further copy", "further copies"));
   return Cause{{.summary = std::move(summary),
                 .advice = "Give all operators one name there (ExecuTorch's "
                           "kGenericElementwiseOpName), and select the dtypes of all for that name.",
                 .evidence = std::move(evidence),
-                .saving = saving},
-               saving};
+                .saving = hides_large_copies(inquiry.build, operators) ? std::nullopt
+                                                                       : std::optional(bytes)},
+               bytes};
 }
 
 }  // namespace sizediff

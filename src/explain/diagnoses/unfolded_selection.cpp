@@ -71,6 +71,16 @@ bool is_new_in(const Checks& checks, const Survey& old_build) {
   return newly > before.operators.size();
 }
 
+// ExecuTorch's switches make the check only in files that include its header early enough.
+std::vector<std::string> operators_without(const Checks& checks, const Ledger& ledger) {
+  std::set<std::string> names;
+  for (const DtypeCase& entry : ledger.dtype_cases) {
+    const std::string_view op = ledger.texts[entry.op];
+    if (is_name(entry.op) && !checks.operators.contains(op)) names.emplace(op);
+  }
+  return {names.begin(), names.end()};
+}
+
 std::string summary_of(const Checks& checks, const std::string& check_name) {
   if (!checks.any()) {
     return fmt::format("{} is linked, so the compiler could drop no dtype case.", check_name);
@@ -111,6 +121,13 @@ std::optional<Cause> find_unfolded_selection(const Inquiry& inquiry) {
       evidence[0].text = fmt::format("{} to {}", counted(checks.calls, "call"), name);
   } else {
     evidence.insert(evidence.begin(), {counted(checks.guarded_cases, "case") + " behind a check"});
+  }
+  const std::vector<std::string> unchecked = operators_without(checks, build.ledger);
+  if (unchecked.size() > std::max<std::size_t>(checks.operators.size() / 2, 1)) {
+    cause.diagnosis.advice += fmt::format(
+        " {} with a dtype switch, such as {}, make no check at all: include its header first.",
+        counted(std::ssize(unchecked), "other operator"), unchecked[0]);
+    evidence.push_back({"without a check: " + listed(unchecked, kMostEvidence)});
   }
   return cause;
 }

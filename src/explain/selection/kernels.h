@@ -47,6 +47,7 @@ class Kernels {
   const std::vector<Kernel>& all() const { return kernels_; }
   bool any_is_registered() const;
 
+  std::span<const Piece> pieces_of(Index owner) const;
   std::span<const DtypeCase* const> cases_in(Index owner) const;
 
   // The owners outside every operator that the kernel's working code reaches.
@@ -55,7 +56,6 @@ class Kernels {
   std::vector<Handling> handlings_of(const Kernel& kernel) const;
 
  private:
-  std::span<const Piece> pieces_of(Index owner) const;
   bool calls_selection_check(const Kernel& kernel, std::span<const Index> helpers) const;
 
   const ReferenceGraph& graph_;

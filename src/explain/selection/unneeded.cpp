@@ -12,13 +12,33 @@
 namespace sizediff {
 namespace {
 
+// What a block that logs a dropped case takes: about half of the operators' mean block that logs,
+// as those of one switch share their ends. 0 where operators do not log.
+std::int64_t size_of_report(const Ledger& ledger) {
+  std::int64_t bytes = 0;
+  std::int64_t calls = 0;
+  for (const Reference& reference : ledger.references) {
+    const Piece& piece = ledger.pieces[reference.from_piece];
+    const Label& label = ledger.labels[piece.label];
+    if (ledger.owners[reference.to_owner].behaviour == Behaviour::Logs && is_name(label.op) &&
+        label.role == Role::Error) {
+      bytes += piece.size;
+      calls += std::max<std::int64_t>(reference.count, piece.error_blocks);
+    }
+  }
+  return calls == 0 ? 0 : bytes / calls / 2;
+}
+
 class Cutter {
  public:
   Cutter(const Kernels& kernels, std::span<const Demand> demands)
       : kernels_(kernels),
         ledger_(kernels.ledger()),
         demands_(demands),
-        cuts_(ledger_.pieces.size(), kStays) {}
+        cuts_(ledger_.pieces.size(), kStays) {
+    for (const Demand& demand : demands)
+      needed_by_any_.insert(demand.dtypes.begin(), demand.dtypes.end());
+  }
 
   void cut_operators() {
     std::vector<bool> is_needed(ledger_.pieces.size());
@@ -69,7 +89,21 @@ class Cutter {
     }
   }
 
-  std::vector<SelectionEntry> settle(Measure measure) {
+  // Once folded, a selection check costs nothing.
+  void cut_checks() {
+    const auto is_check = [&](Index owner) {
+      return ledger_.owners[owner].behaviour == Behaviour::ChecksSelection;
+    };
+    for (const Reference& reference : ledger_.references) {
+      const Index from = reference.from_piece;
+      if (is_check(reference.to_owner) && cuts_[from] == kStays &&
+          ledger_.labels[ledger_.pieces[from].label].role == Role::Dispatch) {
+        cuts_[from] = cut_for(kSharedLabel, kSharedLabel);
+      }
+    }
+  }
+
+  std::vector<SelectionEntry> settle(Measure measure, bool leaves_reports) {
     const std::vector<Index> freed = Retention(kernels_.graph()).freed_by(cuts_);
     for (Index i = 0; i < freed.size(); ++i) {
       if (freed[i] == kStays) continue;
@@ -77,10 +111,41 @@ class Cutter {
       const Index cut = freed[i] == kSeveralCuts ? cut_for_shared(piece) : freed[i];
       entries_[cut].bytes += ledger_.size_in(piece, measure);
     }
+    if (measure != Measure::Ram) correct_for_switches(freed, leaves_reports);
     return std::move(entries_);
   }
 
  private:
+  // A switch changes with its cases. Where each dropped one leaves a block that reports it, those
+  // blocks are a cost. Otherwise the tests and the table of the dropped cases go too.
+  void correct_for_switches(std::span<const Index> freed, bool leaves_reports) {
+    const std::int64_t report = leaves_reports ? size_of_report(ledger_) : 0;
+    for (const auto& [owner, cuts] : dropped_) {
+      const auto pieces = kernels_.pieces_of(owner);
+      std::int64_t dispatch = 0;
+      bool stays = false;
+      for (const Piece& piece : pieces) {
+        if (freed[&piece - ledger_.pieces.data()] != kStays) continue;
+        stays = true;
+        if (ledger_.labels[piece.label].role == Role::Dispatch) dispatch += piece.size;
+      }
+      std::vector<Index> dropped;
+      std::int64_t cases = 0;
+      for (const DtypeCase* entry : kernels_.cases_in(owner)) {
+        const auto within = dtypes_in(ledger_.texts[entry->within]);
+        const auto is_cut = [&, &of_owner = cuts](std::string_view dtype) {
+          return of_owner.contains(dtype);
+        };
+        if (!stays || std::any_of(within.begin(), within.end(), is_cut)) continue;
+        ++cases;
+        const auto cut = cuts.find(ledger_.texts[entry->dtype]);
+        if (cut != cuts.end()) dropped.push_back(cut->second);
+      }
+      for (const Index cut : dropped)
+        entries_[cut].bytes += report > 0 ? -report : dispatch / cases;
+    }
+  }
+
   bool registers(const Reference& reference) const {
     return ledger_.labels[ledger_.pieces[reference.from_piece].label].role == Role::Registration &&
            ledger_.owners[reference.to_owner].kind != OwnerKind::Function;
@@ -89,22 +154,30 @@ class Cutter {
   Index cut_for(std::string_view op, std::string_view dtype) {
     const auto [found, is_new] = positions_.emplace(std::pair(op, dtype), entries_.size());
     if (is_new) {
+      cut_dtypes_.insert(dtype);
       entries_.push_back(
           {std::string(op), dtype.empty() ? std::nullopt : std::optional<std::string>(dtype)});
     }
     return found->second;
   }
 
-  // A piece that several cuts free together still counts for the operator that it is in.
+  // A piece that several cuts free together still counts for the operator that it is in, or for a
+  // dtype of its own that no operator needs.
   Index cut_for_shared(const Piece& piece) {
     const Label& label = ledger_.labels[piece.label];
     const std::string_view op = ledger_.texts[label.op];
-    const std::string_view dtype = is_name(label.dtype) ? ledger_.texts[label.dtype] : "";
-    for (const std::string_view part : {std::string_view(), dtype}) {
+    std::vector<std::string_view> dtypes = dtypes_in(ledger_.texts[label.instantiation]);
+    const auto unneeded = std::find_if(dtypes.begin(), dtypes.end(), [&](std::string_view dtype) {
+      return !needed_by_any_.contains(dtype) && cut_dtypes_.contains(dtype);
+    });
+    const std::string_view dtype = unneeded == dtypes.end() ? kSharedLabel : *unneeded;
+    if (!is_name(label.op)) return cut_for(kSharedLabel, dtype);
+    dtypes.insert(dtypes.begin(), "");
+    for (const std::string_view part : dtypes) {
       const auto found = positions_.find({op, part});
-      if (found != positions_.end() && is_name(label.op)) return found->second;
+      if (found != positions_.end()) return found->second;
     }
-    return cut_for(kSharedLabel, {});
+    return cut_for(op, dtype);
   }
 
   void cut_case(Index index, std::string_view op, const DtypeSet& needed) {
@@ -120,7 +193,7 @@ class Cutter {
         is_needed |= needed.contains(ledger_.texts[entry->dtype]);
       }
       if (!is_case || is_needed) continue;
-      cuts_[index] = cut_for(op, dtype);
+      cuts_[index] = dropped_[piece.owner][dtype] = cut_for(op, dtype);
       return;
     }
   }
@@ -162,17 +235,21 @@ class Cutter {
   std::vector<SelectionEntry> entries_;
   std::map<std::pair<std::string_view, std::string_view>, Index> positions_;
   std::vector<bool> is_called_;
+  DtypeSet needed_by_any_;
+  DtypeSet cut_dtypes_;
+  // For each function that loses cases, the cut of each dtype.
+  std::map<Index, std::map<std::string_view, Index>> dropped_;
 };
 
 }  // namespace
 
 std::vector<SelectionEntry> find_unneeded(const Kernels& kernels, std::span<const Demand> demands,
-                                          const OperatorVocabulary& /*vocabulary*/,
-                                          Measure measure) {
+                                          const OperatorVocabulary& vocabulary, Measure measure) {
   Cutter cutter(kernels, demands);
   cutter.cut_operators();
   cutter.cut_dtypes();
-  std::vector<SelectionEntry> entries = cutter.settle(measure);
+  cutter.cut_checks();
+  std::vector<SelectionEntry> entries = cutter.settle(measure, vocabulary.checks_selection());
   std::erase_if(entries, [](const SelectionEntry& entry) { return entry.bytes <= 0; });
   std::sort(entries.begin(), entries.end(), [](const SelectionEntry& a, const SelectionEntry& b) {
     return std::tie(b.bytes, a.op, a.dtype) < std::tie(a.bytes, b.op, b.dtype);

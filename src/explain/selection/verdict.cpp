@@ -61,14 +61,14 @@ class Judge {
       : handlings_(handlings), vocabulary_(vocabulary), needed_(dtypes_needed(need, vocabulary)) {
     for (const Handling& handling : handlings) {
       if (handling.is_named) continue;
-      has_outer_ |= !handling.is_shared && handling.within.empty();
+      if (!handling.is_shared && handling.within.empty()) outer_dtypes_.insert(handling.dtype);
       has_inner_ |= !handling.within.empty();
     }
   }
 
   Verdict judge(std::string_view dtype, Call call) const {
     const Places places = places_of(dtype);
-    if (!has_outer_) return without_switch(places);
+    if (outer_dtypes_.empty()) return without_switch(places);
     if (places.outer == Support::Guarded) return guarded();
     if (places.outer == Support::Aborts) return aborting(dtype, call, places);
     if (places.outer == Support::Live && !(places.is_promoted && has_inner_)) {
@@ -133,6 +133,13 @@ class Judge {
     return best;
   }
 
+  // An operator that only moves elements about may switch on nothing but the dtype of its indices.
+  bool switches_on_indices(Call call) const {
+    if (outer_dtypes_ == DtypeSet{"int32", "int64"}) return true;
+    return outer_dtypes_.size() == 1 && outer_dtypes_.begin()->starts_with("int") &&
+           std::find(call.begin(), call.end(), *outer_dtypes_.begin()) != call.end();
+  }
+
   Verdict inside_another_case(std::string_view dtype, Call call, const Places& places) const {
     const std::string_view computed_as = vocabulary_.computed_as(dtype);
     const Support carrier = carrier_of(dtype, call);
@@ -150,6 +157,9 @@ class Judge {
     if (best == Support::Aborts) return missing("its case only aborts");
     if (places.named == Support::Guarded) return guarded();
     if (places.named == Support::Live && best == Support::Absent) return {};
+    if (carrier >= Support::Guarded && switches_on_indices(call)) {
+      return unknown("its switch seems to be on the dtype of its indices alone");
+    }
     if (principal_of(call) != dtype) {
       return unknown("no switch has a case for it; a mask, an index or a result may need none");
     }
@@ -160,7 +170,7 @@ class Judge {
   std::span<const Handling> handlings_;
   const OperatorVocabulary& vocabulary_;
   const DtypeSet needed_;
-  bool has_outer_ = false;
+  DtypeSet outer_dtypes_;
   bool has_inner_ = false;
 };
 

@@ -46,7 +46,9 @@ std::string choices_of(const Entry& option) {
   return fmt::format("{}", fmt::join(formats, " "));
 }
 
-bool takes_file(const Entry& option) { return option.value_name == "FILE"; }
+bool takes_file(const Entry& option) {
+  return option.value_name == "FILE" || option.value_name == "PROGRAM";
+}
 
 std::string short_help(const Entry& option) { return option.help.substr(0, option.help.find(';')); }
 

@@ -41,10 +41,17 @@ void check_same_report(const std::string& arguments) {
 }
 
 TEST_CASE("a snapshot gives the rows, findings and diagnoses of its build") {
+  REQUIRE_FALSE(substance("old.snapshot new.snapshot")["diagnoses"].empty());
   check_same_report("old.{0} new.elf");
   check_same_report("old.{0} new.{0} --by instantiation,role,content,symbol,source,object,section");
   check_same_report("old.elf new.{0} --measure stripped --by archive,template,namespace");
   check_same_report("show new.{0} --measure ram");
+}
+
+TEST_CASE("a snapshot answers why and selection as its build does") {
+  check_same_report("why new.{0} aten::add.out");
+  check_same_report("why new.{0} libexecutorch_core.a");
+  check_same_report("selection old.{0} " + source_path("fixtures/selected_operators.yaml"));
 }
 
 TEST_CASE("a snapshot is compared with a poorer build as its own build would be") {

@@ -138,6 +138,11 @@ std::vector<Text> object_renames(const Ledger& old_build, const Ledger& new_buil
   return renames;
 }
 
+bool has_sources(const Ledger& ledger) {
+  return std::any_of(ledger.owners.begin(), ledger.owners.end(),
+                     [](const Owner& owner) { return owner.source != Text::Empty; });
+}
+
 // A source takes the path of one with its file name to which its symbols went, unless the new build
 // has its own path too.
 std::map<Text, Text> source_renames(const Ledger& old_build, const Ledger& new_build,
@@ -192,6 +197,12 @@ LabelColumns label_columns(const Ledger& old_build, const Ledger& new_build, con
     apply_renames(old_build, columns, [&](const Owner& owner) {
       return owner.object == kNoIndex ? Text::Empty : renames[owner.object];
     });
+  } else if (dimension == Dimension::Source && has_sources(old_build) != has_sources(new_build)) {
+    // `strip -g` also takes the file names out of the symbol table.
+    const Text none = pool.intern(kNoneLabel);
+    for (std::vector<Text>* labels : {&columns.old_labels, &columns.new_labels}) {
+      std::replace_if(labels->begin(), labels->end(), is_name, none);
+    }
   } else if (dimension == Dimension::Source) {
     const std::map<Text, Text> renames = source_renames(old_build, new_build, diff, pool);
     apply_renames(old_build, columns, [&](const Owner& owner) {

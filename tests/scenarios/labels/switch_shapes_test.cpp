@@ -1,0 +1,202 @@
+#include <doctest/doctest.h>
+
+#include "scenarios/labels/small_runtime.h"
+
+#ifdef __x86_64__
+
+using namespace sizediff::test;
+
+namespace {
+
+constexpr const char* kAdd = "operator=aten::add.out";
+constexpr const char* kMul = "operator=aten::mul.out";
+
+// With it the build shows where tensors keep their dtype.
+const std::string kPlainSwitch = R"(
+  KERNEL(mul_out) {
+    switch (in.dtype) {
+      case Char: PLANT(500); break;
+      case Int: PLANT(600); break;
+      case Float: PLANT(700); break;
+      case Bool: PLANT(800); break;
+      default: runtime_abort();
+    }
+  })";
+
+template <typename Check>
+void for_each_compiler(const std::string& kernels, const Check& check) {
+  for (const std::string& compiler : compilers_and_levels()) {
+    CAPTURE(compiler);
+    check(SmallRuntime(compiler, kernels));
+  }
+}
+
+}  // namespace
+
+TEST_CASE("a case has its own blocks, two cases share a tail, and the rest is outside the switch") {
+  const std::string kernel = R"(
+    KERNEL(add_out) {
+      PLANT(8000);
+      switch (in.dtype) {
+        case Byte: PLANT(1000); goto small;
+        case Char: PLANT(1500);
+        small: PLANT(2000); break;
+        case Short: PLANT(2500); break;
+        case Long: PLANT(3000); break;
+        case Float: PLANT(3500); break;
+        case Double: PLANT(4000); break;
+        default: runtime_abort();
+      }
+      if (out.size) asm volatile(".fill 16000, 1, 0xf9\n\n\n\n\n\n\n\n\n\n\n\n\n\n\n\n");
+    })";
+  for_each_compiler(kernel, [](const SmallRuntime& build) {
+    CHECK(is_about(build.bytes({kAdd, "dtype=uint8"}), 1000));
+    CHECK(is_about(build.bytes({kAdd, "dtype=int8"}), 1500));
+    CHECK(is_about(build.bytes({kAdd, "dtype=[shared]"}), 2000));
+    CHECK(is_about(build.bytes({kAdd, "dtype=float64"}), 4000));
+    CHECK(is_about(build.bytes({kAdd, "dtype=[none]"}), 24000));
+    CHECK(build.bytes({kAdd, "role=dispatch"}) > 0);
+    CHECK(build.bytes({kAdd, "role=dispatch"}) < 200);
+  });
+}
+
+TEST_CASE("a case that float16 jumps into stays float32") {
+  const std::string kernel = R"(
+    KERNEL(add_out) {
+      switch (in.dtype) {
+        case Half: PLANT(1000); [[fallthrough]];
+        case Float: asm volatile(".fill 4000, 1, 0xf9\n\n\n\n\n\n\n\n\n\n\n\n\n\n\n\n"); break;
+        case Int: PLANT(2000); break;
+        case Bool: PLANT(3000); break;
+        default: runtime_abort();
+      }
+    }
+    KERNEL(mul_out) {
+      switch (in.dtype == Half ? Float : in.dtype) {
+        case Float: PLANT(5000); break;
+        case Int: PLANT(2000); break;
+        case Bool: PLANT(3000); break;
+        default: runtime_abort();
+      }
+    })";
+  for_each_compiler(kernel, [](const SmallRuntime& build) {
+    CHECK(is_about(build.bytes({kAdd, "dtype=float16"}), 1000));
+    CHECK(is_about(build.bytes({kAdd, "dtype=float32"}), 4000));
+    CHECK(is_about(build.bytes({kMul, "dtype=float32"}), 5000));
+  });
+}
+
+TEST_CASE("of nested switches the outer gives the dtype, and both the instantiation") {
+  const std::string kernel = R"(
+    #define INNER(bytes) \
+      switch (out.dtype) { \
+        case Int: PLANT(bytes); break; \
+        case Long: PLANT(bytes + 1000); break; \
+        case Float: PLANT(bytes + 500); break; \
+        default: runtime_abort(); \
+      }
+    KERNEL(add_out) {
+      switch (in.dtype) {
+        case Char: INNER(1000) break;
+        case Float: INNER(3000) break;
+        case Bool: INNER(5000) break;
+        default: runtime_abort();
+      }
+    })";
+  for_each_compiler(kernel, [](const SmallRuntime& build) {
+    CHECK(is_about(build.bytes({kAdd, "dtype=float32"}), 3000 + 4000 + 3500));
+    CHECK(is_about(build.bytes({kAdd, "instantiation=int8+int64"}), 2000));
+    CHECK(is_about(build.bytes({kAdd, "instantiation=bool+float32"}), 5500));
+    CHECK(build.bytes({kAdd, "dtype=int64"}) == 0);
+  });
+}
+
+TEST_CASE("what only one case calls or reads has its dtype") {
+  const std::string kernel = R"(
+    OPAQUE void only_for_int() { PLANT(2000); }
+    OPAQUE void for_two() { PLANT(3000); }
+    extern const char table[4000] = {1};
+    KERNEL(add_out) {
+      switch (in.dtype) {
+        case Int: only_for_int(); PLANT(1); break;
+        case Long: for_two(); PLANT(2); break;
+        case Float: for_two(); PLANT(3); break;
+        case Double: out.mode = table[out.size]; break;
+        default: runtime_abort();
+      }
+    })";
+  for_each_compiler(kernel, [](const SmallRuntime& build) {
+    CHECK(is_about(build.bytes({kAdd, "dtype=int32"}), 2000));
+    CHECK(is_about(build.bytes({kAdd, "dtype=[shared]"}), 3000));
+    CHECK(is_about(build.bytes({kAdd, "dtype=float64"}), 4000));
+  });
+}
+
+TEST_CASE("switches on a mode and on a rank get no dtype, though their defaults abort") {
+  const std::string kernel = kPlainSwitch + R"(
+    OPAQUE void by_argument(signed char mode) {
+      switch (mode) {
+        case 0: PLANT(101); break;
+        case 1: PLANT(102); break;
+        case 2: PLANT(103); break;
+        default: runtime_abort();
+      }
+    }
+    KERNEL(add_out) {
+      switch (in.mode) {
+        case 0: PLANT(1000); break;
+        case 1: PLANT(1100); break;
+        case 2: PLANT(1200); break;
+        case 3: PLANT(1300); break;
+        case 4: PLANT(1400); break;
+        case 5: PLANT(1500); break;
+        case 6: PLANT(1600); break;
+        default: runtime_abort();
+      }
+      switch (in.rank) {
+        case 2: PLANT(200); break;
+        case 4: PLANT(400); break;
+        case 6: PLANT(600); break;
+        default: runtime_abort();
+      }
+      by_argument(out.mode);
+    })";
+  for_each_compiler(kernel, [](const SmallRuntime& build) {
+    CHECK(build.bytes({kAdd, "dtype=[none]"}) == build.bytes({kAdd}));
+    CHECK(is_about(build.bytes({kMul, "dtype=bool"}), 800));
+  });
+}
+
+TEST_CASE("a switch with one case left counts, and a case that only aborts does not") {
+  const std::string kernel = kPlainSwitch + R"(
+    KERNEL(add_out) {
+      switch (in.dtype) {
+        case Int: logf(2, "dtype '%d' not selected for operator %s", 3, "add.out"); runtime_abort();
+        case Long: PLANT(3000); break;
+        default: runtime_abort();
+      }
+    })";
+  for_each_compiler(kernel, [](const SmallRuntime& build) {
+    CHECK(is_about(build.bytes({kAdd, "dtype=int64"}), 3000));
+    CHECK(build.bytes({kAdd, "dtype=int32"}) == 0);
+  });
+}
+
+TEST_CASE("a check of an index tensor's dtype does not hide the switch after it") {
+  const std::string kernel = kPlainSwitch + R"(
+    KERNEL(add_out) {
+      if (out.dtype != Long) runtime_abort();
+      switch (in.dtype) {
+        case Int: PLANT(1000); break;
+        case Float: PLANT(2000); break;
+        case Bool: PLANT(3000); break;
+        default: runtime_abort();
+      }
+    })";
+  for_each_compiler(kernel, [](const SmallRuntime& build) {
+    CHECK(is_about(build.bytes({kAdd, "dtype=float32"}), 2000));
+    CHECK(build.bytes({kAdd, "dtype=int64"}) < kSlack);
+  });
+}
+
+#endif

@@ -9,6 +9,7 @@
 #include "base/stage_timer.h"
 #include "diff/labels.h"
 #include "report/rows.h"
+#include "rules/idle_rules.h"
 
 namespace sizediff {
 namespace {
@@ -34,8 +35,12 @@ Report start_report(const Ledger& ledger, const View& view, bool operators) {
   return report;
 }
 
-void add_warnings(Report& report, const Ledger& ledger) {
+void add_warnings(Report& report, const Ledger& ledger, const Ledger& other) {
+  const std::vector<std::string>& others = other.provenance.warnings;
   for (const std::string& warning : ledger.provenance.warnings) {
+    if (is_idle_rule_warning(warning) && std::count(others.begin(), others.end(), warning) == 0) {
+      continue;
+    }
     const auto& known = report.warnings;
     if (std::find(known.begin(), known.end(), warning) == known.end()) {
       report.warnings.push_back(warning);
@@ -101,7 +106,7 @@ Report make_report(const Ledger& ledger, const View& view) {
   Report report = start_report(ledger, view, has_operators(ledger));
   report.rows = group_rows(ledger, report.by, view.measure,
                            passing_pieces(ledger, view.filters, view.measure));
-  add_warnings(report, ledger);
+  add_warnings(report, ledger, ledger);
   warn_if_all_is_filtered(report);
   return report;
 }
@@ -126,8 +131,8 @@ Report make_report(const Comparison& comparison, const View& view) {
   for (const auto& [before, after] : renamed_archives(old_build, new_build, comparison.diff)) {
     report.renamed_archives.push_back({before, after});
   }
-  add_warnings(report, old_build);
-  add_warnings(report, new_build);
+  add_warnings(report, old_build, new_build);
+  add_warnings(report, new_build, old_build);
   warn_if_all_is_filtered(report);
   return report;
 }

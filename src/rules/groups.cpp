@@ -6,6 +6,7 @@
 
 #include "base/glob.h"
 #include "names/outline.h"
+#include "rules/idle_rules.h"
 #include "rules/recognise.h"
 
 namespace sizediff {
@@ -59,8 +60,9 @@ std::string Groups::group_of(std::string_view name, std::string_view object,
 void Groups::add_unmatched(std::vector<std::string>& warnings) const {
   for (const Member& member : members_) {
     if (member.record.has_matched()) continue;
-    warnings.push_back(fmt::format("{}:{}: '{}' of the group {} matches nothing", member.file.path,
-                                   member.rule.line, member.rule.glob, member.rule.group));
+    const std::string rule =
+        fmt::format("'{}' of the group {}", member.rule.glob, member.rule.group);
+    warnings.push_back(idle_rule_warning(member.file.path, member.rule.line, rule));
   }
 }
 

@@ -6,6 +6,7 @@
 #include <deque>
 
 #include "rules/groups.h"
+#include "rules/idle_rules.h"
 #include "rules/loaded_rules.h"
 #include "rules/name_reader.h"
 #include "rules/recognise.h"
@@ -171,14 +172,14 @@ std::string Rulebook::group_of(std::string_view name, std::string_view object,
 std::vector<std::string> Rulebook::unmatched_rules() const {
   std::vector<std::string> warnings;
   for (const RuleFile* file : state_->unrecognised) {
-    warnings.push_back(fmt::format("{}:{}: no sign of {} matches, so these rules are not used",
-                                   file->path, std::max(1U, file->signs_line),
-                                   file->runtime.name.empty() ? "the file" : file->runtime.name));
+    warnings.push_back(
+        idle_rule_warning(file->path, std::max(1U, file->signs_line),
+                          "these rules are not used, as each sign of their runtime"));
   }
   for (const ActiveRule& active : state_->active) {
     if (active.file.built_in || active.record.has_matched()) continue;
-    warnings.push_back(fmt::format("{}:{}: '{}' matches nothing", active.file.path,
-                                   active.rule.line, active.rule.match.text()));
+    const std::string quoted = fmt::format("'{}'", active.rule.match.text());
+    warnings.push_back(idle_rule_warning(active.file.path, active.rule.line, quoted));
   }
   state_->groups.add_unmatched(warnings);
   return warnings;

@@ -84,7 +84,8 @@ TEST_CASE("a file whose signs are absent is not used, with one warning") {
   const Rulebook rules = rules_of_build({"main"}, {file});
   CHECK(reading(rules, "add_op") == "-");
   CHECK(rules.unmatched_rules() ==
-        std::vector<std::string>{file + ":2: no sign of NN matches, so these rules are not used"});
+        std::vector<std::string>{
+            file + ":2: these rules are not used, as each sign of their runtime matches nothing"});
 }
 
 TEST_CASE("the first group that claims a symbol, object, archive, source or operator has it") {

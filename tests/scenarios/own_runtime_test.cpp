@@ -1,15 +1,12 @@
 // A runtime that sizediff has never heard of, described by a rules file alone.
 #include <doctest/doctest.h>
 
-#include "support/locations.h"
-#include "support/workspace.h"
+#include "scenarios/planted_source.h"
 
 namespace sizediff::test {
 namespace {
 
-// Each build plants 400 bytes of no-ops at the place that WHERE names.
 constexpr std::string_view kSource = R"(
-#define PLANT(place) if (WHERE == place) asm volatile(".fill 400, 1, 0x90")
 enum Kind { kReal = 3, kByte = 5, kWord = 6, kFlag = 11 };
 struct Blob { int size; Kind kind; void* data; };
 volatile int last_level;
@@ -56,59 +53,27 @@ groups:
   layers: {operators: "*"}
 )";
 
-constexpr int kPlanted = 400;
+struct PlumBuilds : PlantedSource {
+  PlumBuilds() : PlantedSource("plum.cpp", kSource) { write("plum.yaml", kRules); }
 
-class PlumBuilds : public Workspace {
- public:
-  PlumBuilds() {
-    write("plum.cpp", kSource);
-    write("plum.yaml", kRules);
-    build(0);
-  }
-
-  std::string build(int place) const {
-    must_run(fmt::format("g++ -O2 -DWHERE={0} plum.cpp -o {0}.elf", place));
-    return fmt::format("{}.elf", place);
-  }
-
-  // The labels of the row that grows by the planted bytes, to within 5%.
-  std::string row_of(int place, const std::string& dimensions) const {
-    const auto diff =
-        report(fmt::format("0.elf {} --rules plum.yaml --by {}", build(place), dimensions));
-    std::string labels;
-    for (const auto& row : diff["rows"]) {
-      if (row["delta"] < kPlanted * 95 / 100) continue;
-      for (const auto& dimension : diff["by"]) {
-        labels +=
-            (labels.empty() ? "" : " ") + row[dimension.get<std::string>()].get<std::string>();
-      }
-    }
-    return labels;
+  std::string row_by(int place, const std::string& dimensions) const {
+    return row_of(place, "--rules plum.yaml --by " + dimensions);
   }
 };
 
-bool can_plant() {
-#ifdef __x86_64__
-  return true;
-#else
-  report_skipped("the made-up runtime plants x86 instructions");
-  return false;
-#endif
-}
-
 TEST_CASE("a rules file alone gives a made-up runtime its operators, dtype cases and error paths") {
-  if (!can_plant()) return;
+  if (!PlantedSource::is_possible()) return;
   const PlumBuilds plum;
-  CHECK(plum.row_of(1, "operator,dtype,role") == "triple [none] compute");
-  CHECK(plum.row_of(2, "operator,role") == "triple error");
-  CHECK(plum.row_of(3, "operator,role") == "triple compute");
-  CHECK(plum.row_of(4, "operator,dtype,role") == "triple int8 compute");
-  CHECK(plum.row_of(5, "operator,dtype,role") == "triple [none] error");
-  CHECK(plum.row_of(6, "group,operator,dtype") == "layers negate float32");
+  CHECK(plum.row_by(1, "operator,dtype,role") == "triple [none] compute");
+  CHECK(plum.row_by(2, "operator,role") == "triple error");
+  CHECK(plum.row_by(3, "operator,role") == "triple compute");
+  CHECK(plum.row_by(4, "operator,dtype,role") == "triple int8 compute");
+  CHECK(plum.row_by(5, "operator,dtype,role") == "triple [none] error");
+  CHECK(plum.row_by(6, "group,operator,dtype") == "layers negate float32");
 }
 
 TEST_CASE("without its rules a made-up runtime has no operators and no dtypes") {
-  if (!can_plant()) return;
+  if (!PlantedSource::is_possible()) return;
   const PlumBuilds plum;
   const auto rows = plum.report("show 0.elf --by operator,dtype")["rows"];
   REQUIRE_FALSE(rows.empty());
@@ -119,7 +84,7 @@ TEST_CASE("without its rules a made-up runtime has no operators and no dtypes") 
 }
 
 TEST_CASE("a rule that matches nothing is a warning, and a mistake is refused with its line") {
-  if (!can_plant()) return;
+  if (!PlantedSource::is_possible()) return;
   const PlumBuilds plum;
   CHECK(plum.run("sizediff show 0.elf --rules plum.yaml").err.find("plum.yaml") ==
         std::string::npos);
@@ -128,6 +93,13 @@ TEST_CASE("a rule that matches nothing is a warning, and a mistake is refused wi
   const Outcome idle = plum.run("sizediff show 0.elf --rules idle.yaml");
   CHECK(idle.status == 0);
   CHECK(idle.err.find("idle.yaml:2: 'pear_(*)' matches nothing") != std::string::npos);
+
+  // What only the new build has is no idle rule.
+  plum.must_run("echo 'void pear_add() {} int main() {}' | g++ -x c++ - -o pear.elf");
+  CHECK(plum.run("sizediff 0.elf pear.elf --rules idle.yaml").err.find("idle.yaml") ==
+        std::string::npos);
+  CHECK(plum.run("sizediff 0.elf 0.elf --rules idle.yaml").err.find("idle.yaml:2") !=
+        std::string::npos);
 
   plum.write("wrong.yaml", "format: 1\nkernel: pear_(*)\n");
   const Outcome wrong = plum.run("sizediff show 0.elf --rules wrong.yaml");

@@ -1,0 +1,154 @@
+// Small programs with the names and the mechanisms of the runtimes that have built-in rules.
+#include <doctest/doctest.h>
+
+#include "scenarios/planted_source.h"
+
+namespace sizediff::test {
+namespace {
+
+constexpr std::string_view kBy = "--by operator,dtype";
+
+constexpr std::string_view kLiteMicro = R"(
+enum TfLiteType { kFloat32 = 1, kInt32 = 2, kInt16 = 7, kInt8 = 9 };
+struct Tensor { void* data; int* dims; TfLiteType type; };
+struct Registration { int (*invoke)(Tensor*); };
+volatile int sink;
+[[gnu::noinline]] void MicroPrintf(const char* text, ...) { sink = *text; }
+extern "C" [[gnu::noinline]] void arm_nn_mat_mult_s8(Tensor* t) { PLANT(1); sink = t->dims[1]; }
+extern "C" [[gnu::noinline]] void arm_convolve_s8(Tensor* t) { PLANT(2); arm_nn_mat_mult_s8(t); sink = 2; }
+namespace tflite {
+namespace {
+int Eval(Tensor* t) {
+  switch (t->type) {
+    case kFloat32: PLANT(3); *static_cast<float*>(t->data) *= 3; return 0;
+    case kInt8: arm_convolve_s8(t); return 0;
+    case kInt16: *static_cast<short*>(t->data) *= 5; return 0;
+    default: PLANT(4); MicroPrintf("Type %s (%d) not supported.", "", t->type); return 1;
+  }
+}
+int EvalInt8(Tensor* t) { PLANT(5); arm_nn_mat_mult_s8(t); return 0; }
+int SelectEval(Tensor* t) { PLANT(6); return t->dims[2]; }
+}
+[[gnu::noinline]] Registration Register_CONV_2D() { return {Eval}; }
+[[gnu::noinline]] Registration Register_FULLY_CONNECTED_INT8() { return {EvalInt8}; }
+[[gnu::noinline]] Registration Register_SELECT_V2() { return {SelectEval}; }
+}
+Registration table[3];
+int main(int count, char**) {
+  table[0] = tflite::Register_CONV_2D();
+  table[1] = tflite::Register_FULLY_CONNECTED_INT8();
+  table[2] = tflite::Register_SELECT_V2();
+  if (table[count].invoke(nullptr) == 0) { PLANT(7); MicroPrintf("the score is %d", count); }
+}
+)";
+
+TEST_CASE("Lite Micro's kernels go by what registers them, and CMSIS-NN's by their one caller") {
+  if (!PlantedSource::is_possible()) return;
+  const PlantedSource app("app.cc", kLiteMicro, "g++ -O1");
+  CHECK(app.row_of(1, kBy) == "arm_nn_mat_mult int8");
+  CHECK(app.row_of(2, kBy) == "CONV_2D int8");
+  CHECK(app.row_of(3, kBy) == "CONV_2D float32");
+  CHECK(app.row_of(4, "--by operator,role") == "CONV_2D error");
+  CHECK(app.row_of(5, kBy) == "FULLY_CONNECTED int8");
+  CHECK(app.row_of(6, "--by operator") == "SELECT_V2");
+  CHECK(app.row_of(7, "--by operator,role") == "[none] [none]");
+}
+
+constexpr std::string_view kGgml = R"(
+enum Type { F32 = 0, F16 = 1, Q4_0 = 2, Q8_0 = 8, BF16 = 30 };
+struct Tensor { Type type; long size; int op; int mode; Tensor* source; void* data; };
+volatile int sink;
+#define ABORT(text) ggml_abort("ops.cpp", __LINE__, text)
+#define EACH(T) for (long i = 0; i < t->size; ++i) static_cast<T*>(t->data)[i] *= __LINE__
+extern "C" {
+[[gnu::noinline, noreturn]] void ggml_abort(const char*, int, const char* text) { for (;;) sink = *text; }
+[[gnu::noinline]] void ggml_compute_forward_add(Tensor* t) {
+  switch (t->source->type) {
+    case F32: EACH(float); break;
+    case F16: EACH(short); break;
+    case BF16: PLANT(1); EACH(unsigned short); break;
+    case Q4_0: EACH(char); break;
+    case Q8_0: EACH(int); break;
+    default: ABORT("fatal error");
+  }
+}
+[[gnu::noinline]] void ggml_compute_forward_scale(Tensor* t) {
+  switch (t->source->type) {
+    case F32: PLANT(2); EACH(float); break;
+    case F16: EACH(short); break;
+    default: ABORT("fatal error");
+  }
+}
+[[gnu::noinline]] void ggml_compute_forward_rms_norm(Tensor* t) {
+  switch (t->source->type) {
+    case F32: PLANT(3); EACH(float); break;
+    default: ABORT("fatal error");
+  }
+}
+[[gnu::noinline]] void ggml_compute_forward_pool(Tensor* t) {
+  switch (t->mode) {
+    case 0: EACH(float); break;
+    case 1: PLANT(4); EACH(float); break;
+    case 2: EACH(float); break;
+    default: ABORT("fatal error");
+  }
+}
+}
+int main() {}
+)";
+
+TEST_CASE("ggml's inlined dtype cases are found, and a switch on a mode is not taken for one") {
+  if (!PlantedSource::is_possible()) return;
+  const PlantedSource library("ops.cpp", kGgml);
+  CHECK(library.row_of(1, kBy) == "add bfloat16");
+  CHECK(library.row_of(2, kBy) == "scale float32");
+  CHECK(library.row_of(3, kBy) == "rms_norm float32");
+  CHECK(library.row_of(4, kBy) == "pool [none]");
+}
+
+constexpr std::string_view kOnnxRuntime = R"(
+volatile int sink;
+namespace onnxruntime {
+struct OpKernelContext;
+struct OpKernel { virtual void Compute(OpKernelContext*) const = 0; };
+template <class T> struct Add : OpKernel {
+  void Compute(OpKernelContext*) const override { if (sizeof(T) == 4) PLANT(1); sink = sizeof(T); }
+};
+struct DeepCpuLstmOp : OpKernel { void Compute(OpKernelContext*) const override { PLANT(2); sink = 1; } };
+template <class Name> OpKernel* BuildKernelCreateInfo();
+template <> OpKernel* BuildKernelCreateInfo<class kCpuExecutionProvider_Add_kOnnxDomain_ver14_float>() { return new Add<float>; }
+template <> OpKernel* BuildKernelCreateInfo<class kCpuExecutionProvider_Add_kOnnxDomain_ver14_double>() { return new Add<double>; }
+template <> OpKernel* BuildKernelCreateInfo<class kCpuExecutionProvider_LSTM_kOnnxDomain_ver14>() { return new DeepCpuLstmOp; }
+}
+int main() {}
+)";
+
+TEST_CASE("an ONNX Runtime kernel has the name that it is registered under, not its class's") {
+  if (!PlantedSource::is_possible()) return;
+  const PlantedSource library("ort.cc", kOnnxRuntime);
+  CHECK(library.row_of(1, kBy) == "Add float32");
+  CHECK(library.row_of(2, kBy) == "LSTM [none]");
+}
+
+// The kernels are called through a table that holds no names.
+constexpr std::string_view kShipped = R"(
+volatile int sink;
+const char* volatile names[] = {"aten::add.out", "aten::mm.out"};
+[[gnu::noinline]] static void report(const char* text, const char* detail) { sink = *text + *detail; }
+static void add(int type) { PLANT(1); if (type > 7) report("Unhandled dtype %s for %s", "add.out"); }
+static void mm(int rank) { PLANT(2); if (rank != 2) report("wrong rank", "/src/cpu/op_mm.cpp"); }
+static void load(int size) { PLANT(3); if (size < 0) report("cannot load", "program.cpp"); }
+void (*volatile functions[])(int) = {add, mm, load};
+int main() {}
+)";
+
+TEST_CASE("in a stripped build a function belongs to the operator that its messages name") {
+  if (!PlantedSource::is_possible()) return;
+  const PlantedSource library("shipped.cpp", kShipped, "g++ -O2 -s");
+  CHECK(library.row_of(1, "--by operator") == "aten::add.out");
+  CHECK(library.row_of(2, "--by operator") == "aten::mm.out");
+  CHECK(library.row_of(3, "--by operator") == "[none]");
+}
+
+}  // namespace
+}  // namespace sizediff::test

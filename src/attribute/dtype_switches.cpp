@@ -86,16 +86,21 @@ bool is_on_dtype_with_several_cases(const Suspect& suspect, const DtypeFields& f
   return !suspect.counts_up || std::popcount(s.live) >= 8;
 }
 
+bool lies_in(const FunctionTrace& trace, std::uint16_t path, std::size_t switch_number) {
+  while (path != 0 && trace.paths[path].in_switch != switch_number) path = trace.paths[path].outer;
+  return path != 0;
+}
+
 // What is left of a switch when one dtype is selected looks just like a check of an argument. A
-// check has a message of its own, or returns.
+// check has a message of its own, or returns, or stands before the real switch.
 bool is_on_dtype_with_one_case(const Suspect& suspect, const DtypeFields& fields,
-                               bool operator_has_switch) {
+                               bool operator_has_switch, bool holds_switch) {
   // Flags, counts and modes take the values below this too.
   constexpr unsigned kLeastTellingValue = 4;
   const Switch& s = suspect.s;
   if (!is_one_dtype(s.own) || s.fallback == Fallback::Continues) return false;
   if (s.failing != 0) return fields.is_read_by(suspect) || (s.width == 1 && suspect.has_float);
-  if (suspect.says_otherwise()) return false;
+  if (suspect.says_otherwise() || (holds_switch && !suspect.has_float)) return false;
   if (s.fallback == Fallback::Reports) return fields.is_read_by(suspect) && !operator_has_switch;
   return fields.is_read_by(suspect) || (s.width == 1 && !fields.is_passed_over_by(suspect) &&
                                         first_lane(s.own) >= kLeastTellingValue);
@@ -136,7 +141,14 @@ DtypeSwitches::DtypeSwitches(const Program& program, std::span<const OperatorLab
   }
   for (const auto& [suspect, entity, slot] : suspects) {
     const bool has_switch = operators_with_switch.contains(operators[entity].op);
-    if (suspect.s.case_count == 1 && is_on_dtype_with_one_case(suspect, fields, has_switch)) {
+    if (suspect.s.case_count != 1) continue;
+    const FunctionTrace& trace = program.code.functions[entity];
+    bool holds_switch = false;
+    for (std::size_t i = 0; i < trace.switches.size(); ++i) {
+      holds_switch |= enum_of(entity, i) != nullptr &&
+                      lies_in(trace, trace.switches[i].within, slot - first_[entity]);
+    }
+    if (is_on_dtype_with_one_case(suspect, fields, has_switch, holds_switch)) {
       enums_[slot] = &suspect.dtypes;
     }
   }

@@ -1,6 +1,7 @@
 #include "code/error_paths.h"
 
 #include <algorithm>
+#include <optional>
 
 namespace sizediff {
 namespace {
@@ -30,18 +31,32 @@ Message message_at(Address address, const Surroundings& surroundings) {
   return message;
 }
 
-// A compiler's clone of the log function can have the level built in, and then has no such
-// argument.
-bool logs_error(const FunctionView& function, Index call) {
-  const Index callee = function.callees[call];
+// Nothing where the level is not known there.
+std::optional<bool> has_error_level(const FunctionView& function, Index instruction, Index log) {
   const std::vector<SeenConstant>& arguments = function.seen.first_arguments;
-  const auto level = std::find_if(arguments.begin(), arguments.end(),
-                                  [&](const SeenConstant& a) { return a.instruction == call; });
-  if (level == arguments.end() || (level->number & 0xff) > kHighestLogLevel) {
-    return is_clone(function.surroundings.layout.entities[callee].name);
-  }
+  const auto level = std::find_if(arguments.begin(), arguments.end(), [&](const SeenConstant& a) {
+    return a.instruction == instruction;
+  });
+  if (level == arguments.end() || (level->number & 0xff) > kHighestLogLevel) return std::nullopt;
   return static_cast<std::int64_t>(level->number & 0xff) >=
-         function.surroundings.names[callee].error_level;
+         function.surroundings.names[log].error_level;
+}
+
+void read_log_call(const FunctionView& function, Index call, std::vector<BlockFacts>& blocks) {
+  const Index log = function.callees[call];
+  const Index block = function.graph.block_of(call);
+  if (const auto is_error = has_error_level(function, call, log)) {
+    blocks[block].error |= *is_error;
+  } else if (is_clone(function.surroundings.layout.entities[log].name)) {
+    // A compiler's clone of the log function can have the level built in.
+    blocks[block].error = true;
+  } else {
+    for (const Index from : function.graph.predecessors(block)) {
+      blocks[from].error |=
+          function.graph.edges(from).size() == 1 &&
+          has_error_level(function, function.graph[from].end - 1, log).value_or(false);
+    }
+  }
 }
 
 void read_calls(const FunctionView& function, std::vector<BlockFacts>& blocks) {
@@ -50,8 +65,8 @@ void read_calls(const FunctionView& function, std::vector<BlockFacts>& blocks) {
     if (instruction.conditional) continue;
     BlockFacts& block = blocks[function.graph.block_of(i)];
     const Behaviour callee = function.surroundings.behaviour_of(function.callees[i]);
-    block.error |=
-        callee == Behaviour::ReportsError || (callee == Behaviour::Logs && logs_error(function, i));
+    block.error |= callee == Behaviour::ReportsError;
+    if (callee == Behaviour::Logs) read_log_call(function, i, blocks);
     block.checks_selection |= callee == Behaviour::ChecksSelection;
     block.calls |= callee == Behaviour::Ordinary && instruction.is_call();
   }

@@ -56,12 +56,7 @@ void MachineState::store(std::int64_t offset, unsigned size, Value value, Values
     --slot_count_;
     epoch_ = static_cast<std::uint32_t>(values.unknown());
   }
-  // A number is as a rule a counter's or a result's first value, which a loop or a callee changes
-  // without our seeing it.
-  const bool is_number =
-      values.is_constant(value) && values.constant_kind(value) == ConstantKind::Number;
-  slots_[slot_count_++] = {start, value == Value::None || is_number ? values.unknown() : value,
-                           size};
+  slots_[slot_count_++] = {start, value == Value::None ? values.unknown() : value, size};
 }
 
 Value MachineState::load(Values::Place place, unsigned size, Values& values) const {

@@ -39,6 +39,7 @@ std::vector<Candidate> find_candidates(const FunctionView& function,
     Index rank;
     bool narrow;
     bool telling;
+    bool in_error_path;
   };
   const Values& values = function.values;
   thread_local std::vector<Test> tests;
@@ -46,16 +47,16 @@ std::vector<Candidate> find_candidates(const FunctionView& function,
   for (const Index b : function.graph.order()) {
     const Decision& decision = function.seen.decisions[b];
     const Index rank = function.graph[b].rank;
-    if (facts[b].error) continue;
+    const bool error = facts[b].error;
     if (decision.table_index != Value::None) {
-      tests.push_back({decision.table_index, rank, decision.narrow_index, true});
+      tests.push_back({decision.table_index, rank, decision.narrow_index, !error, error});
     } else if (decision.condition != Value::None &&
                values.source(decision.condition) != decision.condition) {
       const std::span<const Edge> edges = function.graph.edges(b);
       const bool fails =
           std::any_of(edges.begin(), edges.end(), [&](const Edge& e) { return facts[e.to].error; });
-      tests.push_back(
-          {values.source(decision.condition), rank, values.is_narrow(decision.condition), fails});
+      tests.push_back({values.source(decision.condition), rank,
+                       values.is_narrow(decision.condition), fails && !error, error});
     }
   }
   std::sort(tests.begin(), tests.end(), [](const Test& a, const Test& b) {
@@ -70,7 +71,9 @@ std::vector<Candidate> find_candidates(const FunctionView& function,
     const bool narrow = std::any_of(first, end, [](const Test& t) { return t.narrow; });
     const unsigned width = narrow ? 1 : values.loaded_size(unknown);
     const bool telling = std::any_of(first, end, [](const Test& t) { return t.telling; });
-    const bool repeated = end - first >= 2;
+    // Tests in error paths only tell the values that fail from one another.
+    const bool repeated =
+        std::count_if(first, end, [](const Test& t) { return !t.in_error_path; }) >= 2;
     if ((telling ? width != 0 || repeated : repeated && width != 0) &&
         enum_of_width(function.surroundings.rulebook, width) != nullptr) {
       Candidate& candidate = candidates.emplace_back(Candidate{unknown, width});
@@ -340,11 +343,13 @@ Index first_test_instruction(const FunctionView& function, Index block, Value un
   return first;
 }
 
-void add_switch(const FunctionView& function, const SwitchFlow& flow, FunctionSwitches& found) {
+void add_switch(const FunctionView& function, std::span<const BlockFacts> facts,
+                const SwitchFlow& flow, FunctionSwitches& found) {
   const auto number = static_cast<std::uint16_t>(found.switches.size());
   found.switches.push_back(flow.result());
   const Index first_case = flow.first_case_rank();
   for (const Index b : flow.candidate().tests) {
+    if (facts[b].error) continue;
     BlockCases& block = found.blocks[b];
     block.dispatches = number;
     block.first_test = first_test_instruction(function, b, flow.candidate().unknown);
@@ -377,7 +382,8 @@ void mark_selection_checks(const FunctionView& function, std::span<const BlockFa
   constexpr Index kLongestResultTest = 5;
   for (const Index b : function.graph.order()) {
     const Block& block = function.graph[b];
-    if (!facts[b].checks_selection || found.blocks[b].dispatches != kNoSwitch) continue;
+    if (!facts[b].checks_selection || facts[b].error || found.blocks[b].dispatches != kNoSwitch)
+      continue;
     Index call = block.end - 1;
     while (function.surroundings.behaviour_of(function.callees[call]) !=
            Behaviour::ChecksSelection) {
@@ -411,7 +417,7 @@ void find_switches(const FunctionView& function, std::span<const BlockFacts> fac
     flows.push_back(std::move(flow));
   }
   std::sort(outer_first.begin(), outer_first.end());
-  for (const auto& entry : outer_first) add_switch(function, flows[entry.second], found);
+  for (const auto& entry : outer_first) add_switch(function, facts, flows[entry.second], found);
   mark_selection_checks(function, facts, found);
 }
 

@@ -172,6 +172,9 @@ void Tracker::run_block(Index block, MachineState& state, std::vector<JumpTable>
     }
     if (instruction.is_call()) run_call(state);
   }
+  // For a tail call, and for a call that several blocks jump to with arguments of their own.
+  at_ = end - 1;
+  if (graph_->edges(block).size() == 1) note_first_argument(state);
 }
 
 // An instruction that may or may not take effect, as in Thumb's IT block.
@@ -192,9 +195,13 @@ void Tracker::run_perhaps(const Instruction& instruction, MachineState& state) {
   }
 }
 
-void Tracker::run_call(MachineState& state) {
+void Tracker::note_first_argument(const MachineState& state) {
   const Value first = state.registers[convention_.first_argument];
   if (values_.is_constant(first)) seen_.first_arguments.push_back({values_.number(first), {}, at_});
+}
+
+void Tracker::run_call(MachineState& state) {
+  note_first_argument(state);
   if (with_arguments_) {
     const Value call = values_.unknown();
     for (Register r = 0; r < kScratch; ++r) {
@@ -371,7 +378,14 @@ void Tracker::store(Value address, const Step& step, MachineState& state) {
   if (values_.is_constant(value)) {
     seen_.stores.push_back({values_.number(value), place, at_, step.size, on_stack});
   }
-  if (on_stack) state.store(place.offset, step.size, value, values_);
+  if (!on_stack) return;
+  // A number is as a rule a counter's or a result's first value, which a loop or a callee changes
+  // without our seeing it. One that is pushed is popped at once, as -Oz loads registers.
+  const bool is_pushed = step.b.base == convention_.stack_pointer && step.b.constant < 0;
+  const bool is_number =
+      values_.is_constant(value) && values_.constant_kind(value) == ConstantKind::Number;
+  state.store(place.offset, step.size, is_number && !is_pushed ? values_.unknown() : value,
+              values_);
 }
 
 void Tracker::note_access(Value address) {

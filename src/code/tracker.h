@@ -46,7 +46,9 @@ struct Observations {
   std::vector<SeenConstant> stores;
   // Only if asked for.
   std::vector<SeenConstant> arguments;
-  // The first argument of each call where it is a constant.
+  // The first argument, where it is a constant, at each call and at the end of each block that has
+  // one
+  // way on.
   std::vector<SeenConstant> first_arguments;
   // Constants that the function keeps among its instructions.
   std::vector<SeenConstant> literals;
@@ -84,6 +86,7 @@ class Tracker {
   void pass_on(Index block, Index slot);
   void run_step(const Step& step, MachineState& state);
   void run_perhaps(const Instruction& instruction, MachineState& state);
+  void note_first_argument(const MachineState& state);
   void run_call(MachineState& state);
   void run_indirect_jump(Index block, Value target, std::vector<JumpTable>& tables);
   Value operand(const Operand& operand, const MachineState& state);

@@ -7,6 +7,9 @@ namespace {
 
 constexpr std::string_view kDeclarations = R"(
 #define PLANT(bytes) asm volatile(".fill " #bytes ", 1, 0xf8")
+// GCC goes by the number of lines, and does not copy a block that seems long.
+#define EIGHT_LINES "\nnop\nnop\nnop\nnop\nnop\nnop\nnop\nnop"
+#define PLANT_ONCE(bytes) asm volatile(".fill " #bytes ", 1, 0xf9" EIGHT_LINES EIGHT_LINES)
 #define OPAQUE __attribute__((noinline, weak))
 namespace executorch::runtime {
 [[noreturn]] OPAQUE void runtime_abort() { __builtin_abort(); }
@@ -42,15 +45,19 @@ int main(int count, char** words) {
 
 std::vector<std::string> compilers_and_levels() {
   std::vector<std::string> commands = {"g++ -O2", "g++ -Os"};
-  if (has_program("clang++")) commands.insert(commands.end(), {"clang++ -O2", "clang++ -Os"});
+  // Clang takes planted bytes for one instruction, and would copy them.
+  if (has_program("clang++"))
+    commands.insert(
+        commands.end(),
+        {"clang++ -O2 -mllvm -tail-dup-placement=0 -mllvm -tail-dup-size=0", "clang++ -Os"});
   return commands;
 }
 
 SmallRuntime::SmallRuntime(const std::string& compiler, const std::string& kernels) {
   const Workspace workspace;
   const bool has_mul = kernels.find("KERNEL(mul_out)") != std::string::npos;
-  workspace.write("a.cpp", std::string(kDeclarations) + kernels + (has_mul ? "" : "KERNEL(mul_out) {}") +
-                               std::string(kRegistration));
+  workspace.write("a.cpp", std::string(kDeclarations) + kernels +
+                               (has_mul ? "" : "KERNEL(mul_out) {}") + std::string(kRegistration));
   workspace.must_run(compiler + " -std=c++20 -w a.cpp -o a.elf");
   rows_ = workspace.report("show a.elf --by operator,dtype,instantiation,role,content")["rows"];
 }

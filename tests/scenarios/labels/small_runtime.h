@@ -8,7 +8,7 @@
 
 namespace sizediff::test {
 
-// Each installed compiler at -O2 and -Os, as the start of a command.
+// Each installed compiler for speed and for size, as the start of a command.
 std::vector<std::string> compilers_and_levels();
 
 class SmallRuntime {

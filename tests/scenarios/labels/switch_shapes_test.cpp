@@ -40,14 +40,14 @@ TEST_CASE("a case has its own blocks, two cases share a tail, and the rest is ou
       switch (in.dtype) {
         case Byte: PLANT(1000); goto small;
         case Char: PLANT(1500);
-        small: PLANT(2000); break;
+        small: PLANT_ONCE(2000); break;
         case Short: PLANT(2500); break;
         case Long: PLANT(3000); break;
         case Float: PLANT(3500); break;
         case Double: PLANT(4000); break;
         default: runtime_abort();
       }
-      if (out.size) asm volatile(".fill 16000, 1, 0xf9\n\n\n\n\n\n\n\n\n\n\n\n\n\n\n\n");
+      if (out.size) PLANT_ONCE(16000);
     })";
   for_each_compiler(kernel, [](const SmallRuntime& build) {
     CHECK(is_about(build.bytes({kAdd, "dtype=uint8"}), 1000));
@@ -65,7 +65,7 @@ TEST_CASE("a case that float16 jumps into stays float32") {
     KERNEL(add_out) {
       switch (in.dtype) {
         case Half: PLANT(1000); [[fallthrough]];
-        case Float: asm volatile(".fill 4000, 1, 0xf9\n\n\n\n\n\n\n\n\n\n\n\n\n\n\n\n"); break;
+        case Float: PLANT_ONCE(4000); break;
         case Int: PLANT(2000); break;
         case Bool: PLANT(3000); break;
         default: runtime_abort();

@@ -144,8 +144,12 @@ void collect_lines(const Group& group, std::size_t level, std::vector<Line>& lin
   // One last part takes no more room than the line that would stand for it.
   const bool one_more = group.shown + 1 == group.parts.size() && has_more(group);
   const std::size_t shown = group.shown + (one_more ? 1 : 0);
+  // A part may have earned its line by changes that cancel out inside it.
+  std::vector<std::pair<std::int64_t, std::size_t>> order;
+  for (std::size_t i = 0; i < shown; ++i) order.emplace_back(-weight_of(group.parts[i].sums), i);
+  std::sort(order.begin(), order.end());
   Sums rest = group.sums;
-  for (std::size_t i = 0; i < shown; ++i) {
+  for (const auto& [weight, i] : order) {
     const Group& part = group.parts[i];
     lines.push_back({level, std::string(label_within(group, part)), part.sums});
     collect_lines(part, level + 1, lines);

@@ -13,7 +13,7 @@ namespace sizediff {
 namespace {
 
 // Naming a copy costs a demangling, and beyond the largest it does not change which leads.
-constexpr std::size_t kMostCopiesNamed = 5000;
+constexpr std::size_t kMostCopiesNamed = 2000;
 
 // The copies of one template's instances, or of one string or constant.
 struct Family {
@@ -65,22 +65,27 @@ std::vector<Family> families_of(std::span<const Share> copies, std::int64_t delt
   return families;
 }
 
+// "3 more copies", "1 fewer copy".
+std::string copies_phrase(std::int64_t change) {
+  return fmt::format("{} {} {}", with_commas(std::abs(change)), change > 0 ? "more" : "fewer",
+                     std::abs(change) == 1 ? "copy" : "copies");
+}
+
 std::string lead_sentence(const Family& family, const Sides& sides) {
   const std::string name = brief(family.evidence.text);
-  const std::string bytes = with_sign(family.evidence.bytes.value_or(0));
-  if (family.template_name.empty() || last_word(family.template_name).empty()) {
-    return fmt::format("The largest part is {} ({})", name, bytes);
+  const std::int64_t bytes = family.evidence.bytes.value_or(0);
+  if (family.per_operator && !last_word(family.template_name).empty()) {
+    const std::int64_t before = count_instances(sides[0].ledger, family.template_name);
+    const std::int64_t after = count_instances(sides[1].ledger, family.template_name);
+    if (bytes > 0 ? after > before : after < before) {
+      return fmt::format("{} ({}) {} instantiated per operator: {} (was {})", name,
+                         with_sign(bytes), bytes > 0 ? "is" : "was", counted(after, "instance"),
+                         with_commas(before));
+    }
   }
-  const std::int64_t before = count_instances(sides[0].ledger, family.template_name);
-  const std::int64_t after = count_instances(sides[1].ledger, family.template_name);
-  const bool explains = family.evidence.bytes > 0 ? after > before : after < before;
-  if (!explains || std::max(before, after) < 2)
-    return fmt::format("The largest part is {} ({})", name, bytes);
-  const std::string_view verb = !family.per_operator ? "has"
-                                : after > before     ? "is instantiated per operator:"
-                                                     : "was instantiated per operator, and has";
-  return fmt::format("{} ({}) {} {} (was {})", name, bytes, verb, counted(after, "instance"),
-                     with_commas(before));
+  const bool several = std::abs(family.copies) > 1 && (family.copies > 0) == (bytes > 0);
+  return fmt::format("The largest part is {} ({}{})", name, with_sign(bytes),
+                     several ? ", " + copies_phrase(family.copies) : "");
 }
 
 }  // namespace
@@ -93,15 +98,14 @@ void describe_duplicates(Finding& finding, Changes changes, const Sides& sides) 
 
   const bool grew = finding.delta > 0;
   finding.summary =
-      count > 0 ? fmt::format("duplicates: {} {} {} of the same code or data", with_commas(count),
-                              grew ? "more" : "fewer", count == 1 ? "copy" : "copies")
+      count > 0 ? fmt::format("duplicates: {} of the same code or data",
+                              copies_phrase(grew ? count : -count))
                 : fmt::format("duplicates of the same code or data {}", grew ? "grew" : "shrank");
   if (families.empty()) return;
   finding.summary += ". " + lead_sentence(families[0], sides);
   for (const Family& family : std::span(families).first(std::min(families.size(), kMostEvidence))) {
     Evidence& item = finding.evidence.emplace_back(family.evidence);
-    item.text += fmt::format(": {} {}", with_sign(family.copies),
-                             std::abs(family.copies) == 1 ? "copy" : "copies");
+    if (family.copies != 0) item.text += ": " + copies_phrase(family.copies);
   }
   if (families.size() > 1 && (families[1].evidence.bytes > 0) == grew) {
     finding.summary += fmt::format("; next is {} ({})", brief(families[1].evidence.text),

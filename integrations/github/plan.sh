@@ -15,7 +15,7 @@ mkdir -p "$folder/report"
 
 source_hash=$(
   cd "$GITHUB_ACTION_PATH"
-  find CMakeLists.txt environment.yml cmake include rules scripts src -type f -print0 |
+  find CMakeLists.txt Makefile environment.yml cmake include rules scripts src -type f -print0 |
     LC_ALL=C sort -z | xargs -0 sha256sum | sha256sum | cut -c1-16
 )
 

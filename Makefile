@@ -3,7 +3,7 @@
 # make test       runs the tests
 # make install    into PREFIX, below DESTDIR
 # make package    writes build/sizediff-VERSION-PLATFORM.tar.gz
-# make lint       clang-format and clang-tidy
+# make lint       the formatters and linters of the C++, Python and shell sources
 # make fuzz       each of FUZZ_TARGETS, by default all, for FUZZ_SECONDS; needs Clang
 # make bench      against Bloaty: BLOATY=path PAIRS="name old new ..."
 
@@ -72,8 +72,7 @@ fuzz:
 
 bench: all
 	@$(MAKE) -s -j$(JOBS) -C fixtures OUT="$(abspath $(BUILD))/demo"
-	@$(build) sizediff_bench
-	@$(BUILD)/bench/sizediff_bench $(BUILD)/sizediff "$(BLOATY)" \
+	@bench/against_peers.py $(BUILD)/sizediff "$(BLOATY)" \
 	  fixture $(BUILD)/demo/op_selective.elf $(BUILD)/demo/dtype_selective.elf $(PAIRS)
 
 clean:

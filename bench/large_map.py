@@ -8,49 +8,33 @@ and system) of several runs, which holds on a loaded machine where wall time doe
 """
 
 import gzip
-import os
 import re
-import subprocess
 import sys
 import tempfile
 from pathlib import Path
 
+from timing import measure
+
 ROOT = Path(__file__).resolve().parent.parent
-RUNS = 7
 COPIES = 10
 ADDRESS = re.compile(rb"(?m)(^(?: ?\S+)? +|load address )0x([0-9a-f]{8,16})\b")
 
 
-def measure(command):
-    """The least CPU seconds and the least peak megabytes of several runs."""
-    runs = []
-    for _ in range(RUNS):
-        # A child's peak starts from its parent's, so GNU time, which is small, stands between.
-        result = subprocess.Popen(["time", "-f", "%M", *command], stdout=subprocess.DEVNULL,
-                                  stderr=subprocess.PIPE, env={**os.environ, "LC_ALL": "C.UTF-8"})
-        errors = result.stderr.read().decode()
-        _, status, usage = os.wait4(result.pid, 0)
-        if status != 0:
-            sys.exit(f"{command[0]} failed: {errors}")
-        runs.append((usage.ru_utime + usage.ru_stime, int(errors.split()[-1]) / 1024))
-    return min(seconds for seconds, _ in runs), min(megabytes for _, megabytes in runs)
-
-
-def renamed(text, copy):
+def renamed(text: bytes, copy: int) -> bytes:
     """The same text about other objects and symbols, so that no copy repeats another's names."""
     text = re.sub(rb"\.(o|obj)\b", b"_%d.\\1" % copy, text)
     text = re.sub(rb"\._ZN(K?)", b"._ZN\\g<1>2n%d" % copy, text)
     return re.sub(rb"(?m)^( {16}0x[0-9a-f]+ +)(?=[A-Za-z_])", b"\\1n%d_" % copy, text)
 
 
-def moved(text, copy):
-    def move(match):
+def moved(text: bytes, copy: int) -> bytes:
+    def move(match: re.Match[bytes]) -> bytes:
         return match[1] + b"0x%0*x" % (len(match[2]), int(match[2], 16) + (copy << 32))
 
     return ADDRESS.sub(move, text)
 
 
-def enlarged(text):
+def enlarged(text: bytes) -> bytes:
     """A map with ten of everything: members, discarded sections, sections and symbols."""
     regions = text.index(b"Memory Configuration")
     sections = text.index(b"Linker script and memory map")
@@ -62,7 +46,7 @@ def enlarged(text):
                      text[end:tail], *(renamed(text[tail:], copy) for copy in copies)])
 
 
-def main():
+def main() -> None:
     sizediff = sys.argv[1] if len(sys.argv) > 1 else str(ROOT / "build/sizediff")
     source = Path(sys.argv[2] if len(sys.argv) > 2 else ROOT / "../shared/maps/gnu/large-cxx.map.gz")
     if not source.exists():
@@ -75,8 +59,8 @@ def main():
         path = Path(folder) / "large.map"
         for contents in (text, enlarged(text)):
             path.write_bytes(contents)
-            counting, _ = measure(["wc", "-w", path])
-            seconds, megabytes = measure([sizediff, "show", path])
+            counted, shown = measure(["wc", "-w", path], [sizediff, "show", path])
+            counting, seconds, megabytes = counted.cpu, shown.cpu, shown.megabytes
             figures.append((seconds, megabytes))
             print(f"{len(contents) / 1e6:5.0f} MB {counting:6.3f} s {seconds:6.3f} s "
                   f"{seconds / counting:6.2f} {megabytes:5.0f} MB")

@@ -1,13 +1,18 @@
 #!/usr/bin/env bash
-# lint.sh BUILD JOBS [FILE...]: checks the C++ sources, by default all, with clang-format and
-# clang-tidy. BUILD is a configured build folder.
+# lint.sh BUILD JOBS [FILE...]: checks the C++ sources with clang-format and clang-tidy. Without
+# FILE it checks them all, and the Python and shell scripts too. BUILD is a configured build folder.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 build=$1
 jobs=$2
 shift 2
-(($# > 0)) || mapfile -t files < <(git ls-files '*.cpp' '*.h')
-files+=("$@")
+files=("$@")
+if (($# == 0)); then
+  mapfile -t files < <(git ls-files '*.cpp' '*.h')
+  flake8 --max-line-length 110 bench
+  mypy --strict --cache-dir "$build/mypy" bench
+  shellcheck --severity=warning --external-sources .ci/run scripts/*.sh fuzz/run fuzz/make-seeds
+fi
 
 clang-format --dry-run --Werror "${files[@]}"
 

@@ -8,6 +8,7 @@
 #include "base/prose.h"
 #include "ledger/analyze.h"
 #include "ledger/snapshot.h"
+#include "read/against_map.h"
 #include "read/archive/members.h"
 
 namespace sizediff {
@@ -64,11 +65,9 @@ std::string level_not_kept(const LoadedBuild& build, const Detail& limit) {
 std::string set_aside(const std::string& poorer_path, const Detail& poorer,
                       const std::string& richer_path, const Detail& richer) {
   if (richer.contents && !poorer.contents && !richer.map) {
-    return fmt::format(
-        "{} is a map alone and {} has no map, so only sections and symbols are compared. A map "
-        "lists "
-        "fewer symbols and counts their padding, so some small changes may not be real.",
-        poorer_path, richer_path);
+    return fmt::format("{} is a map alone and {} has no map, so they are compared by {} only.",
+                       poorer_path, richer_path,
+                       richer.symbol_table ? "section and symbol" : "section");
   }
   if (richer.contents && !poorer.contents) {
     return fmt::format(
@@ -93,6 +92,14 @@ std::string other_processor(const Provenance& a, const Provenance& b) {
   return fmt::format(
       "{} is for {} and {} for {}: their code differs in size for the processor alone.", a.path,
       a.processor, b.path, b.processor);
+}
+
+std::string other_map_dialect(const Provenance& a, const Provenance& b) {
+  if (a.detail.contents || !a.detail.map || a.linker == b.linker) return "";
+  return fmt::format(
+      "the maps of {} and {} differ in what they say of strings, unwind tables and static symbols, "
+      "so some bytes only seem to move. With both ELF files they would not.",
+      a.linker, b.linker);
 }
 
 std::string other_labelling(const Ledger& a, const Ledger& b) {
@@ -159,6 +166,11 @@ LoadedPair load_pair(const BuildPaths& old_paths, const BuildPaths& new_paths, c
   std::array<LoadedBuild, 2> builds;
   parallel_for(2, [&](std::size_t i, unsigned) { builds[i] = open_files(*paths[i]); });
 
+  if (builds[0].files && builds[1].files) {
+    prepare_against_map(*builds[0].files, *builds[1].files);
+    prepare_against_map(*builds[1].files, *builds[0].files);
+  }
+
   const Detail asked = quick ? kQuick : Detail{};
   const Detail before = poorer_of(detail_of(builds[0]), asked);
   const Detail after = poorer_of(detail_of(builds[1]), asked);
@@ -171,6 +183,7 @@ LoadedPair load_pair(const BuildPaths& old_paths, const BuildPaths& new_paths, c
       level_not_kept(builds[0], limit),
       level_not_kept(builds[1], limit),
       other_processor(builds[0].ledger.provenance, builds[1].ledger.provenance),
+      other_map_dialect(builds[0].ledger.provenance, builds[1].ledger.provenance),
       other_labelling(builds[0].ledger, builds[1].ledger)};
   std::erase(warnings, "");
   return {std::move(builds[0]), std::move(builds[1]), std::move(warnings)};

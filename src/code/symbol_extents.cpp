@@ -17,9 +17,10 @@ bool can_own(const Symbol& symbol, const Image& image) {
   const Section& section = image.sections[symbol.section];
   if (symbol.address - section.address >= section.size) return false;
   if (section.plt && !section.bytes.empty()) return false;
+  // gold gives these two the size of their tables.
+  if (symbol.name == "_DYNAMIC" || symbol.name == "_GLOBAL_OFFSET_TABLE_") return false;
   if (symbol.size > 0) return true;
-  return section.content <= Content::Zero && !is_offset_table(section) && !section.initializers &&
-         symbol.name != "_DYNAMIC";
+  return section.content <= Content::Zero && !is_offset_table(section) && !section.initializers;
 }
 
 // Of the symbols on one address, the first in this order owns the bytes.

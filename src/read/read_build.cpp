@@ -3,6 +3,7 @@
 #include <elf.h>
 
 #include "base/fail.h"
+#include "read/against_map.h"
 #include "read/archive/members.h"
 #include "read/archive/unlinked.h"
 #include "read/companions.h"
@@ -79,7 +80,6 @@ Image read_map(const InputFile& map, const BuildFiles& files, const Detail& deta
   Image image = read_map_alone(map, files.paths);
   image.provenance.path = files.paths.path;
   image.provenance.detail = detail;
-  
   return image;
 }
 
@@ -135,8 +135,10 @@ BuildFiles open_build(const BuildPaths& paths, InputFile file) {
 Image read_image(const BuildFiles& files, const Detail& limit) {
   const Detail detail = poorer_of(files.detail, limit);
   Image image = read_by_kind(files, detail);
-  if (!detail.contents && (!detail.map || image.provenance.kind != BuildKind::MapAlone)) forget_contents(image);
+  if (!detail.contents && (!detail.map || image.provenance.kind != BuildKind::MapAlone))
+    forget_contents(image);
   if (!detail.map) forget_objects(image);
+  if (files.other_map) level_with_map(image, read_map_alone(*files.other_map, {}));
   return image;
 }
 

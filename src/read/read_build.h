@@ -32,6 +32,8 @@ struct BuildFiles {
   std::optional<InputFile> map;
   std::optional<InputFile> debug_file;
   Detail detail;
+  // The map alone that the build is compared with, where it has no map itself.
+  std::optional<InputFile> other_map;
 };
 
 // As InputFile::open, but where the file is missing and its map is there, as after a failed link,

@@ -96,7 +96,7 @@ void warn_of_missing_detail(const ElfFile& elf, const BuildFiles& files, Provena
         fmt::format("{} names the debug file {}, which is missing or belongs to another build.",
                     elf.name, printable(debug_link(elf))));
   }
-  if (files.map) return;
+  if (files.map || files.other_map) return;
   const std::string_view adds =
       files.detail.symbol_table
           ? "has no linker map, which would add objects, archives and memory regions"

@@ -215,7 +215,7 @@ Image read_map_alone(const InputFile& file, const BuildPaths& paths) {
   unmap_overlays(image.sections);
 
   const Placement placement(map, image, std::move(partners));
-  MapSymbols found = symbols_of(map);
+  MapSymbols found = symbols_of(map, Reach::ToNextSymbol);
   add_symbols(image, map, placement.moved(std::move(found.symbols)));
   image.attachments = placement.moved(std::move(found.attachments));
   add_link(image, map, placement, paths);
@@ -232,7 +232,7 @@ void add_map(Image& image, const InputFile& file, const BuildPaths& paths) {
     const Index partner = placement.partners()[i];
     if (partner != kNoIndex) map.sections[i].content = image.sections[partner].content;
   }
-  const std::vector<Symbol> symbols = placement.moved(symbols_of(map).symbols);
+  const std::vector<Symbol> symbols = placement.moved(symbols_of(map, Reach::Open).symbols);
   if (const auto difference = first_difference(map, placement.partners(), symbols, image)) {
     fail(
         "{0} does not belong to {1}: {2}.\nLink again with -Wl,-Map={0}, or pass the right map "

@@ -14,7 +14,8 @@ bool is_mangled(std::string_view name) { return name.starts_with("_Z") || name.s
 
 class SymbolFinder {
  public:
-  explicit SymbolFinder(ParsedMap& map) : map_(map), functions_(map.rows.size() / 2) {
+  SymbolFinder(ParsedMap& map, Reach reach)
+      : map_(map), reach_(reach), functions_(map.rows.size() / 2) {
     names_.reserve(map.rows.size());
     for (const MapRow& row : map.rows) {
       const bool named = row.object != kNoIndex && row.kind != SectionKind::NotLoaded;
@@ -81,7 +82,22 @@ class SymbolFinder {
     } else if (function != kNoIndex && function != i && names_[i].cold) {
       name = map_.keep(std::string(name) + ".cold");
     }
+    if (reach_ == Reach::ToNextSymbol) close_sizes(row, listed);
     add_symbols(row, name, listed);
+  }
+
+  // A label inside a symbol that has a size stays without one.
+  static void close_sizes(const MapRow& row, std::span<MapSymbol> listed) {
+    Address sized_to = 0;
+    for (auto first = listed.begin(), next = first; first != listed.end(); first = next) {
+      for (; next != listed.end() && next->address == first->address; ++next) {
+        sized_to =
+            std::max(sized_to, next->address + std::min(next->size, row.end() - next->address));
+      }
+      if (first->address < sized_to) continue;
+      const Address end = next == listed.end() ? row.end() : next->address;
+      for (MapSymbol& symbol : std::span(first, next)) symbol.size = end - symbol.address;
+    }
   }
 
   void attach(const MapRow& row, Address function) {
@@ -125,6 +141,7 @@ class SymbolFinder {
   }
 
   ParsedMap& map_;
+  Reach reach_;
   // One for each row.
   std::vector<NamedSection> names_;
   HashIndex functions_;
@@ -133,7 +150,7 @@ class SymbolFinder {
 
 }  // namespace
 
-MapSymbols symbols_of(ParsedMap& map) { return SymbolFinder(map).run(); }
+MapSymbols symbols_of(ParsedMap& map, Reach reach) { return SymbolFinder(map, reach).run(); }
 
 bool is_demangled(std::string_view name) {
   return std::any_of(name.begin(), name.end(),

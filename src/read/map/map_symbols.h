@@ -16,8 +16,12 @@ struct MapSymbols {
   std::vector<Attachment> attachments;
 };
 
+// What a symbol gets whose size the map does not give. With the code at hand, later stages can find
+// the static functions that lie before the next symbol.
+enum class Reach : std::uint8_t { Open, ToNextSymbol };
+
 // Keeps the names that it makes in map.made_names.
-MapSymbols symbols_of(ParsedMap& map);
+MapSymbols symbols_of(ParsedMap& map, Reach reach);
 
 // Not as any object file would spell it: it has parameters, a scope or a space.
 bool is_demangled(std::string_view name);

@@ -89,6 +89,7 @@ void add_regions(Image& image, std::span<const Region> regions,
                  std::span<const Address> load_addresses) {
   if (regions.empty() || !image.provenance.regions.empty()) return;
   image.provenance.regions.assign(regions.begin(), regions.end());
+  for (Region& region : image.provenance.regions) region.used = 0;
   RegionFiller filler(image.provenance.regions);
   for (std::size_t i = 0; i < image.sections.size(); ++i) {
     Section& section = image.sections[i];

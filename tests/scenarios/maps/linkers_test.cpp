@@ -170,8 +170,7 @@ TEST_CASE("each linker's map alone gives the totals of `size` and the sizes of `
     CHECK(bytes_in_row(report, "symbol", "first(int)") == size_of("_Z5firsti"));
     CHECK(bytes_in_row(report, "symbol", "weights") == size_of("_ZL7weights"));
     CHECK(bytes_in_row(report, "symbol", "from_library") == size_of("from_library"));
-    CHECK(work.report("app.elf alone.map")["delta"] == 0);
-    check_nothing_changed(work.report("app.elf alone.map --old-map alone.map --by object,symbol"));
+    check_nothing_changed(work.report("app.elf alone.map --by object,symbol"));
   }
 }
 
@@ -258,6 +257,38 @@ TEST_CASE("the map of a failed link is over by what the linker's error says") {
       CHECK(text.find(fmt::format("{} is over by {} bytes", region, over)) != std::string::npos);
     }
     CHECK(work.run("sizediff good.elf failed.elf").err.find("map alone") != std::string::npos);
+  }
+}
+
+TEST_CASE("the last good program is compared with the failed map that overwrote its own") {
+  if (!has_program("arm-none-eabi-gcc")) return;
+  const Workspace work;
+  const Outcome good = link_firmware(work, "arm-none-eabi-", "app", 1000, 333);
+  work.must_run("mv app.elf good.elf");
+  link_firmware(work, "arm-none-eabi-", "app", 4300, 333);
+  work.must_run("mv good.elf app.elf");
+  const json report = work.report("app.elf app.map --by symbol");
+  CHECK(usage_reported(report["old"]) == usage_printed(good.out));
+  CHECK(report["delta"] == 3300);
+  for (const json& row : report["rows"]) {
+    // A program alone cannot tell padding from data that has no name.
+    if (row["symbol"].get<std::string>().starts_with('[')) continue;
+    CHECK_MESSAGE(row["delta"] == (row["symbol"] == "model" ? 3300 : 0), row.dump());
+  }
+}
+
+TEST_CASE("static functions that a map leaves out are no change from a program without its map") {
+  const Workspace work;
+  compile_program(work);
+  work.write("more.c", "const char more[64] = {1};\n");
+  work.must_run("g++ -O0 -c main.cpp && " + link_program("bfd", "old") + " && rm old.map && " +
+                link_program("bfd", "new", "main.o more.c -Wl,-u,more"));
+  const json report = work.report("old.elf new.map");
+  REQUIRE_FALSE(report["findings"].empty());
+  for (const json& finding : report["findings"]) {
+    if (finding["kind"] == "layout") continue;
+    CHECK_MESSAGE(finding["kind"] == "symbols-added", finding.dump());
+    CHECK(finding["delta"] == 64);
   }
 }
 

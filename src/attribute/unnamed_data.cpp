@@ -59,6 +59,12 @@ std::vector<Start> find_starts(const Layout& layout, const CodeGraph& code,
     if (layout.extent_at(pointer.target) == nullptr)
       starts.push_back({pointer.target, false, false});
   }
+  // The address 0x08002b78 spells "x+", but what starts with a pointer is no string.
+  for (Start& start : starts) {
+    const auto pointer = std::partition_point(
+        pointers.begin(), pointers.end(), [&](const Pointer& p) { return p.at < start.address; });
+    start.table |= pointer != pointers.end() && pointer->at == start.address;
+  }
   std::sort(starts.begin(), starts.end(), [](const Start& a, const Start& b) {
     return std::tuple(a.address, !a.table, a.loaded) < std::tuple(b.address, !b.table, b.loaded);
   });

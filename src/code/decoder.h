@@ -42,4 +42,8 @@ class Decoder {
 // Null where the processor is unknown to us or to this Capstone.
 std::unique_ptr<Decoder> make_decoder(const Target& target);
 
+// Where there is no decoder for the image, leaves it as --quick would. Warns of that, or of a
+// processor that is read only in part.
+void limit_to_decoder(Image& image);
+
 }  // namespace sizediff

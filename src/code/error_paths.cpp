@@ -145,7 +145,15 @@ void grow_backwards(const FlowGraph& graph, std::vector<BlockFacts>& blocks, boo
   }
 }
 
-void grow_forwards(const FlowGraph& graph, std::vector<BlockFacts>& blocks) {
+// Without a name or unwind entries, what is not reached may just be the next function.
+bool has_sure_bounds(const FunctionView& function) {
+  const Image& image = function.surroundings.memory.image();
+  return !function.surroundings.layout.entities[function.entity].name.empty() ||
+         (!image.unwound_ranges.empty() && image.target.architecture != Architecture::Arm);
+}
+
+void grow_forwards(const FunctionView& function, std::vector<BlockFacts>& blocks) {
+  const FlowGraph& graph = function.graph;
   thread_local std::vector<std::uint8_t> ordinary;
   thread_local std::vector<Index> pending;
   ordinary.assign(graph.size(), 0);
@@ -165,7 +173,7 @@ void grow_forwards(const FlowGraph& graph, std::vector<BlockFacts>& blocks) {
   for (Index b = kEntryBlock; b < graph.size(); ++b) {
     has_landing_pads |= !graph.is_reached(b) && blocks[b].error && !blocks[b].filler;
   }
-  has_landing_pads &= !graph.has_unresolved_jump();
+  has_landing_pads &= !graph.has_unresolved_jump() && has_sure_bounds(function);
   for (Index b = kEntryBlock; b < graph.size(); ++b) {
     blocks[b].error |= graph.is_reached(b) ? ordinary[b] == 0 : has_landing_pads;
   }
@@ -196,7 +204,7 @@ void find_error_paths(const FunctionView& function, MessageCache& messages,
     return std::all_of(edges.begin(), edges.end(),
                        [&](const Edge& e) { return blocks[e.to].error; });
   });
-  grow_forwards(graph, blocks);
+  grow_forwards(function, blocks);
 }
 
 Behaviour infer_behaviour(const FunctionView& function, std::span<const BlockFacts> blocks) {

@@ -16,7 +16,7 @@ FunctionTracer::FunctionTracer(const Surroundings& surroundings, std::unique_ptr
     : surroundings_(surroundings),
       decoder_(std::move(decoder)),
       storage_(storage),
-      tracker_(surroundings.memory, decoder_->convention()),
+      tracker_(surroundings.memory, surroundings.layout, *decoder_),
       messages_(surroundings) {}
 
 TracedFunction FunctionTracer::trace(Index entity, std::span<const Extent> parts) {
@@ -63,12 +63,32 @@ void FunctionTracer::find_callees() {
   }
 }
 
+// -mlong-calls, -fno-plt and veneers call through a register. That matters where the callee aborts
+// or logs, so such calls become direct ones. Returns whether any did.
+bool FunctionTracer::adopt_indirect_calls() {
+  bool any = false;
+  for (const SeenReference& call : tracker_.seen().indirect_calls) {
+    const Extent* extent = surroundings_.layout.extent_at(call.target);
+    if (extent == nullptr || (call.access != Access::Call && extent->kind != ExtentKind::Linkage) ||
+        surroundings_.behaviour_of(extent->entity) == Behaviour::Ordinary) {
+      continue;
+    }
+    Instruction& instruction = body_.instructions()[call.instruction];
+    instruction.flow = instruction.is_call() ? Flow::Call : Flow::Jump;
+    instruction.target = call.target;
+    callees_[call.instruction] = extent->entity;
+    any = true;
+  }
+  return any;
+}
+
 void FunctionTracer::follow_values(bool with_arguments) {
   for (int pass = 0;; ++pass) {
     const std::size_t known = tables_.size();
     graph_.build(body_, callees_, tables_, surroundings_, *decoder_);
     tracker_.run(body_, graph_, tables_, with_arguments);
-    if (tables_.size() == known || pass + 1 == kMostPasses) break;
+    if (pass + 1 == kMostPasses) break;
+    if (!adopt_indirect_calls() && tables_.size() == known) break;
   }
   tracker_.run_unreached();
 }

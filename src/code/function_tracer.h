@@ -28,6 +28,7 @@ class FunctionTracer {
 
  private:
   void find_callees();
+  bool adopt_indirect_calls();
   void follow_values(bool with_arguments);
   bool refers_to_operator_name(const FunctionTrace& trace) const;
   bool is_operator_name(Address address) const;

@@ -174,15 +174,6 @@ class ProgramTracer {
   std::vector<std::pair<Index, std::vector<NamedFunction>>> named_;
 };
 
-std::string lack_of_decoder(const Image& image) {
-  return fmt::format(
-      "{} is for {}, which {}. Names and maps still give operators and dtypes, but cases inside "
-      "functions, error paths and duplicated code are not found.",
-      image.provenance.path, image.provenance.processor,
-      image.target.architecture == Architecture::RiscV ? "needs a sizediff built with Capstone 5"
-                                                       : "sizediff cannot disassemble");
-}
-
 void warn_of_undecoded(const Provenance& provenance, CodeGraph& graph) {
   std::int64_t instructions = 0;
   std::int64_t functions = 0;
@@ -213,10 +204,6 @@ CodeGraph trace_code(const Memory& memory, const Layout& layout, const Rulebook&
   graph.behaviours.reserve(names.size());
   for (const NameFacts& name : names) graph.behaviours.push_back(name.behaviour);
   if (!memory.image().provenance.detail.code) return graph;
-  if (!make_decoder(memory.image().target)) {
-    graph.warnings.push_back(lack_of_decoder(memory.image()));
-    return graph;
-  }
   ProgramTracer(memory, layout, rulebook, names, graph).run();
   warn_of_undecoded(memory.image().provenance, graph);
   return graph;

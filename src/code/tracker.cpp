@@ -33,6 +33,7 @@ void Tracker::run(const Body& body, const FlowGraph& graph, std::vector<JumpTabl
     list->clear();
   }
   seen_.references.clear();
+  seen_.indirect_calls.clear();
   seen_.address_parts.clear();
   seen_.decisions.assign(graph.size(), {});
   seen_.results.assign(body.count, Value::None);
@@ -166,11 +167,16 @@ void Tracker::run_block(Index block, MachineState& state, std::vector<JumpTable>
     const bool indirect =
         instruction.flow == Flow::CallIndirect || instruction.flow == Flow::JumpIndirect;
     if (indirect && values_.is_constant(through)) {
-      refer(memory_.without_thumb_bit(values_.number(through)), Access::Call);
+      const Address callee = memory_.without_thumb_bit(values_.number(through));
+      refer(callee, Access::Call);
+      seen_.indirect_calls.push_back({callee, at_, Access::Call});
+    } else if (const Values::Place slot = indirect ? values_.loaded_from(through) : Values::Place();
+               slot.base == Value::None && slot.offset != 0) {
+      seen_.indirect_calls.push_back({static_cast<Address>(slot.offset), at_, Access::Contents});
     } else if (instruction.flow == Flow::JumpIndirect) {
       run_indirect_jump(block, through, tables);
     }
-    if (instruction.is_call()) run_call(state);
+    if (instruction.is_call() && !run_outlined(instruction, state)) run_call(state);
   }
   // For a tail call, and for a call that several blocks jump to with arguments of their own.
   at_ = end - 1;
@@ -193,6 +199,19 @@ void Tracker::run_perhaps(const Instruction& instruction, MachineState& state) {
                                      : values_.either(before[step.to], state.registers[step.to]);
     }
   }
+}
+
+// Returns true if that was all there is to the call.
+bool Tracker::run_outlined(const Instruction& call, MachineState& state) {
+  if (call.flow != Flow::Call || call.conditional) return false;
+  const std::span<const Instruction> code = outlined_.at(call.target);
+  const std::size_t literals = seen_.literals.size();
+  for (const Instruction& instruction : code) {
+    for (const Step& step : instruction.used_steps()) run_step(step, state);
+    state.overwrite(instruction.overwrites, values_);
+  }
+  seen_.literals.resize(literals);
+  return !code.empty() && code.back().flow == Flow::Return;
 }
 
 void Tracker::note_first_argument(const MachineState& state) {

@@ -6,6 +6,7 @@
 
 #include "code/flow_graph.h"
 #include "code/machine_state.h"
+#include "code/outlined_code.h"
 
 namespace sizediff {
 
@@ -43,6 +44,8 @@ struct Decision {
 
 struct Observations {
   std::vector<SeenReference> references;
+  // Calls and jumps through a register that holds a constant, or what a fixed place holds.
+  std::vector<SeenReference> indirect_calls;
   std::vector<SeenConstant> stores;
   // Only if asked for.
   std::vector<SeenConstant> arguments;
@@ -65,8 +68,11 @@ Lanes lanes_along(const Edge& edge, const Decision& decision, Value unknown, con
 
 class Tracker {
  public:
-  Tracker(const Memory& memory, const CallingConvention& convention)
-      : memory_(memory), target_(memory.image().target), convention_(convention) {}
+  Tracker(const Memory& memory, const Layout& layout, Decoder& decoder)
+      : memory_(memory),
+        target_(memory.image().target),
+        convention_(decoder.convention()),
+        outlined_(memory, layout, decoder) {}
 
   // Adds to `tables` those that the graph lacks; the caller then builds the graph again and
   // repeats.
@@ -87,6 +93,7 @@ class Tracker {
   void run_step(const Step& step, MachineState& state);
   void run_perhaps(const Instruction& instruction, MachineState& state);
   void note_first_argument(const MachineState& state);
+  bool run_outlined(const Instruction& call, MachineState& state);
   void run_call(MachineState& state);
   void run_indirect_jump(Index block, Value target, std::vector<JumpTable>& tables);
   Value operand(const Operand& operand, const MachineState& state);
@@ -102,6 +109,7 @@ class Tracker {
   const Memory& memory_;
   const Target& target_;
   CallingConvention convention_;
+  OutlinedCode outlined_;
   const Body* body_ = nullptr;
   const FlowGraph* graph_ = nullptr;
   bool with_arguments_ = false;

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "code/body.h"
+#include "code/function_starts.h"
 
 namespace sizediff {
 namespace {
@@ -65,7 +65,8 @@ std::size_t leading_code_padding(Bytes code, Architecture architecture) {
 }
 
 FunctionBounds::FunctionBounds(const Memory& memory, const Placements& placements)
-    : unwound_(memory.image().unwound_ranges) {
+    : unwound_(memory.image().unwound_ranges),
+      entries_span_functions_(memory.image().target.architecture == Architecture::Arm) {
   std::erase_if(unwound_, [](const AddressRange& range) { return range.size == 0; });
   std::sort(unwound_.begin(), unwound_.end(), [](const AddressRange& a, const AddressRange& b) {
     return a.address != b.address ? a.address < b.address : a.size < b.size;
@@ -80,7 +81,7 @@ void FunctionBounds::find_call_targets(const Memory& memory, const Placements& p
   const auto decoder = make_decoder(image.target);
   if (!decoder) return;
   Body body;
-  std::vector<Address> called = {image.entry};
+  FunctionStarts starts(memory);
   for (const Index index : memory.sections()) {
     const Section& section = image.sections[index];
     if (section.content != Content::Code || section.bytes.empty()) continue;
@@ -88,21 +89,17 @@ void FunctionBounds::find_call_targets(const Memory& memory, const Placements& p
       if (!holds_code(section, input) || holds_one_function(input)) return;
       while (start < end) {
         const Address stop = start + std::min(end_of_function(start, end) - start, kLargestBody);
-        if (!is_unwound_from(start)) {
+        if (entries_span_functions_ || !is_unwound_from(start)) {
           const Extent stretch = {start, stop - start, index};
           decode_body(*decoder, memory, {&stretch, 1}, body);
-          for (const Instruction& instruction : body.instructions()) {
-            if (instruction.flow == Flow::Call) called.push_back(instruction.target);
-          }
+          starts.search(body);
         }
         start = stop;
       }
     };
     placements.split(index, section.address, section.address + section.size, search);
   }
-  for (const Pointer& pointer : image.pointers) called.push_back(pointer.target);
-  std::sort(called.begin(), called.end());
-  called_ = std::move(called);
+  called_ = starts.finish();
 }
 
 std::span<const AddressRange> FunctionBounds::unwound_from(Address address) const {
@@ -119,9 +116,11 @@ bool FunctionBounds::is_unwound_from(Address address) const {
 Address FunctionBounds::end_of_function(Address address, Address limit) const {
   const auto next = unwound_from(address);
   if (!next.empty() && next[0].address == address) {
-    return address + std::min(next[0].size, limit - address);
+    limit = address + std::min(next[0].size, limit - address);
+    if (!entries_span_functions_) return limit;
+  } else if (!next.empty()) {
+    limit = std::min(limit, next[0].address);
   }
-  if (!next.empty()) limit = std::min(limit, next[0].address);
   const auto called = std::upper_bound(called_.begin(), called_.end(), address);
   return called != called_.end() ? std::min(limit, *called) : limit;
 }

@@ -21,6 +21,8 @@ class FunctionBounds {
   void find_call_targets(const Memory& memory, const Placements& placements);
 
   std::vector<AddressRange> unwound_;
+  // Linkers merge neighbouring entries of .ARM.exidx that say the same.
+  bool entries_span_functions_;
   std::vector<Address> called_;
 };
 

@@ -2,12 +2,15 @@
 
 #include "attribute/attribute.h"
 #include "base/version.h"
+#include "code/decoder.h"
 #include "ledger/settle.h"
 
 namespace sizediff {
 
 Ledger analyze(const BuildFiles& files, const Rules& rules, const Detail& limit) {
-  Program program(read_image(files, limit), rules);
+  Image image = read_image(files, limit);
+  limit_to_decoder(image);
+  Program program(std::move(image), rules);
   TextPool texts;
   Attribution attribution = attribute(program, texts);
   Ledger ledger = settle_ledger(program, std::move(attribution), std::move(texts));

@@ -57,8 +57,8 @@ bool lower_vector(std::uint32_t first, std::uint32_t second, Instruction& out) {
   const std::uint64_t result = mask_of(register_at(second, 12)) & ~mask_of(kArmStack);
   const unsigned coprocessor = bits(second, 11, 8);
   if (bits(first, 9, 8) == 3) return true;                          // on vectors alone
-  if ((first & 0xfff0) == 0xeef0 && (second & 0x0fff) == 0x0a10) {  // vmrs
-    out.overwrites = result == 0 ? kFlagsMask : result;
+  if ((first & 0xffe0) == 0xeee0 && (second & 0x0fff) == 0x0a10) {  // vmsr, vmrs
+    if (bit(first, 4)) out.overwrites = result == 0 ? kFlagsMask : result;
     return true;
   }
   if (coprocessor != 8 && coprocessor != 9 && coprocessor < 14) return false;

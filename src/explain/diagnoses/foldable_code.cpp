@@ -65,15 +65,15 @@ std::vector<Index> foldable_in(const Survey& build) {
   return candidates;
 }
 
-// A folded function leaves its symbols behind.
 std::int64_t bytes_of(const Survey& build, std::span<const Index> functions) {
-  const Ledger& ledger = build.ledger;
-  std::vector<bool> goes(ledger.owners.size());
-  for (const Index function : functions) goes[function] = true;
-  std::int64_t bytes = 0;
-  for (const Piece& piece : ledger.pieces) {
-    if (goes[piece.owner] && piece.content != Content::Metadata) {
-      bytes += ledger.size_in(piece, Measure::Load);
+  if (functions.empty()) return 0;
+  std::vector<bool> gone(build.owners.size());
+  for (const Index function : functions) gone[function] = true;
+  std::int64_t bytes = build.saving_without(gone);
+  // A folded function leaves its dynamic symbol behind.
+  for (const Piece& piece : build.ledger.pieces) {
+    if (gone[piece.owner] && piece.content == Content::Metadata) {
+      bytes -= build.ledger.size_in(piece, Measure::Load);
     }
   }
   return bytes;

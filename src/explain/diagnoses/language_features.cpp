@@ -8,7 +8,7 @@
 
 #include "base/prose.h"
 #include "explain/diagnoses/recorded_flags.h"
-#include "explain/retention.h"
+
 
 namespace sizediff {
 namespace {
@@ -112,17 +112,17 @@ std::vector<Index> typed_only_in(const Survey& build, const Classes& own, const 
   return typeinfos;
 }
 
-// The typeinfo and what only it uses, and in a position-independent file the relocation of each
-// vtable's pointer to it.
+// The typeinfo, the runtime's classes behind it and what only these use; in a position-independent
+// file also the relocation of each vtable's pointer to it.
 std::int64_t cost_of_typeinfo(const Survey& build, const Classes& own, const Classes& other) {
   const Ledger& ledger = build.ledger;
   std::vector<bool> is_cut(ledger.owners.size());
   for (const auto& [name, owner] : own.typeinfos) is_cut[owner] = !other.typeinfos.contains(name);
   for (const auto& [name, owner] : own.type_names) is_cut[owner] = !other.type_names.contains(name);
-  const std::vector<Index> freed = Retention(build.graph).freed_with([&](Index piece) {
-    return is_cut[ledger.pieces[piece].owner];
-  });
-  std::int64_t bytes = freed_bytes(ledger, freed, Measure::Load);
+  for (const auto& [name, owner] : own.vtables) {
+    is_cut[owner] = name.find("__cxxabiv1") != name.npos && !other.vtables.contains(name);
+  }
+  std::int64_t bytes = build.saving_without(build.with_retained(is_cut));
   for (const Piece& piece : ledger.pieces) {
     if (piece.content != Content::Relocation || is_cut[piece.owner]) continue;
     std::int64_t pointers = 0;

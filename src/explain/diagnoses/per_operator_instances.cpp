@@ -10,7 +10,7 @@
 #include "base/prose.h"
 #include "explain/diagnoses/causes.h"
 #include "explain/findings/changes.h"
-#include "explain/retention.h"
+
 
 namespace sizediff {
 namespace {
@@ -84,34 +84,20 @@ void drop_old_families(Families& families, const Inquiry& inquiry) {
   });
 }
 
-// The copies and what only they use.
-std::int64_t size_of(const Survey& build, const Families& families) {
-  const Ledger& ledger = build.ledger;
-  std::vector<bool> is_copy(ledger.owners.size());
+std::vector<bool> flags_of(const Families& families, const Survey& build) {
+  std::vector<bool> is_copy(build.owners.size());
   for (const auto& [name, family] : families) {
     for (const Index copy : family.copies) is_copy[copy] = true;
   }
-  const std::vector<Index> freed = Retention(build.graph).freed_with([&](Index piece) {
-    return is_copy[ledger.pieces[piece].owner];
-  });
-  return freed_bytes(ledger, freed, Measure::Load);
+  return is_copy;
 }
 
-// A helper that an operator uses once is inlined, and shows only as a switch inside a case. Where
-// it holds selection checks it is large and sharing saves it too, so the visible copies tell too
-// little.
-bool hides_large_copies(const Survey& build, const std::set<std::string_view>& operators) {
-  std::vector<bool> is_visible(build.owners.size());
-  for (const auto& [copy, first] : copies_in(build)) is_visible[copy] = is_visible[first] = true;
-  std::int64_t visible = 0;
-  std::int64_t inlined = 0;
-  for (const DtypeCase& entry : build.ledger.dtype_cases) {
-    if (entry.state != CaseState::Live && entry.within != Text::Empty &&
-        operators.contains(build.ledger.texts[entry.op])) {
-      ++(is_visible[entry.owner] ? visible : inlined);
-    }
-  }
-  return inlined * 4 > visible;
+// With selection checks in it a helper is large, and its copies that were inlined count as much as
+// those that can be seen. Once the checks are folded, a shared one must keep more cases than each had.
+bool selects_dtypes(const Ledger& ledger, const std::vector<bool>& is_copy) {
+  return std::any_of(ledger.dtype_cases.begin(), ledger.dtype_cases.end(), [&](const DtypeCase& entry) {
+    return is_copy[entry.owner] && entry.state != CaseState::Live;
+  });
 }
 
 }  // namespace
@@ -120,8 +106,10 @@ std::optional<Cause> find_per_operator_instances(const Inquiry& inquiry) {
   Families families = families_in(inquiry.build, inquiry.old_build);
   if (inquiry.old_build != nullptr && !families.empty()) drop_old_families(families, inquiry);
   if (families.empty()) return std::nullopt;
-  const std::int64_t bytes = size_of(inquiry.build, families);
-  if (bytes < std::max(kLeastBytes, inquiry.build.load / 500)) return std::nullopt;
+  const Survey& build = inquiry.build;
+  const std::vector<bool> is_copy = flags_of(families, build);
+  const std::int64_t bytes = build.saving_without(build.with_retained(is_copy));
+  if (bytes < std::max(kLeastBytes, build.load / 500)) return std::nullopt;
 
   std::vector<Evidence> evidence;
   std::set<std::string_view> operators;
@@ -136,17 +124,15 @@ std::optional<Cause> find_per_operator_instances(const Inquiry& inquiry) {
   keep_largest(evidence);
   const auto others = std::ssize(families) - 1;
   std::string summary = fmt::format(
-      "{}{} the operator's name as a template argument, so {} hold {} of code that they could "
-      "share.",
-      brief(evidence[0].symbol),
-      others == 0 ? " takes" : fmt::format(" and {} take", counted(others, "other template")),
-      counted(std::ssize(operators), "operator"),
-      counted(count_of(families), "further copy", "further copies"));
+      "{}{} instantiated per operator: {} hold {} further {} ({} bytes).", brief(evidence[0].symbol),
+      others == 0 ? " is" : fmt::format(" and {} are", counted(others, "other template")),
+      counted(std::ssize(operators), "operator"), with_commas(count_of(families)),
+      count_of(families) == 1 ? "copy" : "copies", with_commas(bytes));
   return Cause{{.summary = std::move(summary),
-                .advice = "Give all operators one name there (ExecuTorch's "
-                          "kGenericElementwiseOpName), and select the dtypes of all for that name.",
-                .evidence = std::move(evidence),
-                .saving = hides_large_copies(inquiry.build, operators) ? std::nullopt
+                .advice = "Pass one name for all operators as the template argument (ExecuTorch's "
+"kGenericElementwiseOpName), and select every dtype that they need for it.",
+.evidence = std::move(evidence),
+                .saving = selects_dtypes(build.ledger, is_copy) ? std::nullopt
                                                                        : std::optional(bytes)},
                bytes};
 }

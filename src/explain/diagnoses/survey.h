@@ -39,6 +39,11 @@ struct Survey {
     return is_name(owners[owner].op) ? ledger.texts[owners[owner].op] : std::string_view();
   }
 
+  // Adds the owners that only the flagged ones keep in the build.
+  std::vector<bool> with_retained(std::vector<bool> gone) const;
+  // The `load` of the flagged owners, with their share of the padding in each section.
+  std::int64_t saving_without(const std::vector<bool>& gone) const;
+
   // Its symbol, and its size in `load`.
   Evidence evidence(Index owner) const;
   // That of the largest few.

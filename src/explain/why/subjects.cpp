@@ -44,6 +44,16 @@ bool is_tail_of(std::string_view end, std::string_view whole, std::string_view s
           separators.find(whole[whole.size() - end.size() - 1]) != std::string_view::npos);
 }
 
+// `f<int>` for `f<int>(char (*)(), long) const [clone .cold]`.
+std::string_view without_parameters(std::string_view label) {
+  int depth = 0;
+  for (std::size_t at = label.rfind(')') + 1; at-- > 0;) {
+    depth += label[at] == ')' ? 1 : label[at] == '(' ? -1 : 0;
+    if (depth == 0) return label.substr(0, at);
+  }
+  return label;
+}
+
 bool is_file_called(std::string_view name, std::string_view path) {
   return is_tail_of(name, path, "/\\");
 }
@@ -126,8 +136,9 @@ void find_closest(Finder& finder, std::string_view name, const OperatorVocabular
     finder.add_symbols([&](std::string_view spelt) { return demangled(spelt) == name; });
   if (!finder.found().empty()) return;
   finder.add_symbols([&](std::string_view spelt) {
-    return is_tail_of(name, has_arguments ? demangled(spelt) : template_of(without_suffixes(spelt)),
-                      ": ");
+    if (!has_arguments) return is_tail_of(name, template_of(without_suffixes(spelt)), ":");
+    const std::string label = demangled(spelt);
+    return is_tail_of(name, label, ": ") || is_tail_of(name, without_parameters(label), ": ");
   });
   if (!finder.found().empty()) return;
 

@@ -1,0 +1,162 @@
+#include "explain/selection.h"
+
+#include <doctest/doctest.h>
+#include <fmt/ranges.h>
+
+#include "sizediff/error.h"
+#include "support/ledger_builder.h"
+
+namespace sizediff::test {
+namespace {
+
+const Rules& rules() {
+  static const Rules built_in = load_rules();
+  return built_in;
+}
+
+ModelList list_of(const std::string& text) { return read_model_list({"list", text}, rules()); }
+
+// "a: float32 int8+bool; b: any".
+std::string summary_of(const std::string& text) {
+  std::vector<std::string> lines;
+  for (const NeededOperator& op : list_of(text).operators) {
+    std::string& line = lines.emplace_back(op.name + ":");
+    for (const auto& call : op.calls) line += fmt::format(" {}", fmt::join(call, "+"));
+    if (op.any_dtype) line += " any";
+  }
+  return fmt::format("{}", fmt::join(lines, "; "));
+}
+
+std::string refusal_of(const std::string& text) {
+  try {
+    list_of(text);
+  } catch (const Error& error) {
+    return error.what();
+  }
+  return "";
+}
+
+std::string names_of(const std::vector<SelectionEntry>& entries) {
+  std::vector<std::string> names;
+  for (const SelectionEntry& entry : entries) {
+    names.push_back(entry.op + (entry.dtype ? " " + *entry.dtype : ""));
+  }
+  return fmt::format("{}", fmt::join(names, ", "));
+}
+
+class Build {
+ public:
+  Build() {
+    build_.object("k.o");
+    build_.ledger().runtimes = {"ExecuTorch"};
+  }
+
+  // An operator with one switch.
+  Build& op(const std::string& name, const std::vector<std::string>& live,
+            const std::vector<std::string>& aborting = {}) {
+    const bool registered = name.find("::") != std::string::npos;
+    build_.function(name).code(
+        10, {name, "", Role::None, registered ? LabelEvidence::Registration : LabelEvidence::Name});
+    for (const std::string& dtype : live) {
+      build_.code(100, {name, dtype, Role::None, LabelEvidence::SwitchCase}).dtype_case(name, dtype);
+    }
+    for (const std::string& dtype : aborting) build_.dtype_case(name, dtype, CaseState::Aborts);
+    return *this;
+  }
+
+  Selection check(const std::string& list) {
+    return check_selection(build_.finish(), list_of(list), rules(), Measure::Load);
+  }
+
+ private:
+  LedgerBuilder build_;
+};
+
+std::string yaml_for(const std::string& op, const std::string& key) {
+  return fmt::format("et_kernel_metadata:\n  {}:\n  - {}\n", op, key);
+}
+
+}  // namespace
+
+TEST_CASE("selected_operators.yaml gives each call's dtypes, and `default` any") {
+  CHECK(summary_of("build_features: []\net_kernel_metadata:\n  aten::add.out:\n  - v1/6;0,1|4;0\n"
+                   "  - v1/11;\n  aten::mm.out:\n  - default\noperators:\n  aten::add.out:\n"
+                   "    include_all_overloads: false\n  aten::mm.out: {}\n  aten::relu.out: {}\n") ==
+        "aten::add.out: bool float32+int64; aten::mm.out: any; aten::relu.out: any");
+}
+
+TEST_CASE("a plain list is the same however it is typed or saved") {
+  for (const char* text :
+       {"aten::add.out float32 int64\naten::mm.out\n",
+        "\xef\xbb\xbf# model\r\naten::add.out: Float, Long  # both\r\n\r\naten::mm.out\r\n",
+        "operator,dtypes\n\"aten::add.out\",\"torch.float32;ScalarType::Long\"\naten::mm.out,",
+        "aten.add.out\tfp32\ntorch.ops.aten.add.out kTfLiteInt64\r- aten::mm.out *",
+        "aten::add.out=f32,i64,aten::mm.out"}) {
+    INFO(text);
+    CHECK(summary_of(text) == "aten::add.out: float32 int64; aten::mm.out: any");
+  }
+}
+
+TEST_CASE("a mistake in a list is refused with its line") {
+  CHECK(refusal_of("a float32\nb flaot\n").starts_with("list:2: 'flaot' is no dtype."));
+  CHECK(refusal_of(yaml_for("a", "v1/x;0")).starts_with("list:3: 'x' in 'v1/x;0'"));
+  CHECK(refusal_of(yaml_for("a", "float")).starts_with("list:3: 'float' is no kernel key"));
+  CHECK(refusal_of("operators:\n  a: [\n").starts_with("list:3: "));
+  CHECK(refusal_of("# nothing\n") == "list names no operator.");
+  CHECK(refusal_of(std::string("\x20\0\0\0ET12\0\0", 10)).starts_with("list is a model"));
+}
+
+TEST_CASE("a mask's or a result's dtype without a case is unknown, and the inputs' is missing") {
+  const Selection compare = Build()
+                                .op("aten::eq.Scalar_out", {"float32"})
+                                .check(yaml_for("aten::eq.Scalar_out", "v1/6;0|11;0|11;0"));
+  CHECK(names_of(compare.missing) == "");
+  CHECK(names_of(compare.unknown) == "aten::eq.Scalar_out bool");
+  const Selection where = Build()
+                              .op("aten::where.self_out", {"bool"})
+                              .check(yaml_for("aten::where.self_out", "v1/11;0|6;0|6;0|6;0|6;0"));
+  CHECK(names_of(where.missing) == "aten::where.self_out float32");
+  const Selection argmax = Build()
+                               .op("aten::argmax.out", {"float32"}, {"int64"})
+                               .check(yaml_for("aten::argmax.out", "v1/6;0|4;0|4;0"));
+  CHECK(names_of(argmax.unknown) == "aten::argmax.out int64");
+}
+
+TEST_CASE("an operator that switches on its indices alone does not miss its elements' dtype") {
+  for (const std::string& list : {yaml_for("aten::embedding.out", "v1/6;0,1|4;0|6;0,1|6;0,1"),
+                                  std::string("aten::embedding.out float32 int64")}) {
+    const Selection selection = Build().op("aten::embedding.out", {"int32", "int64"}).check(list);
+    CHECK(names_of(selection.missing) == "");
+    CHECK(names_of(selection.unknown) == "aten::embedding.out float32");
+    CHECK(names_of(selection.unneeded) == "aten::embedding.out int32");
+  }
+}
+
+TEST_CASE("prim ops and a library's kernels are never unneeded, and namespaces tell operators apart") {
+  const Selection selection = Build()
+                                  .op("aten::add.out", {})
+                                  .op("quantized_decomposed::add.out", {})
+                                  .op("executorch_prim::add.Scalar", {})
+                                  .op("aten::sym_size.int", {})
+                                  .op("gemm", {})
+                                  .check("aten::add.out\ncortex_m::add.out");
+  CHECK(names_of(selection.unneeded) == "quantized_decomposed::add.out");
+  CHECK(names_of(selection.missing) == "cortex_m::add.out");
+}
+
+TEST_CASE("without a table of operators, a kernel that may be the listed one makes it unknown") {
+  const Selection selection = Build()
+                                  .op("softmax_out", {})
+                                  .op("amax_values_out", {})
+                                  .check("aten::_softmax.out\naten::amax.out\naten::mm.out");
+  CHECK(names_of(selection.unknown) == "aten::amax.out");
+  CHECK(names_of(selection.missing) == "aten::mm.out");
+}
+
+TEST_CASE("a kernel that is linked but not registered is missing") {
+  const Selection selection =
+      Build().op("aten::add.out", {}).op("add_scalar_out", {}).check("aten::add.Scalar_out");
+  CHECK(names_of(selection.missing) == "aten::add.Scalar_out");
+}
+
+}  // namespace sizediff::test

@@ -151,6 +151,10 @@ bool CommandLine::parse() {
     return false;
   } catch (const CLI::ParseError& error) {
     problem = error.what();
+    // "--by: 1 required  missing"
+    if (const std::size_t end = problem.find(": 1 required"); end != std::string::npos) {
+      problem = problem.substr(0, end) + " needs a value";
+    }
   }
   for (const std::string& word : state.app.remaining()) {
     if (word == "--") continue;

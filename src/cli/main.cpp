@@ -14,7 +14,11 @@
 namespace sizediff {
 namespace {
 
-ExitStatus dispatch(const std::vector<std::string>& words) {
+ExitStatus dispatch(std::vector<std::string> words) {
+  if (!words.empty() && words[0] == "help") {
+    words.erase(words.begin());
+    words.emplace_back("--help");
+  }
   std::string others = "Other commands, each with its own --help:\n";
   for (const Command& command : kCommands) {
     if (!words.empty() && words[0] == command.name) {

@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "base/prose.h"
+#include "diff/objects.h"
 #include "explain/diagnoses.h"
 #include "report/text_table.h"
 
@@ -80,8 +81,13 @@ std::string breaches(const Report& report, const Terminal& terminal) {
     const bool accepted = budget.status == BudgetResult::Status::Accepted;
     text += paragraph((accepted ? "Over budget, accepted: " : "Over budget: ") + budget.summary,
                       terminal, accepted ? Ink::Strong : Ink::Alarm);
-    const std::size_t count = std::min(budget.findings.size(), kFindingsPerBudget);
-    text += finding_lines(std::span(budget.findings).first(count), terminal);
+    // In brief, as the whole build's findings follow.
+    std::vector<Finding> behind = budget.findings;
+    behind.resize(std::min(behind.size(), kFindingsPerBudget));
+    for (Finding& finding : behind) {
+      finding.summary = opening_of(finding.summary, terminal.width * 5 / 6);
+    }
+    text += finding_lines(behind, terminal);
   }
   if (report.accepted) text += paragraph("Growth is accepted: " + *report.accepted, terminal);
   return text;
@@ -260,7 +266,7 @@ std::string renames(const Report& report, const Terminal& terminal) {
   std::vector<std::string> changes;
   for (const Rename& rename : report.renamed_archives) {
     changes.push_back(
-        fmt::format("{} was {}", fitted(rename.new_label, 40), fitted(rename.old_label, 40)));
+        fmt::format("{} was {}", file_name_of(rename.new_label), file_name_of(rename.old_label)));
   }
   return changes.empty() ? "" : paragraph(listed(changes) + ".", terminal, Ink::Faint);
 }

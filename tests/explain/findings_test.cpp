@@ -159,7 +159,12 @@ TEST_CASE("a file that is split in two, or dissolved by link-time optimisation, 
   CHECK(split.deltas() == Deltas{{"symbols-added", 10}});
 
   Pair lto;
-  lto.before.object("main.o").function("main").code(10).object("b.o").function("b").code(100);
+  lto.before.object("main.o")
+      .function("main")
+      .code(10)
+      .object("libb.a(b.o)")
+      .function("b")
+      .code(100);
   lto.after.object("[LTO]").function("main").code(90);
   CHECK(lto.deltas() == Deltas{{"symbols-removed", -100}, {"resized", 80}});
 }

@@ -56,12 +56,13 @@ TEST_CASE_FIXTURE(Demo, "bad usage gets one message and status 2") {
   check_refused("old.elf new.elf --format pdf", "'pdf'");
   check_refused("old.elf new.elf --top -1", "--top");
   check_refused("old.elf new.elf --jobs many", "--jobs");
-  check_refused("old.elf new.elf --by", "--by");
+  check_refused("old.elf new.elf --by", "--by needs a value");
 }
 
 TEST_CASE_FIXTURE(Demo, "help has examples, and options may come before the builds") {
   CHECK(must_run("sizediff --help").find("Examples:\n  sizediff ") != std::string::npos);
   CHECK(must_run("sizediff show -h").find("--map FILE") != std::string::npos);
+  CHECK(must_run("sizediff help show") == must_run("sizediff show --help"));
   CHECK(must_run("sizediff --version").starts_with("sizediff 0."));
   CHECK(must_run("sizediff --by role --filter 'dtype=*' -o - old.elf new.elf") ==
         must_run("sizediff old.elf new.elf --by=role --filter='dtype=*'"));

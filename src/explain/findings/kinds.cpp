@@ -21,7 +21,11 @@ using Kind = FindingKind;
 bool is_layout(const Ledger& ledger, const Piece& piece) {
   // A map alone gives merged strings no owner.
   if (piece.content == Content::String) return false;
-  return piece.content == Content::Padding || ledger.owners[piece.owner].kind == OwnerKind::Unowned;
+  const OwnerKind owner = ledger.owners[piece.owner].kind;
+  const bool is_table = piece.content == Content::Unwind || piece.content == Content::Relocation ||
+                        piece.content == Content::Metadata;
+  return piece.content == Content::Padding || owner == OwnerKind::Unowned ||
+         (owner == OwnerKind::Leftover && is_table);
 }
 
 // The kind of each match, going by one build's pieces alone; Other where that build has none.

@@ -28,6 +28,14 @@ std::vector<bool> objects_in_program(const Ledger& ledger) {
   return present;
 }
 
+std::set<std::string_view> partnered_archives(const Side& side) {
+  std::set<std::string_view> archives;
+  for (std::size_t i = 0; i < side.ledger.objects.size(); ++i) {
+    if (side.diff.object_partner[i] != kNoIndex) archives.insert(side.ledger.objects[i].archive);
+  }
+  return archives;
+}
+
 // Objects with no partner, but for those whose symbols have only come from elsewhere: a file that
 // was split in two, or one that link-time optimisation dissolves in the other build.
 std::vector<bool> unpartnered_objects(const Side& side, const std::vector<bool>& matched) {
@@ -41,13 +49,15 @@ std::vector<bool> unpartnered_objects(const Side& side, const std::vector<bool>&
   const bool dissolved = has_link_time_object(side.other) && !has_link_time_object(ledger);
   const std::vector<bool> here = objects_in_program(ledger);
   const std::vector<bool> there = objects_in_program(side.other);
+  const std::set<std::string_view> kept_archives = partnered_archives(side);
   std::vector<bool> flags(ledger.objects.size());
   for (std::size_t i = 0; i < flags.size(); ++i) {
     const Object& object = ledger.objects[i];
     const Index partner = side.diff.object_partner[i];
     const bool alone = partner == kNoIndex || (here[i] && !there[partner]);
     flags[i] = alone && balance[i] > 0 && object.label != kLtoObject &&
-               !(dissolved && object.archive.empty());
+
+               !(dissolved && (object.archive.empty() || !kept_archives.contains(object.archive)));
   }
   return flags;
 }
@@ -71,14 +81,13 @@ std::set<std::string_view> runtime_archives(const Side& side) {
       of_runtime[owner.object] = true;
     }
   }
-  std::set<std::string_view> partnered;
+  const std::set<std::string_view> partnered = partnered_archives(side);
   std::set<std::string_view> archives;
   for (std::size_t i = 0; i < ledger.objects.size(); ++i) {
     const std::string& archive = ledger.objects[i].archive;
     const auto is_named_for = [&](const std::string& runtime) {
       return holds_ignoring_case(file_name_of(archive), runtime);
     };
-    if (side.diff.object_partner[i] != kNoIndex) partnered.insert(archive);
     if (of_runtime[i] ||
         std::any_of(ledger.runtimes.begin(), ledger.runtimes.end(), is_named_for)) {
       archives.insert(archive);

@@ -23,6 +23,10 @@ function(sizediff_stage name)
   target_precompile_headers(${target} REUSE_FROM sizediff_precompiled)
   target_compile_options(${target} PRIVATE -Wall -Wextra -Wshadow -Wno-missing-field-initializers
     $<$<BOOL:${SIZEDIFF_WERROR}>:-Werror>)
+  # At -O2 GCC 12 sees overflows and overlaps in std::string's own code that are not there.
+  if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
+    target_compile_options(${target} PRIVATE -Wno-array-bounds -Wno-restrict -Wno-stringop-overflow)
+  endif()
 endfunction()
 
 # sizediff_embed(TARGET FUNCTION FILE...)

@@ -29,16 +29,16 @@ Survey::Survey(const Ledger& surveyed, const DiffSide* side)
 }
 
 std::int64_t Survey::saving_without(const std::vector<bool>& gone) const {
-  struct Share {
+  struct SectionShare {
     std::int64_t padding = 0;
     std::int64_t owners = 0;
     std::int64_t owners_gone = 0;
     Index last_owner = kNoIndex;
   };
-  std::vector<Share> sections(ledger.sections.size());
+  std::vector<SectionShare> sections(ledger.sections.size());
   std::int64_t bytes = 0;
   for (const Piece& piece : ledger.pieces) {
-    Share& share = sections[piece.section];
+    SectionShare& share = sections[piece.section];
     const std::int64_t size = ledger.size_in(piece, Measure::Load);
     if (piece.content == Content::Padding) {
       share.padding += size;
@@ -49,7 +49,7 @@ std::int64_t Survey::saving_without(const std::vector<bool>& gone) const {
     ++share.owners;
     share.owners_gone += gone[piece.owner] ? 1 : 0;
   }
-  for (const Share& share : sections) {
+  for (const SectionShare& share : sections) {
     if (share.owners > 0) bytes += share.padding * share.owners_gone / share.owners;
   }
   return bytes;

@@ -7,18 +7,7 @@
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
-if ! command -v "${CHROMIUM:-chromium}" >/dev/null; then
-  if ! command -v apt-get >/dev/null; then
-    echo "check-page: install Chromium, or name a Chrome or Chromium program in \$CHROMIUM." >&2
-    exit 2
-  fi
-  echo "check-page: installing chromium with apt."
-  as_root=()
-  [ "$(id -u)" = 0 ] || as_root=(sudo)
-  "${as_root[@]}" apt-get update -qq
-  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
-    apt-get install -qq --no-install-recommends chromium fonts-dejavu-core >/dev/null
-fi
+command -v "${CHROMIUM:-chromium}" >/dev/null || scripts/apt-install.sh chromium fonts-dejavu-core
 npm ci --prefix tests/page --no-audit --no-fund --ignore-scripts
 
 PATH=$PWD/tests/page/node_modules/.bin:$PATH

@@ -11,10 +11,25 @@ const kProgram = resolve(process.env.SIZEDIFF ?? join(kRepository, "build/sizedi
 const kFolder = mkdtempSync(join(tmpdir(), "sizediff-page-"));
 process.on("exit", () => rmSync(kFolder, { recursive: true }));
 
+/** @param {string[]} args */
+function makeFixtures(...args) {
+  execFileSync("make", ["-s", "-j2", "-C", join(kRepository, "fixtures"), ...args]);
+}
+
+/**
+ * One build of the fixture.
+ * @param {string} setting As fixtures/Makefile takes it.
+ */
+export function fixture(setting) {
+  const out = mkdtempSync(join(kFolder, "fixture"));
+  makeFixtures("program", `OUT=${out}`, setting);
+  return join(out, "program.elf");
+}
+
 /** The old and the new build of the demo. */
 export function demo() {
-  const out = join(dirname(kProgram), "fixtures");
-  execFileSync("make", ["-s", "-j2", "-C", join(kRepository, "fixtures"), `OUT=${out}`]);
+  const out = join(dirname(kProgram), "demo");
+  makeFixtures(`OUT=${out}`);
   return [join(out, "op_selective.elf"), join(out, "dtype_selective.elf")];
 }
 

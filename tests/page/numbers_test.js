@@ -4,7 +4,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { numbersIn, search, sumOf, tableRows, tableTotal, visit } from "./browser.js";
-import { constant, demo, jsonOf, link, pageOf, write } from "./builds.js";
+import { constant, demo, fixture, jsonOf, link, pageOf, write } from "./builds.js";
 
 const pair = demo();
 const report = pageOf(...pair);
@@ -75,6 +75,18 @@ test("the matrix has a cell for each row of the JSON, and marks those that come 
       assert.equal(cell.kinds.includes("removed"), marked && row.new === 0);
     }
   }));
+
+test("the matrix marks the cells of an operator that comes, and of one that goes", () => {
+  const builds = ["relu.out", "neg.out"].map((name) => fixture(`OPERATORS=${name}`));
+  return visit(pageOf(...builds), async (page) => {
+    assert.ok(await page.locator(".cell.removed[title^='aten::relu.out, float32']").isVisible());
+    assert.ok(await page.locator(".cell.added[title^='aten::neg.out, float32']").isVisible());
+    assert.equal(
+      await page.locator(".cell.added[title*=relu], .cell.removed[title*=neg]").count(),
+      0,
+    );
+  });
+});
 
 test("the table's rows are the JSON's in every dimension", () =>
   visit(report, async (page) => {

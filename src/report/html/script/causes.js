@@ -3,7 +3,7 @@
 /** @import { Diagnosis, Evidence, PageData } from "./data.js" */
 /** @import { Go } from "./view.js" */
 import { button, card, div, element, sentence, span } from "./dom.js";
-import { titleOf, withCommas } from "./format.js";
+import { belowTitle, titleOf, withCommas } from "./format.js";
 import { tokenOf } from "./view.js";
 
 /**
@@ -38,7 +38,7 @@ function drawCause({ kind, summary, advice, evidence, saving }, go) {
       element("h3", {}, titleOf(kind)),
       saving ? span("pill shrank", `saves about ${withCommas(saving)}`) : null,
     ),
-    element("p", {}, sentence(summary)),
+    element("p", {}, sentence(belowTitle({ kind, summary }))),
     element("p", { class: "advice" }, sentence(advice)),
     evidence.length > 0 &&
       element(

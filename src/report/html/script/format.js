@@ -59,8 +59,20 @@ export function trend(delta) {
  * @param {string} kind
  */
 export function titleOf(kind) {
-  const words = kind.replaceAll("-", " ").replace("rtti", "RTTI").replace("gc ", "gc-");
+  const words = kind
+    .replace(/(?<!\bgc|\bper)-/g, " ")
+    .replace("rtti", "RTTI")
+    .replace("ization", "isation");
   return words.charAt(0).toUpperCase() + words.slice(1);
+}
+
+/**
+ * A summary as it reads below its title, which it need not repeat.
+ * @param {{kind: string, summary: string}} item
+ */
+export function belowTitle({ kind, summary }) {
+  const lead = `${titleOf(kind)}: `.toLowerCase();
+  return summary.toLowerCase().startsWith(lead) ? summary.slice(lead.length) : summary;
 }
 
 /**

@@ -82,7 +82,8 @@ function showReport(data) {
   if (search || Object.keys(only).length > 0) explorer.reveal();
 }
 
+document.body.className = "loading";
 readPayload(document.getElementById("data")?.textContent ?? "").then(showReport, (error) => {
-  document.body.className = "failed";
+  document.body.className = "";
   throw error;
 });

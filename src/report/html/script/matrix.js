@@ -232,8 +232,8 @@ class Matrix {
         ramp("grew"),
         roundedWithSign(this.largest),
       ),
-      span("", swatch("grew shade1 added"), "added"),
-      span("", swatch("shrank shade1 removed"), "removed"),
+      span("", swatch("grew shade1 added"), "only in new"),
+      span("", swatch("shrank shade1 removed"), "only in old"),
     );
   }
 }

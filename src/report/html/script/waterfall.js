@@ -6,7 +6,7 @@
 /** @import { Go, View } from "./view.js" */
 import { button, card, div, element, sentence, span } from "./dom.js";
 import { deltaOf, groupEntries, sumEntries } from "./entries.js";
-import { percent, titleOf, trend, withCommas, withSign } from "./format.js";
+import { belowTitle, percent, titleOf, trend, withCommas, withSign } from "./format.js";
 
 /** @typedef {{title: string, text: string, delta: number, only: Record<string, string>}} Step */
 
@@ -21,16 +21,12 @@ const kLongestBase = 2;
  */
 function stepsOf(data, measure, entries) {
   if (data.report.old) {
-    return data.byMeasure[measure].findings.map(({ kind, delta, summary }) => {
-      const title = titleOf(kind);
-      const repeatsTitle = summary.toLowerCase().startsWith(`${title.toLowerCase()}: `);
-      return {
-        title,
-        text: repeatsTitle ? summary.slice(title.length + 2) : summary,
-        delta,
-        only: { finding: kind },
-      };
-    });
+    return data.byMeasure[measure].findings.map((finding) => ({
+      title: titleOf(finding.kind),
+      text: belowTitle(finding),
+      delta: finding.delta,
+      only: { finding: finding.kind },
+    }));
   }
   const total = sumEntries(data, entries).new;
   return groupEntries(data, measure, entries, "content")

@@ -106,9 +106,8 @@ export class Explorer {
     fill(
       this.choices,
       compares(data) &&
-        drawChoice("Tiles", area === this.area ? ["change", "size"] : [area], area, (option) =>
-          go({ area: option }),
-        ),
+        area === this.area &&
+        drawChoice("Tiles", ["change", "size"], area, (option) => go({ area: option })),
       drawChoice("Measure", knownMeasures(data), tree.view.measure, (measure) => go({ measure })),
     );
   }

@@ -15,6 +15,33 @@ bool may_end_function(const Instruction& instruction) {
   return instruction.flow != Flow::Next && !instruction.conditional;
 }
 
+bool saves_registers(const Instruction& instruction) {
+  const Step& step = instruction.steps[0];
+  return instruction.step_count > 1 && step.operation == Operation::Store && step.b.constant < 0;
+}
+
+// A function saves the link register before it calls or pops it. What does not is the target of a
+// far jump, for which Thumb-1 has only `bl`.
+bool is_far_jump(const Instruction& call, const Body& stretch, const Memory& memory) {
+  constexpr int kFarthestLook = 400;
+  constexpr std::uint8_t kPopWithCounter = 0xbd;
+  if (!memory.image().target.m_profile || call.size != 4) return false;
+  Index i = stretch.instruction_at(call.target);
+  for (int n = 0; n < kFarthestLook && i < stretch.count; ++n) {
+    const Instruction& next = stretch.instructions()[i];
+    if (saves_registers(next)) return false;
+    if (next.flow == Flow::Return)
+      return memory.bytes_from(stretch.addresses[i])[1] == kPopWithCounter;
+    if (next.is_call()) return n > 0;
+    const bool jumps = next.flow == Flow::Jump && !next.conditional;
+    // Wider instructions are Thumb-2's, which has far jumps of its own.
+    if (next.size == 4 || (!jumps && may_end_function(next) && next.flow != Flow::Nop))
+      return false;
+    i = jumps ? stretch.instruction_at(next.target) : i + 1;
+  }
+  return false;
+}
+
 }  // namespace
 
 void FunctionStarts::search(const Body& stretch) {
@@ -23,12 +50,16 @@ void FunctionStarts::search(const Body& stretch) {
   for (Index i = 0; i < stretch.count; ++i) {
     const Instruction& instruction = stretch.instructions()[i];
     const Address at = stretch.addresses[i];
-    if (at != runs_into && at > branched_to) possible_.push_back(at);
+    if (at != runs_into && (at > branched_to || saves_registers(instruction)))
+      possible_.push_back(at);
     runs_into = may_end_function(instruction) ? 0 : at + instruction.size;
-    if (instruction.flow == Flow::Call) called_.push_back(instruction.target);
-    if (instruction.flow == Flow::Jump && !instruction.conditional) {
+    if (instruction.flow == Flow::Call && !is_far_jump(instruction, stretch, memory_))
+      called_.push_back(instruction.target);
+    const Address distance = std::max(at, instruction.target) - std::min(at, instruction.target);
+    if (instruction.flow == Flow::Jump &&
+        (!instruction.conditional || distance >= kLongestInnerBranch)) {
       jumps_.push_back({at, instruction.target});
-    } else if (instruction.flow == Flow::Jump && instruction.target - at < kLongestInnerBranch) {
+    } else if (instruction.flow == Flow::Jump) {
       branched_to = std::max(branched_to, instruction.target);
     }
     note_formed_pointers(instruction);

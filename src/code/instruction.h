@@ -115,6 +115,8 @@ struct Instruction {
   // branch that compares (cbz, beq) has the Compare as its step, which runs regardless.
   bool conditional = false;
   Condition condition = Condition::Unknown;
+  // Where not 0, the Store writes these registers, a word each and the lowest first: Arm's stm.
+  std::uint16_t stored_registers = 0;
 
   // The steps run first, then `overwrites` takes effect, then control leaves.
   std::array<Step, kMostSteps> steps;

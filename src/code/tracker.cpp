@@ -310,7 +310,7 @@ void Tracker::run_step(const Step& step, MachineState& state) {
       break;
     case Operation::Store:
       note_access(b);
-      return store(b, step, state);
+      return step.size > 8 ? store_several(b, step, state) : store(b, step, state);
     case Operation::Compare:
     case Operation::Test:
       state.flags = {a, b, step.operation, step.size};
@@ -388,6 +388,15 @@ Value Tracker::load_constant(Address address, unsigned size) {
     }
   }
   return values_.loaded({Value::None, static_cast<std::int64_t>(address)}, size);
+}
+
+void Tracker::store_several(Value address, Step step, MachineState& state) {
+  unsigned listed = body_->instructions()[at_].stored_registers;
+  if (listed == 0) return store(address, step, state);
+  for (step.size = 4; listed != 0; listed &= listed - 1, address = values_.plus(address, 4)) {
+    step.a = static_cast<Register>(std::countr_zero(listed));
+    store(address, step, state);
+  }
 }
 
 void Tracker::store(Value address, const Step& step, MachineState& state) {

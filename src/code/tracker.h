@@ -101,6 +101,7 @@ class Tracker {
   Value arithmetic(const Step& step, Value a, Value b);
   Value load(Value address, const Step& step, const MachineState& state);
   Value load_constant(Address address, unsigned size);
+  void store_several(Value address, Step step, MachineState& state);
   void store(Value address, const Step& step, MachineState& state);
   void note_access(Value address);
   Value note_pointer(Value value);

@@ -8,6 +8,7 @@
 
 #include "ledger/analyze.h"
 #include "support/fixture.h"
+#include "support/locations.h"
 #include "support/workspace.h"
 
 namespace sizediff::test {
@@ -57,13 +58,16 @@ struct Agreement {
   int disagree = 0;
 };
 
-Agreement measure(const std::string& elf, const std::string& map, const std::string& target) {
+// Nothing where this Capstone lacks the processor.
+std::optional<Agreement> measure(const std::string& elf, const std::string& map,
+                                 const std::string& target) {
   constexpr unsigned kStride = 4;
   const Workspace workspace;
   workspace.must_run(
       fmt::format("{}objcopy --strip-debug {} bare.elf", tool_prefix(target), shell_quoted(elf)));
   const BuildPaths paths = {workspace.path("bare.elf"), map};
   const Ledger ledger = analyze(open_build(paths, InputFile::open(paths.path)), load_rules());
+  if (!ledger.provenance.detail.code) return std::nullopt;
 
   std::string addresses;
   std::vector<std::string> labelled;
@@ -101,10 +105,11 @@ Agreement measure(const std::string& elf, const std::string& map, const std::str
   return agreement;
 }
 
-void check(const Agreement& agreement) {
-  CHECK(agreement.judged > 100);
-  CHECK(agreement.agree * 100 >= agreement.judged * 85);
-  CHECK(agreement.disagree * 100 < agreement.judged * 3);
+void check(const std::optional<Agreement>& agreement) {
+  if (!agreement) return report_skipped("RISC-V needs Capstone 5");
+  CHECK(agreement->judged > 100);
+  CHECK(agreement->agree * 100 >= agreement->judged * 95);
+  CHECK(agreement->disagree * 100 < agreement->judged * 2);
 }
 
 }  // namespace

@@ -52,6 +52,8 @@ class PlantedPair {
         link_settings);
   }
 
+  const FixtureBuild& build() const { return build_; }
+
   void check(Input input = Input::AsLinked) const {
     const bool by_operator = input == Input::MapAlone;
     const Workspace workspace;
@@ -225,7 +227,7 @@ TEST_CASE("planted bytes land in their rows in stripped firmware, which has no m
   }
 }
 
-TEST_CASE("planted bytes land in their rows in code of other shapes") {
+TEST_CASE("planted bytes land in their rows in x86-64 code of other shapes") {
   const std::string selecting =
       "SELECT_DTYPES=1 DTYPES='_softmax.out=BFloat16,Float mul.out=Long,Float "
       "embedding.out=Double,Int,Float'";
@@ -234,11 +236,37 @@ TEST_CASE("planted bytes land in their rows in code of other shapes") {
   PlantedPair("host", "OPT=-O2 DEFAULT_RETURNS=1 LOGGING=0 SECTIONS= CXXFLAGS=-fno-pie",
               "LDFLAGS=-no-pie")
       .check();
-  if (can_look_inside("cortex-a7")) PlantedPair("cortex-a7", "OPT=-O2 DEFAULT_RETURNS=1").check();
-  if (can_look_inside("rv32")) PlantedPair("rv32", "LOGGING=0 CXXFLAGS=-msave-restore").check();
-  // -Oz outlines repeated instructions into functions of their own.
-  if (can_look_inside("aarch64") && has_compiler("clang"))
-    PlantedPair("aarch64", "COMPILER=clang OPT=-Oz").check();
+}
+
+TEST_CASE(
+    "planted bytes land in their rows with calls through registers, millicode and any origin") {
+  if (can_look_inside("cortex-m4")) {
+    PlantedPair("cortex-m4", "CXXFLAGS=-mlong-calls DEFAULT_RETURNS=1", "FLASH_ORIGIN=0").check();
+  }
+  if (can_look_inside("rv32")) {
+    PlantedPair("rv32", "LOGGING=0 CXXFLAGS=-msave-restore", "FLASH_ORIGIN=0x80000000").check();
+  }
+}
+
+// Clang outlines at -Oz, turns switches into tables of pointers, and registers kernels with stmib.
+TEST_CASE("planted bytes land in their rows in what Clang makes for Arm") {
+  if (!has_compiler("clang")) return;
+  if (can_look_inside("aarch64")) PlantedPair("aarch64", "COMPILER=clang OPT=-Oz").check();
+  if (can_look_inside("cortex-m4")) PlantedPair("cortex-m4", "COMPILER=clang OPT=-Oz").check();
+  if (can_look_inside("cortex-a7")) PlantedPair("cortex-a7", "COMPILER=clang OPT=-O2").check();
+}
+
+TEST_CASE("planted bytes land in their rows where kernels reach the runtime through veneers") {
+  if (!can_look_inside("cortex-m4")) return;
+  // RAM is out of a branch's reach from flash.
+  const PlantedPair pair("cortex-m4", "COMPILER=gcc OPT=-Os CXXFLAGS=-g",
+                         "LINKER_SCRIPTS='runner/core_in_ram.ld runner/bare_metal.ld'");
+  CHECK(Workspace().must_run("grep -c _veneer " + shell_quoted(pair.build().map)) != "0\n");
+  pair.check();
+}
+
+TEST_CASE("planted bytes land in their rows in stripped firmware without function sections") {
+  if (can_look_inside("cortex-m4")) PlantedPair("cortex-m4", "SECTIONS=").check(Input::Stripped);
 }
 
 }  // namespace sizediff::test

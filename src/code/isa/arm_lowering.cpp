@@ -131,11 +131,17 @@ class Lowering {
       case ARM_INS_VPOP:
         return multiple(true, kArmStack, 0, false, true);
       case ARM_INS_LDM:
+      case ARM_INS_LDMIB:
+        return multiple(true, reg(0), 1, false, prints("!"));
+      case ARM_INS_LDMDA:
       case ARM_INS_LDMDB:
-        return multiple(true, reg(0), 1, id_ == ARM_INS_LDMDB, prints("!"));
+        return multiple(true, reg(0), 1, true, prints("!"));
       case ARM_INS_STM:
+      case ARM_INS_STMIB:
+        return multiple(false, reg(0), 1, false, prints("!"));
+      case ARM_INS_STMDA:
       case ARM_INS_STMDB:
-        return multiple(false, reg(0), 1, id_ == ARM_INS_STMDB, prints("!"));
+        return multiple(false, reg(0), 1, true, prints("!"));
       default:
         return false;
     }
@@ -183,10 +189,13 @@ class Lowering {
     const unsigned size = float_register_size(operands_[first].reg);
     const std::size_t count = operands_.size() - first;
     const auto total = static_cast<std::int64_t>(count * size);
-    const std::int64_t start = descends ? -total : 0;
+    const bool skips = id_ == ARM_INS_LDMIB || id_ == ARM_INS_STMIB || id_ == ARM_INS_LDMDA ||
+                       id_ == ARM_INS_STMDA;
+    const std::int64_t start = (descends ? -total : 0) + (skips ? 4 : 0);
     if (count + (advances ? 1 : 0) > Instruction::kMostSteps ||
         (loads && (listed & mask_of(base)) != 0)) {
       out_.overwrites = loads ? listed : 0;
+      out_.stored_registers = static_cast<std::uint16_t>(loads ? 0 : listed);
       const StepWriter whole(out_, count * size);
       loads ? whole.load(kNoRegister, register_operand(base, start))
             : whole.store(kNoRegister, register_operand(base, start));

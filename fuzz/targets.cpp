@@ -11,6 +11,7 @@
 #include "api/formats.h"
 #include "ci/budget.h"
 #include "ci/comment_body.h"
+#include "explain/selection/model_list.h"
 #include "ledger/snapshot.h"
 #include "names/demangle.h"
 #include "read/archive/members.h"
@@ -88,11 +89,12 @@ void fuzz_unwind(std::string_view input) {
     ElfFile elf{.encoding = {.word_size = static_cast<std::uint8_t>(arm ? 4 : 8)},
                 .type = ET_DYN,
                 .machine = static_cast<std::uint16_t>(arm ? EM_ARM : EM_X86_64)};
-    elf.sections = {{},
-                    {".text", SHT_PROGBITS, SHF_ALLOC | SHF_EXECINSTR, 0, 0, middle},
-                    {name, static_cast<std::uint32_t>(arm ? SHT_ARM_EXIDX : SHT_PROGBITS), SHF_ALLOC,
-                     middle, 0, input.size()},
-                    {".gcc_except_table", SHT_PROGBITS, SHF_ALLOC, middle + input.size(), 0, middle}};
+    elf.sections = {
+        {},
+        {".text", SHT_PROGBITS, SHF_ALLOC | SHF_EXECINSTR, 0, 0, middle},
+        {name, static_cast<std::uint32_t>(arm ? SHT_ARM_EXIDX : SHT_PROGBITS), SHF_ALLOC, middle, 0,
+         input.size()},
+        {".gcc_except_table", SHT_PROGBITS, SHF_ALLOC, middle + input.size(), 0, middle}};
     elf.sections[2].bytes = as_bytes(input);
     Image image;
     add_sections(elf, {}, image);
@@ -140,6 +142,11 @@ void fuzz_rules(std::string_view input) {
 
 void fuzz_budget(std::string_view input) { read_budget_file(MemoryFile(input).path()); }
 
+void fuzz_selection(std::string_view input) {
+  static const Rules rules = load_rules();
+  read_model_list(file_of(input), rules);
+}
+
 void fuzz_report(std::string_view input) {
   const std::array reports = {report_from_json(input, "input")};
   CommentBody(reports, "key", "").within(2000);
@@ -169,13 +176,14 @@ void fuzz_show(std::string_view input) {
   render_all(request);
 }
 
-constexpr std::array<FuzzTarget, 10> kTargets = {{{"elf", fuzz_elf},
+constexpr std::array<FuzzTarget, 11> kTargets = {{{"elf", fuzz_elf},
                                                   {"archive", fuzz_archive},
                                                   {"map", fuzz_map},
                                                   {"unwind", fuzz_unwind},
                                                   {"names", fuzz_names},
                                                   {"rules", fuzz_rules},
                                                   {"budget", fuzz_budget},
+                                                  {"selection", fuzz_selection},
                                                   {"report", fuzz_report},
                                                   {"snapshot", fuzz_snapshot},
                                                   {"show", fuzz_show}}};

@@ -16,9 +16,12 @@ fi
 
 clang-format --dry-run --Werror "${files[@]}"
 
+generated=$(realpath "$build")/lint
+make -s -C fixtures OBJECTS="$generated" "$generated"/selected_{operators,dtypes}.h
+
 # The build's own commands name a header that only its compiler can read precompiled. One set of
 # flags also covers the sources that the build leaves out, such as the fuzz targets.
-flags=(-std=c++20 -Isrc -Iinclude -Itests -Ifixtures -DSOURCE_FOLDER='""' -DBUILD_FOLDER='""'
+flags=(-std=c++20 -Isrc -Iinclude -Itests -Ifixtures "-I$generated" -DSOURCE_FOLDER='""' -DBUILD_FOLDER='""'
   -DSIZEDIFF_VERSION='""')
 while read -r folder; do
   [[ $folder == /usr/include* ]] || flags+=(-isystem "$folder")

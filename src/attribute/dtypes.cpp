@@ -134,8 +134,9 @@ class DtypeSpread {
       const Text dtype = dtypes != nullptr ? dtype_of(*dtypes, path.values) : Text::Empty;
       if (dtype != Text::Empty) paths_[p] = with(paths_[p], dtype, LabelEvidence::SwitchCase);
     }
-    for (std::uint16_t number = 0; number < trace.switches.size(); ++number)
-      add_cases(entity, number);
+    for (Index number = 0; number < trace.switches.size(); ++number) {
+add_cases(entity, static_cast<std::uint16_t>(number));
+}
 
     const Index first = graph_.first_part(entity);
     for (Index part = first; part < graph_.first_part(entity + 1); ++part) {

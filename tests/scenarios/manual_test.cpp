@@ -1,0 +1,112 @@
+#include <doctest/doctest.h>
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <filesystem>
+#include <regex>
+#include <sstream>
+
+#include "base/input_file.h"
+#include "support/fixture.h"
+#include "support/locations.h"
+#include "support/workspace.h"
+
+using namespace sizediff;
+using namespace sizediff::test;
+
+namespace {
+
+std::vector<std::string> pages() {
+  std::vector<std::string> paths = {source_path("README.md")};
+  for (const auto& entry : std::filesystem::directory_iterator(source_path("docs"))) {
+    if (entry.path().extension() == ".md") paths.push_back(entry.path());
+  }
+  std::sort(paths.begin(), paths.end());
+  return paths;
+}
+
+std::vector<std::string> lines_of(std::string_view text) {
+  std::vector<std::string> lines;
+  std::istringstream stream{std::string(text)};
+  for (std::string line; std::getline(stream, line);) lines.push_back(line);
+  return lines;
+}
+
+std::vector<std::string> code_blocks(const std::string& page, const std::string& language) {
+  std::vector<std::string> blocks;
+  bool inside = false;
+  for (const std::string& line : lines_of(InputFile::open(page).text())) {
+    if (line.starts_with("```")) {
+      inside = line == "```" + language;
+      if (inside) blocks.emplace_back();
+    } else if (inside) {
+      blocks.back() += line + "\n";
+    }
+  }
+  return blocks;
+}
+
+std::string example_file(const std::string& page, const std::string& key) {
+  for (const std::string& block : code_blocks(source_path(page), "yaml")) {
+    if (block.find(key) != std::string::npos) return block;
+  }
+  FAIL(page, " has no example with ", key);
+  return {};
+}
+
+// The files that the manual's commands name.
+void set_up(const Workspace& workspace) {
+  const auto copy = [&](const FixtureBuild& build, const std::string& name) {
+    workspace.must_run(fmt::format("cp {} {}.elf && cp {} {}.map", shell_quoted(build.elf), name,
+                                   shell_quoted(build.map), name));
+  };
+  const FixtureBuild firmware = build_fixture("TARGET=cortex-m4");
+  for (const char* name : {"op_selective", "old"}) copy(op_selective_fixture(), name);
+  for (const char* name : {"dtype_selective", "new"}) copy(dtype_selective_fixture(), name);
+  for (const char* name : {"app", "good", "failed"}) copy(firmware, name);
+  workspace.must_run(fmt::format(
+      "cp {0}/libexecutorch_core.a . && cp libexecutorch_core.a libx.a && cp {1} . && "
+      "sizediff snapshot app.elf -o base.snapshot",
+      shell_quoted(firmware.objects), shell_quoted(source_path("fixtures/selected_operators.yaml"))));
+  workspace.write("budget.yaml", example_file("docs/ci.md", "budgets:"));
+  workspace.write("tinynet.yaml", example_file("docs/rules.md", "runtime:"));
+}
+
+}  // namespace
+
+TEST_CASE("every sizediff command in the manual is accepted") {
+  if (!can_build_for("cortex-m4")) return;
+  const Workspace workspace;
+  set_up(workspace);
+  int commands = 0;
+  for (const std::string& page : pages()) {
+    for (const char* language : {"sh", "console"}) {
+      for (const std::string& block : code_blocks(page, language)) {
+        for (std::string line : lines_of(block)) {
+          if (line.starts_with("$ ")) line.erase(0, 2);
+          if (!line.starts_with("sizediff ")) continue;
+          const Outcome outcome = workspace.run(line);
+          INFO(page, ": ", line, "\n", outcome.err);
+          CHECK(outcome.status <= 1);
+          ++commands;
+        }
+      }
+    }
+  }
+  CHECK(commands >= 20);
+}
+
+TEST_CASE("the manual's links lead to files, and the README lists every page") {
+  const std::regex link(R"(\]\(([^):#]+)[#)])");
+  const std::string readme(InputFile::open(source_path("README.md")).text());
+  for (const std::filesystem::path page : pages()) {
+    const std::string text(InputFile::open(page).text());
+    for (std::sregex_iterator match(text.begin(), text.end(), link), end; match != end; ++match) {
+      INFO(page.string(), ": ", match->str(1));
+      CHECK(std::filesystem::exists(page.parent_path() / match->str(1)));
+    }
+    if (page.filename() == "README.md") continue;
+    CAPTURE(page.string());
+    CHECK(readme.find("(docs/" + page.filename().string() + ")") != std::string::npos);
+  }
+}

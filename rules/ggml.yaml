@@ -22,6 +22,7 @@ spellings:
 dtypes:
   enum_name: ggml_type
   enum_size: 4
+  offset: 0
   enum: {0: float32, 1: float16, 2: q4_0, 3: q4_1, 6: q5_0, 7: q5_1, 8: q8_0, 9: q8_1, 10: q2_K,
          11: q3_K, 12: q4_K, 13: q5_K, 14: q6_K, 15: q8_K, 16: iq2_xxs, 17: iq2_xs, 18: iq3_xxs,
          19: iq1_s, 20: iq4_nl, 21: iq3_s, 22: iq2_s, 23: iq4_xs, 24: int8, 25: int16, 26: int32,

@@ -18,6 +18,8 @@ const DtypeEnum* fitting_enum(const Program& program, Index entity, const Switch
   const Index own = program.name(entity).runtime;
   if (own != kNoIndex && fits(runtimes[own])) return &runtimes[own].dtypes;
   if (own != kNoIndex && !runtimes[own].dtypes.names.empty()) return nullptr;
+  // A library's kernel has one dtype, and switches on how many elements are left.
+  if (program.name(entity).library) return nullptr;
   const auto first = std::find_if(runtimes.begin(), runtimes.end(), fits);
   return first != runtimes.end() ? &first->dtypes : nullptr;
 }
@@ -34,7 +36,11 @@ struct Suspect {
   }
 
   bool says_so() const { return s.message == Message::UnhandledDtype; }
-  bool says_otherwise() const { return s.message != Message::None && !says_so(); }
+  // Where the rules place the field, only a message that they know, a check's, speaks against it.
+  bool says_otherwise() const {
+    const bool reads_dtype = dtypes.offset >= 0 && s.field == dtypes.offset;
+    return reads_dtype ? s.message == Message::Error : s.message != Message::None && !says_so();
+  }
   // An ordinary enum's values count up from 0 or 1.
   bool has_dtypes_values() const {
     return all_named && has_float && !counts_up && s.case_count >= 3;
@@ -60,6 +66,7 @@ class DtypeFields {
   }
 
   bool is_read_by(const Suspect& suspect) const {
+    if (suspect.dtypes.offset >= 0) return suspect.s.field == suspect.dtypes.offset;
     const auto votes = votes_.find({&suspect.dtypes, suspect.s.field});
     const auto most = most_.find(&suspect.dtypes);
     if (votes == votes_.end()) return false;

@@ -25,7 +25,6 @@ std::string MessageReader::kernel_of(Index function) {
   Mention best;
   for (const Link& link : program_.graph.links_of(function)) {
     const std::string_view text = program_.text_of(link.to);
-    // Linkers merge "add.out" into the tail of "aten::add.out".
     if (link.offset >= text.size()) continue;
     const std::uint64_t place = std::uint64_t{link.to} << 16 | link.offset;
     const auto [entry, is_new] = by_string_.try_emplace(place);

@@ -157,8 +157,13 @@ class SwitchFlow {
       const Lanes rest = lanes & kDtypeLanes & ~Lanes{3};
       return rest == 0 || rest == (kDtypeLanes & ~Lanes{3});
     };
+    const Values::Place place = function_.values.loaded_from(candidate_.unknown);
+    const DtypeEnum& dtypes = *enum_of_width(function_.surroundings.rulebook, candidate_.width);
+    const bool reads_dtype =
+        dtypes.offset >= 0 && place.base != Value::None && place.offset == dtypes.offset;
     const bool fails_otherwise = std::any_of(arms_.begin(), arms_.end(), [&](const Arm& arm) {
-      return facts_[arm.to].message == Message::UnhandledDtype;
+      const BlockFacts& to = facts_[arm.to];
+      return to.message == Message::UnhandledDtype || (reads_dtype && to.error && !to.returns);
     });
     return fails_otherwise || !std::all_of(arms_.begin(), arms_.end(),
                                            [&](const Arm& arm) { return is_flat(arm.lanes); });

@@ -215,7 +215,7 @@ class RuleFileReader {
   }
 
   void read_dtypes(const Node& node) {
-    check_keys(node, {"enum", "enum_name", "enum_size", "computed_as", "types", "words"});
+    check_keys(node, {"enum", "enum_name", "enum_size", "offset", "computed_as", "types", "words"});
     DtypeEnum& dtypes = file_.runtime.dtypes;
     for (const auto& [key, label] : entries(node["enum"])) {
       const auto value = static_cast<std::uint64_t>(integer(key));
@@ -231,6 +231,10 @@ class RuleFileReader {
       dtypes.sizes.push_back(static_cast<unsigned>(size));
     }
     if (dtypes.sizes.empty() && !dtypes.names.empty()) dtypes.sizes = {1, 4};
+    if (const Node offset = node["offset"]) {
+      if (integer(offset) < 0 || integer(offset) > 4095) mistake(offset, "expected 0 to 4095");
+      dtypes.offset = static_cast<std::int32_t>(integer(offset));
+    }
     for (const auto& [key, label] : entries(node["computed_as"])) {
       for (const Node& named : {key, label}) {
         if (std::count(dtypes.names.begin(), dtypes.names.end(), text(named)) == 0) {

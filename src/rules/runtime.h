@@ -16,6 +16,8 @@ struct DtypeEnum {
   std::vector<std::string> names;
   // The size of the enum in bytes, of which there can be several: -fshort-enums changes it.
   std::vector<unsigned> sizes;
+  // Where a tensor keeps it, in bytes from its start; negative where the rules do not say.
+  std::int32_t offset = -1;
   // Dtypes whose case may be no more than a jump into another's: float16 to float32.
   std::map<std::string, std::string> computed_as;
 };

@@ -13,7 +13,7 @@ enum TfLiteType { kFloat32 = 1, kInt32 = 2, kInt16 = 7, kInt8 = 9 };
 struct Tensor { void* data; int* dims; TfLiteType type; };
 struct Registration { int (*invoke)(Tensor*); };
 volatile int sink;
-[[gnu::noinline]] void MicroPrintf(const char* text, ...) { sink = *text; }
+[[gnu::noipa]] void MicroPrintf(const char* text, ...) { sink = *text; }
 extern "C" [[gnu::noinline]] void arm_nn_mat_mult_s8(Tensor* t) { PLANT(1); sink = t->dims[1]; }
 extern "C" [[gnu::noinline]] void arm_convolve_s8(Tensor* t) { PLANT(2); arm_nn_mat_mult_s8(t); sink = 2; }
 namespace tflite {
@@ -61,7 +61,7 @@ volatile int sink;
 #define ABORT(text) ggml_abort("ops.cpp", __LINE__, text)
 #define EACH(T) for (long i = 0; i < t->size; ++i) static_cast<T*>(t->data)[i] *= __LINE__
 extern "C" {
-[[gnu::noinline, noreturn]] void ggml_abort(const char*, int, const char* text) { for (;;) sink = *text; }
+[[gnu::noipa, noreturn]] void ggml_abort(const char*, int, const char* text) { for (;;) sink = *text; }
 [[gnu::noinline]] void ggml_compute_forward_add(Tensor* t) {
   switch (t->source->type) {
     case F32: EACH(float); break;
@@ -93,17 +93,23 @@ extern "C" {
     default: ABORT("fatal error");
   }
 }
+[[gnu::noinline]] void ggml_compute_forward_get_rows(Tensor* t) {
+  if (t->source->type != F16) ABORT("GGML_ASSERT(%s) failed");
+  PLANT(5);
+  EACH(float);
+}
 }
 int main() {}
 )";
 
-TEST_CASE("ggml's inlined dtype cases are found, and a switch on a mode is not taken for one") {
+TEST_CASE("ggml's inlined dtype cases are found, and a mode or an assertion is not taken for one") {
   if (!PlantedSource::is_possible()) return;
   const PlantedSource library("ops.cpp", kGgml);
   CHECK(library.row_of(1, kBy) == "add bfloat16");
   CHECK(library.row_of(2, kBy) == "scale float32");
   CHECK(library.row_of(3, kBy) == "rms_norm float32");
   CHECK(library.row_of(4, kBy) == "pool [none]");
+  CHECK(library.row_of(5, kBy) == "get_rows [none]");
 }
 
 constexpr std::string_view kOnnxRuntime = R"(
@@ -133,19 +139,19 @@ TEST_CASE("an ONNX Runtime kernel has the name that it is registered under, not 
 // The kernels are called through a table that holds no names.
 constexpr std::string_view kShipped = R"(
 volatile int sink;
-const char* volatile names[] = {"aten::add.out", "aten::mm.out"};
-[[gnu::noinline]] static void report(const char* text, const char* detail) { sink = *text + *detail; }
-static void add(int type) { PLANT(1); if (type > 7) report("Unhandled dtype %s for %s", "add.out"); }
+const char* volatile names[] = {"aten::eq.Scalar_out", "aten::mm.out"};
+[[gnu::noipa]] static void report(const char* text, const char* detail) { sink = *text + *detail; }
+static void eq(int type) { PLANT(1); if (type > 7) report("Unhandled dtype %s for %s", "eq.scalar_out"); }
 static void mm(int rank) { PLANT(2); if (rank != 2) report("wrong rank", "/src/cpu/op_mm.cpp"); }
 static void load(int size) { PLANT(3); if (size < 0) report("cannot load", "program.cpp"); }
-void (*volatile functions[])(int) = {add, mm, load};
+void (*volatile functions[])(int) = {eq, mm, load};
 int main() {}
 )";
 
 TEST_CASE("in a stripped build a function belongs to the operator that its messages name") {
   if (!PlantedSource::is_possible()) return;
   const PlantedSource library("shipped.cpp", kShipped, "g++ -O2 -s");
-  CHECK(library.row_of(1, "--by operator") == "aten::add.out");
+  CHECK(library.row_of(1, "--by operator") == "aten::eq.Scalar_out");
   CHECK(library.row_of(2, "--by operator") == "aten::mm.out");
   CHECK(library.row_of(3, "--by operator") == "[none]");
 }

@@ -1,6 +1,7 @@
 #include "names/itanium.h"
 
 #include <cxxabi.h>
+#include <fmt/format.h>
 
 #include <utility>
 

@@ -3,6 +3,8 @@
 #include <unistd.h>
 
 #include <csignal>
+#include <filesystem>
+#include <random>
 
 #include "sizediff/sizediff.h"
 #include "support/locations.h"
@@ -81,7 +83,7 @@ struct Tally {
 
 // `whole` is the input before the damage. Every other case is compared with it.
 void expect_result_or_refusal(const std::string& whole, const std::string& damaged,
-                              ReportOptions options, bool compare, Tally& tally) {
+                              const ReportOptions& options, bool compare, Tally& tally) {
   try {
     const SizeReport report =
         compare ? compare_builds(whole, damaged, options) : show_build(damaged, options);

@@ -2,6 +2,7 @@
 
 #include <doctest/doctest.h>
 
+#include <array>
 #include <random>
 
 using namespace sizediff;
@@ -15,8 +16,9 @@ bool compares(Condition condition, std::uint64_t a, std::uint64_t b) {
   const auto sa = static_cast<Signed>(a);
   const auto sb = static_cast<Signed>(b);
   const bool negative = static_cast<Signed>(ua - ub) < 0;
-  const std::array results = {ua == ub, ua != ub, ua < ub, ua <= ub,  ua > ub,  ua >= ub,
-                              sa < sb,  sa <= sb, sa > sb, sa >= sb, negative, !negative};
+  const std::array results = {
+      ua == ub, ua != ub, ua<ub, ua <= ub, ua> ub, ua >= ub, sa<sb, sa <= sb, sa> sb, sa >= sb,
+      negative, !negative};
   return results[static_cast<std::size_t>(condition)];
 }
 
@@ -29,11 +31,13 @@ TEST_CASE("a range test sends each value the way that C++ does") {
     values.reset(8);
     const std::uint64_t low = random() % 40;
     const std::uint64_t bound = random() % 300 - 20;
-    const auto condition = static_cast<Condition>(random() % static_cast<unsigned>(Condition::Unknown));
+    const auto condition =
+        static_cast<Condition>(random() % static_cast<unsigned>(Condition::Unknown));
     const unsigned size = random() % 2 == 0 ? 1 : 4;
-    const Value moved = values.combine(Operation::Subtract, values.unknown(), values.constant(low), 4);
-    const Lanes found =
-        values.lanes_where(values.holds(condition, Operation::Compare, moved, values.constant(bound), size));
+    const Value moved =
+        values.combine(Operation::Subtract, values.unknown(), values.constant(low), 4);
+    const Lanes found = values.lanes_where(
+        values.holds(condition, Operation::Compare, moved, values.constant(bound), size));
 
     Lanes expected = 0;
     for (unsigned i = 0; i < kLaneCount; ++i) {
@@ -50,7 +54,8 @@ TEST_CASE("a bit test singles out the values of its mask") {
   Values values;
   values.reset(8);
   const Value bit = values.combine(Operation::ShiftLeft, values.constant(1), values.unknown(), 8);
-  const Value test = values.holds(Condition::NotEqual, Operation::Test, bit, values.constant(0x80e0), 4);
+  const Value test =
+      values.holds(Condition::NotEqual, Operation::Test, bit, values.constant(0x80e0), 4);
   CHECK((values.lanes_where(test) & kDtypeLanes) == 0x80e0);
 }
 

@@ -1,6 +1,7 @@
 #include "names/demangle.h"
 
 #include <doctest/doctest.h>
+#include <fmt/format.h>
 
 #include "names/limits.h"
 #include "names/outline.h"

@@ -2,6 +2,8 @@
 
 #include <doctest/doctest.h>
 
+#include <algorithm>
+
 #include "sizediff/error.h"
 
 namespace sizediff::test {

@@ -1,6 +1,7 @@
 #include "report/make_report.h"
 
 #include <doctest/doctest.h>
+#include <fmt/format.h>
 
 #include <map>
 #include <random>

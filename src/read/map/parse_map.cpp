@@ -123,6 +123,7 @@ ParsedMap parse_map(const InputFile& file) {
   if (dialect == nullptr && starts_like_gnu_map(text)) dialect = &kGnuDialect;
   if (dialect == nullptr) {
     std::vector<std::string> linkers;
+    linkers.reserve(std::size(kDialects));
     for (const Dialect* known : kDialects) linkers.emplace_back(known->linker);
     fail("{} is not a linker map. sizediff reads those of {}.", file.path(),
          listed(linkers, linkers.size()));

@@ -1,5 +1,7 @@
 #include <doctest/doctest.h>
 
+#include <map>
+
 #include "read/elf_samples.h"
 #include "read/map/map_samples.h"
 

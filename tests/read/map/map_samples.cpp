@@ -1,6 +1,7 @@
 #include "read/map/map_samples.h"
 
 #include <doctest/doctest.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>

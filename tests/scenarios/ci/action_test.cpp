@@ -2,6 +2,8 @@
 #include <doctest/doctest.h>
 #include <fmt/format.h>
 
+#include <map>
+
 #include "fake_service.h"
 #include "firmware.h"
 #include "support/locations.h"

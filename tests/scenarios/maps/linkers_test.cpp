@@ -1,6 +1,8 @@
 // Maps that the linkers on this machine write, against `size` and the linkers' own reports.
 #include <doctest/doctest.h>
+#include <fmt/format.h>
 
+#include <map>
 #include <sstream>
 
 #include "support/workspace.h"

@@ -262,7 +262,9 @@ TEST_CASE("planted bytes land in their rows where kernels reach the runtime thro
   // RAM is out of a branch's reach from flash.
   const PlantedPair pair("cortex-m4", "COMPILER=gcc OPT=-Os CXXFLAGS=-g",
                          "LINKER_SCRIPTS='runner/core_in_ram.ld runner/bare_metal.ld'");
-  CHECK(Workspace().must_run("grep -c _veneer " + shell_quoted(pair.build().map)) != "0\n");
+  CHECK(
+      Workspace().must_run("arm-none-eabi-nm " + shell_quoted(pair.build().elf)).find("_veneer") !=
+      std::string::npos);
   pair.check();
 }
 

@@ -84,7 +84,7 @@ class SizeReport {
   std::string render(std::string_view format = "text") const;
 
  private:
-  struct State;
+  struct __attribute__((visibility("hidden"))) State;
   explicit SizeReport(std::shared_ptr<const State> state);
   friend SizeReport compare_builds(const std::string&, const std::string&, const ReportOptions&);
   friend SizeReport show_build(const std::string&, const ReportOptions&);

@@ -58,7 +58,8 @@ class Build {
     build_.function(name).code(
         10, {name, "", Role::None, registered ? LabelEvidence::Registration : LabelEvidence::Name});
     for (const std::string& dtype : live) {
-      build_.code(100, {name, dtype, Role::None, LabelEvidence::SwitchCase}).dtype_case(name, dtype);
+      build_.code(100, {name, dtype, Role::None, LabelEvidence::SwitchCase})
+          .dtype_case(name, dtype);
     }
     for (const std::string& dtype : aborting) build_.dtype_case(name, dtype, CaseState::Aborts);
     return *this;
@@ -79,10 +80,11 @@ std::string yaml_for(const std::string& op, const std::string& key) {
 }  // namespace
 
 TEST_CASE("selected_operators.yaml gives each call's dtypes, and `default` any") {
-  CHECK(summary_of("build_features: []\net_kernel_metadata:\n  aten::add.out:\n  - v1/6;0,1|4;0\n"
-                   "  - v1/11;\n  aten::mm.out:\n  - default\noperators:\n  aten::add.out:\n"
-                   "    include_all_overloads: false\n  aten::mm.out: {}\n  aten::relu.out: {}\n") ==
-        "aten::add.out: bool float32+int64; aten::mm.out: any; aten::relu.out: any");
+  CHECK(
+      summary_of("build_features: []\net_kernel_metadata:\n  aten::add.out:\n  - v1/6;0,1|4;0\n"
+                 "  - v1/11;\n  aten::mm.out:\n  - default\noperators:\n  aten::add.out:\n"
+                 "    include_all_overloads: false\n  aten::mm.out: {}\n  aten::relu.out: {}\n") ==
+      "aten::add.out: bool float32+int64; aten::mm.out: any; aten::relu.out: any");
 }
 
 TEST_CASE("a plain list is the same however it is typed or saved") {
@@ -91,7 +93,7 @@ TEST_CASE("a plain list is the same however it is typed or saved") {
         "\xef\xbb\xbf# model\r\naten::add.out: Float, Long  # both\r\n\r\naten::mm.out\r\n",
         "operator,dtypes\n\"aten::add.out\",\"torch.float32;ScalarType::Long\"\naten::mm.out,",
         "aten.add.out\tfp32\ntorch.ops.aten.add.out kTfLiteInt64\r- aten::mm.out *",
-        "aten::add.out=f32,i64,aten::mm.out"}) {
+        "```text\naten::add.out=f32,i64,aten::mm.out\n```"}) {
     INFO(text);
     CHECK(summary_of(text) == "aten::add.out: float32 int64; aten::mm.out: any");
   }
@@ -132,7 +134,8 @@ TEST_CASE("an operator that switches on its indices alone does not miss its elem
   }
 }
 
-TEST_CASE("prim ops and a library's kernels are never unneeded, and namespaces tell operators apart") {
+TEST_CASE(
+    "prim ops and a library's kernels are never unneeded, and namespaces tell operators apart") {
   const Selection selection = Build()
                                   .op("aten::add.out", {})
                                   .op("quantized_decomposed::add.out", {})

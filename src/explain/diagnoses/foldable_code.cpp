@@ -31,6 +31,15 @@ std::vector<Index> first_copies(const Survey& build) {
       first[piece.owner] = piece.copy_of;
     }
   }
+  // Linkers leave a function alone that has a jump table or an exception table of its own.
+  const std::vector<std::uint32_t> exception_tables = build.exception_tables();
+  Index code_section = kNoIndex;
+  for (const Piece& piece : ledger.pieces) {
+    if (piece.content == Content::Code) code_section = piece.section;
+    const bool has_table = piece.content == Content::Data && piece.section != code_section &&
+                           ledger.labels[piece.label].role == Role::Dispatch;
+    if (has_table || exception_tables[piece.owner] > 0) first[piece.owner] = piece.owner;
+  }
   return first;
 }
 

@@ -9,7 +9,6 @@
 #include "base/prose.h"
 #include "explain/diagnoses/recorded_flags.h"
 
-
 namespace sizediff {
 namespace {
 
@@ -26,27 +25,11 @@ std::string exceptions_of(std::string_view command) {
 
 std::string rtti_of(std::string_view command) { return setting_of(command, "-frtti", "-fno-rtti"); }
 
-// For each owner, the size of its tables of handlers and cleanups.
-std::vector<std::uint32_t> exception_tables(const Ledger& ledger) {
-  std::vector<bool> holds_tables;
-  for (const LedgerSection& section : ledger.sections) {
-    const std::string_view name = ledger.texts[section.name];
-    holds_tables.push_back(name.starts_with(".gcc_except_table") || name.starts_with(".ARM.extab"));
-  }
-  std::vector<std::uint32_t> sizes(ledger.owners.size());
-  for (const Piece& piece : ledger.pieces) {
-    if (holds_tables[piece.section] && piece.content != Content::Padding) {
-      sizes[piece.owner] += piece.size;
-    }
-  }
-  return sizes;
-}
-
 // Functions that both builds have, with a table in this one alone. A new try block adds one here
 // and there; the flag adds one to most of those that have any, of the functions that changed.
 std::vector<Index> tabled_only_in(const Survey& build, const Survey& other) {
-  const std::vector<std::uint32_t> own = exception_tables(build.ledger);
-  const std::vector<std::uint32_t> others = exception_tables(other.ledger);
+  const std::vector<std::uint32_t> own = build.exception_tables();
+  const std::vector<std::uint32_t> others = other.exception_tables();
   std::vector<Index> functions;
   std::size_t changed_with_table_in_other = 0;
   for (Index owner = 0; owner < own.size(); ++owner) {
@@ -61,9 +44,9 @@ std::vector<Index> tabled_only_in(const Survey& build, const Survey& other) {
   return functions;
 }
 
-std::int64_t table_bytes(const Ledger& ledger) {
+std::int64_t table_bytes(const Survey& build) {
   std::int64_t bytes = 0;
-  for (const std::uint32_t size : exception_tables(ledger)) bytes += size;
+  for (const std::uint32_t size : build.exception_tables()) bytes += size;
   return bytes;
 }
 
@@ -169,7 +152,7 @@ std::optional<Cause> find_exceptions_change(const Inquiry& inquiry) {
     Cause cause = feature_cause("Exceptions are", is_new, change, phrase, build.largest(functions));
     cause.diagnosis.advice = "Build both with -fno-exceptions, or both without.";
     // Landing pads and unwind entries are several times the size of the tables.
-    cause.weight = 4 * std::abs(table_bytes(build.ledger) - table_bytes(other.ledger));
+    cause.weight = 4 * std::abs(table_bytes(build) - table_bytes(other));
     return cause;
   }
   return std::nullopt;

@@ -16,16 +16,18 @@ struct Alignment {
   Address boundary;
   // How far past it a function may start: on AArch64 GCC skips no more than 11 bytes.
   Address slack;
-  // So many functions are not all aligned by chance.
+  // Such a share of so many functions is not aligned by chance.
   std::int64_t least_functions;
+  double least_share;
   // Whether the compilers agree on it.
   bool any_compiler;
 };
 
-constexpr Alignment kAlignments[] = {{"x86-64", 16, 0, 4, true},
-                                     {"x86", 16, 0, 4, true},
-                                     {"AArch64", 16, 4, 10, false},
-                                     {"Arm", 4, 1, 24, false}};
+// Thumb functions have bit 0 set, and literal pools put most of them on 4 bytes at any level.
+constexpr Alignment kAlignments[] = {{"x86-64", 16, 0, 4, 0.9, true},
+                                     {"x86", 16, 0, 4, 0.9, true},
+                                     {"AArch64", 16, 4, 10, 0.9, false},
+                                     {"Arm", 4, 1, 20, 0.98, false}};
 
 struct Tally {
   std::int64_t functions = 0;
@@ -53,18 +55,30 @@ bool is_named(const Survey& build) {
   return build.ledger.provenance.detail.symbol_table || build.ledger.provenance.detail.map;
 }
 
-// The functions that were compiled again: those whose counterpart has another size or, where there
-// are no names to pair them by, those without a counterpart.
+// The functions that were compiled again: those whose counterpart has another size, and those
+// beside them that inlining made come or go. Without names to pair them by, all that have no
+// counterpart.
 Tally tally_changed(const Survey& build, const Survey& other, const Alignment& alignment) {
   Tally tally;
+  std::set<std::pair<Index, Text>> changed_places;
+  const auto place_of = [&](Index owner) {
+    return std::pair(build.ledger.owners[owner].object, build.owners[owner].op);
+  };
   for (Index owner = 0; owner < build.owners.size(); ++owner) {
-    if (!build.is_function(owner)) continue;
     const Index partner = build.partner(owner);
-    const bool changed =
-        partner == kNoIndex
-            ? !is_named(build)
-            : other.is_function(partner) && other.owners[partner].code != build.owners[owner].code;
-    if (changed) tally.add(build, owner, alignment);
+    if (!build.is_function(owner) || partner == kNoIndex || !other.is_function(partner) ||
+        other.owners[partner].code == build.owners[owner].code) {
+      continue;
+    }
+    tally.add(build, owner, alignment);
+    changed_places.insert(place_of(owner));
+  }
+  changed_places.erase({kNoIndex, Text::Empty});
+  for (Index owner = 0; owner < build.owners.size(); ++owner) {
+    if (build.is_function(owner) && build.partner(owner) == kNoIndex &&
+        (!is_named(build) || changed_places.contains(place_of(owner)))) {
+      tally.add(build, owner, alignment);
+    }
   }
   return tally;
 }
@@ -77,8 +91,8 @@ bool is_aligned_against(const Tally& aligned, const Tally& packed, const Alignme
   const double other = static_cast<double>(packed.aligned) / static_cast<double>(packed.functions);
   // Without names, the cold parts of functions count as functions, and are never aligned.
   if (!named) return alignment.any_compiler && share >= 0.7 && other <= 0.3;
-  return share >= 0.9 && packed.functions - packed.aligned >= 3 &&
-         1 - other >= std::max(0.2, 5 * (1 - share));
+  return share >= alignment.least_share && packed.functions - packed.aligned >= 3 &&
+         1 - other >= std::max(0.12, 5 * (1 - share));
 }
 
 bool has_clang(const Survey& build) {
@@ -115,8 +129,8 @@ std::optional<Cause> by_alignment(const Inquiry& inquiry) {
   };
   return Cause{
       {.summary = fmt::format(
-           "Optimisation differs: in the {} build {} changed functions are aligned, as at -O2 or "
-           "-O3, and in the {} build {}, as at -Os or below -O2.",
+           "Optimisation differs: the {} build aligns {} changed functions, as -O2 and -O3 do; the "
+           "{} only {}, as -Os does.",
            side_name(new_is_aligned), count(new_is_aligned ? after : before),
            side_name(!new_is_aligned), count(new_is_aligned ? before : after)),
        .evidence = {evidence(before, false), evidence(after, true)}}};
@@ -149,8 +163,7 @@ std::optional<Cause> find_optimization_change(const Inquiry& inquiry) {
     cause = by_alignment(inquiry);
   }
   if (!cause) return std::nullopt;
-  cause->diagnosis.advice =
-      "Build both with the same -O level; -Os, or Clang's -Oz, is the smallest.";
+  cause->diagnosis.advice = "Build both with the same -O level.";
   cause->weight = change_in_code(inquiry);
   return cause;
 }

@@ -11,7 +11,6 @@
 #include "explain/diagnoses/causes.h"
 #include "explain/findings/changes.h"
 
-
 namespace sizediff {
 namespace {
 
@@ -93,11 +92,13 @@ std::vector<bool> flags_of(const Families& families, const Survey& build) {
 }
 
 // With selection checks in it a helper is large, and its copies that were inlined count as much as
-// those that can be seen. Once the checks are folded, a shared one must keep more cases than each had.
+// those that can be seen. Once the checks are folded, a shared one must keep more cases than each
+// had.
 bool selects_dtypes(const Ledger& ledger, const std::vector<bool>& is_copy) {
-  return std::any_of(ledger.dtype_cases.begin(), ledger.dtype_cases.end(), [&](const DtypeCase& entry) {
-    return is_copy[entry.owner] && entry.state != CaseState::Live;
-  });
+  return std::any_of(ledger.dtype_cases.begin(), ledger.dtype_cases.end(),
+                     [&](const DtypeCase& entry) {
+                       return is_copy[entry.owner] && entry.state != CaseState::Live;
+                     });
 }
 
 }  // namespace
@@ -124,17 +125,18 @@ std::optional<Cause> find_per_operator_instances(const Inquiry& inquiry) {
   keep_largest(evidence);
   const auto others = std::ssize(families) - 1;
   std::string summary = fmt::format(
-      "{}{} instantiated per operator: {} hold {} further {} ({} bytes).", brief(evidence[0].symbol),
+      "{}{} instantiated per operator: {} hold {} further {} ({} bytes).",
+      brief(evidence[0].symbol),
       others == 0 ? " is" : fmt::format(" and {} are", counted(others, "other template")),
       counted(std::ssize(operators), "operator"), with_commas(count_of(families)),
       count_of(families) == 1 ? "copy" : "copies", with_commas(bytes));
-  return Cause{{.summary = std::move(summary),
-                .advice = "Pass one name for all operators as the template argument (ExecuTorch's "
-"kGenericElementwiseOpName), and select every dtype that they need for it.",
-.evidence = std::move(evidence),
-                .saving = selects_dtypes(build.ledger, is_copy) ? std::nullopt
-                                                                       : std::optional(bytes)},
-               bytes};
+  return Cause{
+      {.summary = std::move(summary),
+       .advice =
+           "Instantiate with one name for all operators, and select their dtypes for that name.",
+       .evidence = std::move(evidence),
+       .saving = selects_dtypes(build.ledger, is_copy) ? std::nullopt : std::optional(bytes)},
+      bytes};
 }
 
 }  // namespace sizediff

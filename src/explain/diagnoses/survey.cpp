@@ -64,6 +64,21 @@ std::vector<bool> Survey::with_retained(std::vector<bool> gone) const {
   return gone;
 }
 
+std::vector<std::uint32_t> Survey::exception_tables() const {
+  std::vector<bool> holds_tables;
+  for (const LedgerSection& section : ledger.sections) {
+    const std::string_view name = ledger.texts[section.name];
+    holds_tables.push_back(name.starts_with(".gcc_except_table") || name.starts_with(".ARM.extab"));
+  }
+  std::vector<std::uint32_t> sizes(ledger.owners.size());
+  for (const Piece& piece : ledger.pieces) {
+    if (holds_tables[piece.section] && piece.content != Content::Padding) {
+      sizes[piece.owner] += piece.size;
+    }
+  }
+  return sizes;
+}
+
 Evidence Survey::evidence(Index owner) const {
   std::string symbol = symbol_label(ledger, ledger.owners[owner]);
   return {brief(symbol), std::move(symbol), owners[owner].load};

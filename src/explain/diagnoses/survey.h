@@ -39,6 +39,9 @@ struct Survey {
     return is_name(owners[owner].op) ? ledger.texts[owners[owner].op] : std::string_view();
   }
 
+  // For each owner, the size of its tables of handlers and cleanups.
+  std::vector<std::uint32_t> exception_tables() const;
+
   // Adds the owners that only the flagged ones keep in the build.
   std::vector<bool> with_retained(std::vector<bool> gone) const;
   // The `load` of the flagged owners, with their share of the padding in each section.

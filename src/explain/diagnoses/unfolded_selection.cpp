@@ -86,11 +86,11 @@ std::string summary_of(const Checks& checks, const std::string& check_name) {
     return fmt::format("{} is linked, so the compiler could drop no dtype case.", check_name);
   }
   const auto count = std::ssize(checks.operators);
-  return fmt::format("{} still {} {}, so the compiler kept {} and gave each a block that fails.",
+  return fmt::format("{} still {} {}, so the compiler kept {}.",
                      count == 0 ? "the kernels" : counted(count, "operator"),
                      count == 1 ? "calls" : "call", check_name,
                      checks.guarded_cases > 1
-                         ? fmt::format("all {} dtype cases", with_commas(checks.guarded_cases))
+                         ? fmt::format("all {} of their cases", with_commas(checks.guarded_cases))
                          : "every dtype case");
 }
 
@@ -106,8 +106,7 @@ std::optional<Cause> find_unfolded_selection(const Inquiry& inquiry) {
   const std::string name =
       named ? brief(template_of(build.name(checks.function))) : "the selection check";
   Cause cause = {{.summary = "Dtype selection runs at run time: " + summary_of(checks, name),
-                  .advice = "Evaluate the check in `if constexpr`; `sizediff selection` tells "
-                            "what that frees."}};
+                  .advice = "Evaluate it in `if constexpr`."}};
   std::vector<Evidence>& evidence = cause.diagnosis.evidence;
   for (const auto& [op, bytes] : checks.operators) {
     evidence.push_back({std::string(op), "", bytes});
@@ -124,9 +123,8 @@ std::optional<Cause> find_unfolded_selection(const Inquiry& inquiry) {
   }
   const std::vector<std::string> unchecked = operators_without(checks, build.ledger);
   if (unchecked.size() > std::max<std::size_t>(checks.operators.size() / 2, 1)) {
-    cause.diagnosis.advice += fmt::format(
-        " {} with a dtype switch, such as {}, make no check at all: include its header first.",
-        counted(std::ssize(unchecked), "other operator"), unchecked[0]);
+    cause.diagnosis.advice += fmt::format(" {} never call it: include its header first there.",
+                                          counted(std::ssize(unchecked), "other operator"));
     evidence.push_back({"without a check: " + listed(unchecked, kMostEvidence)});
   }
   return cause;

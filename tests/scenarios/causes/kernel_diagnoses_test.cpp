@@ -49,11 +49,11 @@ TEST_CASE("the demo has its two causes, in text and from snapshots too") {
 
 TEST_CASE("logging is the only cause where it is the only change, whichever build has it") {
   const Workspace work;
-  for (const std::string compiler : {"", "COMPILER=clang"}) {
+  for (const std::string compiler : {"", " COMPILER=clang"}) {
     if (!compiler.empty() && !has_program("clang++")) continue;
     INFO(compiler);
     const FixtureBuild loud = small_fixture(compiler);
-    const FixtureBuild quiet = small_fixture(compiler + " LOGGING=0");
+    const FixtureBuild quiet = small_fixture("LOGGING=0" + compiler);
     const nlohmann::json report = work.report(pair_of(quiet, loud));
     CHECK(kinds_of(report) == "logging-differs");
     CHECK(mentions(report["diagnoses"], "on in the new build only"));
@@ -65,16 +65,26 @@ TEST_CASE("logging is the only cause where it is the only change, whichever buil
 TEST_CASE("stripped builds show a change of logging by the messages of their operators") {
   const Workspace work;
   work.must_run(fmt::format("strip -o quiet {} && strip -o loud {}",
-                            shell_quoted(small_fixture(" LOGGING=0").elf),
+                            shell_quoted(small_fixture("LOGGING=0").elf),
                             shell_quoted(small_fixture().elf)));
   CHECK(kinds_of(work.report("quiet loud")) == "logging-differs");
+}
+
+TEST_CASE("alignment shows a change of optimisation on AArch64 and Thumb too") {
+  for (const std::string target : {"aarch64", "cortex-m4"}) {
+    if (!can_build_for(target)) continue;
+    INFO(target);
+    const std::string pair =
+        pair_of(small_fixture("TARGET=" + target), small_fixture("OPT=-O2 TARGET=" + target));
+    CHECK(kinds_of(Workspace().report(pair)) == "optimization-differs");
+  }
 }
 
 TEST_CASE("a new operator raises no diagnosis, even in a build that has causes already") {
   const Workspace work;
   CHECK(kinds_of(work.report(pair_of(small_fixture(), op_selective_fixture()))) == "");
-  CHECK(kinds_of(work.report(pair_of(small_fixture("SELECT_DTYPES=1"), dtype_selective_fixture()))) ==
-        "");
+  CHECK(kinds_of(work.report(
+            pair_of(small_fixture("SELECT_DTYPES=1"), dtype_selective_fixture()))) == "");
 }
 
 }  // namespace sizediff::test

@@ -9,7 +9,8 @@ namespace {
 const std::string kFolded = "SELECT_DTYPES=1 SHARE_HELPERS=1 FOLD_SELECTION=1";
 // What fixtures/selected_operators.yaml has for the operators of small_fixture().
 const std::string kSmallList =
-    "aten::add.out float32 int64\naten::mul.out float32\naten::sub.out float32\naten::mm.out float32\n";
+    "aten::add.out float32 int64\naten::mul.out float32\naten::sub.out float32\naten::mm.out "
+    "float32\n";
 
 struct Result {
   int status = 0;
@@ -30,13 +31,16 @@ struct Result {
 Result check(const std::string& build, const std::string& list) {
   const Workspace work;
   work.write("list", list);
-  const Outcome outcome = work.run("sizediff selection " + shell_quoted(build) + " list --format json");
+  const Outcome outcome =
+      work.run("sizediff selection " + shell_quoted(build) + " list --format json");
   INFO(outcome.err);
   REQUIRE(outcome.status < 2);
   return {outcome.status, nlohmann::json::parse(outcome.out), outcome.err};
 }
 
-std::string model_list() { return Workspace().read(source_path("fixtures/selected_operators.yaml")); }
+std::string model_list() {
+  return Workspace().read(source_path("fixtures/selected_operators.yaml"));
+}
 
 }  // namespace
 
@@ -44,7 +48,8 @@ TEST_CASE("the saving that selection promises is what a folded rebuild saves") {
   const Workspace work;
   const Result result = check(op_selective_fixture().elf, model_list());
   CHECK(result.status == 0);
-  check_near_rebuild(result.json["saving"], work, op_selective_fixture().elf, build_fixture(kFolded).elf);
+  check_near_rebuild(result.json["saving"], work, op_selective_fixture().elf,
+                     build_fixture(kFolded).elf);
   std::int64_t sum = 0;
   std::int64_t last = INT64_MAX;
   for (const nlohmann::json& entry : result.json["unneeded"]) {
@@ -55,7 +60,7 @@ TEST_CASE("the saving that selection promises is what a folded rebuild saves") {
   CHECK(mentions(result.list("unneeded"), "aten::mm.out float64"));
   CHECK(!mentions(result.list("unneeded"), "aten::mm.out float32"));
 
-  const FixtureBuild quiet = small_fixture(" LOGGING=0");
+  const FixtureBuild quiet = small_fixture("LOGGING=0");
   check_near_rebuild(check(quiet.elf, kSmallList).json["saving"], work, quiet.elf,
                      small_fixture(kFolded + " LOGGING=0").elf);
 }
@@ -94,7 +99,8 @@ TEST_CASE("a dtype that was dropped by mistake is missing, and the device does a
   for (const std::string settings : {"", "LOGGING=0", "OPT=-O2"}) {
     INFO(settings);
     const FixtureBuild build = build_fixture(
-        kFolded + " OPERATORS='add.out mm.out' DTYPES='add.out=Float,Int mm.out=Float,Long' " + settings);
+        kFolded + " OPERATORS='add.out mm.out' DTYPES='add.out=Float,Int mm.out=Float,Long' " +
+        settings);
     CHECK(Workspace().run(shell_quoted(build.elf)).status > 128);
     const Result result = check(build.elf, list);
     CHECK(result.status == 1);

@@ -59,7 +59,7 @@ TEST_CASE("optimisation is the only cause, known by alignment or by recorded fla
     INFO(compiler);
     const nlohmann::json report = builder.compare(compiler + "-Os", compiler + "-O2");
     CHECK(kinds_of(report) == "optimization-differs");
-    CHECK(mentions(report["diagnoses"], "in the new build"));
+    CHECK(mentions(report["diagnoses"], "the new build aligns"));
     CHECK(kinds_of(builder.work.report("new.map old.map")) == "optimization-differs");
   }
   for (const char* record : {"-g", "-frecord-gcc-switches"}) {
@@ -114,7 +114,8 @@ TEST_CASE("RTTI is the only cause, and -fno-rtti saves as told") {
   for (const std::string& compiler : compilers()) {
     for (const std::string flags : {"-O2", "-O2 -g -fno-pie -no-pie"}) {
       INFO(compiler, flags);
-      const nlohmann::json report = builder.compare(compiler + flags + " -fno-rtti", compiler + flags);
+      const nlohmann::json report =
+          builder.compare(compiler + flags + " -fno-rtti", compiler + flags);
       REQUIRE(kinds_of(report) == "rtti-differs");
       check_near_rebuild(report["diagnoses"][0]["saving"], builder.work, "new.elf", "old.elf");
     }
@@ -162,11 +163,13 @@ TEST_CASE("assertions in one build alone are a change of logging") {
 }
 
 TEST_CASE("a few bytes that push the file over a page are page rounding") {
-  const Builder builder("extern const char table[SIZE] = {1};\n"
-                        "int main(int argc, char**) { return table[argc]; }\n");
+  const Builder builder(
+      "extern const char table[SIZE] = {1};\n"
+      "int main(int argc, char**) { return table[argc]; }\n");
   const auto build = [&](const std::string& name, int size) {
     builder.build(name, fmt::format("{} -O2 -DSIZE={}", compilers()[0], size));
-    return std::stoi(builder.work.must_run("strip -o stripped " + name + ".elf; stat -c %s stripped"));
+    return std::stoi(
+        builder.work.must_run("strip -o stripped " + name + ".elf; stat -c %s stripped"));
   };
   const int smallest = build("old", 16);
   int fits = 16;

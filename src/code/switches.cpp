@@ -266,16 +266,20 @@ class SwitchFlow {
       if (values != 0) entries[arm.to] |= values;
     }
     std::vector<Lanes> cases;
+    Lanes aborting = 0;
     for (const auto& [block, values] : entries) {
       const bool is_default = (values & kImpossibleLanes) != 0;
       if (facts_[block].error) {
         if (is_default) read_fallback(block);
         if (is_one_dtype(values)) result_.failing |= values;
+        if (!is_default && !facts_[block].returns) aborting |= values;
       } else if (!is_default && !is_before_more_tests(block, values)) {
         result_.live |= values;
         if (std::find(cases.begin(), cases.end(), values) == cases.end()) cases.push_back(values);
       }
     }
+    // With no messages the dropped cases share one abort, which a default that returns sets apart.
+    if (result_.fallback == Fallback::Reports) result_.failing |= aborting;
     result_.failing &= ~result_.live;
     result_.case_count = static_cast<std::uint8_t>(std::min<std::size_t>(cases.size(), 255));
     read_stubs();

@@ -39,6 +39,8 @@ class Lowering {
                                        bits(word_, 20, 16), bit(word_, 2));
     }
     if ((word_ & 0x1f800000) == 0x12800000) return move_wide();
+    if ((word_ & 0x7f800000) == 0x33000000) return insert_bits();
+    if ((word_ & 0x7fa00000) == 0x13800000 && bits(word_, 15, 10) != 0) return extract_from_pair();
     if (!arithmetic()) overwrite();
   }
 
@@ -171,6 +173,32 @@ class Lowering {
     write_.compute(is_signed ? Operation::ShiftRightSigned : Operation::ShiftRight, reg(0),
                    kScratch, constant_operand(extracts ? spare : spare - low));
     return true;
+  }
+
+  // bfi and bfxil, with which Clang rotates a byte: the index of a switch on evenly spaced values.
+  void insert_bits() const {
+    const Register to = aarch64_register(word_, 0);
+    const unsigned rotation = bits(word_, 21, 16);
+    const unsigned top = bits(word_, 15, 10);
+    const bool goes_down = top >= rotation;
+    const unsigned distance = goes_down ? rotation : (size_ * 8U - rotation) % 64;
+    const std::uint64_t field = (std::uint64_t{2} << top) - 1;
+    const auto hole = static_cast<std::int64_t>(goes_down ? field >> distance : field << distance);
+    write_.compute(goes_down ? Operation::ShiftRight : Operation::ShiftLeft, kScratch,
+                   aarch64_register(word_, 5), constant_operand(distance));
+    write_.compute(Operation::And, kScratch, kScratch, constant_operand(hole));
+    write_.compute(Operation::And, to, to, constant_operand(~hole));
+    write_.compute(Operation::Or, to, to, register_operand(kScratch));
+  }
+
+  // extr, which is ror where its two registers are one.
+  void extract_from_pair() const {
+    const unsigned amount = bits(word_, 15, 10);
+    const Operand high = {0, kNoRegister, aarch64_register(word_, 5),
+                          static_cast<std::uint8_t>((size_ * 8U - amount) % 64)};
+    write_.compute(Operation::ShiftRight, kScratch, aarch64_register(word_, 16),
+                   constant_operand(amount));
+    write_.compute(Operation::Or, aarch64_register(word_, 0), kScratch, high);
   }
 
   void move_wide() const {

@@ -305,8 +305,21 @@ class Lowering {
     return true;
   }
 
+  // Clang rotates the index of a switch whose values are evenly spaced.
+  bool rotate() const {
+    const cs_arm_op& last = operands_.back();
+    if (last.type != ARM_OP_IMM && last.shift.type != ARM_SFT_ROR) return false;
+    const unsigned amount = last.type == ARM_OP_IMM ? last.imm : last.shift.value;
+    write_.compute(Operation::ShiftRight, kScratch, reg(1), constant_operand(amount));
+    write_.compute(Operation::Or, reg(0), kScratch,
+                   {0, kNoRegister, reg(1), static_cast<std::uint8_t>(32 - amount % 32)});
+    return with_flags_of_result();
+  }
+
   bool arithmetic() const {
-    if (operands_.size() < 2 || reg(0) == kNoRegister || !has_plain_operands()) return false;
+    if (operands_.size() < 2 || reg(0) == kNoRegister) return false;
+    if (id_ == ARM_INS_ROR) return rotate();
+    if (!has_plain_operands()) return false;
     const bool immediate = operands_.back().type == ARM_OP_IMM;
     switch (id_) {
       case ARM_INS_MOV:

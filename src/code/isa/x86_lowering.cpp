@@ -196,6 +196,10 @@ class Lowering {
         return true;
       case X86_INS_BT:
         return lower_bit_test();
+      case X86_INS_ROL:
+      case X86_INS_ROR:
+      case X86_INS_RORX:
+        return lower_rotation();
       case X86_INS_PUSH:
         out().add({register_operand(kRsp, -8), Operation::Store, kNoRegister, in_register(op_[0])});
         out().add({register_operand(kRsp, -8), Operation::Move, kRsp});
@@ -227,6 +231,31 @@ class Lowering {
       add_with_value(step, op_[1]);
     }
     out().add({register_operand(to), Operation::Test, kNoRegister, to, size});
+    return true;
+  }
+
+  // Clang rotates the index of a switch whose values are evenly spaced. The value is shifted within
+  // a word of twice its size, whose halves are then joined.
+  bool lower_rotation() {
+    const std::uint8_t size = op_[0].size;
+    const bool has_source = decoded_.id == X86_INS_RORX;
+    const bool by_one = !has_source && (x86_.opcode[0] & 0xfe) == 0xd0;
+    const cs_x86_op& source = op_[has_source ? 1 : 0];
+    const cs_x86_op& amount = op_[has_source ? 2 : 1];
+    if (size > 4 || source.type != X86_OP_REG || !(by_one || amount.type == X86_OP_IMM))
+      return false;
+    const bool left = decoded_.id == X86_INS_ROL;
+    const auto width = static_cast<std::uint8_t>(size * 8);
+    const Register to = reg(op_[0]);
+    out().add({{0, kNoRegister, reg(source), left ? std::uint8_t{0} : width, size},
+               Operation::Move,
+               kScratch});
+    const Step shift = {constant_operand(1), left ? Operation::ShiftLeft : Operation::ShiftRight,
+                        kScratch, kScratch};
+    by_one ? out().add(shift) : add(shift, amount);
+    out().add({constant_operand(width), Operation::ShiftRight, to, kScratch});
+    out().add({register_operand(kScratch), Operation::Or, to, to, size});
+    if (!has_source) out().overwrites |= kFlagsMask;
     return true;
   }
 

@@ -199,4 +199,37 @@ TEST_CASE("a check of an index tensor's dtype does not hide the switch after it"
   });
 }
 
+TEST_CASE("one selected case is found where the others share an abort and the default returns") {
+  const std::string kernel = R"(
+    KERNEL(add_out) {
+      switch (in.dtype) {
+        case Byte: case Char: case Int: case Long: case Double: runtime_abort();
+        case Float: PLANT(3000); break;
+        default: context.error = 0x12;
+      }
+    })";
+  for_each_compiler(kernel, [](const SmallRuntime& build) {
+    CHECK(is_about(build.bytes({kAdd, "dtype=float32"}), 3000));
+  });
+}
+
+TEST_CASE("cases keep their dtypes where evenly spaced values are rotated into a table's index") {
+  const std::string kernels = R"(
+    KERNEL(add_out) {
+      switch (static_cast<signed char>(in.dtype)) {
+        case 5: PLANT(1000); break;
+        case 7: PLANT(1500); break;
+        case 11: PLANT(2000); break;
+        case 15: PLANT(2500); break;
+        default: runtime_abort();
+      }
+    })";
+  for_each_compiler(kernels + kPlainSwitch, [](const SmallRuntime& build) {
+    CHECK(is_about(build.bytes({kAdd, "dtype=float16"}), 1000));
+    CHECK(is_about(build.bytes({kAdd, "dtype=float64"}), 1500));
+    CHECK(is_about(build.bytes({kAdd, "dtype=bool"}), 2000));
+    CHECK(is_about(build.bytes({kAdd, "dtype=bfloat16"}), 2500));
+  });
+}
+
 #endif

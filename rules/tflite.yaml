@@ -88,7 +88,7 @@ dtypes:
 
 errors:
   aborts: [AbortImpl]
-  # MicroPrintf is not among these, as applications print their results with it.
+  logs: [{match: MicroPrintf, error_level: kernel}]
   reports: [TfLiteTypeGetName, tflite::MicroContextReportOpError, tflite::Subgraph::ReportError]
   messages: [" was not true.", "%s != %s (", "%s not near %s", not supported, not currently supported]
   # Without their first letter, which can be a capital.

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <optional>
 
+#include "rules/log_level.h"
+
 namespace sizediff {
 namespace {
 
@@ -59,17 +61,48 @@ void read_log_call(const FunctionView& function, Index call, std::vector<BlockFa
   }
 }
 
+bool returns_without(const FlowGraph& graph, std::span<const Index> avoided) {
+  std::vector<bool> seen(graph.size());
+  for (const Index b : avoided) seen[b] = true;
+  for (std::vector<Index> pending = {kEntryBlock}; !pending.empty();) {
+    const Index b = pending.back();
+    pending.pop_back();
+    if (seen[b]) continue;
+    seen[b] = true;
+    for (const Edge& edge : graph.edges(b)) pending.push_back(edge.to);
+  }
+  return seen[kReturnSink];
+}
+
+// A kernel that prints on every path is tracing, not failing.
+void read_prints(const FunctionView& function, std::span<const Index> printing,
+                 std::vector<BlockFacts>& blocks) {
+  if (printing.empty() || function.surroundings.names[function.entity].runtime == kNoIndex ||
+      !returns_without(function.graph, printing)) {
+    return;
+  }
+  for (const Index b : printing) blocks[b].error = true;
+}
+
 void read_calls(const FunctionView& function, std::vector<BlockFacts>& blocks) {
+  std::vector<Index> printing;
   for (const Index i : function.body.branches) {
     const Instruction& instruction = function.body.instructions()[i];
     if (instruction.conditional) continue;
     BlockFacts& block = blocks[function.graph.block_of(i)];
     const Behaviour callee = function.surroundings.behaviour_of(function.callees[i]);
     block.error |= callee == Behaviour::ReportsError;
-    if (callee == Behaviour::Logs) read_log_call(function, i, blocks);
+    if (callee == Behaviour::Logs) {
+      if (function.surroundings.names[function.callees[i]].error_level == kErrorInKernel) {
+        printing.push_back(function.graph.block_of(i));
+      } else {
+        read_log_call(function, i, blocks);
+      }
+    }
     block.checks_selection |= callee == Behaviour::ChecksSelection;
     block.calls |= callee == Behaviour::Ordinary && instruction.is_call();
   }
+  read_prints(function, printing, blocks);
 }
 
 bool is_filler(const FunctionView& function, Index b) {

@@ -9,6 +9,7 @@
 
 #include "base/fail.h"
 #include "base/prose.h"
+#include "rules/log_level.h"
 
 namespace sizediff {
 namespace {
@@ -170,7 +171,9 @@ class RuleFileReader {
     rule.file = patterns(node["file"]);
     rule.takes = patterns(node["takes"]);
     if (node["operator"]) rule.op = text(node["operator"]);
-    if (node["error_level"]) rule.error_level = integer(node["error_level"]);
+    if (const Node level = node["error_level"]) {
+      rule.error_level = text(level) == "kernel" ? kErrorInKernel : integer(level);
+    }
     if (node["library"] && !YAML::convert<bool>::decode(node["library"], rule.library)) {
       mistake(node["library"], "expected true or false");
     }

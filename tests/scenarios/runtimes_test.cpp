@@ -26,8 +26,11 @@ int Eval(Tensor* t) {
     default: PLANT(4); MicroPrintf("Type %s (%d) not supported.", "", t->type); return 1;
   }
 }
-int EvalInt8(Tensor* t) { PLANT(5); arm_nn_mat_mult_s8(t); return 0; }
-int SelectEval(Tensor* t) { PLANT(6); return t->dims[2]; }
+int EvalInt8(Tensor* t) {
+  if (t->dims[0] > 4) { PLANT(8); MicroPrintf("too many axes"); return 1; }
+  PLANT(5); arm_nn_mat_mult_s8(t); return 0;
+}
+int SelectEval(Tensor* t) { PLANT(6); MicroPrintf("selecting"); return t->dims[2]; }
 }
 [[gnu::noinline]] Registration Register_CONV_2D() { return {Eval}; }
 [[gnu::noinline]] Registration Register_FULLY_CONNECTED_INT8() { return {EvalInt8}; }
@@ -50,8 +53,9 @@ TEST_CASE("Lite Micro's kernels go by what registers them, and CMSIS-NN's by the
   CHECK(app.row_of(3, kBy) == "CONV_2D float32");
   CHECK(app.row_of(4, "--by operator,role") == "CONV_2D error");
   CHECK(app.row_of(5, kBy) == "FULLY_CONNECTED int8");
-  CHECK(app.row_of(6, "--by operator") == "SELECT_V2");
+  CHECK(app.row_of(6, "--by operator,role") == "SELECT_V2 compute");
   CHECK(app.row_of(7, "--by operator,role") == "[none] [none]");
+  CHECK(app.row_of(8, "--by operator,role") == "FULLY_CONNECTED error");
 }
 
 constexpr std::string_view kGgml = R"(

@@ -3,6 +3,8 @@
 #include <algorithm>
 
 #include "explain/diagnoses.h"
+#include "ledger/analyze.h"
+#include "ledger/snapshot.h"
 
 namespace sizediff {
 namespace {
@@ -31,6 +33,18 @@ void drop_lone_rule_warnings(const std::vector<std::string>& rule_files,
   });
 }
 
+// A file that is compared as its map alone still has its sizes on disk.
+void add_sizes_on_disk(const LoadedBuild& build, const Rules& rules, BuildSummary& summary) {
+  constexpr Detail kLeast = {.map = false, .debug_info = false, .code = false};
+  const Detail own = build.files ? build.files->detail : snapshot_detail(build.snapshot);
+  if (!own.contents || build.ledger.provenance.measures.has(Measure::File)) return;
+  const Ledger whole =
+      build.files ? analyze(*build.files, rules, kLeast) : read_snapshot(build.snapshot, own);
+  for (const Measure measure : {Measure::File, Measure::Stripped}) {
+    summary.totals[static_cast<std::size_t>(measure)] = total(whole, measure);
+  }
+}
+
 void report_on_two(const BuildPaths& old_paths, const Request& request, Analysis& analysis) {
   LoadedPair pair = load_pair(old_paths, request.new_build, analysis.rules, request.quick);
   analysis.old_build = std::make_unique<LoadedBuild>(std::move(pair.old_build));
@@ -38,6 +52,8 @@ void report_on_two(const BuildPaths& old_paths, const Request& request, Analysis
   const Comparison& comparison =
       analysis.comparison.emplace(compare(analysis.old_build->ledger, analysis.new_build->ledger));
   analysis.report = make_report(comparison, request.view);
+  add_sizes_on_disk(*analysis.old_build, analysis.rules, *analysis.report.old_build);
+  add_sizes_on_disk(*analysis.new_build, analysis.rules, analysis.report.new_build);
   analysis.report.diagnoses = diagnose(comparison, request.view.measure);
   std::vector<std::string>& warnings = analysis.report.warnings;
   drop_lone_rule_warnings(request.rule_files, comparison, warnings);

@@ -52,6 +52,11 @@ void settle(LoadedBuild& build, const Rules& rules, const Detail& limit) {
       build.files ? analyze(*build.files, rules, limit) : read_snapshot(build.snapshot, limit);
 }
 
+// A map that was asked for has to be the build's own, even where the comparison sets it aside.
+void check_unused_map(const LoadedBuild& build, const Detail& limit) {
+  if (build.files && build.files->paths.map && !limit.map) read_image(*build.files, kQuick);
+}
+
 std::string level_not_kept(const LoadedBuild& build, const Detail& limit) {
   const Provenance& provenance = build.ledger.provenance;
   if (build.files || poorer_of(provenance.detail, limit) == provenance.detail) return "";
@@ -175,7 +180,10 @@ LoadedPair load_pair(const BuildPaths& old_paths, const BuildPaths& new_paths, c
   const Detail before = poorer_of(detail_of(builds[0]), asked);
   const Detail after = poorer_of(detail_of(builds[1]), asked);
   const Detail limit = poorer_of(before, after);
-  parallel_for(2, [&](std::size_t i, unsigned) { settle(builds[i], rules, limit); });
+  parallel_for(2, [&](std::size_t i, unsigned) {
+    check_unused_map(builds[i], limit);
+    settle(builds[i], rules, limit);
+  });
 
   std::vector<std::string> warnings = {
       set_aside(old_paths.path, before, new_paths.path, after),

@@ -158,13 +158,23 @@ class Explainer {
     return chains_from(unreferred);
   }
 
+  // A table holds many operators' entries, of which a chain goes through one.
+  const Label& label_towards(Index owner, Index next) const {
+    for (const Reference& reference : graph_.from(owner)) {
+      const Label& label = ledger_.labels[ledger_.pieces[reference.from_piece].label];
+      if (reference.to_owner == next && label.role == Role::Registration) return label;
+    }
+    return labels_[owner];
+  }
+
   Chain describe(std::span<const Index> owners) const {
     constexpr std::array<std::string_view, 4> kRootNames = {"no known root", "entry point",
                                                             "initialiser", "exported symbol"};
     const Root root = ledger_.owners[owners[0]].root;
     Chain chain = {std::string(kRootNames[static_cast<std::size_t>(root)])};
-    for (const Index owner : owners) {
-      const Label& label = labels_[owner];
+    for (std::size_t i = 0; i < owners.size(); ++i) {
+      const Index owner = owners[i];
+      const Label& label = label_towards(owner, i + 1 < owners.size() ? owners[i + 1] : kNoIndex);
       const bool registers = label.role == Role::Registration && is_name(label.op);
       chain.links.push_back(
           {symbol(owner), object_of(owner), registers ? std::string(ledger_.texts[label.op]) : ""});

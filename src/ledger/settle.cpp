@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <limits>
+#include <map>
+#include <set>
 #include <tuple>
 
 #include "base/hash.h"
@@ -81,6 +83,27 @@ class PieceMaker {
     }
   }
 
+  // A table of operators is one part, but each entry refers to its own function only.
+  void give_references_to_entries(std::span<const Overlay> overlays) {
+    const EntriesByReference entries = find_entries(overlays);
+    if (entries.empty()) return;
+    std::vector<Reference>& references = ledger_.references;
+    std::vector<Reference> given;
+    std::erase_if(references, [&](const Reference& reference) {
+      const auto found = entries.find({reference.from_piece, reference.to_owner});
+      if (found == entries.end()) return false;
+      for (const Index piece : found->second)
+        given.push_back({piece, reference.to_owner, 1, reference.kind});
+      return true;
+    });
+    const auto before = [](const Reference& a, const Reference& b) {
+      return std::tie(a.from_piece, a.to_owner) < std::tie(b.from_piece, b.to_owner);
+    };
+    std::stable_sort(given.begin(), given.end(), before);
+    const auto middle = references.insert(references.end(), given.begin(), given.end());
+    std::inplace_merge(references.begin(), middle, references.end(), before);
+  }
+
   void add_code_spans() {
     std::size_t count = 0;
     for (const FunctionTrace& trace : program_.code.functions) count += trace.spans.size();
@@ -100,6 +123,38 @@ class PieceMaker {
   }
 
  private:
+  // For a table's first piece and an owner that it points to, the pieces of the entries that do.
+  using EntriesByReference = std::map<std::pair<Index, Index>, std::set<Index>>;
+
+  EntriesByReference find_entries(std::span<const Overlay> overlays) const {
+    const std::vector<Pointer>& pointers = program_.pointers;
+    EntriesByReference entries;
+    for (const Overlay& entry : overlays) {
+      if (entry.label.role != Role::Registration) continue;
+      const Index table = program_.layout.entity_at(entry.address);
+      if (table == kNoIndex) continue;
+      const Index first = piece_of_[program_.graph.first_part(table)];
+      const Index piece = first != kNoIndex ? sibling_in(entry.label.op, first) : kNoIndex;
+      if (piece == kNoIndex) continue;
+      auto pointer = std::partition_point(pointers.begin(), pointers.end(),
+                                          [&](const Pointer& p) { return p.at < entry.address; });
+      for (; pointer != pointers.end() && pointer->at - entry.address < entry.size; ++pointer) {
+        const Index to = program_.layout.entity_at(pointer->target);
+        if (to != kNoIndex) entries[{first, owner_of_[to]}].insert(piece);
+      }
+    }
+    return entries;
+  }
+
+  // The first piece from `first` on that has the same owner and is this operator's.
+  Index sibling_in(Text op, Index first) const {
+    const auto& pieces = ledger_.pieces;
+    for (Index i = first; i < pieces.size() && pieces[i].owner == pieces[first].owner; ++i) {
+      if (ledger_.labels[pieces[i].label].op == op) return i;
+    }
+    return kNoIndex;
+  }
+
   // A constant that has joined a function is a copy if the function is.
   Index copy_of(Index owner, Index holder) const {
     if (holder >= duplicates_.copy_of.size()) return kNoIndex;
@@ -182,6 +237,7 @@ Ledger settle_ledger(Program& program, Attribution attribution, TextPool texts) 
   maker.add_pieces(cover.strokes);
   cover = {};
   maker.add_references();
+  maker.give_references_to_entries(attribution.overlays);
   maker.add_code_spans();
 
   std::vector<std::string>& warnings = ledger.provenance.warnings;

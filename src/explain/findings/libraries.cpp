@@ -44,7 +44,9 @@ std::vector<bool> unpartnered_objects(const Side& side, const std::vector<bool>&
   for (std::size_t i = 0; i < ledger.pieces.size(); ++i) {
     const Piece& piece = ledger.pieces[i];
     const Index object = ledger.owners[piece.owner].object;
-    if (object != kNoIndex) balance[object] += matched[i] ? -std::int64_t{piece.size} : piece.size;
+    // Linkers differ in whose they say unwind tables and notes are.
+    if (object == kNoIndex || piece.content > Content::Zero) continue;
+    balance[object] += matched[i] ? -std::int64_t{piece.size} : piece.size;
   }
   const bool dissolved = has_link_time_object(side.other) && !has_link_time_object(ledger);
   const std::vector<bool> here = objects_in_program(ledger);

@@ -28,14 +28,7 @@ auto converted(const std::vector<Item>& items, const Convert& convert) {
 
 }  // namespace
 
-// GCC warns of a visible type that has hidden members, and Clang will not hide this one.
-#ifdef __clang__
-#define SIZEDIFF_HIDDEN
-#else
-#define SIZEDIFF_HIDDEN __attribute__((visibility("hidden")))
-#endif
-
-struct SIZEDIFF_HIDDEN SizeReport::State {
+struct SizeReport::State {
   explicit State(const Request& request) : analysis(run_analysis(request)) {}
 
   const Analysis analysis;

@@ -135,8 +135,8 @@ class DtypeSpread {
       if (dtype != Text::Empty) paths_[p] = with(paths_[p], dtype, LabelEvidence::SwitchCase);
     }
     for (Index number = 0; number < trace.switches.size(); ++number) {
-add_cases(entity, static_cast<std::uint16_t>(number));
-}
+      add_cases(entity, static_cast<std::uint16_t>(number));
+    }
 
     const Index first = graph_.first_part(entity);
     for (Index part = first; part < graph_.first_part(entity + 1); ++part) {

@@ -87,8 +87,8 @@ class AddressFinder {
                           : accesses || moves     ? step.b.base
                                                   : kNoRegister;
 
-    const bool is_absolute = (moves || accesses) && step.b.base == kNoRegister && !target_.position_independent &&
-               constant >= kLeastAbsoluteAddress;
+    const bool is_absolute = (moves || accesses) && step.b.base == kNoRegister &&
+                             !target_.position_independent && constant >= kLeastAbsoluteAddress;
     if (const std::optional<Part> part = parts_[base]) {
       lines.back().mentions = lines[part->line].mentions = wrapped(part->value + constant);
       lines[part->line].upper_part = true;

@@ -64,10 +64,11 @@ void set_up(const Workspace& workspace) {
   for (const char* name : {"op_selective", "old"}) copy(op_selective_fixture(), name);
   for (const char* name : {"dtype_selective", "new"}) copy(dtype_selective_fixture(), name);
   for (const char* name : {"app", "good", "failed"}) copy(firmware, name);
-  workspace.must_run(fmt::format(
-      "cp {0}/libexecutorch_core.a . && cp libexecutorch_core.a libx.a && cp {1} . && "
-      "sizediff snapshot app.elf -o base.snapshot",
-      shell_quoted(firmware.objects), shell_quoted(source_path("fixtures/selected_operators.yaml"))));
+  workspace.must_run(
+      fmt::format("cp {0}/libexecutorch_core.a . && cp libexecutorch_core.a libx.a && cp {1} . && "
+                  "sizediff snapshot app.elf -o base.snapshot",
+                  shell_quoted(firmware.objects),
+                  shell_quoted(source_path("fixtures/selected_operators.yaml"))));
   workspace.write("budget.yaml", example_file("docs/ci.md", "budgets:"));
   workspace.write("tinynet.yaml", example_file("docs/rules.md", "runtime:"));
 }

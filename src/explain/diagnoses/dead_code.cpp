@@ -82,7 +82,8 @@ DeadCode dead_code_in(const Survey& build) {
   }
   std::vector<bool> reached = live;
   mark_reached(build.graph, dead.symbols, kEveryReference, reached);
-  for (Index owner = 0; owner < live.size(); ++owner) reached[owner] = reached[owner] && !live[owner];
+  for (Index owner = 0; owner < live.size(); ++owner)
+    reached[owner] = reached[owner] && !live[owner];
   dead.bytes = build.saving_without(reached);
   return dead;
 }

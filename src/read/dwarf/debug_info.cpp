@@ -35,7 +35,7 @@ std::vector<Unit> read_units(const DebugSections& sections, const AddressSpace& 
     if (!sessions[worker]) sessions[worker] = std::make_unique<DwarfSession>(sections);
     units[index] = read_unit(sessions[worker]->get(), places[index], space);
   });
-  if (status <= 0) units.push_back({.damage = "a unit's header is not valid"});
+  if (status <= 0) units.emplace_back().damage = "a unit's header is not valid";
   return units;
 }
 

@@ -5,12 +5,13 @@
 namespace sizediff::test {
 namespace {
 
-// Two members repeat an inline function of 1,000 bytes. The program uses a table of 3,000, leaves one
-// of 500 in the same member, and has no use for the member with 7,000.
+// Two members repeat an inline function of 1,000 bytes. The program uses a table of 3,000, leaves
+// one of 500 in the same member, and has no use for the member with 7,000.
 const Workspace& library() {
   static const Workspace work;
   static const std::string built = [] {
-    work.write("inline.h", "inline __attribute__((noinline)) void twice() { asm(\".skip 999\"); }\n");
+    work.write("inline.h",
+               "inline __attribute__((noinline)) void twice() { asm(\".skip 999\"); }\n");
     work.write("a.cpp",
                "#include \"inline.h\"\nextern const char used[3000] = {1}, left[500] = {2};\n"
                "void a() { twice(); }\n");
@@ -21,14 +22,17 @@ const Workspace& library() {
                "int main(int argc, char**) { a(); b(); return used[argc]; }\n");
     return work.must_run(
         "g++ -c -g -Os -ffunction-sections -fdata-sections -fno-asynchronous-unwind-tables "
-        "-fno-exceptions -fcf-protection=none a.cpp b.cpp c.cpp main.cpp && ar rcs libx.a a.o b.o c.o && "
+        "-fno-exceptions -fcf-protection=none a.cpp b.cpp c.cpp main.cpp && ar rcs libx.a a.o b.o "
+        "c.o && "
         "g++ main.o libx.a -Wl,--gc-sections -Wl,-Map=app.map -o app.elf && "
         "g++ main.o a.o b.o -Wl,-Map=other.map -o other.elf");
   }();
   return work;
 }
 
-std::int64_t number_from(const std::string& command) { return std::stoll(library().must_run(command)); }
+std::int64_t number_from(const std::string& command) {
+  return std::stoll(library().must_run(command));
+}
 
 std::int64_t step(const nlohmann::json& report, const std::string& words) {
   for (const nlohmann::json& item : report["diagnoses"][0]["evidence"]) {
@@ -39,7 +43,8 @@ std::int64_t step(const nlohmann::json& report, const std::string& words) {
 
 void check_steps_sum_to_the_file(const nlohmann::json& report) {
   std::int64_t sum = 0;
-  for (const nlohmann::json& item : report["diagnoses"][0]["evidence"]) sum += item["bytes"].get<int>();
+  for (const nlohmann::json& item : report["diagnoses"][0]["evidence"])
+    sum += item["bytes"].get<int>();
   CHECK(sum == number_from("stat -c %s libx.a"));
 }
 

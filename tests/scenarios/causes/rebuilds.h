@@ -13,7 +13,8 @@ namespace sizediff::test {
 
 // Text and data, by `size`.
 inline std::int64_t load_by_size(const Workspace& work, const std::string& elf) {
-  return std::stoll(work.must_run("size " + shell_quoted(elf) + " | awk 'NR == 2 {print $1 + $2}'"));
+  return std::stoll(
+      work.must_run("size " + shell_quoted(elf) + " | awk 'NR == 2 {print $1 + $2}'"));
 }
 
 inline void check_near_rebuild(const nlohmann::json& estimate, const Workspace& work,

@@ -15,7 +15,8 @@ const Workspace& program() {
     work.write("report.c",
                "int format(int), common(int);\nstatic int helper(int n) { return n + 2; }\n"
                "int report(int n) { return format(helper(n)) + common(n); }\n");
-    work.write("format.c", "const char digits[5000] = {1};\nint format(int n) { return digits[n]; }\n");
+    work.write("format.c",
+               "const char digits[5000] = {1};\nint format(int n) { return digits[n]; }\n");
     work.write("common.c", "const char kept[3000] = {1};\nint common(int n) { return kept[n]; }\n");
     return work.must_run(
         "gcc -c -ffunction-sections -fdata-sections report.c format.c common.c && "
@@ -70,7 +71,8 @@ TEST_CASE("a name that matches several things lists them, and --match chooses") 
   const std::string text = program().must_run("sizediff why app.elf helper");
   CHECK(mentions(text, "in main.o"));
   CHECK(mentions(text, "in libtext.a(report.o)"));
-  CHECK(program().report("why app.elf helper --match 2")["object"] == several["matches"][1]["object"]);
+  CHECK(program().report("why app.elf helper --match 2")["object"] ==
+        several["matches"][1]["object"]);
   CHECK(program().run("sizediff why app.elf helper --match 3").status == 2);
   CHECK(program().report("why app.elf 'dig*'")["name"] == "digits");
 }

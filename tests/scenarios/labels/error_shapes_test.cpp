@@ -13,7 +13,8 @@ void check_error_bytes(const std::string& kernels, std::int64_t error, std::int6
     CAPTURE(compiler);
     const SmallRuntime build(compiler, kernels);
     CHECK(is_about(build.bytes({"operator=aten::add.out", "role=error", "content=code"}), error));
-    CHECK(is_about(build.bytes({"operator=aten::add.out", "role=compute", "content=code"}), compute));
+    CHECK(
+        is_about(build.bytes({"operator=aten::add.out", "role=compute", "content=code"}), compute));
   }
 }
 
@@ -81,7 +82,8 @@ TEST_CASE("a program that ends in a trap or an endless loop is no error path") {
     }
     void _start(void) { work(); if (input) serve(); __builtin_trap(); })");
   workspace.must_run("gcc -O2 -nostdlib -static a.c -o a.elf");
-  const nlohmann::json rows = workspace.report("show a.elf --by role --filter content=code")["rows"];
+  const nlohmann::json rows =
+      workspace.report("show a.elf --by role --filter content=code")["rows"];
   REQUIRE(rows.size() == 2);
   CHECK(rows[0]["role"] == "[none]");
   CHECK(is_about(rows[0]["bytes"], 5000));

@@ -21,7 +21,8 @@ Sizes symbol_sizes(const Workspace& workspace, const std::string& arguments) {
 
 Sizes assembled(const std::string& source) {
   const Workspace workspace;
-  workspace.write("a.s", ".globl _start\n.type _start, @function\n_start: ret\n.size _start, 1\n" + source);
+  workspace.write(
+      "a.s", ".globl _start\n.type _start, @function\n_start: ret\n.size _start, 1\n" + source);
   workspace.must_run("gcc -nostdlib -static -Wl,--build-id=none a.s -o a.elf");
   return symbol_sizes(workspace, "a.elf");
 }
@@ -83,7 +84,8 @@ TEST_CASE("a string, an unwind entry and a relocation follow the one symbol that
   CHECK(symbol_sizes(workspace, "a.so --filter content=relocation") == Sizes{{"pointers", 3 * 24}});
 
   // The entry, after its length field, and its row in .eh_frame_hdr.
-  const std::string length = workspace.must_run("readelf -wf a.so | awk '/FDE/ && !n++ {print $2}'");
+  const std::string length =
+      workspace.must_run("readelf -wf a.so | awk '/FDE/ && !n++ {print $2}'");
   CHECK(symbol_sizes(workspace, "a.so --filter content=unwind")["whole"] ==
         std::stoll(length, nullptr, 16) + 4 + 8);
 }

@@ -38,6 +38,7 @@ std::string refusal_of(const std::string& text) {
 
 std::string names_of(const std::vector<SelectionEntry>& entries) {
   std::vector<std::string> names;
+  names.reserve(entries.size());
   for (const SelectionEntry& entry : entries) {
     names.push_back(entry.op + (entry.dtype ? " " + *entry.dtype : ""));
   }

@@ -265,6 +265,20 @@ TEST_CASE("where code is not looked into, a case that is no longer inlined adds 
   CHECK(pair.deltas() == Deltas{{"resized", 10}});
 }
 
+TEST_CASE("a kernel that stops nesting its switches says how many combinations went") {
+  Pair pair;
+  pair.both([](LedgerBuilder& it) { it.function("div"); });
+  const std::vector<std::string> dtypes = {"int8", "int16", "int32", "int64", "float32"};
+  for (const std::string& outer : dtypes) {
+    pair.after.code(100, {"div", outer});
+    for (const std::string& inner : dtypes) {
+      pair.before.code(100, {"div", inner == outer ? outer : outer + "+" + inner});
+    }
+  }
+  CHECK(pair.deltas() == Deltas{{"resized", -2000}});
+  CHECK(pair.says("div is compiled for 5 combinations of dtypes (was 25)"));
+}
+
 TEST_CASE("an object of which the old link kept nothing is newly linked") {
   Pair pair;
   pair.before.object("usb.o");

@@ -54,7 +54,7 @@ std::string example_file(const std::string& page, const std::string& key) {
   return {};
 }
 
-// The files that the manual's commands name.
+// The files that the manual's commands name, in build/demo as the walkthrough has them.
 void set_up(const Workspace& workspace) {
   const auto copy = [&](const FixtureBuild& build, const std::string& name) {
     workspace.must_run(fmt::format("cp {} {}.elf && cp {} {}.map", shell_quoted(build.elf), name,
@@ -63,6 +63,7 @@ void set_up(const Workspace& workspace) {
   const FixtureBuild firmware = build_fixture("TARGET=cortex-m4");
   for (const char* name : {"op_selective", "old"}) copy(op_selective_fixture(), name);
   for (const char* name : {"dtype_selective", "new"}) copy(dtype_selective_fixture(), name);
+  copy(build_fixture("SELECT_DTYPES=1 FOLD_SELECTION=1 SHARE_HELPERS=1"), "mended");
   for (const char* name : {"app", "good", "failed"}) copy(firmware, name);
   workspace.must_run(
       fmt::format("cp {0}/libexecutorch_core.a . && cp libexecutorch_core.a libx.a && cp {1} . && "
@@ -71,6 +72,8 @@ void set_up(const Workspace& workspace) {
                   shell_quoted(source_path("fixtures/selected_operators.yaml"))));
   workspace.write("budget.yaml", example_file("docs/ci.md", "budgets:"));
   workspace.write("tinynet.yaml", example_file("docs/rules.md", "runtime:"));
+  workspace.must_run("files=$(ls) && mkdir -p build/demo && mv $files build/demo && ln -s " +
+                     shell_quoted(source_path("fixtures")));
 }
 
 }  // namespace
@@ -86,7 +89,7 @@ TEST_CASE("every sizediff command in the manual is accepted") {
         for (std::string line : lines_of(block)) {
           if (line.starts_with("$ ")) line.erase(0, 2);
           if (!line.starts_with("sizediff ")) continue;
-          const Outcome outcome = workspace.run(line);
+          const Outcome outcome = workspace.run("cd build/demo && " + line);
           INFO(page, ": ", line, "\n", outcome.err);
           CHECK(outcome.status <= 1);
           ++commands;

@@ -102,6 +102,34 @@ std::string main_part(Changes changes, std::int64_t delta) {
   return "";
 }
 
+std::int64_t instantiation_count(const Ledger& ledger, std::string_view op) {
+  const std::optional<Text> text = ledger.texts.find(op);
+  std::set<Text> instantiations;
+  for (const Label& label : ledger.labels) {
+    if (label.op == text && is_name(label.instantiation) && label.role != Role::Error) {
+      instantiations.insert(label.instantiation);
+    }
+  }
+  return std::ssize(instantiations);
+}
+
+// A kernel that switches on each tensor's dtype in turn is compiled for every combination. One that
+// starts or stops doing so handles the same dtypes, at a very different size.
+std::string nesting_change(const Change& change, bool grew) {
+  // Inlining alone changes the count by less.
+  constexpr std::int64_t kLeastFactor = 4;
+  if (!is_name(change.label().op)) return "";
+  const Side& side = *change.side;
+  const std::int64_t before =
+      instantiation_count(side.is_new ? side.other : side.ledger, change.op());
+  const std::int64_t after =
+      instantiation_count(side.is_new ? side.ledger : side.other, change.op());
+  const std::int64_t fewer = grew ? before : after;
+  if (fewer == 0 || (grew ? after : before) < fewer * kLeastFactor) return "";
+  return fmt::format("; {} is compiled for {} of dtypes (was {})", change.op(),
+                     counted(after, "combination"), with_commas(before));
+}
+
 }  // namespace
 
 void describe_operators(Finding& finding, Changes changes, const Sides& /*sides*/) {
@@ -171,6 +199,7 @@ void describe_resized(Finding& finding, Changes changes, const Sides& /*sides*/)
       fmt::format("{} {}{}", count == 1 ? finding.evidence[0].text : subjects(leading),
                   grew ? "grew" : "shrank", main_part(changes, finding.delta));
   if (count > 1) finding.summary += ": " + examples(finding.evidence, count);
+  if (count > 0) finding.summary += nesting_change(*leading[0].example, grew);
   if (opposed.empty()) return;
 
   const std::vector<Evidence> against = evidence_for(opposed, evidence_of);

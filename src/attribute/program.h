@@ -34,7 +34,7 @@ class Program {
   const std::unique_ptr<const Rulebook> rulebook;
   Layout layout;
   // For each entity but the strings and constants, which come last.
-  const std::vector<NameFacts> names;
+  std::vector<NameFacts> names;
   CodeGraph code;
   const std::vector<Pointer> pointers;
   const PartGraph graph;

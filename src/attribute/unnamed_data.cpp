@@ -4,6 +4,7 @@
 #include <tuple>
 
 #include "base/stage_timer.h"
+#include "code/page_meter.h"
 
 namespace sizediff {
 namespace {
@@ -184,10 +185,12 @@ void add_unnamed_data(const Memory& memory, const Placements& placements, const 
   const StageTimer timer("find strings and constants");
   const Image& image = memory.image();
   Carver carver(image, placements, find_starts(layout, code, pointers), layout);
+  PageMeter pages(image);
   for (const Index index : memory.sections()) {
     const Section& section = image.sections[index];
     if (!holds_data(section) || section.initializers) continue;
     layout.for_each_gap(image, index, [&](Address gap_start, Address gap_end) {
+      pages.passed(gap_start);
       placements.split(index, gap_start, gap_end,
                        [&](Address start, Address end, const InputSection* input) {
                          carver.carve(index, start, end, input);

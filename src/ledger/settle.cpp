@@ -229,6 +229,7 @@ Ledger settle_ledger(Program& program, Attribution attribution, TextPool texts) 
   program.image.attachments = std::vector<Attachment>();
   const std::vector<Index> owner_of =
       add_owners(program, attribution, prints, cover.remainders, ledger);
+  program.names = std::vector<NameFacts>();
   ledger.labels = std::move(attribution.labels).release();
   ledger.dtype_cases = std::move(attribution.dtype_cases);
 

@@ -6,7 +6,8 @@
 
 namespace sizediff {
 
-// `texts` holds the attribution's labels. The image's attachments are dropped on the way.
+// `texts` holds the attribution's labels. The image's attachments and the facts of names are
+// dropped on the way.
 Ledger settle_ledger(Program& program, Attribution attribution, TextPool texts);
 
 }  // namespace sizediff

@@ -4,38 +4,10 @@
 #include <map>
 
 #include "code/isa/thumb_tables.h"
+#include "code/mode_cursor.h"
 
 namespace sizediff {
 namespace {
-
-// Says what lies at each address of a rising sequence.
-class ModeCursor {
- public:
-  ModeCursor(const Image& image, Address start)
-      : changes_(image.mode_changes),
-        next_(std::partition_point(changes_.begin(), changes_.end(),
-                                   [&](const ModeChange& c) { return c.address <= start; })),
-        code_mode_(image.target.m_profile ? CodeMode::Thumb : CodeMode::Native),
-        mode_(code_mode_) {
-    if (next_ == changes_.begin()) return;
-    // A mark that was made for an earlier section says nothing of this one.
-    const ModeChange& last = *std::prev(next_);
-    if (last.mode != CodeMode::Data || last.address == start) mode_ = last.mode;
-  }
-
-  CodeMode mode_at(Address address) {
-    for (; next_ != changes_.end() && next_->address <= address; ++next_) mode_ = next_->mode;
-    return mode_ == CodeMode::Native ? code_mode_ : mode_;
-  }
-
-  Address next_change() const { return next_ != changes_.end() ? next_->address : ~Address{0}; }
-
- private:
-  const std::vector<ModeChange>& changes_;
-  std::vector<ModeChange>::const_iterator next_;
-  CodeMode code_mode_;
-  CodeMode mode_;
-};
 
 // Literal pools follow the code that loads from them, so a sweep finds them without mapping
 // symbols.
@@ -43,8 +15,8 @@ void note_literals(const Instruction& instruction, Address address, Address end,
                    std::map<Address, unsigned>& literals) {
   for (const Step& step : instruction.used_steps()) {
     const auto target = static_cast<Address>(step.b.constant);
-    if (step.operation == Operation::Load && step.b.base == kNoRegister &&
-        step.b.index == kNoRegister && target > address && target < end) {
+    if (step.operation == Operation::Load && step.b.is_constant() && target > address &&
+        target < end) {
       literals[target] = std::max<unsigned>({literals[target], step.size, 4});
     }
   }

@@ -80,7 +80,7 @@ void FunctionStarts::note_pointer(Address address) {
 void FunctionStarts::note_formed_pointers(const Instruction& instruction) {
   const Target& target = memory_.image().target;
   for (const Step& step : instruction.used_steps()) {
-    const bool constant = step.b.base == kNoRegister && step.b.index == kNoRegister;
+    const bool constant = step.b.is_constant();
     const auto number = static_cast<Address>(step.b.constant);
     if (constant && step.operation == Operation::Add && upper_[step.a] != 0) {
       note_pointer(upper_[step.a] + number);

@@ -30,9 +30,6 @@ class FunctionTracer {
   void find_callees();
   bool adopt_indirect_calls();
   void follow_values(bool with_arguments);
-  bool refers_to_operator_name(const FunctionTrace& trace) const;
-  bool is_operator_name(Address address) const;
-  std::vector<NamedFunction> find_named_functions(Index entity);
 
   const Surroundings& surroundings_;
   std::unique_ptr<Decoder> decoder_;

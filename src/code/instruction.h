@@ -19,6 +19,14 @@ inline constexpr Register kNoRegister = 33;
 // The bit for the condition flags in a mask of registers.
 inline constexpr std::uint64_t kFlagsMask = std::uint64_t{1} << 63;
 
+constexpr std::uint64_t mask_of(Register reg) {
+  return reg < kScratch ? std::uint64_t{1} << reg : 0;
+}
+// Registers `first` to `last`.
+constexpr std::uint64_t mask_of(Register first, Register last) {
+  return (std::uint64_t{2} << last) - (std::uint64_t{1} << first);
+}
+
 // About the last Compare or Test. Below and Above are unsigned.
 enum class Condition : std::uint8_t {
   Equal,
@@ -46,6 +54,8 @@ struct Operand {
   // Where not 0, only this many low bytes of the index count, extended as `index_signed` says.
   std::uint8_t index_size = 0;
   bool index_signed = false;
+
+  bool is_constant() const { return base == kNoRegister && index == kNoRegister; }
 };
 
 constexpr Operand constant_operand(std::int64_t value) { return {value}; }
@@ -122,6 +132,7 @@ struct Instruction {
   std::array<Step, kMostSteps> steps;
 
   void add(const Step& step) { steps[step_count++] = step; }
+  std::span<Step> used_steps() { return {steps.data(), step_count}; }
   std::span<const Step> used_steps() const { return {steps.data(), step_count}; }
   bool is_call() const { return flow == Flow::Call || flow == Flow::CallIndirect; }
 };

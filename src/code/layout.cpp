@@ -1,7 +1,6 @@
 #include "code/layout.h"
 
 #include <algorithm>
-#include <tuple>
 
 #include "base/stage_timer.h"
 #include "code/linkage.h"
@@ -10,11 +9,6 @@
 
 namespace sizediff {
 namespace {
-
-template <typename Range>
-bool is_placed_before(const Range& a, const Range& b) {
-  return std::tie(a.section, a.address) < std::tie(b.section, b.address);
-}
 
 // A linker script can put exception tables in .text or .rodata, where they would pass for nameless
 // functions or data.
@@ -47,48 +41,6 @@ void reserve_attachments(const Memory& memory, Layout& layout) {
 }
 
 }  // namespace
-
-Placements::Placements(const Image& image) : image_(image), first_(image.sections.size() + 1) {
-  std::vector<InputSection> sorted = image.input_sections;
-  if (!std::is_sorted(sorted.begin(), sorted.end(), is_placed_before<InputSection>)) {
-    std::stable_sort(sorted.begin(), sorted.end(), is_placed_before<InputSection>);
-  }
-  std::size_t kept = 0;
-  for (InputSection input : sorted) {
-    const Section& section = image.sections[input.section];
-    Address start = std::max(input.address, section.address);
-    if (kept > 0 && sorted[kept - 1].section == input.section) {
-      start = std::max(start, sorted[kept - 1].address + sorted[kept - 1].size);
-    }
-    const Address end = std::min(input.address + input.size, section.address + section.size);
-    if (start >= end) continue;
-    input.address = start;
-    input.size = end - start;
-    sorted[kept++] = input;
-    ++first_[input.section + 1];
-  }
-  sorted.resize(kept);
-  inputs_ = std::move(sorted);
-  for (std::size_t i = 1; i < first_.size(); ++i) first_[i] += first_[i - 1];
-}
-
-std::span<const InputSection> Placements::from(Index section, Address address) const {
-  const auto end = inputs_.begin() + first_[section + 1];
-  return {std::partition_point(
-              inputs_.begin() + first_[section], end,
-              [&](const InputSection& input) { return input.address + input.size <= address; }),
-          end};
-}
-
-const InputSection* Placements::at(Index section, Address address) const {
-  const auto inputs = from(section, address);
-  return !inputs.empty() && inputs[0].address <= address ? inputs.data() : nullptr;
-}
-
-Index Placements::object_at(Index section, Address address) const {
-  const InputSection* input = at(section, address);
-  return input != nullptr ? input->object : image_.sections[section].object;
-}
 
 void Layout::add_extents(std::vector<Extent> more, const Memory& memory) {
   if (more.empty()) return;

@@ -9,6 +9,7 @@
 #include "code/address_index.h"
 #include "code/memory.h"
 #include "code/owner_kind.h"
+#include "code/placements.h"
 
 namespace sizediff {
 
@@ -46,37 +47,6 @@ struct Extent {
 struct EntityAlias {
   Index entity = 0;
   std::string_view name;
-};
-
-// An image's input sections, sorted by section and address.
-class Placements {
- public:
-  explicit Placements(const Image& image);
-
-  // Those of `section` that end above `address`.
-  std::span<const InputSection> from(Index section, Address address) const;
-  const InputSection* at(Index section, Address address) const;
-  Index object_at(Index section, Address address) const;
-
-  // Calls `visit(start, end, input section or null)` for each stretch of the range.
-  template <typename Visit>
-  void split(Index section, Address start, Address end, const Visit& visit) const {
-    for (const InputSection& input : from(section, start)) {
-      if (input.address >= end) break;
-      if (input.address > start) visit(start, input.address, nullptr);
-      start = std::max(start, input.address);
-      const Address stop = std::min(end, input.address + input.size);
-      visit(start, stop, &input);
-      start = stop;
-    }
-    if (start < end) visit(start, end, nullptr);
-  }
-
- private:
-  const Image& image_;
-  std::vector<InputSection> inputs_;
-  // Where each section's start, and one more entry for the end.
-  std::vector<Index> first_;
 };
 
 class Layout {

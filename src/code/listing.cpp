@@ -8,6 +8,9 @@
 #include <map>
 #include <optional>
 
+#include "code/memory.h"
+#include "code/mode_cursor.h"
+
 namespace sizediff {
 namespace {
 
@@ -23,28 +26,6 @@ struct Line {
   bool upper_part = false;
 };
 
-const Section* section_at(const Image& image, Address address) {
-  for (const Section& section : image.sections) {
-    if (section.mapped && address - section.address < section.size) return &section;
-  }
-  return nullptr;
-}
-
-Bytes bytes_of(const Image& image, const AddressRange& range) {
-  const Section* section = section_at(image, range.address);
-  if (section == nullptr || section->bytes.empty()) return {};
-  const Bytes rest = section->bytes.subspan(range.address - section->address);
-  return rest.first(std::min<std::uint64_t>(rest.size(), range.size));
-}
-
-CodeMode mode_at(const Image& image, Address address) {
-  const auto after =
-      std::partition_point(image.mode_changes.begin(), image.mode_changes.end(),
-                           [&](const ModeChange& change) { return change.address <= address; });
-  if (after != image.mode_changes.begin()) return std::prev(after)->mode;
-  return image.target.m_profile ? CodeMode::Thumb : CodeMode::Native;
-}
-
 // Finds the addresses that instructions mention, also where two of them build one: adrp and add,
 // auipc and jalr, movw and movt. It follows straight code only; what it misses stays a number.
 class AddressFinder {
@@ -54,11 +35,10 @@ class AddressFinder {
 
   // `instruction` is that of the last line.
   void follow(const Instruction& instruction, std::vector<Line>& lines) {
-    for (const Step& step : std::span(instruction.steps).first(instruction.step_count))
-      follow(step, lines);
+    for (const Step& step : instruction.used_steps()) follow(step, lines);
     const Flow flow = instruction.flow;
     if (flow == Flow::Call || flow == Flow::Jump) lines.back().mentions = instruction.target;
-    const bool calls = flow == Flow::Call || flow == Flow::CallIndirect;
+    const bool calls = instruction.is_call();
     const bool goes_on =
         calls || flow == Flow::Next || flow == Flow::Nop || instruction.conditional;
     forget(goes_on ? instruction.overwrites | (calls ? caller_saved_ : 0) : ~std::uint64_t{0});
@@ -82,7 +62,7 @@ class AddressFinder {
     const bool combines = operation == Operation::Add || operation == Operation::Or;
     const bool accesses = operation == Operation::Load || operation == Operation::Store;
     const bool moves = operation == Operation::Move || operation == Operation::MoveAddress;
-    const bool is_constant = step.b.base == kNoRegister && step.b.index == kNoRegister;
+    const bool is_constant = step.b.is_constant();
     const Register base = combines && is_constant ? step.a
                           : accesses || moves     ? step.b.base
                                                   : kNoRegister;
@@ -113,8 +93,7 @@ class AddressFinder {
   std::array<std::optional<Part>, kNoRegister + 1> parts_;
 };
 
-// A literal pool, a table, or what the decoder does not know. Returns how many bytes the line
-// holds.
+// A literal pool, a table, or what the decoder does not know. Returns the size of the line.
 std::size_t list_data(const Image& image, Bytes bytes, std::size_t size, Line& line) {
   size = std::min(size, bytes.size());
   if (size == 4 && !image.target.big_endian) {
@@ -129,20 +108,26 @@ std::size_t list_data(const Image& image, Bytes bytes, std::size_t size, Line& l
   return size;
 }
 
-std::vector<Line> decode_ranges(const Image& image, Decoder& decoder,
+std::vector<Line> decode_ranges(const Memory& memory, Decoder& decoder,
                                 std::span<const AddressRange> ranges) {
+  const Image& image = memory.image();
   const std::size_t least_size = image.target.architecture == Architecture::X86_64 ? 1 : 2;
   AddressFinder finder(image.target, decoder.convention());
+  std::optional<ModeCursor> modes;
   std::vector<Line> lines;
   for (std::size_t range = 0; range < ranges.size(); ++range) {
     Address address = ranges[range].address;
     if (range == 0 || ranges[range - 1].address + ranges[range - 1].size != address) {
       decoder.restart();
+      modes.emplace(image, address);
       finder.forget(~std::uint64_t{0});
     }
-    for (Bytes rest = bytes_of(image, ranges[range]); !rest.empty();) {
+
+    Bytes rest = memory.bytes_from(address);
+    for (rest = rest.first(std::min<std::uint64_t>(rest.size(), ranges[range].size));
+         !rest.empty();) {
       Line& line = lines.emplace_back(Line{address, range});
-      const CodeMode mode = mode_at(image, address);
+      const CodeMode mode = modes->mode_at(address);
       Instruction instruction;
       const bool known = mode != CodeMode::Data && decoder.decode(rest, address, mode, instruction);
       if (known) line.text = decoder.text(rest, address, mode);
@@ -195,8 +180,8 @@ void put_name(Line& line, const std::string& name) {
       fmt::format("{}{}{}", length == 0 ? " ; " : "", line.upper_part ? "%part " : "", name));
 }
 
-std::string outside_name(const Image& image, Address address, const AddressNamer& name_at) {
-  const Section* section = section_at(image, address);
+std::string outside_name(const Memory& memory, Address address, const AddressNamer& name_at) {
+  const Section* section = memory.section_at(address);
   if (section == nullptr) return "";
   const std::string name = name_at(address);
   return "<" + (name.empty() ? "in " + section->name : name) + ">";
@@ -207,7 +192,8 @@ std::string outside_name(const Image& image, Address address, const AddressNamer
 std::vector<std::vector<std::string>> list_function(const Image& image, Decoder& decoder,
                                                     std::span<const AddressRange> ranges,
                                                     const AddressNamer& name_at) {
-  std::vector<Line> lines = decode_ranges(image, decoder, ranges);
+  const Memory memory(image);
+  std::vector<Line> lines = decode_ranges(memory, decoder, ranges);
   const auto line_at = [&](Address address) -> const Line* {
     const auto at = std::partition_point(lines.begin(), lines.end(),
                                          [&](const Line& line) { return line.address < address; });
@@ -230,7 +216,7 @@ std::vector<std::vector<std::string>> list_function(const Image& image, Decoder&
     if (labels.contains(line.address)) listing[line.range].push_back(labels[line.address] + ":");
     if (const std::optional<Address> target = line.mentions) {
       const std::string name =
-          labels.contains(*target) ? labels[*target] : outside_name(image, *target, name_at);
+          labels.contains(*target) ? labels[*target] : outside_name(memory, *target, name_at);
       if (!name.empty()) put_name(line, name);
     }
     listing[line.range].push_back(std::move(line.text));

@@ -11,8 +11,6 @@ namespace {
 // A smaller immediate is a number, even if something is mapped there.
 constexpr Address kLeastImmediateAddress = 0x10000;
 
-constexpr std::uint64_t bit(Register number) { return std::uint64_t{1} << number; }
-
 }  // namespace
 
 Lanes lanes_along(const Edge& edge, const Decision& decision, Value unknown, const Values& values) {
@@ -37,7 +35,7 @@ void Tracker::run(const Body& body, const FlowGraph& graph, std::vector<JumpTabl
   seen_.address_parts.clear();
   seen_.decisions.assign(graph.size(), {});
   seen_.results.assign(body.count, Value::None);
-  find_loop_writes();
+  loop_writes_.find(body, graph, convention_);
 
   states_.assign(1, unknown_state());
   stack_base_ = states_[0].registers[convention_.stack_pointer];
@@ -47,7 +45,7 @@ void Tracker::run(const Body& body, const FlowGraph& graph, std::vector<JumpTabl
   for (const Index block : graph.order()) {
     if (block < kEntryBlock) continue;
     const Index slot = state_of_[block];
-    states_[slot].overwrite(loop_writes_[block], values_);
+    states_[slot].overwrite(loop_writes_.at_head(block), values_);
     run_block(block, states_[slot], tables);
     pass_on(block, slot);
   }
@@ -73,46 +71,6 @@ MachineState Tracker::unknown_state() {
         values_.constant(target_.global_pointer, ConstantKind::UpperAddress);
   }
   return state;
-}
-
-// One pass cannot wait for a loop's back edge, so a loop's head forgets what the loop writes.
-void Tracker::find_loop_writes() {
-  const FlowGraph& graph = *graph_;
-  constexpr std::uint64_t kNotYet = 0;
-  block_writes_.assign(graph.size(), kNotYet);
-  const auto writes_of = [&](Index block) {
-    std::uint64_t& writes = block_writes_[block];
-    if (writes != kNotYet) return writes;
-    writes = kFlagsMask;
-    for (Index i = graph[block].first; i < graph[block].end; ++i) {
-      const Instruction& instruction = body_->instructions()[i];
-      writes |= instruction.overwrites | (instruction.is_call() ? convention_.caller_saved : 0);
-      for (const Step& step : instruction.used_steps()) writes |= bit(step.to);
-    }
-    return writes &= ~bit(convention_.stack_pointer);
-  };
-
-  loop_writes_.assign(graph.size(), 0);
-  loop_of_.assign(graph.size(), kNoIndex);
-  // Loops are rarely nested a dozen deep; code that seems so just forgets everything.
-  std::size_t budget = 16 * std::size_t{graph.size()};
-  for (const Index head : graph.order()) {
-    const auto enter = [&](Index block) {
-      for (const Index from : graph.predecessors(block)) {
-        if (!graph.is_reached(from) || !graph.leads_back(from, head)) continue;
-        if (std::exchange(loop_of_[from], head) != head) pending_.push_back(from);
-      }
-    };
-    for (enter(head); !pending_.empty();) {
-      const Index block = pending_.back();
-      pending_.pop_back();
-      loop_writes_[head] |= budget > 0 ? writes_of(block) : ~bit(convention_.stack_pointer);
-      if (block != head && budget > 0) {
-        --budget;
-        enter(block);
-      }
-    }
-  }
 }
 
 // The last successor that has no state yet takes this one over, which saves most of the copying.
@@ -225,7 +183,7 @@ void Tracker::run_call(MachineState& state) {
     const Value call = values_.unknown();
     for (Register r = 0; r < kScratch; ++r) {
       const Value value = state.registers[r];
-      if ((convention_.caller_saved & bit(r)) == 0 || !values_.is_constant(value)) continue;
+      if ((convention_.caller_saved & mask_of(r)) == 0 || !values_.is_constant(value)) continue;
       seen_.arguments.push_back({values_.number(value), {call, r}, at_});
     }
   }

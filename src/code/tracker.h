@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "code/flow_graph.h"
+#include "code/loop_writes.h"
 #include "code/machine_state.h"
 #include "code/outlined_code.h"
 
@@ -50,8 +51,7 @@ struct Observations {
   // Only if asked for.
   std::vector<SeenConstant> arguments;
   // The first argument, where it is a constant, at each call and at the end of each block that has
-  // one
-  // way on.
+  // one way on.
   std::vector<SeenConstant> first_arguments;
   // Constants that the function keeps among its instructions.
   std::vector<SeenConstant> literals;
@@ -86,7 +86,6 @@ class Tracker {
   const Values& values() const { return values_; }
 
  private:
-  void find_loop_writes();
   MachineState unknown_state();
   void run_block(Index block, MachineState& state, std::vector<JumpTable>& tables);
   void pass_on(Index block, Index slot);
@@ -123,10 +122,7 @@ class Tracker {
   std::vector<MachineState> states_;
   std::vector<Index> free_states_;
   std::vector<Index> state_of_;
-  std::vector<std::uint64_t> block_writes_;
-  std::vector<std::uint64_t> loop_writes_;
-  std::vector<Index> loop_of_;
-  std::vector<Index> pending_;
+  LoopWrites loop_writes_;
 };
 
 }  // namespace sizediff

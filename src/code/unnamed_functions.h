@@ -26,9 +26,6 @@ class FunctionBounds {
   std::vector<Address> called_;
 };
 
-// How many bytes at the start of `code` are what linkers and assemblers pad code with.
-std::size_t leading_code_padding(Bytes code, Architecture architecture);
-
 void add_unnamed_functions(const Memory& memory, const Placements& placements,
                            const FunctionBounds& bounds, Layout& layout);
 

@@ -127,7 +127,7 @@ class AArch64Decoder final : public Decoder {
       return fetch(word, out);
     if (!fetch((word & ~kOffset12) | 1 << 10, out)) return false;
     out.field_mask = kOffset12;
-    for (Step& step : std::span(out.steps).first(out.step_count)) {
+    for (Step& step : out.used_steps()) {
       step.b.constant *= bits(word, 21, 10);
     }
     return true;

@@ -56,7 +56,7 @@ bool lower_coprocessor_transfer(std::uint32_t upper, Instruction& out) {
 // Resolves what counts from the program counter, which reads as two instructions ahead.
 void place_at(Address address, CodeMode mode, Instruction& out) {
   const Address counter = address + (mode == CodeMode::Thumb ? 4 : 8);
-  for (Step& step : std::span(out.steps).first(out.step_count)) {
+  for (Step& step : out.used_steps()) {
     Operand& b = step.b;
     if (b.base != kArmCounter) continue;
     // Literals and adr count from a whole word.
@@ -71,7 +71,7 @@ void place_at(Address address, CodeMode mode, Instruction& out) {
 
 // In an IT block, 16-bit instructions other than compares leave the flags alone.
 void keep_flags(Instruction& out) {
-  const auto steps = std::span(out.steps).first(out.step_count);
+  const auto steps = out.used_steps();
   const auto sets_flags = [](const Step& step) {
     return step.operation == Operation::Compare || step.operation == Operation::Test;
   };
@@ -88,8 +88,7 @@ void make_conditional(unsigned field, Instruction& out) {
   const Condition condition = arm_condition(field);
   const Step step = out.steps[0];
   if (out.step_count == 1 && out.flow == Flow::Next && step.operation == Operation::Compare &&
-      step.b.base == kNoRegister && step.b.index == kNoRegister &&
-      condition <= Condition::NotEqual) {
+      step.b.is_constant() && condition <= Condition::NotEqual) {
     out.step_count = 0;
     return lower_conditional_compare(StepWriter(out, 4), condition, step.a, step.b.constant,
                                      condition == Condition::NotEqual);

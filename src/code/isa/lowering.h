@@ -26,14 +26,6 @@ constexpr std::int64_t signed_bits(std::uint32_t word, unsigned high, unsigned l
   return static_cast<std::int32_t>(word << (31 - high)) >> (31 - high + low);
 }
 
-constexpr std::uint64_t mask_of(Register reg) {
-  return reg < kScratch ? std::uint64_t{1} << reg : 0;
-}
-// Registers `first` to `last`.
-constexpr std::uint64_t mask_of(Register first, Register last) {
-  return (std::uint64_t{2} << last) - (std::uint64_t{1} << first);
-}
-
 // The condition field of Arm and AArch64 instructions.
 constexpr Condition arm_condition(unsigned field) {
   using enum Condition;

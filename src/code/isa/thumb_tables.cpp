@@ -44,7 +44,7 @@ std::optional<std::uint64_t> checked_count(std::span<const Instruction> code) {
               instruction.condition == Condition::BelowOrEqual;
     const Step& step = instruction.steps[0];
     if (checks && instruction.step_count == 1 && step.operation == Operation::Compare) {
-      if (step.b.base != kNoRegister || step.b.index != kNoRegister) break;
+      if (!step.b.is_constant()) break;
       return static_cast<std::uint64_t>(step.b.constant) + 1;
     }
   }
@@ -70,7 +70,7 @@ void rewrite_case_call(Instruction& call, Address address, const Memory& memory)
 
 unsigned inline_table_size(std::span<const Instruction> code, Address next, const Extent& part,
                            const Memory& memory) {
-  const auto steps = std::span(code.back().steps).first(code.back().step_count);
+  const auto steps = code.back().used_steps();
   const auto load = std::find_if(steps.begin(), steps.end(), [](const Step& step) {
     return step.operation == Operation::Load && step.b.index != kNoRegister;
   });

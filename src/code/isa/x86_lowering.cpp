@@ -306,9 +306,7 @@ class Lowering {
     }
   }
 
-  void overwrite(Register number) {
-    if (number != kNoRegister) out().overwrites |= std::uint64_t{1} << number;
-  }
+  void overwrite(Register number) { out().overwrites |= mask_of(number); }
 
   csh capstone_;
   const cs_insn& decoded_;

@@ -18,7 +18,7 @@ target_link_options(sizediff_library PRIVATE LINKER:--version-script=${package_f
 target_compile_features(sizediff_library INTERFACE cxx_std_17)
 set_target_properties(sizediff_library PROPERTIES
   OUTPUT_NAME sizediff EXPORT_NAME sizediff
-  VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
+  VERSION ${PROJECT_VERSION} SOVERSION 0)
 
 # Unlike a RUNPATH, an RPATH also finds the libraries that the bundled ones need.
 file(RELATIVE_PATH program_to_bundle ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR}/sizediff)
@@ -51,7 +51,7 @@ configure_package_config_file(${package_files}/sizediff-config.cmake.in ${genera
   INSTALL_DESTINATION ${package_folder} PATH_VARS CMAKE_INSTALL_BINDIR bundle_folder)
 # A firmware project, whose pointers are of another size, uses the package for its function.
 write_basic_package_version_file(${generated}/sizediff-config-version.cmake
-  COMPATIBILITY SameMinorVersion ARCH_INDEPENDENT)
+  COMPATIBILITY AnyNewerVersion ARCH_INDEPENDENT)
 install(EXPORT sizediff NAMESPACE sizediff:: FILE sizediff-targets.cmake DESTINATION ${package_folder})
 install(FILES ${generated}/sizediff-config.cmake ${generated}/sizediff-config-version.cmake
   ${package_files}/SizediffReport.cmake ${package_files}/SizediffRun.cmake DESTINATION ${package_folder})

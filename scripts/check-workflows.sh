@@ -1,19 +1,9 @@
 #!/usr/bin/env bash
-# Lints the action, its example workflows and the GitLab template. Where actionlint or shellcheck is
-# missing, installs them from conda-forge into build/lint-tools.
+# Lints the action, its example workflows and the GitLab template. Needs shellcheck.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
-PATH=$PATH:$PWD/build/lint-tools/bin
-if ! command -v actionlint >/dev/null || ! command -v shellcheck >/dev/null; then
-  conda=$(command -v micromamba mamba conda | head -1) || true
-  if [[ -z $conda ]]; then
-    echo "Install actionlint and shellcheck, or micromamba so that this script can." >&2
-    exit 1
-  fi
-  "$conda" create --yes --quiet --prefix "$PWD/build/lint-tools" --override-channels \
-    --channel conda-forge actionlint shellcheck
-fi
+actionlint=$(scripts/get-tool.sh actionlint actionlint)
 
 project=$(mktemp -d)
 trap 'rm -rf "$project"' EXIT
@@ -33,7 +23,7 @@ done
   sed '1,/^  steps:/d' action.yml
 } >"$project/.github/workflows/action-steps.yml"
 
-(cd "$project" && actionlint)
+(cd "$project" && "$actionlint")
 shellcheck --external-sources integrations/github/*.sh
 sed '1,/^    - |$/d; s/^      //' integrations/gitlab/sizediff.yml | shellcheck --shell=sh -
 

@@ -27,6 +27,8 @@ while read -r folder; do
   [[ $folder == /usr/include* ]] || flags+=(-isystem "$folder")
 done < <(sed -n 's/^[a-z0-9]*_INCLUDE:PATH=//p' "$build/CMakeCache.txt" | sort -u)
 
+# From version 22 it leaves system headers alone, and takes a quarter of the time.
+clang_tidy=$(scripts/get-tool.sh clang-tidy clang-tools=22 clang-22)
 printf '%s\n' "${files[@]}" | grep '\.cpp$' |
-  xargs -P "$jobs" -I FILE clang-tidy --quiet FILE -- "${flags[@]}" 2> >(grep -v 'warnings\? generated' >&2)
+  xargs -P "$jobs" -I FILE "$clang_tidy" --quiet FILE -- "${flags[@]}" 2> >(grep -v 'warnings\? generated' >&2)
 echo "The sources pass clang-format and clang-tidy."

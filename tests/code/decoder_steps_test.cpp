@@ -27,7 +27,7 @@ class Machine {
   std::optional<Address> run(const Instruction& instruction) {
     if (instruction.conditional && instruction.flow == Flow::Next && !holds(instruction.condition))
       return {};
-    for (const Step& step : std::span(instruction.steps).first(instruction.step_count)) run(step);
+    for (const Step& step : instruction.used_steps()) run(step);
     for (Register reg = 0; reg < kScratch; ++reg) {
       if ((instruction.overwrites >> reg & 1) != 0) registers_[reg] = kOverwritten;
     }
@@ -50,16 +50,18 @@ class Machine {
   bool holds(Condition condition) const {
     const auto a = static_cast<std::int64_t>(left_);
     const auto b = static_cast<std::int64_t>(right_);
-    const std::array outcomes = {a == b,
-                                 a != b,
-                                 left_<right_, left_ <= right_, left_>
-                                     right_,
-                                 left_ >= right_,
-                                 a<b, a <= b, a>
-                                     b,
-                                 a >= b,
-                                 a - b < 0,
-                                 a - b >= 0,
+    const std::array outcomes = {(a == b),
+                                 (a != b),
+                                 (left_ < right_),
+                                 (left_ <= right_),
+                                 (left_ > right_),
+                                 (left_ >= right_),
+                                 (a < b),
+                                 (a <= b),
+                                 (a > b),
+                                 (a >= b),
+                                 (a - b < 0),
+                                 (a - b >= 0),
                                  true};
     return outcomes[static_cast<std::size_t>(condition)];
   }

@@ -62,7 +62,7 @@ Expectation expectation_of(const std::string& mnemonic, const Syntax& syntax) {
 }
 
 bool sets(const Instruction& instruction, Register reg) {
-  const auto steps = std::span(instruction.steps).first(instruction.step_count);
+  const auto steps = instruction.used_steps();
   return (instruction.overwrites >> reg & 1) != 0 ||
          std::any_of(steps.begin(), steps.end(), [&](const Step& step) { return step.to == reg; });
 }

@@ -3,9 +3,6 @@
 #include <algorithm>
 #include <sstream>
 
-#include "code/isa/aarch64.h"
-#include "code/isa/arm.h"
-#include "code/isa/riscv.h"
 #include "support/fixture.h"
 #include "support/locations.h"
 
@@ -31,10 +28,7 @@ const Processor& processor_named(const std::string& name) {
 
 std::unique_ptr<Decoder> decoder_for(const Processor& processor) {
   if (!can_build_for(processor.name)) return nullptr;
-  const Target& target = processor.target;
-  if (target.architecture == Architecture::AArch64) return make_aarch64_decoder();
-  if (target.architecture == Architecture::Arm) return make_arm_decoder(target);
-  std::unique_ptr<Decoder> decoder = make_riscv_decoder(target);
+  std::unique_ptr<Decoder> decoder = make_decoder(processor.target);
   if (!decoder) report_skipped("RISC-V needs Capstone 5");
   return decoder;
 }

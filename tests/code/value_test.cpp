@@ -16,9 +16,8 @@ bool compares(Condition condition, std::uint64_t a, std::uint64_t b) {
   const auto sa = static_cast<Signed>(a);
   const auto sb = static_cast<Signed>(b);
   const bool negative = static_cast<Signed>(ua - ub) < 0;
-  const std::array results = {
-      ua == ub, ua != ub, ua<ub, ua <= ub, ua> ub, ua >= ub, sa<sb, sa <= sb, sa> sb, sa >= sb,
-      negative, !negative};
+  const std::array results = {(ua == ub), (ua != ub), (ua < ub), (ua <= ub), (ua > ub), (ua >= ub),
+                              (sa < sb),  (sa <= sb), (sa > sb), (sa >= sb), negative,  !negative};
   return results[static_cast<std::size_t>(condition)];
 }
 

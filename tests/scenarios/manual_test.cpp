@@ -4,11 +4,11 @@
 #include <algorithm>
 #include <filesystem>
 #include <regex>
-#include <sstream>
 
 #include "base/input_file.h"
 #include "support/fixture.h"
 #include "support/locations.h"
+#include "support/text.h"
 #include "support/workspace.h"
 
 using namespace sizediff;
@@ -23,13 +23,6 @@ std::vector<std::string> pages() {
   }
   std::sort(paths.begin(), paths.end());
   return paths;
-}
-
-std::vector<std::string> lines_of(std::string_view text) {
-  std::vector<std::string> lines;
-  std::istringstream stream{std::string(text)};
-  for (std::string line; std::getline(stream, line);) lines.push_back(line);
-  return lines;
 }
 
 std::vector<std::string> code_blocks(const std::string& page, const std::string& language) {

@@ -1,8 +1,8 @@
 // Ledgers made by hand, for testing the stages after the ledger with no compiler.
 //
 //   LedgerBuilder build;
-//   build.object("libk.a(add.o)").function("add").code(100, {"aten::add",
-//   "float32"}).calls("abort"); const Ledger ledger = build.finish();
+//   build.object("libk.a(add.o)").function("add").code(100, {"aten::add", "float32"});
+//   const Ledger ledger = build.finish();
 #pragma once
 
 #include <algorithm>

@@ -3,6 +3,7 @@
 
 #include <string>
 
+#include "support/text.h"
 #include "support/workspace.h"
 
 namespace sizediff::test {
@@ -12,9 +13,5 @@ namespace sizediff::test {
 // The ELF is absent if FLASH overflows.
 void link_firmware(const Workspace& folder, const std::string& name, int table_size,
                    int buffer_size = 64);
-
-inline bool has(const std::string& text, std::string_view part) {
-  return text.find(part) != std::string::npos;
-}
 
 }  // namespace sizediff::test

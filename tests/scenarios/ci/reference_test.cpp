@@ -2,20 +2,12 @@
 #include <fmt/format.h>
 
 #include <functional>
-#include <sstream>
 
 #include "firmware.h"
 #include "support/locations.h"
 
 namespace sizediff::test {
 namespace {
-
-std::vector<std::string> lines_of(const std::string& text) {
-  std::vector<std::string> lines;
-  std::istringstream stream(text);
-  for (std::string line; std::getline(stream, line);) lines.push_back(line);
-  return lines;
-}
 
 // Checks that `offered(command)` names each long option that the command's --help lists.
 void check_every_option(const Workspace& folder,

@@ -6,7 +6,7 @@
 #include <unordered_map>
 
 #include "names/demangle.h"
-#include "read/elf/linked_file.h"
+#include "read/linked_file.h"
 #include "read/map/linker_map.h"
 #include "sizediff/error.h"
 

@@ -2,8 +2,6 @@
 
 #include <filesystem>
 
-#include "read/decompress.h"
-#include "read/map/linker_map.h"
 #include "sizediff/error.h"
 
 namespace sizediff {
@@ -20,21 +18,6 @@ std::optional<InputFile> open_if_regular(const std::string& path) {
   } catch (const Error&) {
     return std::nullopt;
   }
-}
-
-std::optional<InputFile> find_map_beside(const std::string& path) {
-  if (path == "-") return std::nullopt;
-  std::filesystem::path whole = path;
-  if (whole.extension() == ".gz" || whole.extension() == ".GZ") whole.replace_extension();
-  for (const std::filesystem::path& base :
-       {whole, std::filesystem::path(whole).replace_extension()}) {
-    for (const char* extension : {".map", ".MAP", ".Map", ".map.gz", ".MAP.gz", ".MAP.GZ"}) {
-      std::optional<InputFile> map = open_if_regular(base.string() + extension);
-      if (map) map = gunzipped(*map);
-      if (map && looks_like_map(*map)) return map;
-    }
-  }
-  return std::nullopt;
 }
 
 }  // namespace sizediff

@@ -1,4 +1,4 @@
-// The files that lie beside a build and belong to it.
+// Opening a file that the user did not name: a map, a debug file or a thin archive's member.
 #pragma once
 
 #include <optional>
@@ -10,9 +10,5 @@ namespace sizediff {
 
 // Nothing unless it is a regular file that can be read: opening a pipe or a device could block.
 std::optional<InputFile> open_if_regular(const std::string& path);
-
-// For x.elf: x.elf.map or x.map, in either case and gzipped or not. A file of that name that is no
-// linker map, such as a version script, is passed over. Throws Error for a damaged gzip file.
-std::optional<InputFile> find_map_beside(const std::string& path);
 
 }  // namespace sizediff

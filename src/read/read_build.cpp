@@ -6,14 +6,14 @@
 #include "read/against_map.h"
 #include "read/archive/members.h"
 #include "read/archive/unlinked.h"
-#include "read/companions.h"
 #include "read/decompress.h"
 #include "read/dwarf/debug_info.h"
 #include "read/elf/build_notes.h"
 #include "read/elf/debug_file.h"
-#include "read/elf/linked_file.h"
 #include "read/foreign.h"
+#include "read/linked_file.h"
 #include "read/map/linker_map.h"
+#include "read/map/map_beside.h"
 
 namespace sizediff {
 namespace {
@@ -78,7 +78,6 @@ void forget_objects(Image& image) {
 
 Image read_map(const InputFile& map, const BuildFiles& files, const Detail& detail) {
   Image image = read_map_alone(map, files.paths);
-  image.provenance.path = files.paths.path;
   image.provenance.detail = detail;
   return image;
 }

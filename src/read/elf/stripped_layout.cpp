@@ -6,6 +6,7 @@
 #include <array>
 #include <tuple>
 
+#include "read/elf/segments.h"
 #include "read/input_limits.h"
 
 namespace sizediff {
@@ -48,29 +49,6 @@ std::uint64_t size_of_names(std::vector<std::string_view> names) {
     if (i + 1 == names.size() || !names[i + 1].ends_with(names[i])) size += names[i].size() + 1;
   }
   return size;
-}
-
-// .tbss takes room in each thread's block, and none in the segment that it lies in.
-bool takes_no_room(const ElfSection& section) {
-  return section.zero_filled() && section.thread_local_storage();
-}
-
-bool lies_in(const ElfSection& section, const ElfSegment& segment) {
-  const std::uint64_t size = takes_no_room(section) && segment.type != PT_TLS ? 0 : section.size;
-  return section.allocated() &&
-         (section.zero_filled() ||
-          fits(section.offset - segment.offset, size, segment.file_size)) &&
-         fits(section.address - segment.address, size, segment.memory_size);
-}
-
-bool has_load_addresses(const ElfFile& elf) {
-  return std::any_of(elf.segments.begin(), elf.segments.end(),
-                     [](const ElfSegment& segment) { return segment.load_address != 0; });
-}
-
-std::uint64_t offset_within(const ElfSection& section, const ElfSegment& segment) {
-  return section.zero_filled() ? section.address - segment.address
-                               : section.offset - segment.offset;
 }
 
 // strip adds the segment that its own linker would have made for these sections.
@@ -213,16 +191,6 @@ std::optional<StrippedLayout> stripped_layout(const ElfFile& elf) {
   layout.padding = align_up(writer.end() + layout.section_names, elf.encoding.word_size) -
                    (headers + contents + layout.section_names);
   return layout;
-}
-
-Address load_address(const ElfFile& elf, const ElfSection& section) {
-  if (!has_load_addresses(elf)) return section.address;
-  for (const ElfSegment& segment : elf.segments) {
-    if (segment.type == PT_LOAD && lies_in(section, segment)) {
-      return segment.load_address + offset_within(section, segment);
-    }
-  }
-  return section.address;
 }
 
 }  // namespace sizediff

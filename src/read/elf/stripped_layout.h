@@ -22,7 +22,4 @@ struct StrippedLayout {
 // Nothing where the file is stripped already. Throws Damage.
 std::optional<StrippedLayout> stripped_layout(const ElfFile& elf);
 
-// Where a section's bytes are stored: its address, unless a loader copies them there.
-Address load_address(const ElfFile& elf, const ElfSection& section);
-
 }  // namespace sizediff

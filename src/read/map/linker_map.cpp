@@ -235,9 +235,9 @@ void add_map(Image& image, const InputFile& file, const BuildPaths& paths) {
   const std::vector<Symbol> symbols = placement.moved(symbols_of(map, Reach::Open).symbols);
   if (const auto difference = first_difference(map, placement.partners(), symbols, image)) {
     fail(
-        "{0} does not belong to {1}: {2}.\nLink again with -Wl,-Map={0}, or pass the right map "
-        "with "
-        "{3}. If the link failed and left an older {1}, pass the map alone in its place.",
+        "{0} does not belong to {1}: {2}.\n"
+        "Link again with -Wl,-Map={0}, or pass the right map with {3}. "
+        "If the link failed and left an older {1}, pass the map alone in its place.",
         file.path(), paths.path, *difference, paths.map_option);
   }
   if (!image.provenance.detail.symbol_table) add_symbols(image, map, symbols);

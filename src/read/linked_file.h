@@ -1,4 +1,4 @@
-// Programs and shared libraries.
+// Programs and shared libraries: the ELF file, its map and its debug info as one image.
 #pragma once
 
 #include "read/read_build.h"

@@ -1,4 +1,4 @@
-#include "read/elf/linked_file.h"
+#include "read/linked_file.h"
 
 #include <elf.h>
 #include <fmt/format.h>
@@ -8,7 +8,7 @@
 #include "read/elf/build_notes.h"
 #include "read/elf/debug_file.h"
 #include "read/elf/dynamic_relocations.h"
-#include "read/elf/stripped_layout.h"
+#include "read/elf/segments.h"
 #include "read/elf/target.h"
 #include "read/elf/unwind.h"
 #include "read/elf/vector_table.h"
@@ -123,7 +123,6 @@ void read_tables(ElfFile& elf, const BuildFiles& files, const Detail& detail, Im
   if (elf.machine == EM_RISCV && image.target.global_pointer == 0) {
     image.target.global_pointer = find_global_pointer(elf);
   }
-  sort_by_address(image);
   if (detail.map) {
     image.provenance.map_path = files.map->path();
     add_map(image, *files.map, files.paths);

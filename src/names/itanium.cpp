@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "names/bounded_parser.h"
+#include "names/listed_outline.h"
 #include "names/llvm_versions.h"
 #include "names/spelling.h"
 
@@ -164,23 +165,9 @@ void add_arguments_of(const Node* node, std::vector<std::string>& arguments) {
   }
 }
 
-class TreeOutline final : public Outline {
+class TreeOutline final : public ListedOutline<const Node*> {
  public:
-  void reset(const Node* root) {
-    entities_.assign(1, root);
-    listed_ = false;
-  }
-
-  std::size_t size() override {
-    if (!std::exchange(listed_, true)) list_entities();
-    return entities_.size();
-  }
-
-  std::string_view path(std::size_t entity) override {
-    path_.clear();
-    add_path(entities_[entity], path_);
-    return path_;
-  }
+  void reset(const Node* root) { start_with(root); }
 
   void add_arguments(std::size_t entity, std::vector<std::string>& arguments) override {
     // Packs can hold packs by substitution, and as many as the name would print.
@@ -208,7 +195,11 @@ class TreeOutline final : public Outline {
     return is_function ? field<ast::FunctionEncoding, 1>(node) : node;
   }
 
-  void list_entities() {
+  void write_path(const Node* const& entity, std::string& path) const override {
+    add_path(entity, path);
+  }
+
+  void list_entities() override {
     const std::uint32_t end_of_name = cost_of(own_name()).order;
     const Node* own = outermost_function(entities_[0]);
     // The parameters of the function that holds a lambda lie within the lambda's name.
@@ -233,16 +224,14 @@ class TreeOutline final : public Outline {
   void add_class(const Node* node) {
     if (node != entities_.back()) entities_.push_back(node);
   }
-
-  std::vector<const Node*> entities_;
-  bool listed_ = false;
-  std::string path_;
 };
 
 // GNU's demangler takes no limit on its output, and each reference to an earlier part of the name
-// can double that. It refuses names of over 1,024 bytes by itself.
+// can double that.
 bool is_safe_for_gnu(std::string_view name) {
+  constexpr std::size_t kLongestForGnu = 1024;
   constexpr int kMostReferences = 12;
+  if (name.size() > kLongestForGnu) return false;
   int references = 0;
   for (std::size_t at = 0; at + 1 < name.size(); ++at) {
     if (name[at] == 'S' || name[at] == 'T') {
@@ -264,7 +253,7 @@ std::optional<std::string> demangle_itanium(std::string_view name) {
     print(root, text);
     return text.empty() ? std::nullopt : std::optional(std::move(text));
   }
-  if (parser().too_deep() || name.size() > 1024 || !is_safe_for_gnu(name)) return std::nullopt;
+  if (parser().too_deep() || !is_safe_for_gnu(name)) return std::nullopt;
   const std::string terminated(name.substr(name.find("_Z")));
   return adopted(abi::__cxa_demangle(terminated.c_str(), nullptr, nullptr, nullptr));
 }

@@ -32,7 +32,7 @@ bool is_safe_for_microsoft(std::string_view name) {
   for (std::size_t at = 1; at < name.size() && length <= kLongestDemangled * 4; ++at) {
     const char c = name[at];
     if (c == '@' || c == '?') in_identifier = false;
-    if ((c >= 'a' && c <= 'z')) in_identifier = true;
+    if (c >= 'a' && c <= 'z') in_identifier = true;
     const bool is_code = name[at - 1] == '$' || name[at - 1] == '?';
     if (is_digit(c) && !in_identifier && !is_code) {
       ++repeats;

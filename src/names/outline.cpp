@@ -6,6 +6,7 @@
 
 #include "names/demangle.h"
 #include "names/itanium.h"
+#include "names/listed_outline.h"
 #include "names/other_manglings.h"
 #include "names/spelling.h"
 #include "names/suffix.h"
@@ -45,23 +46,11 @@ std::string argument_text(std::string_view item, bool nested = false) {
   return element.empty() ? "" : fmt::format("{}<{}>", last.name, element);
 }
 
-class TextOutline final : public Outline {
+class TextOutline final : public ListedOutline<Spelling> {
  public:
   void reset(std::string text) {
     text_ = std::move(text);
-    entities_.assign(1, parse_spelling(text_));
-    listed_ = false;
-  }
-
-  std::size_t size() override {
-    if (!std::exchange(listed_, true)) list_entities(Spelling(entities_[0]), 0);
-    return entities_.size();
-  }
-
-  std::string_view path(std::size_t entity) override {
-    path_.clear();
-    add_path(entities_[entity], path_);
-    return path_;
+    start_with(parse_spelling(text_));
   }
 
   void add_arguments(std::size_t entity, std::vector<std::string>& arguments) override {
@@ -91,21 +80,25 @@ class TextOutline final : public Outline {
   }
 
  private:
-  void list_entities(const Spelling& spelling, unsigned depth) {
+  void write_path(const Spelling& entity, std::string& path) const override {
+    add_path(entity, path);
+  }
+
+  // From a copy, as the list moves when it grows.
+  void list_entities() override { list_arguments(Spelling(entities_[0]), 0); }
+
+  void list_arguments(const Spelling& spelling, unsigned depth) {
     if (depth == kDeepestArgument) return;
     for (const NamePart& part : spelling.parts) {
       for (const std::string_view item : items_of(part.arguments)) {
         Spelling inner = parse_spelling(named_by(item));
-        list_entities(inner, depth + 1);
+        list_arguments(inner, depth + 1);
         entities_.push_back(std::move(inner));
       }
     }
   }
 
   std::string text_;
-  std::vector<Spelling> entities_;
-  bool listed_ = false;
-  std::string path_;
 };
 
 }  // namespace

@@ -66,12 +66,12 @@ std::size_t end_of_group(std::string_view text, std::size_t at) {
 
 std::size_t end_of_name(std::string_view text, std::size_t at) {
   if (has_at(text, at, kAnonymous)) return at + kAnonymous.size();
-  // LLVM's 'lambda0'(int), Microsoft's `anonymous namespace', GNU's {lambda(int)#2}, Rust's <T as
-  // U>
+  // LLVM's 'lambda0'(int), Microsoft's `anonymous namespace'
   if (text[at] == '\'' || text[at] == '`') {
     const std::size_t end = past(text, at + 1, '\'');
     return text[at] == '\'' && has_at(text, end, "(") ? end_of_group(text, end) : end;
   }
+  // GNU's {lambda(int)#2}, Rust's <T as U>
   if (text[at] == '{' || text[at] == '<') return end_of_group(text, at);
   if (has_at(text, at, kOperator)) {
     const std::size_t end = end_of_operator(text, at + kOperator.size());

@@ -1,33 +1,15 @@
 #include "diff/key_groups.h"
 
+#include "base/buckets.h"
 #include "base/hash_index.h"
 
 namespace sizediff {
 namespace {
 
-// Items sorted by the number of their group.
-class Buckets {
- public:
-  Buckets(const std::vector<Index>& items, const std::vector<Index>& groups, std::size_t count)
-      : starts_(count + 2) {
-    for (const Index group : groups) {
-      if (group != kNoIndex) ++starts_[group + 2];
-    }
-    for (std::size_t i = 1; i < starts_.size(); ++i) starts_[i] += starts_[i - 1];
-    members_.resize(starts_.back());
-    for (std::size_t i = 0; i < items.size(); ++i) {
-      if (groups[i] != kNoIndex) members_[starts_[groups[i] + 1]++] = items[i];
-    }
-  }
-
-  Members operator[](std::size_t group) const {
-    return Members(members_).subspan(starts_[group], starts_[group + 1] - starts_[group]);
-  }
-
- private:
-  std::vector<Index> starts_;
-  std::vector<Index> members_;
-};
+Buckets by_group(const Keyed& keyed, const std::vector<Index>& groups, std::size_t group_count) {
+  return {groups.size(), group_count, [&](Index i) { return groups[i]; },
+          [&](Index i) { return keyed.items[i]; }};
+}
 
 }  // namespace
 
@@ -54,8 +36,8 @@ void for_each_common_key(const Keyed& before, const Keyed& after,
     if (new_groups.back() != kNoIndex) next = new_groups.back() + 1;
   }
 
-  const Buckets olds(before.items, old_groups, keys.size());
-  const Buckets news(after.items, new_groups, keys.size());
+  Buckets olds = by_group(before, old_groups, keys.size());
+  Buckets news = by_group(after, new_groups, keys.size());
   for (std::size_t group = 0; group < keys.size(); ++group) {
     if (!news[group].empty()) visit(olds[group], news[group]);
   }

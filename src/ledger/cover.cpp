@@ -1,10 +1,10 @@
 #include "ledger/cover.h"
 
 #include <algorithm>
-
 #include <map>
 #include <tuple>
 
+#include "base/buckets.h"
 #include "base/fail.h"
 #include "base/prose.h"
 #include "base/stage_timer.h"
@@ -26,10 +26,11 @@ class Coverer {
         image_(program.image),
         attribution_(attribution),
         last_stroke_(program.entity_count(), kNoIndex),
-        entry_labels_(program.entity_count(), kNoIndex) {}
+        entry_labels_(program.entity_count(), kNoIndex),
+        attachments_(image_.attachments.size(), image_.sections.size(),
+                     [&](Index i) { return image_.attachments[i].section; }) {}
 
   Cover run() && {
-    sort_attachments();
     cover_.strokes.reserve(program_.graph.part_count() + image_.attachments.size() +
                            program_.entity_count() / 8);
     for (section_ = 0; section_ < image_.sections.size(); ++section_) cover_section();
@@ -37,25 +38,18 @@ class Coverer {
   }
 
  private:
-  void sort_attachments() {
+  // By address, and the largest first.
+  std::span<const Index> sorted_attachments() {
     const std::vector<Attachment>& all = image_.attachments;
-    first_attachment_.assign(image_.sections.size() + 1, 0);
-    for (const Attachment& attachment : all) ++first_attachment_[attachment.section];
-    for (std::size_t i = 1; i < first_attachment_.size(); ++i)
-      first_attachment_[i] += first_attachment_[i - 1];
-    attachment_order_.resize(all.size());
-    for (auto i = static_cast<Index>(all.size()); i-- > 0;) {
-      attachment_order_[--first_attachment_[all[i].section]] = i;
-    }
     const auto before = [&](Index a, Index b) {
       return std::tie(all[a].address, all[b].size, all[a].serves) <
              std::tie(all[b].address, all[a].size, all[b].serves);
     };
-    for (std::size_t s = 0; s < image_.sections.size(); ++s) {
-      const auto begin = attachment_order_.begin() + first_attachment_[s];
-      const auto end = attachment_order_.begin() + first_attachment_[s + 1];
-      if (!std::is_sorted(begin, end, before)) std::sort(begin, end, before);
+    const std::span<Index> order = attachments_[section_];
+    if (!std::is_sorted(order.begin(), order.end(), before)) {
+      std::sort(order.begin(), order.end(), before);
     }
+    return order;
   }
 
   void cover_section() {
@@ -65,7 +59,7 @@ class Coverer {
            printable(section.name), kLargestSection >> 30);
     }
     remainder_of_.clear();
-    next_attachment_ = first_attachment_[section_];
+    waiting_ = sorted_attachments();
     Address at = section.address;
     for (const Extent& extent : program_.layout.extents_in(section_)) {
       if (extent.kind == ExtentKind::Reserved) continue;
@@ -193,8 +187,8 @@ class Coverer {
 
   void cover_gap(Address at, Address end) {
     const Section& section = image_.sections[section_];
-    for (; next_attachment_ < first_attachment_[section_ + 1] && at < end; ++next_attachment_) {
-      const Attachment& attachment = image_.attachments[attachment_order_[next_attachment_]];
+    for (; !waiting_.empty() && at < end; waiting_ = waiting_.subspan(1)) {
+      const Attachment& attachment = image_.attachments[waiting_.front()];
       if (attachment.address >= end) break;
       const Address start = std::max(at, attachment.address);
       const Address stop = std::min(end, attachment.address + attachment.size);
@@ -268,12 +262,12 @@ class Coverer {
   std::vector<Index> last_stroke_;
   // For each entity, the serving label of its start.
   std::vector<Index> entry_labels_;
-  // By section and address.
-  std::vector<Index> attachment_order_;
-  std::vector<Index> first_attachment_;
+  // By section.
+  Buckets attachments_;
 
   Index section_ = 0;
-  Index next_attachment_ = 0;
+  // The section's attachments that are yet to be reached.
+  std::span<const Index> waiting_;
   std::map<Index, Index> remainder_of_;
   std::vector<std::uint32_t> zone_sizes_;
 };

@@ -22,7 +22,8 @@ constexpr Index kItself = kNoIndex - 4;
 // A lone call to abort is no block worth sharing.
 constexpr std::size_t kShortestRepeatedBlock = 10;
 
-constexpr std::uint64_t kPagesAtOnce = 16 << 10;
+// Copies lie anywhere, and each touch of a file brings in this much of it.
+constexpr std::uint64_t kBytesPerTouch = 16 << 10;
 
 class Classifier {
  public:
@@ -44,8 +45,7 @@ class Classifier {
       list_targets(*entity, targets_);
       for (const std::uint64_t target : targets_) hash = mix(hash, target);
       hashes[*entity] = hash;
-      // Copies lie anywhere, and each touch of a file brings in this much of it.
-      pages.passed(compared_ * kPagesAtOnce);
+      pages.passed(compared_ * kBytesPerTouch);
       class_of_[*entity] = by_hash.find_or_add(hash, *entity, [&](Index other) {
         return hashes[other] == hash && are_same(*entity, other);
       });

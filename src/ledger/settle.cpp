@@ -6,7 +6,7 @@
 #include <set>
 #include <tuple>
 
-#include "base/hash.h"
+#include "base/buckets.h"
 #include "base/stage_timer.h"
 #include "ledger/duplicates.h"
 #include "ledger/owners.h"
@@ -30,19 +30,13 @@ class PieceMaker {
         piece_of_(program.graph.part_count(), kNoIndex) {}
 
   void add_pieces(std::span<const Stroke> strokes) {
-    std::vector<Index> first(ledger_.owners.size() + 1);
-    for (const Stroke& stroke : strokes) ++first[owner_of_[stroke.holder]];
-    for (std::size_t i = 1; i < first.size(); ++i) first[i] += first[i - 1];
-    std::vector<Index> order(strokes.size());
-    for (auto i = static_cast<Index>(strokes.size()); i-- > 0;) {
-      order[--first[owner_of_[strokes[i].holder]]] = i;
-    }
-
+    Buckets by_owner(strokes.size(), ledger_.owners.size(),
+                     [&](Index i) { return owner_of_[strokes[i].holder]; });
     ledger_.pieces.reserve(strokes.size());
     std::vector<Stroke> own;
     for (Index owner = 0; owner < ledger_.owners.size(); ++owner) {
       own.clear();
-      for (Index i = first[owner]; i < first[owner + 1]; ++i) own.push_back(strokes[order[i]]);
+      for (const Index i : by_owner[owner]) own.push_back(strokes[i]);
       add_pieces_of(owner, own);
     }
   }

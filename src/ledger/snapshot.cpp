@@ -58,6 +58,35 @@ static_assert(field_count<Ledger>() == 14 && field_count<Provenance>() == 17 &&
               field_count<Reference>() == 4 && field_count<Alias>() == 2 &&
               field_count<DtypeCase>() == 7);
 
+template <typename... Enum>
+constexpr bool count_from_zero(Enum... values) {
+  int next = 0;
+  return ((static_cast<int>(values) == next++) && ...);
+}
+
+// Stored snapshots hold these numbers, and docs/snapshots.md lists them. A new value goes last.
+static_assert(count_from_zero(Measure::Load, Measure::Ram, Measure::File, Measure::Stripped));
+static_assert(count_from_zero(BuildKind::Program, BuildKind::SharedLibrary, BuildKind::Object,
+                              BuildKind::Archive, BuildKind::MapAlone));
+static_assert(count_from_zero(Role::None, Role::Error, Role::Registration, Role::Dispatch,
+                              Role::Compute));
+static_assert(count_from_zero(LabelEvidence::None, LabelEvidence::Name, LabelEvidence::Map,
+                              LabelEvidence::Registration, LabelEvidence::SwitchCase,
+                              LabelEvidence::DebugInfo, LabelEvidence::Reference,
+                              LabelEvidence::Message));
+static_assert(count_from_zero(OwnerKind::Function, OwnerKind::Variable, OwnerKind::String,
+                              OwnerKind::Constant, OwnerKind::Import, OwnerKind::Leftover,
+                              OwnerKind::Unowned));
+static_assert(count_from_zero(Root::None, Root::Entry, Root::Initializer, Root::Exported));
+static_assert(count_from_zero(Behaviour::Ordinary, Behaviour::Exits, Behaviour::Aborts,
+                              Behaviour::ReportsError, Behaviour::Logs,
+                              Behaviour::ChecksSelection));
+static_assert(count_from_zero(CaseState::Live, CaseState::Aborts, CaseState::Guarded));
+static_assert(count_from_zero(Content::Code, Content::String, Content::Data, Content::Zero,
+                              Content::Unwind, Content::Relocation, Content::Padding,
+                              Content::Metadata));
+static_assert(count_from_zero(ReferenceKind::Call, ReferenceKind::Use));
+
 // The functions below serve both directions: `store` is a SnapshotWriter and the values are const,
 // or it is a SnapshotReader. A table comes after those that it has indices into.
 

@@ -12,7 +12,8 @@
 
 namespace sizediff {
 
-// Goes up when a column changes its meaning or its coding. Adding a column needs no new version.
+// Goes up when a column changes its meaning, its coding or its set of values. Adding a column needs
+// no new version.
 inline constexpr std::uint32_t kSnapshotVersion = 1;
 
 // As in PNG, the high byte and the line ends show up a transfer that took the file for text.

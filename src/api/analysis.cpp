@@ -1,10 +1,6 @@
 #include "api/analysis.h"
 
-#include <algorithm>
-
 #include "explain/diagnoses.h"
-#include "ledger/analyze.h"
-#include "ledger/snapshot.h"
 
 namespace sizediff {
 namespace {
@@ -19,29 +15,12 @@ void report_on_one(const Request& request, Analysis& analysis) {
       diagnose(ledger, request.view.measure, shown.linked_in ? &*shown.linked_in : nullptr);
 }
 
-// A rule that matches something in either build has done its work.
-void drop_lone_rule_warnings(const std::vector<std::string>& rule_files,
-                             const Comparison& comparison, std::vector<std::string>& warnings) {
-  std::erase_if(warnings, [&](const std::string& warning) {
-    const auto is_about = [&](const std::string& file) { return warning.starts_with(file + ':'); };
-    const auto is_given_by = [&](const Ledger& ledger) {
-      const std::vector<std::string>& given = ledger.provenance.warnings;
-      return std::find(given.begin(), given.end(), warning) != given.end();
-    };
-    return std::any_of(rule_files.begin(), rule_files.end(), is_about) &&
-           is_given_by(comparison.old_build) != is_given_by(comparison.new_build);
-  });
-}
-
 // A file that is compared as its map alone still has its sizes on disk.
 void add_sizes_on_disk(const LoadedBuild& build, const Rules& rules, BuildSummary& summary) {
-  constexpr Detail kLeast = {.map = false, .debug_info = false, .code = false};
-  const Detail own = build.files ? build.files->detail : snapshot_detail(build.snapshot);
-  if (!own.contents || build.ledger.provenance.measures.has(Measure::File)) return;
-  const Ledger whole =
-      build.files ? analyze(*build.files, rules, kLeast) : read_snapshot(build.snapshot, own);
+  const std::optional<Ledger> whole = ledger_set_aside(build, rules);
+  if (!whole) return;
   for (const Measure measure : {Measure::File, Measure::Stripped}) {
-    summary.totals[static_cast<std::size_t>(measure)] = total(whole, measure);
+    summary.totals[static_cast<std::size_t>(measure)] = total(*whole, measure);
   }
 }
 
@@ -56,7 +35,6 @@ void report_on_two(const BuildPaths& old_paths, const Request& request, Analysis
   add_sizes_on_disk(*analysis.new_build, analysis.rules, analysis.report.new_build);
   analysis.report.diagnoses = diagnose(comparison, request.view.measure);
   std::vector<std::string>& warnings = analysis.report.warnings;
-  drop_lone_rule_warnings(request.rule_files, comparison, warnings);
   warnings.insert(warnings.begin(), pair.warnings.begin(), pair.warnings.end());
 }
 

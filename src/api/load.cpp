@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <utility>
 
 #include "base/fail.h"
 #include "base/parallel.h"
@@ -25,7 +26,7 @@ constexpr Detail kSnapshotLevels[] = {{},
                                       {.symbol_table = false, .debug_info = false},
                                       {.symbol_table = false, .map = false, .debug_info = false}};
 
-// Leaves the ledger to settle().
+// Leaves the ledger empty.
 LoadedBuild open_files(const BuildPaths& paths, const InputFile& file) {
   // Not `return {{}, open_build(...)}`: GCC 12 destroys the half-made value wrongly if that throws.
   LoadedBuild build;
@@ -47,9 +48,10 @@ Detail detail_of(const LoadedBuild& build) {
   return build.files ? build.files->detail : snapshot_detail(build.snapshot);
 }
 
-void settle(LoadedBuild& build, const Rules& rules, const Detail& limit) {
-  build.ledger =
-      build.files ? analyze(*build.files, rules, limit) : read_snapshot(build.snapshot, limit);
+Detail asked_for(bool quick) { return quick ? kQuick : Detail{}; }
+
+Ledger ledger_of(const LoadedBuild& build, const Rules& rules, const Detail& limit) {
+  return build.files ? analyze(*build.files, rules, limit) : read_snapshot(build.snapshot, limit);
 }
 
 // A map that was asked for has to be the build's own, even where the comparison sets it aside.
@@ -123,20 +125,19 @@ std::string other_labelling(const Ledger& a, const Ledger& b) {
 
 LoadedBuild load_build(const BuildPaths& paths, const Rules& rules, bool quick) {
   LoadedBuild build = open_files(paths);
-  settle(build, rules, quick ? kQuick : Detail{});
+  build.ledger = ledger_of(build, rules, asked_for(quick));
   return build;
 }
 
 std::vector<Ledger> load_levels(const BuildPaths& paths, const Rules& rules, bool quick) {
-  LoadedBuild build = open_files(paths);
-  const Detail fullest = poorer_of(detail_of(build), quick ? kQuick : Detail{});
+  const LoadedBuild build = open_files(paths);
+  const Detail fullest = poorer_of(detail_of(build), asked_for(quick));
   std::vector<Ledger> levels;
   for (const Detail& limit : kSnapshotLevels) {
     const Detail detail = poorer_of(fullest, limit);
     const auto is_it = [&](const Ledger& level) { return level.provenance.detail == detail; };
     if (std::any_of(levels.begin(), levels.end(), is_it)) continue;
-    settle(build, rules, detail);
-    levels.push_back(std::move(build.ledger));
+    levels.push_back(ledger_of(build, rules, detail));
   }
   return levels;
 }
@@ -153,7 +154,7 @@ ShownBuild load_shown(const BuildPaths& paths, const std::optional<std::string>&
   }
   ShownBuild shown;
   shown.build = open_files(own, file);
-  settle(shown.build, rules, quick ? kQuick : Detail{});
+  shown.build.ledger = ledger_of(shown.build, rules, asked_for(quick));
   if (!program) return shown;
   if (shown.build.ledger.provenance.kind != BuildKind::Archive) {
     fail("{} is no archive, and --linked-in goes with one.", paths.path);
@@ -176,13 +177,12 @@ LoadedPair load_pair(const BuildPaths& old_paths, const BuildPaths& new_paths, c
     prepare_against_map(*builds[1].files, *builds[0].files);
   }
 
-  const Detail asked = quick ? kQuick : Detail{};
-  const Detail before = poorer_of(detail_of(builds[0]), asked);
-  const Detail after = poorer_of(detail_of(builds[1]), asked);
+  const Detail before = poorer_of(detail_of(builds[0]), asked_for(quick));
+  const Detail after = poorer_of(detail_of(builds[1]), asked_for(quick));
   const Detail limit = poorer_of(before, after);
   parallel_for(2, [&](std::size_t i, unsigned) {
     check_unused_map(builds[i], limit);
-    settle(builds[i], rules, limit);
+    builds[i].ledger = ledger_of(builds[i], rules, limit);
   });
 
   std::vector<std::string> warnings = {
@@ -195,6 +195,13 @@ LoadedPair load_pair(const BuildPaths& old_paths, const BuildPaths& new_paths, c
       other_labelling(builds[0].ledger, builds[1].ledger)};
   std::erase(warnings, "");
   return {std::move(builds[0]), std::move(builds[1]), std::move(warnings)};
+}
+
+std::optional<Ledger> ledger_set_aside(const LoadedBuild& build, const Rules& rules) {
+  if (build.ledger.provenance.measures.has(Measure::File) || !detail_of(build).contents) {
+    return std::nullopt;
+  }
+  return ledger_of(build, rules, {.map = false, .debug_info = false, .code = false});
 }
 
 }  // namespace sizediff

@@ -45,4 +45,7 @@ struct LoadedPair {
 LoadedPair load_pair(const BuildPaths& old_paths, const BuildPaths& new_paths, const Rules& rules,
                      bool quick);
 
+// For a build of a pair that was read as its map alone: a ledger of its file. Nothing for others.
+std::optional<Ledger> ledger_set_aside(const LoadedBuild& build, const Rules& rules);
+
 }  // namespace sizediff

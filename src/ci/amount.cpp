@@ -3,9 +3,10 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cctype>
 #include <charconv>
 #include <map>
+
+#include "base/letter_case.h"
 
 namespace sizediff {
 namespace {
@@ -17,7 +18,7 @@ constexpr std::size_t kFractionDigits = 6;
 constexpr std::int64_t kMillion = 1'000'000;
 constexpr std::int64_t kLargestAmount = std::int64_t{1} << 53;
 
-std::optional<std::int64_t> unit_size(std::string unit) {
+std::optional<std::int64_t> unit_size(std::string_view unit) {
   static const std::map<std::string, std::int64_t> kUnits = {{"", 1},
                                                              {"b", 1},
                                                              {"byte", 1},
@@ -32,8 +33,7 @@ std::optional<std::int64_t> unit_size(std::string unit) {
                                                              {"g", 1 << 30},
                                                              {"gib", 1 << 30},
                                                              {"%", kMillion}};
-  for (char& c : unit) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
-  const auto found = kUnits.find(unit);
+  const auto found = kUnits.find(lower_case(unit));
   return found == kUnits.end() ? std::nullopt : std::optional(found->second);
 }
 
@@ -92,7 +92,7 @@ std::optional<Amount> parse_amount(std::string_view text) {
     return bytes ? std::optional(Amount{*bytes}) : std::nullopt;
   }
   const std::size_t end = std::min(text.find_first_not_of("0123456789.,_"), text.size());
-  const std::string unit(without_blanks(text.substr(end)));
+  const std::string_view unit = without_blanks(text.substr(end));
   const auto number = millionths(text.substr(0, end));
   const auto size = unit_size(unit);
   if (!number || !size || (*size == 1 && *number % kMillion != 0)) return {};

@@ -3,9 +3,9 @@
 #include <filesystem>
 #include <fstream>
 
+#include "base/environment.h"
 #include "base/prose.h"
 #include "ci/comment_body.h"
-#include "ci/environment.h"
 #include "ci/github.h"
 #include "ci/post_error.h"
 #include "ci/sticky_comment.h"

@@ -1,8 +1,8 @@
 // Comments on a pull request are those of the issue with its number.
 #include "ci/github.h"
 
+#include "base/environment.h"
 #include "base/input_file.h"
-#include "ci/environment.h"
 #include "ci/post_error.h"
 
 namespace sizediff {

@@ -1,6 +1,6 @@
 // Comments on a merge request are its notes.
+#include "base/environment.h"
 #include "base/fail.h"
-#include "ci/environment.h"
 #include "ci/http.h"
 #include "ci/provider.h"
 

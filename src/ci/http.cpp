@@ -5,10 +5,10 @@
 #include <filesystem>
 #include <memory>
 
+#include "base/environment.h"
 #include "base/letter_case.h"
 #include "base/version.h"
 #include "ci/curl_library.h"
-#include "ci/environment.h"
 #include "ci/post_error.h"
 
 namespace sizediff {

@@ -47,7 +47,7 @@ class RestClient {
   // Waits after failure number `attempt`, counted from 0. False where there have been too many.
   bool pause_after(const HttpResponse& failure, int attempt) const;
 
-  // "404 (Not Found)", or why no answer came. It never holds the token.
+  // "status 404 (Not Found)", or why no answer came. It never holds the token.
   std::string describe(const HttpResponse& response) const;
 
   const std::string& host() const { return api_.host; }

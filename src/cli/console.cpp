@@ -7,6 +7,7 @@
 #include <cstdio>
 #include <cstdlib>
 
+#include "base/environment.h"
 #include "base/prose.h"
 #include "cli/output_file.h"
 
@@ -16,18 +17,14 @@ namespace {
 constexpr long kNarrowest = 20;
 constexpr long kWidest = 10000;
 
-std::string_view environment(const char* name) {
-  const char* value = std::getenv(name);
-  return value == nullptr ? "" : value;
-}
-
 }  // namespace
 
 Terminal terminal_for(const std::string& path) {
   Terminal terminal;
   const bool on_screen = is_standard_output(path) && isatty(STDOUT_FILENO) != 0;
-  terminal.colour = on_screen && environment("NO_COLOR").empty() && environment("TERM") != "dumb";
-  long columns = std::strtol(std::string(environment("COLUMNS")).c_str(), nullptr, 10);
+  terminal.colour =
+      on_screen && environment({"NO_COLOR"}).empty() && environment({"TERM"}) != "dumb";
+  long columns = std::strtol(environment({"COLUMNS"}).c_str(), nullptr, 10);
   winsize window = {};
   if (columns <= 0 && on_screen && ioctl(STDOUT_FILENO, TIOCGWINSZ, &window) == 0) {
     columns = window.ws_col;

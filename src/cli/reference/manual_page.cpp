@@ -90,9 +90,8 @@ std::string section(const Usage& usage) {
 
 std::string manual_page(const std::vector<Usage>& usages) {
   std::string page = fmt::format(
-      ".TH SIZEDIFF 1 \"\" \"sizediff {}\"\n.nh\n.ad l\n.SH NAME\nsizediff \\- explain why a "
-      "binary "
-      "grew\n.SH SYNOPSIS\n",
+      ".TH SIZEDIFF 1 \"\" \"sizediff {}\"\n.nh\n.ad l\n"
+      ".SH NAME\nsizediff \\- explain why a binary grew\n.SH SYNOPSIS\n",
       version());
   for (const Usage& usage : usages) page += synopsis(usage) + ".br\n";
   page += kDescription;

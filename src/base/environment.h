@@ -1,3 +1,4 @@
+// Settings that come from the environment.
 #pragma once
 
 #include <cstdlib>

@@ -2,11 +2,11 @@
 // what it is to fill in.
 #pragma once
 
-#include <optional>
 #include <string>
 #include <vector>
 
 #include "cli/command_line.h"
+#include "cli/outputs.h"
 #include "read/read_build.h"
 
 namespace sizediff {
@@ -27,29 +27,8 @@ struct AnalysisOptions {
 void add_analysis_options(CommandLine& line, AnalysisOptions& options,
                           const std::vector<BuildPaths*>& builds);
 
-struct OutputOptions {
-  std::optional<std::string> format;
-  std::vector<std::string> paths;
-  std::optional<std::size_t> top;
-};
-
 // --format, -o and --top. `formats` are those that the command has, the default first.
 void add_output_options(CommandLine& line, OutputOptions& options,
                         const std::vector<std::string>& formats);
-
-struct Output {
-  // "-" is standard output.
-  std::string path;
-  std::string format;
-};
-
-// Where each report goes and in which format. Throws Error, before any work is done, for a format
-// that the command lacks, a place that cannot be written, and one of the files of `builds`.
-std::vector<Output> plan_outputs(const OutputOptions& options,
-                                 const std::vector<std::string>& formats,
-                                 const std::vector<BuildPaths*>& builds);
-
-// As plan_outputs checks each of its files.
-void check_output(const std::string& path, const std::vector<BuildPaths*>& builds);
 
 }  // namespace sizediff

@@ -1,10 +1,5 @@
 #include "cli/question.h"
 
-#include <algorithm>
-#include <filesystem>
-
-#include "base/fail.h"
-
 namespace sizediff {
 
 bool Question::parse(CommandLine& line, const std::string* other_input) {
@@ -18,14 +13,11 @@ bool Question::parse(CommandLine& line, const std::string* other_input) {
   add_analysis_options(line, analysis_, {&paths});
   if (!line.parse()) return false;
 
-  outputs_ = plan_outputs(output, formats, {&paths});
-  for (const Output& to : outputs_) {
-    std::error_code ignored;
-    if (other_input != nullptr && !is_standard_output(to.path) &&
-        std::filesystem::equivalent(to.path, *other_input, ignored)) {
-      fail("{} is an input, and -o would overwrite it.", to.path);
-    }
-  }
+  Inputs inputs;
+  inputs.add_build(paths);
+  inputs.add_files(analysis_.rule_files);
+  if (other_input != nullptr) inputs.add_files({other_input, 1});
+  outputs = plan_outputs(output, formats, inputs);
   rules = load_rules(analysis_.rule_files);
   return true;
 }
@@ -35,12 +27,6 @@ const Ledger& Question::load() {
   build_ = load_build(paths, rules, analysis_.quick);
   require_measure(build_.ledger, measure);
   return build_.ledger;
-}
-
-bool Question::shows_text() const {
-  return std::any_of(outputs_.begin(), outputs_.end(), [](const Output& to) {
-    return is_standard_output(to.path) && to.format == "text";
-  });
 }
 
 }  // namespace sizediff

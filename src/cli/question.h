@@ -19,7 +19,9 @@ class Question {
   BuildPaths paths;
   OutputOptions output;
   Measure measure = Measure::Load;
+  // These two are set by parse().
   Rules rules;
+  std::vector<Output> outputs;
 
   // Declares the common options and parses the line, as CommandLine::parse does. `other_input` is a
   // further file that -o must not overwrite.
@@ -31,19 +33,15 @@ class Question {
   void answer(const Answer& report, std::span<const std::string> warnings) {
     progress_.reset();
     print_warnings(warnings);
-    for (const Output& to : outputs_) {
+    for (const Output& to : outputs) {
       write_output(to.path, to.format == "json"
                                 ? to_json(report)
                                 : render_text(report, terminal_for(to.path), output.top));
     }
   }
 
-  // Whether a person is shown the answer on standard output.
-  bool shows_text() const;
-
  private:
   AnalysisOptions analysis_;
-  std::vector<Output> outputs_;
   std::optional<Progress> progress_;
   LoadedBuild build_;
 };

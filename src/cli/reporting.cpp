@@ -3,8 +3,6 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include <algorithm>
-
 #include "api/formats.h"
 #include "base/stage_timer.h"
 #include "cli/budget_options.h"
@@ -30,15 +28,22 @@ void add_view_options(CommandLine& line, View& view) {
       [&](const std::string& text) { view.filters.push_back(parse_filter(text)); });
 }
 
+Inputs inputs_of(const Request& request, const BudgetOptions& budgets) {
+  Inputs inputs;
+  inputs.add_build(request.new_build);
+  if (request.old_build) inputs.add_build(*request.old_build);
+  if (request.linked_in) inputs.add_build({*request.linked_in});
+  inputs.add_files(request.rule_files);
+  inputs.add_files(budgets.files);
+  return inputs;
+}
+
 // A breach goes to standard error too unless a person is shown it on standard output.
 ExitStatus verdict_of(const Report& report, const std::vector<Output>& outputs) {
-  const bool shown = std::any_of(outputs.begin(), outputs.end(), [](const Output& output) {
-    return is_standard_output(output.path) && output.format == "text";
-  });
   ExitStatus status = ExitStatus::Done;
   for (const BudgetResult& budget : report.budgets) {
     if (budget.status != BudgetResult::Status::Exceeded) continue;
-    if (!shown) print_message("over budget: " + budget.summary);
+    if (!shows_text(outputs)) print_message("over budget: " + budget.summary);
     status = ExitStatus::CheckFailed;
   }
   return status;
@@ -65,7 +70,8 @@ ExitStatus run_report(CommandLine& line, Request& request) {
   request.rule_files = options.rule_files;
   request.quick = options.quick;
   request.gate = gate_of(budget_options, request.view.measure);
-  const std::vector<Output> outputs = plan_outputs(output_options, formats, builds);
+  const std::vector<Output> outputs =
+      plan_outputs(output_options, formats, inputs_of(request, budget_options));
 
   std::optional<Progress> progress(std::in_place, options.timings);
   const Analysis analysis = run_analysis(request);

@@ -36,7 +36,7 @@ Examples:
   }
   question.answer(report, warnings);
   if (report.selection.missing.empty()) return ExitStatus::Done;
-  if (!question.shows_text()) {
+  if (!shows_text(question.outputs)) {
     for (const std::string& sentence : sentences_for(report.selection.missing)) {
       print_message("missing: " + sentence);
     }

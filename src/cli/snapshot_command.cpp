@@ -25,7 +25,10 @@ ExitStatus run_snapshot(CommandLine& line) {
 )");
   if (!line.parse()) return ExitStatus::Done;
   if (outputs.empty()) fail("say where the snapshot goes, with -o FILE.");
-  for (const std::string& path : outputs) check_output(path, {&paths});
+  Inputs inputs;
+  inputs.add_build(paths);
+  inputs.add_files(options.rule_files);
+  for (const std::string& path : outputs) inputs.check_output(path);
 
   std::optional<Progress> progress(std::in_place, options.timings);
   const std::vector<Ledger> levels =

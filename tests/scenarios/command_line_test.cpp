@@ -89,6 +89,11 @@ TEST_CASE_FIXTURE(Demo, "a file that cannot be written whole is left as it was")
   check_refused("show old.elf -o .", "cannot write .");
   check_refused("old.elf new.elf -o old.elf", "old.elf is an input");
   check_refused("old.elf new.elf -o new.map", "new.map is an input");
+  write("own.yaml", "budgets: [{max_size: 1GB}]");
+  check_refused("show old.elf --budget own.yaml -o own.yaml", "own.yaml is an input");
+  check_refused("snapshot old.elf --rules own.yaml -o own.yaml", "own.yaml is an input");
+  check_refused("selection old.elf own.yaml -o own.yaml", "own.yaml is an input");
+  check_refused("show old.elf --linked-in new.elf -o new.elf", "new.elf is an input");
   if (access("/dev/full", W_OK) == 0) check_refused("show old.elf >/dev/full", "standard output");
 
   write("out/r.json", "earlier");

@@ -1,0 +1,74 @@
+#include "cli/outputs.h"
+
+#include <algorithm>
+#include <filesystem>
+#include <map>
+
+#include "base/fail.h"
+#include "base/letter_case.h"
+#include "base/prose.h"
+#include "cli/output_file.h"
+
+namespace sizediff {
+namespace {
+
+std::optional<std::string> format_of_extension(const std::string& path) {
+  static const std::map<std::string, std::string> kFormats = {
+      {".txt", "text"}, {".json", "json"}, {".md", "markdown"}, {".markdown", "markdown"},
+      {".csv", "csv"},  {".html", "html"}, {".htm", "html"}};
+  const auto found = kFormats.find(lower_case(std::filesystem::path(path).extension().string()));
+  if (found == kFormats.end()) return std::nullopt;
+  return found->second;
+}
+
+void check_format(const std::string& format, const std::vector<std::string>& formats) {
+  if (std::count(formats.begin(), formats.end(), format) > 0) return;
+  fail("unknown format '{}'. This command has {}.", format, listed(formats, formats.size()));
+}
+
+}  // namespace
+
+void Inputs::add_build(const BuildPaths& build) {
+  const std::string beside = std::filesystem::path(build.path).replace_extension(".map");
+  paths_.insert(paths_.end(), {build.path, build.map.value_or(beside), build.path + ".map"});
+  if (build.debug_file) paths_.push_back(*build.debug_file);
+}
+
+void Inputs::add_files(std::span<const std::string> paths) {
+  paths_.insert(paths_.end(), paths.begin(), paths.end());
+}
+
+void Inputs::check_output(const std::string& path) const {
+  check_writable(path);
+  std::error_code ignored;
+  if (is_standard_output(path) || !std::filesystem::is_regular_file(path, ignored)) return;
+  for (const std::string& input : paths_) {
+    if (std::filesystem::equivalent(path, input, ignored)) {
+      fail("{} is an input, and -o would overwrite it.", path);
+    }
+  }
+}
+
+std::vector<Output> plan_outputs(const OutputOptions& options,
+                                 const std::vector<std::string>& formats, const Inputs& inputs) {
+  const std::string asked = options.format.value_or(formats[0]);
+  check_format(asked, formats);
+  if (options.paths.empty()) return {{"-", asked}};
+  std::vector<Output> outputs;
+  for (const std::string& path : options.paths) {
+    // One --format cannot be meant for several files that each say what they are.
+    const bool overruled = options.format && options.paths.size() == 1;
+    outputs.push_back({path, overruled ? asked : format_of_extension(path).value_or(asked)});
+    check_format(outputs.back().format, formats);
+    inputs.check_output(path);
+  }
+  return outputs;
+}
+
+bool shows_text(std::span<const Output> outputs) {
+  return std::any_of(outputs.begin(), outputs.end(), [](const Output& output) {
+    return is_standard_output(output.path) && output.format == "text";
+  });
+}
+
+}  // namespace sizediff

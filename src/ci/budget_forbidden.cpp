@@ -12,8 +12,6 @@
 namespace sizediff {
 namespace {
 
-constexpr std::size_t kLongestName = 60;
-
 const Filter* filter_in(const Budget& budget, Dimension dimension) {
   const auto found =
       std::find_if(budget.group.begin(), budget.group.end(),
@@ -101,7 +99,7 @@ std::string referrers(const Ledger& ledger, const std::vector<bool>& pieces,
   std::vector<std::string> names;
   names.reserve(found.size());
   for (const Index owner : found) {
-    names.push_back(shortened(symbol_label(ledger, ledger.owners[owner]), kLongestName));
+    names.push_back(shortened(symbol_label(ledger, ledger.owners[owner]), kNameWidthInSummary));
   }
   return listed(names);
 }
@@ -109,9 +107,9 @@ std::string referrers(const Ledger& ledger, const std::vector<bool>& pieces,
 std::string whereabouts(const Budget& budget, const Ledger& ledger, const std::vector<bool>& pieces,
                         const std::vector<bool>& owners, Measure measure) {
   std::string text;
-  if (filter_in(budget, Dimension::Symbol) == nullptr || budget.group[0].glob.ends_with('*')) {
-    const std::string largest = largest_symbols(ledger, pieces, measure);
-    if (!largest.empty()) text += fmt::format(" The largest in it: {}.", largest);
+  const Filter* symbol = filter_in(budget, Dimension::Symbol);
+  if (symbol == nullptr || symbol->glob.ends_with('*')) {
+    text += largest_symbols(ledger, pieces, measure);
   }
   if (filter_in(budget, Dimension::Dtype) == nullptr) {
     const std::string users = referrers(ledger, pieces, owners);
@@ -124,6 +122,7 @@ std::string whereabouts(const Budget& budget, const Ledger& ledger, const std::v
 
 BudgetResult check_forbidden(const Budget& budget, const BudgetedBuilds& builds) {
   const Ledger& ledger = builds.new_build;
+  require_measure_for(budget, ledger);
   Measure measure = budget.measure.value_or(Measure::Load);
   PieceFilter pieces = labelled_pieces(budget, builds, measure);
   const std::vector<bool> owners = owners_named(budget, ledger);

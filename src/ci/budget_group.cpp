@@ -5,16 +5,17 @@
 #include <algorithm>
 #include <unordered_map>
 
+#include "base/fail.h"
 #include "base/prose.h"
 #include "diff/moved.h"
 #include "ledger/snapshot.h"
 #include "names/demangle.h"
+#include "report/make_report.h"
 #include "report/rows.h"
 
 namespace sizediff {
 namespace {
 
-constexpr std::size_t kLongestName = 60;
 constexpr std::size_t kMostSymbols = 3;
 
 std::int64_t flagged_size(const Ledger& ledger, const std::vector<bool>& pieces, Measure measure) {
@@ -60,6 +61,14 @@ std::string subject_of(const Budget& budget) {
   }
   if (labels.empty()) return std::string(name_of(measure));
   return budget.measure ? fmt::format("{} of {}", name_of(measure), labels) : labels;
+}
+
+void require_measure_for(const Budget& budget, const Ledger& ledger) {
+  try {
+    require_measure(ledger, budget.measure.value_or(Measure::Load));
+  } catch (const Error& error) {
+    fail("{}: {}", budget.origin, error.what());
+  }
 }
 
 std::vector<Filter> filters_of(const std::vector<Filter>& group) {
@@ -114,10 +123,10 @@ std::string largest_symbols(const Ledger& ledger, const std::vector<bool>& piece
   for (const Row& row : group_rows(ledger, std::array{Dimension::Symbol}, measure, pieces)) {
     if (names.size() == kMostSymbols) break;
     if (row.labels[0].starts_with('[')) continue;
-    names.push_back(
-        fmt::format("{} ({})", shortened(row.labels[0], kLongestName), with_commas(row.new_size)));
+    names.push_back(fmt::format("{} ({})", shortened(row.labels[0], kNameWidthInSummary),
+                                with_commas(row.new_size)));
   }
-  return listed(names, names.size());
+  return names.empty() ? "" : fmt::format(" The largest in it: {}.", listed(names, names.size()));
 }
 
 }  // namespace sizediff

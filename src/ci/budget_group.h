@@ -8,6 +8,8 @@
 
 namespace sizediff {
 
+inline constexpr std::size_t kNameWidthInSummary = 60;
+
 struct BudgetedBuilds {
   const Ledger& new_build;
   // Null for `show`.
@@ -27,6 +29,9 @@ struct GroupSize {
 // "operator aten::add.out, dtype float32", "ram of archive libx.a", "load".
 std::string subject_of(const Budget& budget);
 
+// Throws Error, with the budget's line, where the build cannot give its measure.
+void require_measure_for(const Budget& budget, const Ledger& ledger);
+
 // A budget's patterns as filters. A file answers to its name without its folder or archive, and a
 // function to its name without its parameters.
 std::vector<Filter> filters_of(const std::vector<Filter>& group);
@@ -37,7 +42,8 @@ PieceFilter pieces_of(const BudgetedBuilds& builds, const std::vector<Filter>& f
 
 GroupSize size_of(const BudgetedBuilds& builds, const PieceFilter& pieces, Measure measure);
 
-// The names of the largest symbols among the flagged pieces, as a list in a sentence.
+// A sentence to append to a summary, on the largest symbols among the flagged pieces; empty where
+// they have none.
 std::string largest_symbols(const Ledger& ledger, const std::vector<bool>& pieces, Measure measure);
 
 }  // namespace sizediff

@@ -5,7 +5,6 @@
 #include "base/fail.h"
 #include "base/glob.h"
 #include "base/prose.h"
-#include "report/make_report.h"
 
 namespace sizediff {
 namespace {
@@ -27,19 +26,20 @@ bool any(const std::vector<bool>& flags) {
   return std::find(flags.begin(), flags.end(), true) != flags.end();
 }
 
-void require_measure_for(const Budget& budget, const Ledger& ledger, Measure measure) {
-  try {
-    require_measure(ledger, measure);
-  } catch (const Error& error) {
-    fail("{}: {}", budget.origin, error.what());
-  }
+// A limit on a zeroed buffer that forgets `measure: ram` would pass for ever.
+void require_measure_if_only_in_ram(const Budget& budget, const BudgetedBuilds& builds,
+                                    const PieceFilter& pieces, const GroupSize& load) {
+  if (budget.measure || load.old_size != 0 || load.new_size != 0) return;
+  if (size_of(builds, pieces, Measure::Ram).new_size == 0) return;
+  fail("{}: {} has no bytes in load, the default measure. Add `measure: ram`.", budget.origin,
+       subject_of(budget));
 }
 
 Measured measure_group(const Budget& budget, const BudgetedBuilds& builds) {
   const Measure measure = budget.measure.value_or(Measure::Load);
-  require_measure_for(budget, builds.new_build, measure);
+  require_measure_for(budget, builds.new_build);
   if (builds.comparison != nullptr && budget.kind == Kind::Growth) {
-    require_measure_for(budget, builds.comparison->old_build, measure);
+    require_measure_for(budget, builds.comparison->old_build);
   }
   PieceFilter pieces = pieces_of(builds, filters_of(budget.group), measure);
   if (!budget.group.empty() && !any(pieces.old_pieces) && !any(pieces.new_pieces)) {
@@ -48,6 +48,7 @@ Measured measure_group(const Budget& budget, const BudgetedBuilds& builds) {
          builds.new_build.provenance.detail.code ? "" : "; here no code was looked into");
   }
   const GroupSize size = size_of(builds, pieces, measure);
+  require_measure_if_only_in_ram(budget, builds, pieces, size);
   return {subject_of(budget), size, 0, std::move(pieces), measure};
 }
 
@@ -136,9 +137,8 @@ BudgetResult judge(const Budget& budget, const BudgetedBuilds& builds, const Mea
     result.findings = find_changes(*builds.comparison, measured.measure, measured.pieces);
   }
   if (result.findings.empty()) {
-    const std::string largest =
+    result.summary +=
         largest_symbols(builds.new_build, measured.pieces.new_pieces, measured.measure);
-    if (!largest.empty()) result.summary += fmt::format(" The largest in it: {}.", largest);
   }
   return result;
 }

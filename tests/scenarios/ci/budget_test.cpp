@@ -134,6 +134,18 @@ TEST_CASE("a mistake in a budget file is an error with its line") {
   CHECK(with_budget("# nothing\n").status == 2);
 }
 
+TEST_CASE("a budget in a measure that cannot see its bytes is an error, not a pass") {
+  const Outcome zeroed = with_budget("budgets:\n  - {symbol: buffer, max_size: 1}");
+  CHECK(zeroed.status == 2);
+  CHECK(has(zeroed.err, "budget.yaml:2"));
+  CHECK(has(zeroed.err, "measure: ram"));
+  CHECK(with_budget("budgets: [{symbol: buffer, measure: load, max_size: 0}]").status == 0);
+
+  const std::string forbid = "forbid: [{section: .comment, measure: file}]";
+  CHECK(with_budget(forbid, "show new.elf").status == 1);
+  CHECK(with_budget(forbid, "show new.map").status == 2);
+}
+
 TEST_CASE("a forbidden symbol is found as an import and as an alias, with who uses it") {
   grown().write("heap.c", R"(
     #include <stdlib.h>

@@ -1,6 +1,7 @@
 #include "ci/comment_body.h"
 
 #include <algorithm>
+#include <map>
 #include <numeric>
 
 #include "base/fail.h"
@@ -28,10 +29,14 @@ bool overflows(const Report& report) {
                      [](const Region& region) { return region.used > region.length; });
 }
 
+bool is_over(const Report& report) {
+  return has_budget(report, Status::Exceeded) || overflows(report);
+}
+
 // The size of the file is left aside unless it is the measure, as it follows the debug info.
 bool has_news(const Report& report) {
-  if (!report.old_build || report.delta != 0 || overflows(report)) return true;
-  if (has_budget(report, Status::Exceeded) || has_budget(report, Status::Accepted)) return true;
+  if (!report.old_build || report.delta != 0 || is_over(report)) return true;
+  if (has_budget(report, Status::Accepted)) return true;
   for (const Measure measure : {Measure::Load, Measure::Ram, Measure::Stripped}) {
     const auto& old_total = report.old_build->totals[static_cast<std::size_t>(measure)];
     const auto& new_total = report.new_build.totals[static_cast<std::size_t>(measure)];
@@ -46,7 +51,7 @@ bool has_news(const Report& report) {
 }
 
 std::string_view budget_cell(const Report& report) {
-  if (has_budget(report, Status::Exceeded) || overflows(report)) return "❌ over";
+  if (is_over(report)) return "❌ over";
   if (has_budget(report, Status::Accepted)) return "⚠️ accepted";
   return report.budgets.empty() ? "" : "✅ met";
 }
@@ -62,6 +67,15 @@ std::string overview_row(const Report& report) {
                        report.old_build ? size_cell(*report.old_build, report.measure) : "",
                        size_cell(report.new_build, report.measure),
                        report.old_build ? with_sign(report.delta) : "no baseline"});
+}
+
+// With its last slash.
+std::string_view common_folder(std::span<const std::string> paths) {
+  std::string_view start = paths.empty() ? std::string_view() : paths[0];
+  for (const std::string& path : paths) {
+    while (!path.starts_with(start)) start.remove_suffix(1);
+  }
+  return start.substr(0, start.rfind('/') + 1);
 }
 
 std::string link_to(const std::string& url) {
@@ -82,6 +96,16 @@ std::string comment_marker(std::string_view key) {
     escaped.replace(at, 1, "%2D");
   }
   return fmt::format("<!-- sizediff{}{} -->", key.empty() ? "" : " ", escaped);
+}
+
+void tell_targets_apart(std::span<Report> reports, std::span<const std::string> files) {
+  std::map<std::string, int> uses;
+  for (const Report& report : reports) ++uses[report.new_build.path];
+  const std::size_t folder = common_folder(files).size();
+  for (std::size_t i = 0; i < reports.size(); ++i) {
+    std::string& path = reports[i].new_build.path;
+    if (uses[path] > 1) path += fmt::format(" ({})", files[i].substr(folder));
+  }
 }
 
 bool is_worth_posting(std::span<const Report> reports) {
@@ -109,7 +133,7 @@ void CommentBody::add_overview(std::span<const Report> reports) {
        markdown_row({":--", ":--", ":--", "--:", "--:", "--:"})});
   for (const bool over : {true, false}) {
     for (const Report& report : reports) {
-      if (has_budget(report, Status::Exceeded) == over) sections_.push_back({overview_row(report)});
+      if (is_over(report) == over) sections_.push_back({overview_row(report)});
     }
   }
 }

@@ -12,6 +12,10 @@ namespace sizediff {
 // The hidden first line by which a later run knows the comment that has this key.
 std::string comment_marker(std::string_view key);
 
+// The targets of a matrix are often built at one path. Each such build gets its report's file, one
+// of `files`, after its name.
+void tell_targets_apart(std::span<Report> reports, std::span<const std::string> files);
+
 // Whether any report has a change in size, a limit that is not met, or no baseline.
 bool is_worth_posting(std::span<const Report> reports);
 

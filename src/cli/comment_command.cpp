@@ -2,6 +2,7 @@
 
 #include "base/input_file.h"
 #include "ci/comment.h"
+#include "ci/comment_body.h"
 #include "ci/post_error.h"
 #include "cli/commands.h"
 #include "cli/console.h"
@@ -75,6 +76,7 @@ Exit status: 0 done, 2 bad usage or input, 3 the comment could not be posted.
   for (const std::string& path : paths) {
     reports.push_back(report_from_json(InputFile::open(path).text(), path));
   }
+  tell_targets_apart(reports, paths);
   if (dry_run) {
     write_output("-", preview_comment(reports, options) + '\n');
     write_job_summary(reports, options);

@@ -150,6 +150,15 @@ TEST_CASE("several reports make one comment with a row for each target") {
   CHECK(has(job.only_comment(), "| `radio.elf` |  | load | 5,000 | 5,000 | 0 |"));
 }
 
+TEST_CASE("targets that are built at one path are told apart by their reports' files") {
+  Job job;
+  job.folder.write("runs/for-arm/r.json", report_of_growth(8).dump());
+  job.folder.write("runs/for-x86/r.json", report_of_growth(16).dump());
+  job.must_comment("runs/*/r.json");
+  CHECK(has(job.only_comment(), "| `app.elf (for-arm/r.json)` |  | load | 5,000 | 5,008 | +8 |"));
+  CHECK(has(job.only_comment(), "| `app.elf (for-x86/r.json)` |  | load | 5,000 | 5,016 | +16 |"));
+}
+
 TEST_CASE("options say where the comment goes when the environment does not") {
   Job job(each_service());
   const bool github = job.service.is_github();

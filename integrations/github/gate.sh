@@ -4,6 +4,7 @@
 source "$(dirname "$0")/runner.sh"
 
 if [[ $OVER_BUDGET == true ]]; then
-  die "Over budget; the job summary says why. If growth is meant, add the label \
-'$INPUT_ACCEPT_LABEL' or the commit trailer '$INPUT_ACCEPT_TRAILER: REASON'."
+  ways=${INPUT_ACCEPT_LABEL:+"the label '$INPUT_ACCEPT_LABEL'"}
+  ways+=${INPUT_ACCEPT_TRAILER:+"${ways:+ or }the commit trailer '$INPUT_ACCEPT_TRAILER: REASON'"}
+  die "Over budget; the job summary says why.${ways:+ If growth is meant, add $ways.}"
 fi

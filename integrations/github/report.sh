@@ -31,6 +31,14 @@ request=$(event .pull_request.number)
 baseline=$FOLDER/baseline/base.snapshot
 rules=(${INPUT_RULES:+--rules "$INPUT_RULES"})
 read -r -d '' -a options <<<"$INPUT_OPTIONS" || true
+# A snapshot takes its regions when it is made.
+regions=()
+for ((i = 0; i < ${#options[@]}; ++i)); do
+  case ${options[i]} in
+    --region) regions+=("${options[@]:i:2}") ;;
+    --region=*) regions+=("${options[i]}") ;;
+  esac
+done
 options+=("${rules[@]}" ${INPUT_BUDGET:+--budget "$INPUT_BUDGET"})
 options+=(-o - -o "$FOLDER/report/report.json" -o "$FOLDER/report/report.html")
 
@@ -51,6 +59,6 @@ set_output over-budget "$( ((status == 1)) && echo true || echo false)"
 
 if [[ -z $request ]]; then
   sizediff snapshot "$INPUT_BUILD" ${INPUT_MAP:+--map "$INPUT_MAP"} "${rules[@]}" \
-    -o "$FOLDER/base.snapshot"
+    "${regions[@]}" -o "$FOLDER/base.snapshot"
   set_output snapshot "$FOLDER/base.snapshot"
 fi

@@ -12,6 +12,7 @@
     SIZEDIFF_OPTIONS: ""
     # The path or URL of a package. Where it is empty, sizediff is in the image.
     SIZEDIFF_PACKAGE: ""
+    # What lets growth pass. An empty one lets nothing pass.
     SIZEDIFF_ACCEPT_LABEL: size-accepted
     SIZEDIFF_ACCEPT_TRAILER: Size-Accepted
   rules:
@@ -62,10 +63,12 @@
 
       # The trailer of the latest commit that has one, or else the label.
       reason_to_accept() {
-        git log --format="%(trailers:key=$SIZEDIFF_ACCEPT_TRAILER,valueonly,unfold)" \
-          "${CI_MERGE_REQUEST_DIFF_BASE_SHA:-}..HEAD" >"$work/reasons" || true
+        if [ -n "$SIZEDIFF_ACCEPT_TRAILER" ]; then
+          git log --format="%(trailers:key=$SIZEDIFF_ACCEPT_TRAILER,valueonly,unfold)" \
+            "${CI_MERGE_REQUEST_DIFF_BASE_SHA:-}..HEAD" || true
+        fi >"$work/reasons"
         case ",${CI_MERGE_REQUEST_LABELS:-}," in *",$SIZEDIFF_ACCEPT_LABEL,"*)
-          echo "the label $SIZEDIFF_ACCEPT_LABEL" >>"$work/reasons"
+          [ -z "$SIZEDIFF_ACCEPT_LABEL" ] || echo "the label $SIZEDIFF_ACCEPT_LABEL" >>"$work/reasons"
         esac
         sed -n '/./{p;q;}' "$work/reasons"
       }
@@ -74,7 +77,10 @@
       if [ -n "${CI_MERGE_REQUEST_IID:-}" ]; then
         fetch_baseline
       else
-        sizediff snapshot "$SIZEDIFF_BUILD" ${SIZEDIFF_MAP:+--map "$SIZEDIFF_MAP"} \
+        # A snapshot takes its regions when it is made.
+        regions=$(printf %s "$SIZEDIFF_OPTIONS" | grep -Eo -- '--region[ =]+[^ ]+' || true)
+        # shellcheck disable=SC2086 # regions is a list of words.
+        sizediff snapshot "$SIZEDIFF_BUILD" ${SIZEDIFF_MAP:+--map "$SIZEDIFF_MAP"} $regions \
           ${SIZEDIFF_RULES:+--rules "$SIZEDIFF_RULES"} -o "$out/base.snapshot"
       fi
 

@@ -193,6 +193,19 @@ TEST_CASE("the action accepts growth for a label or a commit trailer, and for no
   repository.folder.must_run("test ! -e run");
 }
 
+TEST_CASE("a region from the action's options is in the baseline too, so its growth is checked") {
+  if (!can_run_action()) return;
+  Repository repository;
+  repository.inputs["INPUT_OPTIONS"] = "--region ROM=0x10000:8K --top 5";
+  repository.inputs["INPUT_MAX_GROWTH"] = "";
+  repository.inputs["INPUT_BUDGET"] =
+      repository.folder.write("budget.yaml", "budgets: [{region: ROM, max_growth: 0}]");
+  repository.push("aaa", 1000);
+  const Outcome outcome = repository.pull_request(1512);
+  CHECK(outcome.status == 1);
+  CHECK_MESSAGE(has(outcome.out, "region ROM grew by 512 bytes"), outcome.err);
+}
+
 TEST_CASE("a baseline that cannot be looked for fails the job, and is not taken for a first run") {
   if (!can_run_action()) return;
   Repository repository;

@@ -31,8 +31,8 @@ struct Project {
   }
 
   // Runs the job on the target branch, whose artifact the API then points to.
-  void keep_baseline(int table_size) {
-    REQUIRE(run_job(table_size, "CI_MERGE_REQUEST_IID=").status == 0);
+  void keep_baseline(int table_size, const std::string& variables = "") {
+    REQUIRE(run_job(table_size, "CI_MERGE_REQUEST_IID= " + variables).status == 0);
     folder.must_run("cp sizediff-report/base.snapshot kept");
     service.routes["/projects/42/jobs/artifacts/%61%2f%62/raw/sizediff-report/base.snapshot"] =
         [this](const Request&) {
@@ -71,6 +71,14 @@ TEST_CASE("the GitLab job accepts growth for a label or a commit trailer") {
                           "commit -q --allow-empty -m Grow -m 'Size-Accepted: new model'");
   CHECK(project.run_job(3048).status == 0);
   CHECK(has(project.service.comments.at(0).body, "new model"));
+  CHECK(project.run_job(3048, "SIZEDIFF_ACCEPT_LABEL= SIZEDIFF_ACCEPT_TRAILER=").status == 1);
+}
+
+TEST_CASE("a region from the GitLab job's options is in the baseline too") {
+  if (!has_program("curl") || !has_program("git")) return;
+  Project project;
+  project.keep_baseline(1000, "SIZEDIFF_OPTIONS='--top 5 --region ROM=0x10000:8K'");
+  CHECK(has(project.folder.report("show kept")["build"]["regions"].dump(), "ROM"));
 }
 
 TEST_CASE("the GitLab job fails where the baseline is refused") {

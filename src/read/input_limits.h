@@ -1,4 +1,4 @@
-// Past these limits an input is refused. docs/inputs.md states them.
+// Past these limits an input is refused, or a part of it is not read. docs/inputs.md states them.
 #pragma once
 
 #include <cstdint>
@@ -15,6 +15,10 @@ inline constexpr std::uint64_t kLongestName = 1 << 20;
 inline constexpr std::uint64_t kLargestDecompressed = std::uint64_t{1} << 30;
 // DWARF entries that lie deeper are not read.
 inline constexpr int kDeepestDebugEntry = 500;
+// DWARF is not read if a unit's table of abbreviations has more bytes, or one of them more
+// attributes.
+inline constexpr std::uint64_t kLargestAbbreviationTable = 256 << 10;
+inline constexpr int kMostDebugAttributes = 256;
 
 // Of a linker map: its text, the sum of its sections, and what it lists.
 inline constexpr std::uint64_t kLargestMap = std::uint64_t{2} << 30;

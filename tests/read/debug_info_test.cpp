@@ -1,4 +1,5 @@
 #include <doctest/doctest.h>
+#include <fmt/format.h>
 
 #include "elf_samples.h"
 
@@ -75,6 +76,45 @@ TEST_CASE("damaged DWARF is a warning, and DWARF beyond the limit of detail is n
   const Image quick = image_of({work.path("app")}, {.debug_info = false});
   CHECK(quick.sources.empty());
   CHECK(quick.provenance.compilations.empty());
+}
+
+TEST_CASE("DWARF whose abbreviations are past a limit is not read, with a warning") {
+  const Workspace work;
+  // Every unit is one entry, of the last abbreviation in the one table.
+  work.write("units.s", R"(
+    .globl _start
+    _start: .byte 0
+    .section .debug_abbrev
+    code = 0
+    .rept ABBREVIATIONS
+      code = code + 1
+      .uleb128 code
+      .byte 0x11, 0
+      .fill 2 * ATTRIBUTES, 1, 0x19
+      .byte 0, 0
+    .endr
+    .byte 0
+    .section .debug_info
+    .rept UNITS
+      .long 2f - 1f
+      1: .short 4
+      .long 0
+      .byte 8
+      .uleb128 code
+      2:
+    .endr
+  )");
+  const auto image_with = [&](int units, int abbreviations, int attributes) {
+    work.must_run(
+        fmt::format("as --defsym UNITS={} --defsym ABBREVIATIONS={} --defsym ATTRIBUTES={} "
+                    "units.s -o units.o && ld units.o -o app",
+                    units, abbreviations, attributes));
+    return image_of({work.path("app")});
+  };
+  CHECK_FALSE(has_warning(image_with(100, 1000, 30), "debug info"));
+  CHECK(has_warning(image_with(1, 50'000, 0), "over the limit of 256 KiB"));
+  CHECK(has_warning(image_with(1, 1, 257), "over the limit of 256 attributes"));
+  CHECK(has_warning(image_with(1000, 20'000, 0), "abbreviations add up to many times its size"));
 }
 
 TEST_CASE("a stripped program takes its symbols and DWARF from a separate debug file") {

@@ -7,6 +7,7 @@
 #include <unordered_map>
 
 #include "base/parallel.h"
+#include "read/dwarf/abbreviations.h"
 #include "read/dwarf/debug_sections.h"
 #include "read/dwarf/unit.h"
 #include "read/input_limits.h"
@@ -19,16 +20,20 @@ std::vector<Unit> read_units(const DebugSections& sections, const AddressSpace& 
   std::vector<std::unique_ptr<DwarfSession>> sessions(job_count());
   sessions[0] = std::make_unique<DwarfSession>(sections);
   std::vector<UnitPlace> places;
+  std::vector<Dwarf_Off> tables;
+  Dwarf_Off table = 0;
   Dwarf_Off start = 0;
   Dwarf_Off next = 0;
   std::size_t header = 0;
   int status = 0;
-  while ((status = dwarf_nextcu(sessions[0]->get(), start, &next, &header, nullptr, nullptr,
+  while ((status = dwarf_nextcu(sessions[0]->get(), start, &next, &header, &table, nullptr,
                                 nullptr)) == 0 &&
-         next > start && next <= sections.entries().front().bytes.size()) {
+         next > start && next <= sections.named(".debug_info").size()) {
     places.push_back({start + header, next - start});
+    tables.push_back(table);
     start = next;
   }
+  check_abbreviations(sections, tables);
   for (UnitPlace& place : places) place.most_ranges += 4 * sections.size() / places.size();
   std::vector<Unit> units(places.size());
   parallel_for(places.size(), [&](std::size_t index, unsigned worker) {

@@ -65,6 +65,13 @@ DebugSections::DebugSections(const ElfFile& elf) : encoding_(elf.encoding) {
   }
 }
 
+Bytes DebugSections::named(std::string_view name) const {
+  for (const Entry& entry : entries_) {
+    if (entry.name == name) return entry.bytes;
+  }
+  return {};
+}
+
 std::uint64_t DebugSections::size() const {
   std::uint64_t size = 0;
   for (const Entry& entry : entries_) size += entry.bytes.size();

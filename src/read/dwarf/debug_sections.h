@@ -25,6 +25,8 @@ class DebugSections {
   explicit DebugSections(const ElfFile& elf);
 
   const std::vector<Entry>& entries() const { return entries_; }
+  // Empty where there is none.
+  Bytes named(std::string_view name) const;
   Encoding encoding() const { return encoding_; }
   std::uint64_t size() const;
 

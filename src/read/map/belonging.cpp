@@ -8,8 +8,6 @@
 #include "base/hash.h"
 #include "base/prose.h"
 #include "names/demangle.h"
-#include "read/map/lines.h"
-#include "read/map/map_symbols.h"
 
 namespace sizediff {
 namespace {

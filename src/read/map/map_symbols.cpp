@@ -12,6 +12,12 @@ namespace {
 
 bool is_mangled(std::string_view name) { return name.starts_with("_Z") || name.starts_with("_R"); }
 
+// Not as any object file would spell it: it has parameters, a scope or a space.
+bool is_demangled(std::string_view name) {
+  return std::any_of(name.begin(), name.end(),
+                     [](char c) { return c == '(' || c == ':' || c == ' ' || c == '<'; });
+}
+
 class SymbolFinder {
  public:
   SymbolFinder(ParsedMap& map, Reach reach)
@@ -151,11 +157,6 @@ class SymbolFinder {
 }  // namespace
 
 MapSymbols symbols_of(ParsedMap& map, Reach reach) { return SymbolFinder(map, reach).run(); }
-
-bool is_demangled(std::string_view name) {
-  return std::any_of(name.begin(), name.end(),
-                     [](char c) { return c == '(' || c == ':' || c == ' ' || c == '<'; });
-}
 
 Content content_of_row(const MapRow& row, Content of_section) {
   if (of_section == Content::Zero) return Content::Zero;

@@ -23,9 +23,6 @@ enum class Reach : std::uint8_t { Open, ToNextSymbol };
 // Keeps the names that it makes in map.made_names.
 MapSymbols symbols_of(ParsedMap& map, Reach reach);
 
-// Not as any object file would spell it: it has parameters, a scope or a space.
-bool is_demangled(std::string_view name);
-
 Content content_of_row(const MapRow& row, Content of_section);
 
 }  // namespace sizediff

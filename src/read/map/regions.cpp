@@ -1,11 +1,12 @@
 #include "read/map/regions.h"
 
 #include <algorithm>
-#include <array>
+#include <compare>
 
 #include "base/fail.h"
 #include "base/prose.h"
 #include "read/map/lines.h"
+#include "read/map/section_flags.h"
 
 namespace sizediff {
 namespace {
@@ -36,19 +37,16 @@ class RegionFiller {
  public:
   explicit RegionFiller(std::vector<Region>& regions) : regions_(regions) {}
 
-  // `continues` says that the section is known to share a region with the one before it.
-  Index place(Address address, std::uint64_t size, bool continues = false) {
+  // `inherits` says that the section seems to have its load address from the one before it, which
+  // it can only within a region.
+  Index place(Address address, std::uint64_t size, bool inherits = false) {
     Index chosen = kNoIndex;
-    Fit best = Fit::None;
+    Fit best;
     for (Index i = 0; i < regions_.size(); ++i) {
-      Fit fit = fit_of(regions_[i], address);
-      if (fit == Fit::PastEnd && continues) fit = Fit::Continues;
-      const bool tighter =
-          fit == best && chosen != kNoIndex && regions_[i].length < regions_[chosen].length;
-      if (fit > best || tighter) {
-        best = fit;
-        chosen = i;
-      }
+      const Fit fit = fit_of(regions_[i], address, inherits);
+      if (fit.place == Place::Outside || (chosen != kNoIndex && best <= fit)) continue;
+      best = fit;
+      chosen = i;
     }
     if (chosen == kNoIndex) return chosen;
     Region& region = regions_[chosen];
@@ -57,17 +55,33 @@ class RegionFiller {
   }
 
  private:
-  enum class Fit : std::uint8_t { None, PastEnd, Inside, RunsOver, Next, Continues };
+  // The likeliest first. `Next` follows the region's last section, in it or once it has overflowed.
+  enum class Place : std::uint8_t { Inherited, Next, Inside, PastEnd, Outside };
 
-  static Fit fit_of(const Region& region, Address address) {
-    if (address < region.origin) return Fit::None;
+  // The lesser is the better: by place, by the gap that alignment must explain, and of regions that
+  // lie in one another, by length.
+  struct Fit {
+    Place place = Place::Outside;
+    std::uint64_t gap = 0;
+    std::uint64_t length = 0;
+
+    auto operator<=>(const Fit&) const = default;
+  };
+
+  static Fit fit_of(const Region& region, Address address, bool inherits) {
+    if (address < region.origin) return {};
     const std::uint64_t offset = address - region.origin;
     const std::uint64_t gap = offset - region.used;
     // Alignment cannot skip more than it aligns to.
-    const bool follows = offset >= region.used && gap < kLargestGap && gap < (address & -address);
-    if (offset < region.length) return follows || gap == 0 ? Fit::Next : Fit::Inside;
-    if (!follows || region.used == 0) return Fit::None;
-    return region.used > region.length ? Fit::RunsOver : Fit::PastEnd;
+    const bool follows =
+        gap == 0 || (offset > region.used && gap < kLargestGap && gap < (address & -address));
+    if (!follows)
+      return {offset < region.length ? Place::Inside : Place::Outside, 0, region.length};
+    if (offset < region.length || region.used > region.length) {
+      return {Place::Next, gap, region.length};
+    }
+    if (region.used == 0) return {};
+    return {inherits && gap < kUsualGap ? Place::Inherited : Place::PastEnd, gap, region.length};
   }
 
   std::vector<Region>& regions_;
@@ -99,9 +113,9 @@ void add_regions(Image& image, std::span<const Region> regions,
     }
     // Each thread has its own .tbss, so it takes no addresses.
     const bool takes_room = !section.name.starts_with(".tbss");
-    // What stores nothing has a load address only by inheriting it within its region.
-    const bool continues = !stored && load_addresses[i] != section.address;
-    section.runs_in = filler.place(section.address, takes_room ? section.size : 0, continues);
+    // Few scripts give a load address to what stores nothing.
+    const bool inherits = !stored && load_addresses[i] != section.address;
+    section.runs_in = filler.place(section.address, takes_room ? section.size : 0, inherits);
     if (!stored) continue;
     section.stored_in = load_addresses[i] == section.address
                             ? section.runs_in

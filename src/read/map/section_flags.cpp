@@ -57,6 +57,7 @@ class Inference {
       section.content = content_of(kind_of(i));
       section.writable = section.allocated && is_writable(i);
       if (section.allocated && section.size > 0) previous_ = i;
+      if (section.allocated && makeups_[i].total > 0) after_copied_ = section.is_copied();
     }
   }
 
@@ -116,10 +117,20 @@ class Inference {
     // Only (NOLOAD), which the map does not show, or the input sections' own type can tell now.
     const bool after_zeros = previous_ != kNoIndex && !map_.sections[previous_].stored;
     if (is_named_for_scratch(section.name) && (after_zeros || !section.is_copied())) return false;
-    if (section.is_copied() && after_zeros && follows_previous(section)) {
+    if (section.is_copied() && after_zeros && may_inherit_load_address(section)) {
       return map_.loaded_by_name.contains(section.name);
     }
     return section.is_copied() || !copies_ || !lies_in_ram(section);
+  }
+
+  // Without AT, a section takes after the one before it in its region.
+  bool may_inherit_load_address(const MapSection& section) const {
+    const MapSection& previous = map_.sections[previous_];
+    const bool opens_region =
+        section.address - (previous.address + previous.size) >= kUsualGap &&
+        std::any_of(map_.regions.begin(), map_.regions.end(),
+                    [&](const Region& region) { return region.origin == section.address; });
+    return after_copied_ && follows_previous(section) && !opens_region;
   }
 
   static bool says_noload(const MapSection& section) {
@@ -199,6 +210,8 @@ class Inference {
   std::vector<Makeup> makeups_;
   // The last allocated section that has a size.
   Index previous_ = kNoIndex;
+  // Whether the last one that has input sections is copied.
+  bool after_copied_ = false;
   bool copies_ = false;
   MapSection first_copy_;
   std::vector<bool> stores_image_;

@@ -3,6 +3,8 @@
 // "Initializer bytes", which may be packed.
 #include <array>
 #include <map>
+#include <set>
+#include <utility>
 
 #include "read/image.h"
 #include "read/map/dialects/dialect.h"

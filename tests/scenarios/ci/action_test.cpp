@@ -196,6 +196,9 @@ TEST_CASE("the action accepts growth for a label or a commit trailer, and for no
 TEST_CASE("a region from the action's options is in the baseline too, so its growth is checked") {
   if (!can_run_action()) return;
   Repository repository;
+  // Away from its map, which has regions of its own.
+  repository.folder.must_run("mkdir alone && ln -s ../app.elf alone");
+  repository.inputs["INPUT_BUILD"] = "alone/app.elf";
   repository.inputs["INPUT_OPTIONS"] = "--region ROM=0x10000:8K --top 5";
   repository.inputs["INPUT_MAX_GROWTH"] = "";
   repository.inputs["INPUT_BUDGET"] =

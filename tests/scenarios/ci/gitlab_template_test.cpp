@@ -77,7 +77,10 @@ TEST_CASE("the GitLab job accepts growth for a label or a commit trailer") {
 TEST_CASE("a region from the GitLab job's options is in the baseline too") {
   if (!has_program("curl") || !has_program("git")) return;
   Project project;
-  project.keep_baseline(1000, "SIZEDIFF_OPTIONS='--top 5 --region ROM=0x10000:8K'");
+  // Away from its map, which has regions of its own.
+  project.folder.must_run("mkdir alone && ln -s ../app.elf alone");
+  project.keep_baseline(
+      1000, "SIZEDIFF_BUILD=alone/app.elf SIZEDIFF_OPTIONS='--top 5 --region ROM=0x10000:8K'");
   CHECK(has(project.folder.report("show kept")["build"]["regions"].dump(), "ROM"));
 }
 

@@ -95,15 +95,17 @@ Image read_by_kind(const BuildFiles& files, const Detail& detail) {
 }  // namespace
 
 InputFile open_build_file(const std::string& path) {
+  InputFile file;
   try {
-    return InputFile::open(path);
+    file = InputFile::open(path);
   } catch (const Error& error) {
     fail("{}{}", error.what(), advice_on_failed_link(path));
   }
+  return gunzipped(std::move(file));
 }
 
 BuildFiles open_build(const BuildPaths& paths, InputFile file) {
-  BuildFiles files{.paths = paths, .file = gunzipped(std::move(file))};
+  BuildFiles files{.paths = paths, .file = std::move(file)};
   const Bytes bytes = files.file.bytes();
   if (bytes.empty()) fail("{} is empty.{}", paths.path, advice_on_failed_link(paths.path));
   if (looks_like_elf(bytes)) {

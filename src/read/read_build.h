@@ -36,7 +36,7 @@ struct BuildFiles {
   std::optional<InputFile> other_map;
 };
 
-// As InputFile::open, but where the file is missing and its map is there, as after a failed link,
+// Unpacks a gzipped one. Where the file is missing and its map is there, as after a failed link,
 // the error says so.
 InputFile open_build_file(const std::string& path);
 

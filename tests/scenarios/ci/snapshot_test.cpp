@@ -68,7 +68,7 @@ TEST_CASE("a snapshot has the same bytes for any number of jobs, from any folder
   demo().must_run(
       "sizediff snapshot new.elf --jobs 1 -o - | cmp - new.snapshot && "
       "sizediff snapshot \"$PWD/new.elf\" --jobs 5 -o - | cmp - new.snapshot && "
-      "sizediff snapshot - -o - <new.snapshot | cmp - new.snapshot");
+      "gzip <new.snapshot | sizediff snapshot - -o - | cmp - new.snapshot");
 }
 
 TEST_CASE("a snapshot that is cut short is refused by name, and the output is left as it was") {

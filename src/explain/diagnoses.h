@@ -15,7 +15,7 @@ namespace sizediff {
 std::vector<Diagnosis> diagnose(const Ledger& build, Measure measure,
                                 const Ledger* linked_in = nullptr);
 
-// A cause that both builds have explains no difference, and is left to the other.
+// A cause that both builds have explains no difference, and is left out.
 std::vector<Diagnosis> diagnose(const Comparison& comparison, Measure measure);
 
 // Its advice, and then what that saves where there is an estimate.

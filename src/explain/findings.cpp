@@ -78,8 +78,7 @@ ChangesByKind collect_changes(const Comparison& comparison, const Sides& sides, 
 std::vector<Finding> find_changes(const Comparison& comparison, Measure measure,
                                   const PieceFilter& filter) {
   const StageTimer timer("findings");
-  const Sides sides = {old_side_of(comparison.old_build, comparison.new_build, comparison.diff),
-                       new_side_of(comparison.old_build, comparison.new_build, comparison.diff)};
+  const Sides sides = sides_of(comparison);
   const ChangesByKind changes = collect_changes(comparison, sides, measure, filter);
 
   std::vector<Finding> findings;

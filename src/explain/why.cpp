@@ -1,11 +1,13 @@
 #include "explain/why.h"
 
 #include <algorithm>
+#include <array>
 #include <map>
 #include <numeric>
 #include <set>
 
 #include "diff/diff.h"
+#include "explain/ledger_lookup.h"
 #include "explain/retention.h"
 #include "ledger/dimension.h"
 #include "names/demangle.h"
@@ -68,11 +70,6 @@ class Explainer {
 
  private:
   std::string symbol(Index owner) const { return symbol_label(ledger_, ledger_.owners[owner]); }
-
-  std::string object_of(Index owner) const {
-    const Index object = ledger_.owners[owner].object;
-    return object == kNoIndex ? "" : ledger_.objects[object].label;
-  }
 
   // An owner takes the label of its largest piece of code or data.
   void label_owners() {
@@ -176,8 +173,8 @@ class Explainer {
       const Index owner = owners[i];
       const Label& label = label_towards(owner, i + 1 < owners.size() ? owners[i + 1] : kNoIndex);
       const bool registers = label.role == Role::Registration && is_name(label.op);
-      chain.links.push_back(
-          {symbol(owner), object_of(owner), registers ? std::string(ledger_.texts[label.op]) : ""});
+      chain.links.push_back({symbol(owner), object_label(ledger_, owner),
+                             registers ? std::string(ledger_.texts[label.op]) : ""});
       if (registers && root != Root::Entry && chain.links.size() > 1) {
         chain.root = "registration table";
       }
@@ -281,15 +278,14 @@ class Explainer {
     for (Index i = 0; i < freed.size(); ++i) {
       const Piece& piece = ledger_.pieces[i];
       if (freed[i] == kStays || own_pieces_[i] || ledger_.size_in(piece, measure) == 0) continue;
-      const Index served = ledger_.owners[piece.owner].serves;
-      by_symbol[served != kNoIndex ? served : piece.owner] += piece.size;
+      by_symbol[listed_under(ledger_, piece)] += piece.size;
     }
     std::vector<std::pair<Index, std::int64_t>> parts(by_symbol.begin(), by_symbol.end());
     std::stable_sort(parts.begin(), parts.end(),
                      [](const auto& a, const auto& b) { return a.second > b.second; });
     parts.resize(std::min(most, parts.size()));
     for (const auto& [owner, bytes] : parts) {
-      why.retains.push_back({symbol(owner), object_of(owner), bytes});
+      why.retains.push_back({symbol(owner), object_label(ledger_, owner), bytes});
     }
   }
 

@@ -2,6 +2,7 @@
 // made for functions and classes that both builds have.
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <map>
@@ -119,7 +120,7 @@ std::int64_t cost_of_typeinfo(const Survey& build, const Classes& own, const Cla
   return bytes;
 }
 
-// `signs` are the owners that show the feature in `build`, and `phrase` says so.
+// `signs` are the symbols that show the feature in the build that has it, and `phrase` says so.
 Cause feature_cause(std::string_view subject, bool is_new,
                     const std::optional<SettingChange>& change, const std::string& phrase,
                     std::vector<Evidence> signs) {
@@ -127,12 +128,11 @@ Cause feature_cause(std::string_view subject, bool is_new,
   if (!signs.empty()) facts.push_back(phrase);
   if (change) {
     facts.insert(facts.begin(), change_text(*change));
-    signs.insert(signs.begin(),
-                 {{"old build: " + change->old_value}, {"new build: " + change->new_value}});
+    const std::vector<Evidence> flags = change_evidence(*change);
+    signs.insert(signs.begin(), flags.begin(), flags.end());
   }
-  return {{.summary = fmt::format("{} on in the {} build only: {}{}{}.", subject, side_name(is_new),
-                                  facts[0], facts.size() > 1 ? "; " : "",
-                                  facts.size() > 1 ? facts[1] : ""),
+  return {{.summary = fmt::format("{} on in the {} build only: {}.", subject, side_name(is_new),
+                                  fmt::join(facts, "; ")),
            .evidence = std::move(signs)}};
 }
 

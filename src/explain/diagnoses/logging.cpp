@@ -7,12 +7,14 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <map>
+#include <tuple>
 
 #include "base/prose.h"
 #include "explain/diagnoses/causes.h"
-#include "explain/findings/changes.h"
 #include "explain/retention.h"
+#include "explain/wording.h"
 #include "names/demangle.h"
 
 namespace sizediff {

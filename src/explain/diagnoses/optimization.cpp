@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <set>
 
 #include "base/prose.h"
 #include "explain/diagnoses/recorded_flags.h"
@@ -156,9 +157,8 @@ std::int64_t change_in_code(const Inquiry& inquiry) {
 std::optional<Cause> find_optimization_change(const Inquiry& inquiry) {
   std::optional<Cause> cause;
   if (const std::optional<SettingChange> change = changed_setting(inquiry, level_of)) {
-    cause = {
-        {.summary = fmt::format("Optimisation differs: {}.", change_text(*change)),
-         .evidence = {{"old build: " + change->old_value}, {"new build: " + change->new_value}}}};
+    cause = {{.summary = fmt::format("Optimisation differs: {}.", change_text(*change)),
+              .evidence = change_evidence(*change)}};
   } else {
     cause = by_alignment(inquiry);
   }

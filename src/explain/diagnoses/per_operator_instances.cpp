@@ -5,11 +5,12 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 
 #include "base/parallel.h"
 #include "base/prose.h"
 #include "explain/diagnoses/causes.h"
-#include "explain/findings/changes.h"
+#include "explain/wording.h"
 
 namespace sizediff {
 namespace {

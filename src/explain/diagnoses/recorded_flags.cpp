@@ -89,4 +89,8 @@ std::string change_text(const SettingChange& change) {
                      change.sources.size() > 1 ? "are" : "is", change.old_value, change.new_value);
 }
 
+std::vector<Evidence> change_evidence(const SettingChange& change) {
+  return {{"old build: " + change.old_value}, {"new build: " + change.new_value}};
+}
+
 }  // namespace sizediff

@@ -29,4 +29,6 @@ std::optional<SettingChange> changed_setting(const Inquiry& inquiry,
 // "a.cpp and b.cpp are compiled with X in the old build and with Y in the new".
 std::string change_text(const SettingChange& change);
 
+std::vector<Evidence> change_evidence(const SettingChange& change);
+
 }  // namespace sizediff

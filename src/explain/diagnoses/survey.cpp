@@ -3,15 +3,15 @@
 #include <algorithm>
 #include <utility>
 
-#include "explain/findings/changes.h"
+#include "explain/ledger_lookup.h"
 #include "explain/retention.h"
+#include "explain/wording.h"
 #include "ledger/dimension.h"
 
 namespace sizediff {
 
 Survey::Survey(const Ledger& surveyed, const DiffSide* side)
     : ledger(surveyed), diff(side), graph(surveyed), owners(surveyed.owners.size()) {
-  std::vector<bool> used(ledger.labels.size());
   for (const Piece& piece : ledger.pieces) {
     const std::uint32_t size = ledger.size_in(piece, Measure::Load);
     OwnerSizes& owner = owners[piece.owner];
@@ -20,12 +20,8 @@ Survey::Survey(const Ledger& surveyed, const DiffSide* side)
     if (is_code) owner.code += size;
     owner.load += size;
     load += size;
-    used[piece.label] = true;
   }
-  for (Index i = 0; i < used.size(); ++i) {
-    const Text op = ledger.labels[i].op;
-    if (used[i] && is_name(op)) operators.insert(ledger.texts[op]);
-  }
+  for (const Text op : operators_of(ledger)) operators.insert(ledger.texts[op]);
 }
 
 std::int64_t Survey::saving_without(const std::vector<bool>& gone) const {

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <set>
 
 #include "base/prose.h"
 #include "explain/diagnoses/causes.h"

@@ -5,10 +5,11 @@
 #include <fmt/format.h>
 
 #include <map>
+#include <set>
 
 #include "base/prose.h"
 #include "explain/diagnoses/causes.h"
-#include "explain/findings/changes.h"
+#include "explain/wording.h"
 #include "names/demangle.h"
 
 namespace sizediff {

@@ -4,13 +4,16 @@
 #include <algorithm>
 #include <cstdint>
 #include <cstdlib>
+#include <optional>
 #include <span>
-#include <string>
+#include <string_view>
 #include <vector>
 
 #include "base/hash_index.h"
 #include "explain/explanation.h"
 #include "explain/findings/side.h"
+#include "explain/ledger_lookup.h"
+#include "explain/wording.h"
 
 namespace sizediff {
 
@@ -25,8 +28,7 @@ struct Change {
   const Owner& owner() const { return ledger().owners[piece().owner]; }
   const Label& label() const { return ledger().labels[piece().label]; }
   std::string_view op() const { return ledger().texts[label().op]; }
-  // The owner under which tables list it.
-  Index symbol() const { return owner().serves != kNoIndex ? owner().serves : piece().owner; }
+  Index symbol() const { return listed_under(ledger(), piece()); }
 };
 
 using Changes = std::span<const Change>;
@@ -68,18 +70,6 @@ std::vector<Share> shares_of(Changes changes, const KeyOf& key_of) {
 std::uint64_t symbol_key(const Change& change);
 std::optional<std::uint64_t> operator_key(const Change& change);
 
-inline constexpr std::size_t kMostExamples = 3;
-inline constexpr std::size_t kMostEvidence = 10;
-
-// As template_of, but a lambda counts with the function that it lies in.
-std::string outer_template_of(std::string_view name);
-
-// Sorts by size, and leaves no more than kMostEvidence.
-void keep_largest(std::vector<Evidence>& evidence);
-
-// A name short enough for a sentence.
-std::string brief(std::string_view label, std::size_t width = 48);
-
 Evidence symbol_evidence(const Share& share);
 Evidence operator_evidence(const Share& share);
 
@@ -91,11 +81,5 @@ std::vector<Evidence> evidence_for(std::span<const Share> shares, const Evidence
   }
   return evidence;
 }
-
-// "a (+300), b (+20), c (-4) and 9 more", of `count` in all; a single one stands without its size.
-std::string examples(std::span<const Evidence> evidence, std::size_t count);
-
-// "1 operator is", "2 operators are".
-std::string counted_with_verb(std::size_t count, std::string_view noun);
 
 }  // namespace sizediff

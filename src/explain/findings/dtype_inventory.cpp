@@ -1,8 +1,9 @@
 #include "explain/findings/dtype_inventory.h"
 
-#include <algorithm>
+#include <vector>
 
 #include "diff/diff.h"
+#include "explain/ledger_lookup.h"
 
 namespace sizediff {
 namespace {
@@ -31,8 +32,7 @@ Text instantiation_of(const Label& label) {
 }  // namespace
 
 DtypeInventory::DtypeInventory(const Ledger& ledger) {
-  std::vector<bool> used(ledger.labels.size());
-  for (const Piece& piece : ledger.pieces) used[piece.label] = true;
+  const std::vector<bool> used = labels_in_use(ledger);
   for (std::size_t i = 0; i < used.size(); ++i) {
     const Label& label = ledger.labels[i];
     if (used[i] && label.role != Role::Error && is_name(label.dtype)) {

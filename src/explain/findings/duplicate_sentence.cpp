@@ -7,6 +7,7 @@
 
 #include "base/prose.h"
 #include "explain/findings/sentences.h"
+#include "explain/wording.h"
 #include "names/demangle.h"
 
 namespace sizediff {

@@ -9,6 +9,7 @@
 #include "base/hash.h"
 #include "base/prose.h"
 #include "explain/findings/sentences.h"
+#include "explain/wording.h"
 
 namespace sizediff {
 namespace {

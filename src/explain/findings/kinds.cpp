@@ -12,6 +12,7 @@
 #include "explain/findings/libraries.h"
 #include "explain/findings/lone_dtypes.h"
 #include "explain/findings/side.h"
+#include "explain/ledger_lookup.h"
 
 namespace sizediff {
 namespace {
@@ -76,7 +77,7 @@ class UnmatchedKinds {
     if (lone_dtypes_[piece.label]) {
       return signed_kind(Kind::DtypeAdded, Kind::DtypeRemoved);
     }
-    if (is_name(label.op) || kept_[owner.serves != kNoIndex ? owner.serves : piece.owner]) {
+    if (is_name(label.op) || kept_[listed_under(ledger_, piece)]) {
       return Kind::Resized;
     }
     return signed_kind(Kind::SymbolsAdded, Kind::SymbolsRemoved);
@@ -89,12 +90,8 @@ class UnmatchedKinds {
   // An operator whose own kernel the other build has too has only changed its label, as one does
   // that is registered in just one of them.
   void find_lone_operators() {
-    std::vector<bool> used(side_.other.labels.size());
-    for (const Piece& piece : side_.other.pieces) used[piece.label] = true;
     std::set<std::string_view> others;
-    for (std::size_t i = 0; i < used.size(); ++i) {
-      if (used[i]) others.insert(side_.other.texts[side_.other.labels[i].op]);
-    }
+    for (const Text op : operators_of(side_.other)) others.insert(side_.other.texts[op]);
     lone_operators_.resize(ledger_.texts.size());
     for (const Label& label : ledger_.labels) {
       lone_operators_[static_cast<Index>(label.op)] =
@@ -191,12 +188,10 @@ std::vector<Kind> kinds_of(const Side& side, const std::vector<Kind>& own_kinds,
 Comparison compare(const Ledger& old_build, const Ledger& new_build) {
   Comparison comparison = {old_build, new_build, match_builds(old_build, new_build)};
   const StageTimer timer("findings");
-  const Diff& diff = comparison.diff;
-  const std::array sides = {old_side_of(old_build, new_build, diff),
-                            new_side_of(old_build, new_build, diff)};
+  const Sides sides = sides_of(comparison);
   std::array<std::vector<Kind>, 2> by_match;
   parallel_for(2, [&](std::size_t i, unsigned) {
-    by_match[i] = kinds_if_matched(sides[i].ledger, sides[i].diff, diff.match_count);
+    by_match[i] = kinds_if_matched(sides[i].ledger, sides[i].diff, comparison.diff.match_count);
   });
   parallel_for(2, [&](std::size_t i, unsigned) {
     (sides[i].is_new ? comparison.new_kinds : comparison.old_kinds) =

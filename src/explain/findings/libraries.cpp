@@ -1,10 +1,10 @@
 #include "explain/findings/libraries.h"
 
 #include <algorithm>
-#include <cctype>
 #include <set>
 #include <string>
 
+#include "base/letter_case.h"
 #include "diff/objects.h"
 #include "read/map/object_table.h"
 
@@ -58,17 +58,9 @@ std::vector<bool> unpartnered_objects(const Side& side, const std::vector<bool>&
     const Index partner = side.diff.object_partner[i];
     const bool alone = partner == kNoIndex || (here[i] && !there[partner]);
     flags[i] = alone && balance[i] > 0 && object.label != kLtoObject &&
-
                !(dissolved && (object.archive.empty() || !kept_archives.contains(object.archive)));
   }
   return flags;
-}
-
-bool holds_ignoring_case(std::string_view text, std::string_view part) {
-  return std::search(text.begin(), text.end(), part.begin(), part.end(),
-                     [](unsigned char a, unsigned char b) {
-                       return std::tolower(a) == std::tolower(b);
-                     }) != text.end();
 }
 
 // The archives that both builds link and that belong to an ML runtime: they hold its kernels or its
@@ -88,7 +80,7 @@ std::set<std::string_view> runtime_archives(const Side& side) {
   for (std::size_t i = 0; i < ledger.objects.size(); ++i) {
     const std::string& archive = ledger.objects[i].archive;
     const auto is_named_for = [&](const std::string& runtime) {
-      return holds_ignoring_case(file_name_of(archive), runtime);
+      return lower_case(file_name_of(archive)).find(lower_case(runtime)) != std::string::npos;
     };
     if (of_runtime[i] ||
         std::any_of(ledger.runtimes.begin(), ledger.runtimes.end(), is_named_for)) {

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <map>
 #include <set>
 #include <utility>
@@ -11,6 +12,7 @@
 #include "diff/objects.h"
 #include "explain/findings/sentences.h"
 #include "explain/reference_graph.h"
+#include "explain/wording.h"
 #include "ledger/dimension.h"
 #include "names/demangle.h"
 
@@ -24,6 +26,11 @@ struct Entrance {
   std::string chain;
   std::int64_t bytes = 0;
 };
+
+std::pair<Index, std::int64_t> largest_in(const std::map<Index, std::int64_t>& bytes) {
+  return *std::max_element(bytes.begin(), bytes.end(),
+                           [](const auto& a, const auto& b) { return a.second < b.second; });
+}
 
 std::string name_of(const Ledger& ledger, Index owner) {
   return brief(symbol_label(ledger, ledger.owners[owner]));
@@ -84,8 +91,7 @@ std::optional<Entrance> entrance_by_references(const Ledger& ledger,
   }
   if (bytes.empty()) return std::nullopt;
 
-  const auto [entrance, most] = *std::max_element(
-      bytes.begin(), bytes.end(), [](const auto& a, const auto& b) { return a.second < b.second; });
+  const auto [entrance, most] = largest_in(bytes);
   const Index caller = chains.previous(entrance);
   std::vector<Index> chain = from_roots.chain_to(caller);
   const std::vector<Index> rest = chains.chain_to(deepest[entrance]);
@@ -115,8 +121,7 @@ std::optional<Entrance> entrance_by_map(const Ledger& ledger,
     if (!ledger.objects[first].pulled_for.empty()) bytes[first] += object_bytes[i];
   }
   if (bytes.empty()) return std::nullopt;
-  const auto [first, most] = *std::max_element(
-      bytes.begin(), bytes.end(), [](const auto& a, const auto& b) { return a.second < b.second; });
+  const auto [first, most] = largest_in(bytes);
   const Object& object = ledger.objects[first];
   const std::string symbol = brief(demangled(object.pulled_for));
   const std::string_view puller = file_name_of(object.pulled_by);

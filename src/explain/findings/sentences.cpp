@@ -10,6 +10,7 @@
 #include "base/hash.h"
 #include "base/prose.h"
 #include "explain/findings/dtype_inventory.h"
+#include "explain/wording.h"
 
 namespace sizediff {
 namespace {
@@ -199,7 +200,7 @@ void describe_resized(Finding& finding, Changes changes, const Sides& /*sides*/)
       fmt::format("{} {}{}", count == 1 ? finding.evidence[0].text : subjects(leading),
                   grew ? "grew" : "shrank", main_part(changes, finding.delta));
   if (count > 1) finding.summary += ": " + examples(finding.evidence, count);
-  if (count > 0) finding.summary += nesting_change(*leading[0].example, grew);
+  finding.summary += nesting_change(*leading[0].example, grew);
   if (opposed.empty()) return;
 
   const std::vector<Evidence> against = evidence_for(opposed, evidence_of);

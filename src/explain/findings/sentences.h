@@ -2,14 +2,9 @@
 // not zero, and fills in its summary and evidence.
 #pragma once
 
-#include <array>
-
 #include "explain/findings/changes.h"
 
 namespace sizediff {
-
-// The old build's side, then the new one's.
-using Sides = std::array<Side, 2>;
 
 void describe_operators(Finding& finding, Changes changes, const Sides& sides);
 void describe_libraries(Finding& finding, Changes changes, const Sides& sides);

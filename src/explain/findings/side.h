@@ -2,7 +2,9 @@
 // but for its sign.
 #pragma once
 
-#include "diff/diff.h"
+#include <array>
+
+#include "explain/findings.h"
 
 namespace sizediff {
 
@@ -14,12 +16,13 @@ struct Side {
   bool is_new = false;
 };
 
-inline Side old_side_of(const Ledger& old_build, const Ledger& new_build, const Diff& diff) {
-  return {old_build, diff.old_side, new_build, diff.new_side, false};
-}
+// The old build's side, then the new one's.
+using Sides = std::array<Side, 2>;
 
-inline Side new_side_of(const Ledger& old_build, const Ledger& new_build, const Diff& diff) {
-  return {new_build, diff.new_side, old_build, diff.old_side, true};
+inline Sides sides_of(const Comparison& comparison) {
+  const Diff& diff = comparison.diff;
+  return {Side{comparison.old_build, diff.old_side, comparison.new_build, diff.new_side, false},
+          Side{comparison.new_build, diff.new_side, comparison.old_build, diff.old_side, true}};
 }
 
 }  // namespace sizediff

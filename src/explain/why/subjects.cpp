@@ -76,9 +76,8 @@ class Finder {
     for (std::size_t i = 0; i < symbols_.size(); ++i) {
       const Index owner = symbols_[i].owner;
       if (passes[i] == 0 || !seen.insert(owner).second) continue;
-      const Index object = ledger_.owners[owner].object;
-      found_.push_back({SubjectKind::Symbol, demangled(symbols_[i].spelt), owner,
-                        object == kNoIndex ? "" : ledger_.objects[object].label});
+      found_.push_back(
+          {SubjectKind::Symbol, demangled(symbols_[i].spelt), owner, object_label(ledger_, owner)});
     }
   }
 
@@ -162,7 +161,7 @@ void add_sizes(const Ledger& ledger, Measure measure, std::vector<Subject>& subj
   for (const Piece& piece : ledger.pieces) {
     const Owner& owner = ledger.owners[piece.owner];
     const std::int64_t size = ledger.size_in(piece, measure);
-    of_owner[owner.serves != kNoIndex ? owner.serves : piece.owner] += size;
+    of_owner[listed_under(ledger, piece)] += size;
     if (owner.object != kNoIndex) of_object[owner.object] += size;
     of_label[piece.label] += size;
   }
@@ -212,20 +211,6 @@ std::optional<std::size_t> remoteness(std::string_view wanted, std::string_view 
 }
 
 }  // namespace
-
-std::vector<Text> operators_of(const Ledger& ledger) {
-  std::vector<bool> used(ledger.labels.size());
-  for (const Piece& piece : ledger.pieces) used[piece.label] = true;
-  std::map<std::string_view, Text> by_name;
-  for (Index i = 0; i < used.size(); ++i) {
-    const Text op = ledger.labels[i].op;
-    if (used[i] && is_name(op)) by_name.emplace(ledger.texts[op], op);
-  }
-  std::vector<Text> operators;
-  operators.reserve(by_name.size());
-  for (const auto& [name, op] : by_name) operators.push_back(op);
-  return operators;
-}
 
 std::vector<Subject> find_subjects(const Ledger& ledger, std::string_view name,
                                    const OperatorVocabulary& vocabulary, Measure measure) {

@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "ledger/ledger.h"
+#include "explain/ledger_lookup.h"
 #include "rules/operator_vocabulary.h"
 
 namespace sizediff {
@@ -36,8 +36,5 @@ std::vector<std::string> names_near(const Ledger& ledger, std::string_view name)
 
 // A flag for each piece.
 std::vector<bool> pieces_of(const Ledger& ledger, const Subject& subject);
-
-// The operators that have bytes, each once.
-std::vector<Text> operators_of(const Ledger& ledger);
 
 }  // namespace sizediff

@@ -1,5 +1,7 @@
 #include "report/html/page_build.h"
 
+#include "explain/ledger_lookup.h"
+
 namespace sizediff {
 
 std::vector<OwnerPair> pair_owners(PageBuilds builds,

@@ -44,12 +44,6 @@ struct OwnerPair {
   Index owner_in(const PageBuild& build) const { return build.is_old ? old_owner : new_owner; }
 };
 
-// The owner whose `symbol` label a piece has.
-inline Index listed_under(const Ledger& ledger, const Piece& piece) {
-  const Index served = ledger.owners[piece.owner].serves;
-  return served != kNoIndex ? served : piece.owner;
-}
-
 // Every owner in one pair, with the size of the pieces listed under it that the filter takes and
 // `counts` accepts.
 std::vector<OwnerPair> pair_owners(PageBuilds builds,

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <tuple>
 
+#include "explain/ledger_lookup.h"
 #include "ledger/dimension.h"
 #include "names/demangle.h"
 

@@ -1,0 +1,26 @@
+// Plain questions about a ledger.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "ledger/ledger.h"
+
+namespace sizediff {
+
+// The owner whose `symbol` label a piece has: its own, or the one that a string serves.
+inline Index listed_under(const Ledger& ledger, const Piece& piece) {
+  const Index served = ledger.owners[piece.owner].serves;
+  return served != kNoIndex ? served : piece.owner;
+}
+
+// The `object` label of an owner; empty where it is not known.
+std::string object_label(const Ledger& ledger, Index owner);
+
+// For each label, whether a piece has it.
+std::vector<bool> labels_in_use(const Ledger& ledger);
+
+// The operators that have bytes, each once, in the order of their names.
+std::vector<Text> operators_of(const Ledger& ledger);
+
+}  // namespace sizediff

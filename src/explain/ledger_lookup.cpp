@@ -7,7 +7,7 @@
 
 namespace sizediff {
 
-std::string object_label(const Ledger& ledger, Index owner) {
+std::string object_label_of(const Ledger& ledger, Index owner) {
   const Index object = ledger.owners[owner].object;
   return object == kNoIndex ? "" : ledger.objects[object].label;
 }

@@ -15,7 +15,7 @@ inline Index listed_under(const Ledger& ledger, const Piece& piece) {
 }
 
 // The `object` label of an owner; empty where it is not known.
-std::string object_label(const Ledger& ledger, Index owner);
+std::string object_label_of(const Ledger& ledger, Index owner);
 
 // For each label, whether a piece has it.
 std::vector<bool> labels_in_use(const Ledger& ledger);

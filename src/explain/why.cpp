@@ -173,7 +173,7 @@ class Explainer {
       const Index owner = owners[i];
       const Label& label = label_towards(owner, i + 1 < owners.size() ? owners[i + 1] : kNoIndex);
       const bool registers = label.role == Role::Registration && is_name(label.op);
-      chain.links.push_back({symbol(owner), object_label(ledger_, owner),
+      chain.links.push_back({symbol(owner), object_label_of(ledger_, owner),
                              registers ? std::string(ledger_.texts[label.op]) : ""});
       if (registers && root != Root::Entry && chain.links.size() > 1) {
         chain.root = "registration table";
@@ -285,7 +285,7 @@ class Explainer {
                      [](const auto& a, const auto& b) { return a.second > b.second; });
     parts.resize(std::min(most, parts.size()));
     for (const auto& [owner, bytes] : parts) {
-      why.retains.push_back({symbol(owner), object_label(ledger_, owner), bytes});
+      why.retains.push_back({symbol(owner), object_label_of(ledger_, owner), bytes});
     }
   }
 

@@ -23,6 +23,15 @@ void write_region(JsonWriter& json, const Region& region) {
   json.object(members, kOneLine);
 }
 
+void write_paging(JsonWriter& json, const std::optional<Paging>& paging) {
+  if (!paging) return json.null();
+  const auto members = [&] {
+    json.key("page_size").number(paging->page_size);
+    json.key("gaps").number(paging->gaps);
+  };
+  json.object(members, kOneLine);
+}
+
 void write_evidence(JsonWriter& json, const std::vector<Evidence>& evidence) {
   json.key("evidence").array(evidence, [&](const Evidence& item) {
     const auto members = [&] {
@@ -114,6 +123,7 @@ void write_build(JsonWriter& json, const BuildSummary& build) {
     json.key("runtimes").texts(build.runtimes);
     json.key("regions").array(build.regions,
                               [&](const Region& region) { write_region(json, region); });
+    write_paging(json.key("paging"), build.paging);
   });
 }
 

@@ -99,6 +99,12 @@ Region read_region(const Field& field) {
           field["length"].unsigned_number(), field["used"].unsigned_number()};
 }
 
+Paging read_paging(const Field& field) {
+  const Paging paging = {field["page_size"].size(), field["gaps"].size()};
+  if (paging.page_size == 0) field["page_size"].refuse("is zero");
+  return paging;
+}
+
 BuildSummary read_build(const Field& field) {
   BuildSummary build;
   build.path = field["path"].text();
@@ -110,6 +116,7 @@ BuildSummary read_build(const Field& field) {
   build.linker = text_or_empty(field["linker"]);
   build.runtimes = field["runtimes"].list(&Field::text);
   build.regions = field["regions"].list(read_region);
+  if (!field["paging"].is_null()) build.paging = read_paging(field["paging"]);
   return build;
 }
 

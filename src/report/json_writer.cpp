@@ -68,11 +68,6 @@ void JsonWriter::unsigned_number(std::uint64_t value) {
   out_ += std::to_string(value);
 }
 
-void JsonWriter::boolean(bool value) {
-  begin_value();
-  out_ += value ? "true" : "false";
-}
-
 void JsonWriter::null() { number(std::nullopt); }
 
 std::string JsonWriter::finish() {

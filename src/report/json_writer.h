@@ -37,7 +37,6 @@ class JsonWriter {
   void texts(const std::vector<std::string>& values, Layout layout = Layout::OneLine);
   void number(std::optional<std::int64_t> value);
   void unsigned_number(std::uint64_t value);
-  void boolean(bool value);
   void null();
 
   // The document, with a final line break.

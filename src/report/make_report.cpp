@@ -94,7 +94,7 @@ BuildSummary summarize(const Ledger& ledger) {
   const Provenance& provenance = ledger.provenance;
   BuildSummary build = {provenance.path,      provenance.map_path, {},
                         provenance.processor, provenance.linker,   ledger.runtimes,
-                        provenance.regions};
+                        provenance.regions,   paging_of(ledger)};
   for (const Measure measure : kMeasures) {
     build.totals[static_cast<std::size_t>(measure)] = total(ledger, measure);
   }

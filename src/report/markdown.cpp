@@ -8,6 +8,7 @@
 #include "base/prose.h"
 #include "explain/diagnoses.h"
 #include "report/markdown_text.h"
+#include "report/regions.h"
 
 namespace sizediff {
 namespace {
@@ -40,16 +41,12 @@ std::string percent(double part, double whole) {
   return fmt::format("{:.1f}%", 100 * part / whole);
 }
 
-std::optional<std::int64_t> total_of(const BuildSummary& build, Measure measure) {
-  return build.totals[static_cast<std::size_t>(measure)];
-}
-
 std::string alarms(const Report& report) {
   std::string text;
   for (const Region& region : report.new_build.regions) {
-    if (region.used <= region.length) continue;
+    if (excess_of(region) == 0) continue;
     text += fmt::format("> ❌ **Overflow:** {} is over by {}.\n\n", markdown_text(region.name),
-                        counted(static_cast<std::int64_t>(region.used - region.length), "byte"));
+                        counted(excess_of(region), "byte"));
   }
   for (const BudgetResult& budget : report.budgets) {
     if (budget.status == BudgetResult::Status::Met) continue;
@@ -81,35 +78,22 @@ std::string heading(const Report& report) {
   return fmt::format("### {}\n\n{}\n\n", markdown_verdict(report), builds);
 }
 
-std::uint64_t used_before(const Report& report, const Region& region) {
-  if (!report.old_build) return 0;
-  for (const Region& old : report.old_build->regions) {
-    if (old.name == region.name) return old.used;
-  }
-  return 0;
-}
-
 std::string regions(const Report& report) {
-  std::vector<Region> in_use = report.new_build.regions;
-  std::erase_if(in_use, [&](const Region& region) {
-    return region.used == 0 && used_before(report, region) == 0;
-  });
+  std::vector<RegionChange> in_use = region_changes(report);
+  std::erase_if(in_use, [](const RegionChange& change) { return change.is_idle(); });
   if (in_use.empty()) return "";
   Cells head = {"region", "used", "size", "free", "full"};
-  if (report.old_build) head.emplace_back("delta");
-  const auto line = [&](const Region& region) {
-    const auto length = static_cast<std::int64_t>(region.length);
+  if (in_use[0].before) head.emplace_back("delta");
+  const auto line = [](const RegionChange& change) {
+    const Region& region = change.now;
     Cells cells = {markdown_code(region.name), with_commas(static_cast<std::int64_t>(region.used)),
                    "", "", ""};
-    // A length that fills the address space is no limit.
-    if (length > 0) {
-      cells[2] = with_commas(length);
+    if (region.length > 0 && is_limited(region)) {
+      cells[2] = with_commas(static_cast<std::int64_t>(region.length));
       cells[3] = with_commas(static_cast<std::int64_t>(region.length - region.used));
-      cells[4] = percent(region.used, region.length);
+      cells[4] = fullness_of(region);
     }
-    if (report.old_build)
-      cells.push_back(
-          with_sign(static_cast<std::int64_t>(region.used - used_before(report, region))));
+    if (const auto delta = change.delta()) cells.push_back(with_sign(*delta));
     return markdown_row(cells);
   };
   return table_head(head, head.size() - 1) + first_lines(in_use, kMostItems, line) + '\n';
@@ -163,8 +147,8 @@ std::string sized_row(const Report& report, Cells cells, std::int64_t old_size,
 std::string totals(const Report& report) {
   std::string table = sized_head(report, {"measure"});
   for (const Measure measure : kMeasures) {
-    const auto new_size = total_of(report.new_build, measure);
-    const auto old_size = report.old_build ? total_of(*report.old_build, measure) : new_size;
+    const auto new_size = report.new_build.total(measure);
+    const auto old_size = report.old_build ? report.old_build->total(measure) : new_size;
     if (!old_size || !new_size) continue;
     table += sized_row(report, {std::string(name_of(measure))}, *old_size, *new_size);
   }
@@ -233,7 +217,7 @@ std::string budgets_met(const Report& report) {
 
 std::string markdown_verdict(const Report& report) {
   const std::string_view measure = name_of(report.measure);
-  const std::int64_t new_size = total_of(report.new_build, report.measure).value_or(0);
+  const std::int64_t new_size = report.new_build.total(report.measure).value_or(0);
   if (!report.old_build) return fmt::format("`{}` is {}", measure, counted(new_size, "byte"));
 
   const std::string change = report.delta == 0
@@ -243,7 +227,7 @@ std::string markdown_verdict(const Report& report) {
   if (!report.filters.empty()) return fmt::format("The filtered part of `{}` {}", measure, change);
   if (report.delta == 0)
     return fmt::format("`{}` {} at {}", measure, change, counted(new_size, "byte"));
-  const std::int64_t old_size = total_of(*report.old_build, report.measure).value_or(0);
+  const std::int64_t old_size = report.old_build->total(report.measure).value_or(0);
   const std::string share =
       old_size == 0 ? "" : fmt::format(" ({})", percent(std::abs(report.delta), old_size));
   return fmt::format("`{}` {}{}, from {} to {}", measure, change, share, with_commas(old_size),

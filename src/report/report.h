@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "explain/explanation.h"
+#include "explain/paging.h"
 #include "ledger/dimension.h"
 
 namespace sizediff {
@@ -22,6 +23,11 @@ struct BuildSummary {
   std::string linker;
   std::vector<std::string> runtimes;
   std::vector<Region> regions;
+  std::optional<Paging> paging;
+
+  std::optional<std::int64_t> total(Measure measure) const {
+    return totals[static_cast<std::size_t>(measure)];
+  }
 };
 
 struct Row {

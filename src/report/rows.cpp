@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <cstdlib>
-#include <numeric>
+#include <tuple>
 
 #include "base/hash.h"
 #include "base/hash_index.h"

@@ -29,7 +29,7 @@ std::string cut_to(const std::string& text, std::size_t width) {
   return std::string(first_characters(text, width - std::min<std::size_t>(width, 3))) + "...";
 }
 
-std::vector<std::size_t> column_widths(const std::vector<std::vector<Cell>>& lines) {
+std::vector<std::size_t> column_widths(const Table& lines) {
   std::vector<std::size_t> widths(1);
   for (const std::vector<Cell>& line : lines) {
     widths.resize(std::max(widths.size(), line.size()));
@@ -96,14 +96,21 @@ std::string paragraph(std::string_view text, const Terminal& terminal, Ink ink, 
   return lines;
 }
 
-std::size_t room_for_labels(const std::vector<std::vector<Cell>>& lines, const Terminal& terminal) {
+void add_section(std::string& text, std::string_view section) {
+  if (!text.empty() && !section.empty()) text += '\n';
+  text += section;
+}
+
+Cell delta_cell(std::int64_t delta) { return {with_sign(delta), ink_of_delta(delta)}; }
+
+std::size_t room_for_labels(const Table& lines, const Terminal& terminal) {
   const std::vector<std::size_t> widths = column_widths(lines);
   std::size_t figures = 0;
   for (std::size_t i = 1; i < widths.size(); ++i) figures += kGap + widths[i];
   return std::max(terminal.width, figures + kNarrowestLabel) - figures;
 }
 
-std::string aligned(const std::vector<std::vector<Cell>>& lines, const Terminal& terminal) {
+std::string aligned(const Table& lines, const Terminal& terminal) {
   std::vector<std::size_t> widths = column_widths(lines);
   widths[0] = std::min(widths[0], room_for_labels(lines, terminal));
   std::string text;
@@ -120,6 +127,16 @@ std::string aligned(const std::vector<std::vector<Cell>>& lines, const Terminal&
     text += '\n';
   }
   return text;
+}
+
+std::string aligned_with_note(const Table& lines, std::string_view note, const Terminal& terminal) {
+  std::string text = aligned(lines, terminal);
+  if (note.empty()) return text;
+  const std::vector<std::size_t> widths = column_widths(lines);
+  std::size_t start = 0;
+  for (std::size_t i = 0; i < lines.back().size(); ++i) start += widths[i] + kGap;
+  if (start + width_of(note) <= terminal.width) text.pop_back();
+  return text + paragraph(note, terminal, Ink::Faint, kGap);
 }
 
 }  // namespace sizediff

@@ -36,16 +36,27 @@ std::string opening_of(std::string_view sentence, std::size_t width);
 std::string paragraph(std::string_view text, const Terminal& terminal, Ink ink = Ink::Plain,
                       std::size_t indent = 0, std::string_view lead = {});
 
+// Sets a blank line between sections. An empty one adds nothing.
+void add_section(std::string& text, std::string_view section);
+
 struct Cell {
   std::string text;
   Ink ink = Ink::Plain;
 };
 
+using Table = std::vector<std::vector<Cell>>;
+
+// With its sign, in the ink of its direction.
+Cell delta_cell(std::int64_t delta);
+
 // Whole lines. The first column is set to the left and gives way where the terminal is too narrow;
 // the others are set to the right.
-std::string aligned(const std::vector<std::vector<Cell>>& lines, const Terminal& terminal);
+std::string aligned(const Table& lines, const Terminal& terminal);
+
+// As aligned(), with a remark beside the last line or, where there is no room, below it.
+std::string aligned_with_note(const Table& lines, std::string_view note, const Terminal& terminal);
 
 // What aligned() leaves for the first column.
-std::size_t room_for_labels(const std::vector<std::vector<Cell>>& lines, const Terminal& terminal);
+std::size_t room_for_labels(const Table& lines, const Terminal& terminal);
 
 }  // namespace sizediff

@@ -8,7 +8,9 @@
 #include "base/prose.h"
 #include "diff/objects.h"
 #include "explain/diagnoses.h"
+#include "report/regions.h"
 #include "report/text_table.h"
+#include "report/text_totals.h"
 
 namespace sizediff {
 namespace {
@@ -20,16 +22,6 @@ constexpr std::size_t kAnyLength = ~std::size_t{0};
 constexpr std::int64_t kMinorFinding = 10;
 constexpr std::size_t kWidestProse = 110;
 constexpr std::size_t kFindingsPerBudget = 3;
-
-using Table = std::vector<std::vector<Cell>>;
-
-Cell delta_cell(std::int64_t delta) { return {with_sign(delta), ink_of_delta(delta)}; }
-
-std::vector<Cell> heading_cells(std::initializer_list<std::string_view> names) {
-  std::vector<Cell> cells;
-  for (const std::string_view name : names) cells.push_back({std::string(name), Ink::Strong});
-  return cells;
-}
 
 std::size_t lines_in(std::string_view text) { return std::count(text.begin(), text.end(), '\n'); }
 
@@ -66,8 +58,8 @@ std::string finding_lines(std::span<const Finding> findings, const Terminal& ter
 std::string overflows(const Report& report, const Terminal& terminal) {
   std::string text;
   for (const Region& region : report.new_build.regions) {
-    if (region.used <= region.length) continue;
-    const auto excess = static_cast<std::int64_t>(region.used - region.length);
+    const std::int64_t excess = excess_of(region);
+    if (excess == 0) continue;
     text += paragraph(fmt::format("{} is over by {}", region.name, counted(excess, "byte")),
                       terminal, Ink::Alarm);
   }
@@ -126,87 +118,6 @@ std::string description(const Report& report, const Terminal& terminal) {
   return paragraph(fmt::format("{}", fmt::join(facts, ", ")), terminal, Ink::Faint);
 }
 
-std::string with_commas_unsigned(std::uint64_t number) {
-  constexpr std::uint64_t kUnlimited = std::uint64_t{1} << 62;
-  return number >= kUnlimited ? "any" : with_commas(static_cast<std::int64_t>(number));
-}
-
-// Either side may be absent.
-std::vector<Cell> region_line(const Region* before, const Region* after, bool comparing) {
-  const Region& region = after != nullptr ? *after : *before;
-  const std::uint64_t old_used = before != nullptr ? before->used : 0;
-  const std::uint64_t used = after != nullptr ? after->used : 0;
-  const Ink ink = used > region.length ? Ink::Alarm : Ink::Plain;
-  std::vector<Cell> cells = {{region.name, ink}};
-  if (comparing) cells.push_back({before != nullptr ? with_commas_unsigned(old_used) : "-"});
-  cells.push_back({after != nullptr ? with_commas_unsigned(used) : "-"});
-  if (comparing) cells.push_back(delta_cell(static_cast<std::int64_t>(used - old_used)));
-  if (after == nullptr) return cells;
-  const auto fullness = [](const Region& of) {
-    if (of.length == 0) return std::string("-");
-    return fmt::format("{:.1f}%",
-                       100 * static_cast<double>(of.used) / static_cast<double>(of.length));
-  };
-  cells.push_back({with_commas_unsigned(region.length)});
-  cells.push_back({used > region.length ? "-" + with_commas_unsigned(used - region.length)
-                                        : with_commas_unsigned(region.length - used),
-                   ink});
-  const std::string was = before != nullptr ? fullness(*before) : fullness(region);
-  cells.push_back({was == fullness(region) ? was : was + " -> " + fullness(region), ink});
-  return cells;
-}
-
-const Region* find_region(const std::vector<Region>& regions, const std::string& name) {
-  const auto found = std::find_if(regions.begin(), regions.end(),
-                                  [&](const Region& region) { return region.name == name; });
-  return found == regions.end() ? nullptr : &*found;
-}
-
-std::string regions(const Report& report, const Terminal& terminal) {
-  const bool comparing = report.old_build.has_value();
-  const std::vector<Region> before = comparing ? report.old_build->regions : std::vector<Region>();
-  const std::vector<Region>& after = report.new_build.regions;
-  Table table = {comparing
-                     ? heading_cells({"region", "old", "new", "delta", "size", "free", "full"})
-                     : heading_cells({"region", "used", "size", "free", "full"})};
-  // Linker scripts for large chips declare dozens of regions that hold nothing.
-  constexpr std::size_t kFewRegions = 6;
-  for (const Region& region : after) {
-    const Region* old = find_region(before, region.name);
-    const bool idle = region.used == 0 && (old == nullptr || old->used == 0);
-    if (!idle || after.size() <= kFewRegions) table.push_back(region_line(old, &region, comparing));
-  }
-  for (const Region& region : before) {
-    if (region.used != 0 && find_region(after, region.name) == nullptr) {
-      table.push_back(region_line(&region, nullptr, comparing));
-    }
-  }
-  return table.size() == 1 ? "" : aligned(table, terminal);
-}
-
-std::string totals(const Report& report, const Terminal& terminal) {
-  Table table = {report.old_build ? heading_cells({"", "old", "new", "delta"})
-                                  : heading_cells({"", "bytes"})};
-  for (const Measure measure : kMeasures) {
-    const auto after = report.new_build.totals[static_cast<std::size_t>(measure)];
-    const auto before =
-        report.old_build ? report.old_build->totals[static_cast<std::size_t>(measure)] : after;
-    if (!before || !after) continue;
-    const Ink ink = measure == report.measure ? Ink::Strong : Ink::Plain;
-    std::vector<Cell>& cells = table.emplace_back(1, Cell{std::string(name_of(measure)), ink});
-    if (report.old_build) cells.push_back({with_commas(*before), ink});
-    cells.push_back({with_commas(*after), ink});
-    if (!report.old_build) continue;
-    const std::int64_t delta = *after - *before;
-    cells.push_back(delta_cell(delta));
-    // It would round to 0.0%.
-    if (std::abs(delta) * 2000 <= *before || *before == 0) continue;
-    const double share = 100 * static_cast<double>(delta) / static_cast<double>(*before);
-    cells.push_back({fmt::format("{:+.1f}%", share), ink_of_delta(delta)});
-  }
-  return aligned(table, terminal);
-}
-
 std::string scope(const Report& report, const Terminal& terminal) {
   if (report.filters.empty()) return "";
   const std::string change = report.old_build ? ": " + with_sign(report.delta) + " bytes" : "";
@@ -220,9 +131,8 @@ std::string no_findings(const Report& report, const Terminal& terminal) {
                                        [](const Row& row) { return row.old_size != row.new_size; });
   std::string text = fmt::format("No change in {}{}.", measure,
                                  rows_differ ? " overall: what differs below cancels out" : "");
-  const auto ram = static_cast<std::size_t>(Measure::Ram);
   if (report.measure == Measure::Load && report.old_build &&
-      report.old_build->totals[ram] != report.new_build.totals[ram]) {
+      report.old_build->total(Measure::Ram) != report.new_build.total(Measure::Ram)) {
     text += " For the change in ram, add --measure ram.";
   }
   return paragraph(text, terminal, Ink::Strong);
@@ -277,13 +187,11 @@ std::string render_text(const Report& report, const Terminal& terminal,
                         std::optional<std::size_t> top) {
   const Terminal prose = {std::min(terminal.width, kWidestProse), terminal.colour};
   std::string text;
-  const auto add = [&](const std::string& section) {
-    if (!section.empty()) text += text.empty() ? section : '\n' + section;
-  };
+  const auto add = [&](const std::string& section) { add_section(text, section); };
   add(overflows(report, prose) + breaches(report, prose));
   add(description(report, prose));
-  add(regions(report, terminal));
-  add(totals(report, terminal) + budgets_met(report, prose));
+  add(regions_table(report, terminal));
+  add(totals_table(report, terminal) + budgets_met(report, prose));
   add(scope(report, prose));
   const auto lines_left = [&](std::size_t reserved) {
     return std::max(kScreenLines, lines_in(text) + reserved) - (lines_in(text) + reserved);

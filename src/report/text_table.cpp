@@ -6,6 +6,7 @@
 #include <cmath>
 #include <cstdlib>
 #include <queue>
+#include <tuple>
 
 #include "base/hash.h"
 #include "base/hash_index.h"
@@ -161,10 +162,10 @@ void collect_lines(const Group& group, std::size_t level, std::vector<Line>& lin
   lines.push_back({level, fmt::format("({} {})", with_commas(count), state), rest, Ink::Faint});
 }
 
-std::vector<std::vector<Cell>> figures_of(const Report& report, const std::vector<Line>& lines) {
+Table figures_of(const Report& report, const std::vector<Line>& lines) {
   const bool any_moved = std::any_of(lines.begin(), lines.end(),
                                      [](const Line& line) { return line.sums.moved != 0; });
-  std::vector<std::vector<Cell>> table(1, {{""}, {"bytes"}, {"share"}});
+  Table table(1, {{""}, {"bytes"}, {"share"}});
   if (report.old_build) table[0] = {{""}, {"old"}, {"new"}, {"delta"}};
   if (any_moved) table[0].push_back({"moved"});
   const auto whole = static_cast<double>(lines.back().sums.new_size);
@@ -174,7 +175,7 @@ std::vector<std::vector<Cell>> figures_of(const Report& report, const std::vecto
     if (report.old_build) cells.push_back({with_commas(sums.old_size), line.ink});
     cells.push_back({with_commas(sums.new_size), line.ink});
     if (report.old_build) {
-      cells.push_back({with_sign(sums.delta()), ink_of_delta(sums.delta())});
+      cells.push_back(delta_cell(sums.delta()));
     } else {
       const double share = 100 * static_cast<double>(sums.new_size) / whole;
       cells.push_back({fmt::format("{:.1f}%", share), Ink::Faint});
@@ -210,7 +211,7 @@ std::string text_table(const Report& report, const Terminal& terminal,
   collect_lines(*outermost, 0, lines);
   lines.push_back({0, "total", root.sums, Ink::Strong});
 
-  std::vector<std::vector<Cell>> table = figures_of(report, lines);
+  Table table = figures_of(report, lines);
   for (std::size_t i = outermost->depth; i < report.by.size(); ++i) {
     table[0][0].text +=
         fmt::format("{}{}", i > outermost->depth ? " > " : "", name_of(report.by[i]));

@@ -72,6 +72,10 @@ std::string short_object(const std::string& label) {
                 kWidestName);
 }
 
+std::string place_of(const Subject& subject) {
+  return subject.object.empty() ? "" : " in " + short_object(subject.object);
+}
+
 class WhyText {
  public:
   WhyText(const WhyReport& report, const Terminal& terminal, std::optional<std::size_t> top)
@@ -85,10 +89,9 @@ class WhyText {
     const std::size_t count = shown(report_.matches.size(), kMatchesShown);
     for (std::size_t i = 0; i < count; ++i) {
       const Subject& subject = report_.matches[i];
-      const std::string where = subject.object.empty() ? "" : " in " + short_object(subject.object);
       text += named_line(
           fmt::format("{:>4}. {:>9}  {} ", i + 1, with_commas(subject.bytes), kind_of(subject)),
-          subject.name, where);
+          subject.name, place_of(subject));
     }
     return text + more(report_.matches.size() - count);
   }
@@ -97,7 +100,7 @@ class WhyText {
     std::string text;
     for (const std::string& section :
          {heading(subject, why), chains(why), pulls(why), users(subject, why), retains(why)}) {
-      if (!section.empty()) text += text.empty() ? section : '\n' + section;
+      add_section(text, section);
     }
     return text;
   }
@@ -121,8 +124,8 @@ class WhyText {
   }
 
   std::string heading(const Subject& subject, const Why& why) const {
-    const std::string where = subject.object.empty() ? "" : " in " + short_object(subject.object);
-    std::string text = named_line(fmt::format("{} ", kind_of(subject)), subject.name, where);
+    std::string text =
+        named_line(fmt::format("{} ", kind_of(subject)), subject.name, place_of(subject));
     const std::string own =
         fmt::format("{} of {}", counted(subject.bytes, "byte"), name_of(report_.measure));
     text += paragraph(why.retained ? fmt::format("It has {}. Without it the build would save {}.",

@@ -18,11 +18,11 @@ function makeFixtures(...args) {
 
 /**
  * One build of the fixture.
- * @param {string} setting As fixtures/Makefile takes it.
+ * @param {string[]} settings As fixtures/Makefile takes them.
  */
-export function fixture(setting) {
+export function fixture(...settings) {
   const out = mkdtempSync(join(kFolder, "fixture"));
-  makeFixtures("program", `OUT=${out}`, setting);
+  makeFixtures("program", `OUT=${out}`, ...settings);
   return join(out, "program.elf");
 }
 

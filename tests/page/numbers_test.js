@@ -55,26 +55,43 @@ test("each cause is shown with its advice", () =>
     assert.deepEqual(await page.locator(".advice").allTextContents(), advice);
   }));
 
-test("the matrix has a cell for each row of the JSON, and marks those that come or go", () =>
+test("the matrix has a cell for each row of the JSON", () =>
   visit(report, async (page) => {
     const cells = await page
       .locator(".matrix .cell")
-      .evaluateAll((all) =>
-        all.map((cell) => ({ text: cell.ariaLabel ?? "", kinds: [...cell.classList] })),
-      );
+      .evaluateAll((all) => all.map((cell) => cell.ariaLabel ?? ""));
     const rows = jsonOf(...pair).rows.filter((/** @type {any} */ row) => row.dtype !== "[padding]");
     assert.equal(cells.length, rows.length);
     for (const row of rows) {
       const name = `${row.operator}, ${row.dtype}: `;
-      const cell = cells.find(({ text }) => text.startsWith(name));
+      const cell = cells.find((text) => text.startsWith(name));
       assert.ok(cell, name);
       const figures = [row.old, row.new, row.delta, ...(row.moved ? [row.moved] : [])];
-      assert.deepEqual(numbersIn(cell.text.slice(name.length)), figures);
-      const marked = !name.includes("[") && row.moved !== row.delta;
-      assert.equal(cell.kinds.includes("added"), marked && row.old === 0);
-      assert.equal(cell.kinds.includes("removed"), marked && row.new === 0);
+      assert.deepEqual(numbersIn(cell.slice(name.length)), figures);
     }
   }));
+
+test("a cell is not marked where its case has bytes in one build only, but is in both", () =>
+  visit(report, async (page) => {
+    /** @type {{rows: any[], findings: any[]}} */
+    const { rows, findings } = jsonOf(...pair);
+    assert.ok(rows.some((row) => !row.dtype.startsWith("[") && row.old * row.new === 0));
+    assert.ok(!findings.some(({ kind }) => /^(dtype|operator)-/.test(kind)));
+    assert.equal(await page.locator(".matrix :is(.added, .removed)").count(), 0);
+  }));
+
+test("the matrix marks as many cells as the findings say that dtype cases went", () => {
+  const builds = [[], ["SELECT_DTYPES=1", "FOLD_SELECTION=1"]].map((settings) =>
+    fixture("OPERATORS=relu.out", ...settings),
+  );
+  return visit(pageOf(...builds), async (page) => {
+    const gone = jsonOf(...builds).findings.find(
+      (/** @type {any} */ { kind }) => kind === "dtype-removed",
+    );
+    assert.equal(await page.locator(".matrix .removed").count(), numbersIn(gone.summary)[0]);
+    assert.equal(await page.locator(".matrix .added, .matrix .removed[title*=float32]").count(), 0);
+  });
+});
 
 test("the matrix marks the cells of an operator that comes, and of one that goes", () => {
   const builds = ["relu.out", "neg.out"].map((name) => fixture(`OPERATORS=${name}`));
@@ -141,6 +158,33 @@ test("an overflowed region and a breached budget come first", () => {
     assert.match(second, /Over budget[^]*1,588/);
     assert.match(await page.locator(".region").innerText(), /\+2,588[^]*5,588 of 4,096/);
     assert.equal(await page.locator("#matrix").count(), 0);
+  });
+});
+
+test("regions that only the new build tells of show no change", () => {
+  const script = write("rom.ld", "MEMORY { ROM : ORIGIN = 0x10000, LENGTH = 4096 }");
+  const sections = write("sections.ld", "SECTIONS { . = 0x10000; .rodata : { *(.rodata) } }");
+  const placed = write("placed.ld", "SECTIONS { .rodata : { *(.rodata) } > ROM }");
+  const builds = [[sections], [script, placed]].map((scripts, i) =>
+    link(
+      `rom${i}/app`,
+      constant("table", 1000),
+      scripts.flatMap((path) => ["-T", path]),
+    ),
+  );
+  return visit(pageOf(...builds), async (page) => {
+    assert.match(await page.locator(".region").innerText(), /of 4,096/);
+    assert.equal(await page.locator(".region .grew").count(), 0);
+  });
+});
+
+test("a renamed symbol has moved, however long its name", () => {
+  const builds = ["a", "b"].map((end) =>
+    link(`long_${end}/app`, constant("x".repeat(200) + end, 1000)),
+  );
+  return visit(pageOf(...builds, "--by", "symbol"), async (page) => {
+    const tags = await page.locator(".row .tag").allInnerTexts();
+    assert.deepEqual(tags.sort(), ["+1,000 moved", "−1,000 moved"]);
   });
 });
 

@@ -43,15 +43,18 @@ TEST_CASE("a report that is read and written again keeps every promised key") {
   for (const Json& step : Json::diff(kPlain, written)) CHECK(step["op"] == "add");
 }
 
-TEST_CASE("regions, budgets and the reason for accepting survive the round trip") {
+TEST_CASE("regions, paging, budgets and the reason for accepting survive the round trip") {
   Report report = report_from_json(kPlain.dump(), "r.json");
   report.new_build.regions = {{"FLASH", 0xffffffff80000000, 100, 130}};
   report.budgets = {{"load", BudgetResult::Kind::Growth, BudgetResult::Status::Accepted, 1, 3, "s",
                      report.findings}};
   report.accepted = "a new feature";
+  report.new_build.paging = Paging{4096, 700};
   CHECK(Json::parse(to_json(report))["new"]["regions"][0]["free"] == -30);
   const Report read = report_from_json(to_json(report), "r.json");
   CHECK(read.new_build.regions.at(0).origin == 0xffffffff80000000);
+  CHECK(read.new_build.paging.value_or(Paging{}).gaps == 700);
+  CHECK_FALSE(read.old_build.value_or(read.new_build).paging);
   CHECK(read.budgets.at(0).status == BudgetResult::Status::Accepted);
   CHECK(read.budgets.at(0).findings.size() == 1);
   CHECK(read.accepted == "a new feature");
@@ -74,6 +77,8 @@ TEST_CASE("a stored report that is not sound is refused, with the place") {
   CHECK(refusal("/delta", INT64_MIN) == no + "delta is too large.");
   CHECK(refusal("/new/totals/load", UINT64_MAX) == no + "new.totals.load is too large.");
   CHECK(refusal("/rows/0/dtype", nullptr) == no + "rows[0].dtype is missing.");
+  CHECK(refusal("/new/paging", Json{{"page_size", 0}, {"gaps", 1}}) ==
+        no + "new.paging.page_size is zero.");
   CHECK(refusal("/findings", 3) == no + "findings is not a list.");
   CHECK(refusal("/findings/0/kind", "x").starts_with(no + "findings[0].kind has a value"));
   CHECK(refusal("/format_version", 2).starts_with("r.json has format version 2"));

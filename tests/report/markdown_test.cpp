@@ -57,6 +57,14 @@ TEST_CASE("Markdown opens with what is broken and ends with folded tables") {
   CHECK(holds(sections[0], "500 bytes too much\n> - **+1,500** error paths"));
 }
 
+TEST_CASE("a region has a delta only where both builds tell of their regions") {
+  Report report = growth();
+  report.new_build.regions = {{"FLASH", 0, 1000, 400}};
+  CHECK(holds(render_markdown(report), "| `FLASH` | 400 | 1,000 | 600 | 40.0% |\n"));
+  report.old_build->regions = {{"FLASH", 0, 1000, 300}};
+  CHECK(holds(render_markdown(report), "| `FLASH` | 400 | 1,000 | 600 | 40.0% | +100 |\n"));
+}
+
 TEST_CASE("rows past the top are summed, so that the table adds up") {
   const std::string text = render_markdown(growth(), 1);
   CHECK(holds(text, "| `add` | 100 | 1,100 | +1,000 |\n| 2 other rows | 1,900 | 2,400 | +500 |\n"));

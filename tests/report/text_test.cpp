@@ -92,6 +92,55 @@ TEST_CASE("an overflow comes first, then a broken budget, the regions, the total
   }
 }
 
+// With each run of blanks as one.
+std::string line_of(const std::string& text, std::string_view start) {
+  for (std::string line : lines_of(text)) {
+    if (!line.starts_with(start)) continue;
+    const auto blanks = [](char a, char b) { return a == ' ' && b == ' '; };
+    line.erase(std::unique(line.begin(), line.end(), blanks), line.end());
+    return line;
+  }
+  return "";
+}
+
+TEST_CASE("regions that only one build tells of show no change") {
+  Report report = busy_report();
+  report.new_build.regions = {{"FLASH", 0, 1000, 400}};
+  CHECK(line_of(render_text(report), "FLASH") == "FLASH - 400 - 1,000 600 40.0%");
+  std::swap(*report.old_build, report.new_build);
+  CHECK(line_of(render_text(report), "FLASH") == "");
+}
+
+TEST_CASE("a region that comes or goes beside others changes by all that it holds") {
+  Report report = busy_report();
+  report.old_build->regions = {{"FLASH", 0, 1000, 400}, {"ITCM", 2000, 100, 30}};
+  report.new_build.regions = {{"FLASH", 0, 1000, 400}, {"SRAM2", 4000, 100, 50}};
+  const std::string text = render_text(report);
+  CHECK(line_of(text, "SRAM2") == "SRAM2 0 50 +50 100 50 0.0% -> 50.0%");
+  CHECK(line_of(text, "ITCM") == "ITCM 30 0 -30");
+}
+
+TEST_CASE("the stripped total says how much of its change is page rounding") {
+  const auto text_for = [](std::int64_t delta, std::int64_t rounding, std::size_t width = 100) {
+    Report report = busy_report();
+    report.old_build->totals[3] = 100'000;
+    report.old_build->paging = Paging{4096, 5000};
+    report.new_build.totals[3] = 100'000 + delta;
+    report.new_build.paging = Paging{4096, 5000 + rounding};
+    return render_text(report, {width});
+  };
+  const auto line = [&](std::int64_t delta, std::int64_t rounding) {
+    return line_of(text_for(delta, rounding), "stripped");
+  };
+  CHECK(line(65536, 1766).ends_with("+65.5% exactly 16 pages: 1,766 of it is page rounding"));
+  CHECK(line(-4096, -96).ends_with("-4.1% exactly 1 page: 96 of it is page rounding"));
+  CHECK(line(8192, -1000).ends_with("+8.2% exactly 2 pages: +9,192 without page rounding"));
+  CHECK(line(0, -300).ends_with(" 0 +300 without page rounding"));
+  CHECK(line(0, 0).ends_with(" 0"));
+  CHECK(line(1000, 8).ends_with("+1.0%"));
+  CHECK(line_of(text_for(4096, 96, 60), "  exactly").ends_with("96 of it is page rounding"));
+}
+
 TEST_CASE("where the screen is short, minor findings give way and the largest does not") {
   Report report = busy_report();
   std::string examples;

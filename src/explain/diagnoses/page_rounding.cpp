@@ -1,29 +1,18 @@
-// page-rounding: segments start on pages, so a file grows in steps that its contents do not.
+// page-rounding: the gaps that put segments on pages are most of a file, or of its change.
 
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <cstdlib>
+
 #include "base/prose.h"
 #include "explain/diagnoses/causes.h"
+#include "explain/paging.h"
 
 namespace sizediff {
 namespace {
 
 constexpr std::int64_t kCommonPage = 4096;
-
-// The gaps between the sections of the stripped file.
-std::int64_t gaps_in(const Ledger& ledger) {
-  std::int64_t bytes = 0;
-  for (const Piece& piece : ledger.pieces) {
-    if (piece.content == Content::Padding && ledger.size_in(piece, Measure::Load) == 0) {
-      bytes += ledger.size_in(piece, Measure::Stripped);
-    }
-  }
-  return bytes;
-}
-
-std::int64_t page_of(const Ledger& ledger) {
-  return static_cast<std::int64_t>(ledger.provenance.page_size);
-}
 
 std::string advice_for(std::int64_t page) {
   std::string advice = "Judge by `load`, which leaves the gaps out.";
@@ -37,43 +26,44 @@ bool is_on_disk(Measure measure) {
   return measure == Measure::File || measure == Measure::Stripped;
 }
 
-std::optional<Cause> in_one(const Ledger& ledger, std::int64_t stripped) {
-  const std::int64_t gaps = gaps_in(ledger);
-  if (gaps * 4 < stripped || gaps < kCommonPage) return std::nullopt;
+std::optional<Cause> in_one(const Paging& paging, std::int64_t stripped) {
+  if (paging.gaps * 4 < stripped || paging.gaps < kCommonPage) return std::nullopt;
   return Cause{{.summary = fmt::format("{} of the stripped file's {} bytes are gaps that put its "
                                        "segments on pages of {} bytes.",
-                                       with_commas(gaps), with_commas(stripped),
-                                       with_commas(page_of(ledger))),
-                .advice = advice_for(page_of(ledger)),
-                .evidence = {{"gaps between sections", "", gaps}}},
-               gaps};
+                                       with_commas(paging.gaps), with_commas(stripped),
+                                       with_commas(paging.page_size)),
+                .advice = advice_for(paging.page_size),
+                .evidence = {{"gaps between sections", "", paging.gaps}}},
+               paging.gaps};
 }
 
-std::string steps_of(std::int64_t delta, std::int64_t old_page, std::int64_t page) {
-  if (old_page != page) {
-    return fmt::format(", as its pages went from {} to {} bytes", with_commas(old_page),
-                       with_commas(page));
+std::string steps_of(std::int64_t delta, const Paging& before, const Paging& after) {
+  if (before.page_size != after.page_size) {
+    return fmt::format(", as its pages went from {} to {} bytes", with_commas(before.page_size),
+                       with_commas(after.page_size));
   }
-  if (delta % page != 0) return fmt::format(", in pages of {} bytes", with_commas(page));
-  return fmt::format(", exactly {}", counted(std::abs(delta) / page, "page"));
+  const std::int64_t pages = whole_pages(delta, before, after);
+  return pages == 0 ? fmt::format(", in pages of {} bytes", with_commas(after.page_size))
+                    : fmt::format(", exactly {}", counted(pages, "page"));
 }
 
 }  // namespace
 
 std::optional<Cause> find_page_rounding(const Inquiry& inquiry) {
   const Ledger& ledger = inquiry.build.ledger;
-  const std::int64_t page = page_of(ledger);
-  const std::optional<std::int64_t> stripped = total(ledger, Measure::Stripped);
-  if (page < kCommonPage / 4 || !stripped || inquiry.measure == Measure::Ram) return std::nullopt;
+  const std::optional<Paging> paging = paging_of(ledger);
+  if (!paging || !paging->has_pages() || inquiry.measure == Measure::Ram) return std::nullopt;
+  const std::int64_t stripped = total(ledger, Measure::Stripped).value_or(0);
   if (inquiry.old_build == nullptr) {
-    return is_on_disk(inquiry.measure) ? in_one(ledger, *stripped) : std::nullopt;
+    return is_on_disk(inquiry.measure) ? in_one(*paging, stripped) : std::nullopt;
   }
 
   const Ledger& old_build = inquiry.old_build->ledger;
-  const std::optional<std::int64_t> before = total(old_build, Measure::Stripped);
-  if (!before || page_of(old_build) == 0) return std::nullopt;
-  const std::int64_t delta = *stripped - *before;
-  const std::int64_t rounding = gaps_in(ledger) - gaps_in(old_build);
+  const std::optional<Paging> before = paging_of(old_build);
+  if (!before) return std::nullopt;
+  const std::int64_t page = paging->page_size;
+  const std::int64_t delta = stripped - total(old_build, Measure::Stripped).value_or(0);
+  const std::int64_t rounding = paging->gaps - before->gaps;
   // Nearly every change has some. It is a cause where it is most of a step, and for someone who
   // asks about `load`, nearly all of it.
   const std::int64_t percent = is_on_disk(inquiry.measure) ? 50 : 75;
@@ -85,8 +75,8 @@ std::optional<Cause> find_page_rounding(const Inquiry& inquiry) {
       {.summary = fmt::format("The stripped file {} by {} bytes{}: {} of it is page rounding, and "
                               "its contents changed by {}.",
                               delta > 0 ? "grew" : "shrank", with_commas(std::abs(delta)),
-                              steps_of(delta, page_of(old_build), page),
-                              with_commas(std::abs(rounding)), with_sign(delta - rounding)),
+                              steps_of(delta, *before, *paging), with_commas(std::abs(rounding)),
+                              with_sign(delta - rounding)),
        .advice = advice_for(page),
        .evidence = {{"gaps between sections", "", rounding}, {"contents", "", delta - rounding}}},
       std::abs(rounding)};

@@ -76,8 +76,8 @@ class Finder {
     for (std::size_t i = 0; i < symbols_.size(); ++i) {
       const Index owner = symbols_[i].owner;
       if (passes[i] == 0 || !seen.insert(owner).second) continue;
-      found_.push_back(
-          {SubjectKind::Symbol, demangled(symbols_[i].spelt), owner, object_label(ledger_, owner)});
+      found_.push_back({SubjectKind::Symbol, demangled(symbols_[i].spelt), owner,
+                        object_label_of(ledger_, owner)});
     }
   }
 

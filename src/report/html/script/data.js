@@ -107,17 +107,3 @@ export function shortestLabel(data, named) {
 export function isPlaceholder(label) {
   return label.startsWith("[") && label.endsWith("]");
 }
-
-/**
- * The part of a row's delta that is the same bytes under other labels. It is known only for the
- * report's own measure and dimensions, and is 0 for any other.
- * @param {PageData} data
- * @param {string} measure
- * @param {Record<string, string>} labels
- */
-export function movedIn({ report }, measure, labels) {
-  if (measure !== report.measure || Object.keys(labels).length !== report.by.length) return 0;
-  return Number(
-    report.rows.find((row) => report.by.every((name) => row[name] === labels[name]))?.moved ?? 0,
-  );
-}

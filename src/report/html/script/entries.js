@@ -1,9 +1,9 @@
 // Choosing entries and summing them by a dimension: every figure below the summary comes from here.
 
-/** @import { PageData } from "./data.js" */
+/** @import { Column, PageData } from "./data.js" */
 /** @import { View } from "./view.js" */
-import { columnOf } from "./data.js";
-import { findToken } from "./view.js";
+import { columnOf, compares, isPlaceholder } from "./data.js";
+import { findToken, isTokenOf } from "./view.js";
 
 /**
  * @typedef {object} Group The entries that have one label.
@@ -107,12 +107,54 @@ export function deltaOf(sizes) {
 }
 
 /**
+ * The part of a row's delta that is the same bytes under other labels. It is known only for the
+ * report's own measure and dimensions, and is 0 for any other.
+ * @param {PageData} data
+ * @param {string} measure
+ * @param {Record<string, string>} tokens
+ */
+export function movedIn({ report }, measure, tokens) {
+  if (measure !== report.measure || Object.keys(tokens).length !== report.by.length) return 0;
+  const row = report.rows.find((other) =>
+    report.by.every((name) => name in tokens && isTokenOf(tokens[name], String(other[name]))),
+  );
+  return Number(row?.moved ?? 0);
+}
+
+/**
+ * Whether the findings say that a group's operator or dtype case came, or went. Its size alone does
+ * not tell: a case that shares its block with another has no bytes, and one that only aborts has.
+ * @param {PageData} data
+ * @param {Group} group
+ * @param {"added" | "removed"} presence
+ */
+function findingsSay(data, { dimension, entries }, presence) {
+  const labelIn = (/** @type {Column} */ { labels, values }, /** @type {number} */ entry) =>
+    labels[values[entry]];
+  const { finding, role } = data.columns;
+  const lacking = presence === "added" ? data.old : data.new;
+  const kinds = ["operator", ...(dimension === "operator" ? [] : ["dtype"])].map(
+    (subject) => `${subject}-${presence}`,
+  );
+  return (
+    entries.every((entry) => lacking[entry] === 0 || labelIn(role, entry) === "error") &&
+    entries.some((entry) => kinds.includes(labelIn(finding, entry)))
+  );
+}
+
+/**
  * "added" or "removed" for what only one of two builds has, unless it merely moved; else empty.
  * @param {PageData} data
- * @param {{old: number, new: number}} sizes
+ * @param {Group} group
  * @param {number} moved
  */
-export function presenceOf(data, sizes, moved) {
-  if (!data.report.old || deltaOf(sizes) === moved) return "";
-  return sizes.old === 0 ? "added" : sizes.new === 0 ? "removed" : "";
+export function presenceOf(data, group, moved) {
+  if (!compares(data)) return "";
+  if (["operator", "dtype", "instantiation"].includes(group.dimension)) {
+    if (isPlaceholder(group.label)) return "";
+    if (findingsSay(data, group, "added")) return "added";
+    return findingsSay(data, group, "removed") ? "removed" : "";
+  }
+  if (deltaOf(group) === moved) return "";
+  return group.old === 0 ? "added" : group.new === 0 ? "removed" : "";
 }

@@ -3,9 +3,9 @@
 /** @import { PageData } from "./data.js" */
 /** @import { Group } from "./entries.js" */
 /** @import { Go, View } from "./view.js" */
-import { compares, isPlaceholder, movedIn } from "./data.js";
+import { compares, isPlaceholder } from "./data.js";
 import { button, card, div, element, fill, keepingFocus, span } from "./dom.js";
-import { deltaOf, groupEntries, presenceOf } from "./entries.js";
+import { deltaOf, groupEntries, movedIn, presenceOf } from "./entries.js";
 import {
   counted,
   describeSizes,
@@ -38,6 +38,11 @@ function dtypeOrder(a, b) {
     kFamilies.findIndex((start) => start.test(label));
   const bits = (/** @type {Group} */ { label }) => Number(label.match(/\d+/)?.[0] ?? 0);
   return family(a) - family(b) || bits(a) - bits(b) || (a.label < b.label ? -1 : 1);
+}
+
+/** @param {Group[]} groups */
+function tokensOf(groups) {
+  return Object.fromEntries(groups.map((group) => [group.dimension, tokenOf(group.label)]));
 }
 
 /**
@@ -105,7 +110,7 @@ class Matrix {
    * @param {string} [remark]
    */
   narrowing(attributes, groups, text, remark = "") {
-    const only = Object.fromEntries(groups.map((group) => [group.dimension, tokenOf(group.label)]));
+    const only = tokensOf(groups);
     const sizes = groups[groups.length - 1];
     const title = `${groups.map((group) => group.label).join(", ")}: ${describeSizes(sizes, this.compares)}${remark}`;
     return button(
@@ -127,9 +132,8 @@ class Matrix {
   cell(operator, cell) {
     if (!cell) return element("td", {});
     const delta = deltaOf(cell);
-    const moved = movedIn(this.data, this.measure, { operator: operator.label, dtype: cell.label });
-    const named = !isPlaceholder(operator.label) && !isPlaceholder(cell.label);
-    const presence = named ? presenceOf(this.data, cell, moved) : "";
+    const moved = movedIn(this.data, this.measure, tokensOf([operator, cell]));
+    const presence = presenceOf(this.data, cell, moved);
     const kind = `cell ${this.compares ? trend(delta) : "part"} shade${this.shadeOf(delta)} ${presence}`;
     const remark =
       (presence && `, ${presence}`) +

@@ -2,9 +2,9 @@
 
 /** @import { Tree, TreeRow } from "./tree.js" */
 /** @import { Go, View } from "./view.js" */
-import { compares, isPlaceholder, movedIn, shortLabel } from "./data.js";
+import { compares, isPlaceholder, shortLabel } from "./data.js";
 import { button, element, fill, span } from "./dom.js";
-import { deltaOf, presenceOf } from "./entries.js";
+import { deltaOf, movedIn, presenceOf } from "./entries.js";
 import { trend, withCommas, withSign } from "./format.js";
 import { labelsOf, pathOf } from "./tree.js";
 import { tokenOf } from "./view.js";

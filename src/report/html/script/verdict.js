@@ -129,7 +129,7 @@ export function drawVerdict(data, view, sizes, go) {
 
 /**
  * @param {Region} region
- * @param {number | undefined} before How much of it the old build used.
+ * @param {number | undefined} before How much of it the old build used, where that is known.
  */
 function regionBar({ name, length, used }, before) {
   const was = before ?? used;
@@ -172,9 +172,11 @@ function regionBar({ name, length, used }, before) {
 
 /** @param {PageData} data */
 export function drawRegions({ report }) {
+  // Of a build that tells of no regions, it is not known what it used.
+  const olds = report.old?.regions.length ? report.old.regions : undefined;
   const regions = report.new.regions.map((region) => ({
     region,
-    before: report.old && (report.old.regions.find((old) => old.name === region.name)?.used ?? 0),
+    before: olds && (olds.find((old) => old.name === region.name)?.used ?? 0),
   }));
   const bars = regions
     .filter(({ region, before }) => region.used || before)

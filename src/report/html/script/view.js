@@ -33,13 +33,21 @@ export function tokenOf(label) {
 }
 
 /**
+ * Most labels are told apart by their start, which spares hashing them.
+ * @param {string} token
+ * @param {string} label
+ */
+export function isTokenOf(token, label) {
+  return label.startsWith(token.slice(0, kLongestToken - 1)) && tokenOf(label) === token;
+}
+
+/**
  * The last place of the token's label, or -1.
  * @param {string[]} labels
  * @param {string} token
  */
 export function findToken(labels, token) {
-  const start = token.slice(0, kLongestToken - 1);
-  return labels.findLastIndex((label) => label.startsWith(start) && tokenOf(label) === token);
+  return labels.findLastIndex((label) => isTokenOf(token, label));
 }
 
 /**

@@ -4,6 +4,7 @@
 /** @import { PageData } from "./data.js" */
 /** @import { Child } from "./dom.js" */
 /** @import { Go, View } from "./view.js" */
+import { compares } from "./data.js";
 import { button, card, div, element, sentence, span } from "./dom.js";
 import { deltaOf, groupEntries, sumEntries } from "./entries.js";
 import { belowTitle, percent, titleOf, trend, withCommas, withSign } from "./format.js";
@@ -20,7 +21,7 @@ const kLongestBase = 2;
  * @returns {Step[]}
  */
 function stepsOf(data, measure, entries) {
-  if (data.report.old) {
+  if (compares(data)) {
     return data.byMeasure[measure].findings.map((finding) => ({
       title: titleOf(finding.kind),
       text: belowTitle(finding),
@@ -62,7 +63,7 @@ function stepCells(title, text, track, figure) {
 export function drawWaterfall(data, view, entries, go) {
   const steps = stepsOf(data, view.measure, entries);
   if (steps.length === 0) return null;
-  const compared = data.report.old !== undefined;
+  const compared = compares(data);
   const sizes = sumEntries(data, entries);
   const levels = [sizes.old];
   for (const step of steps) levels.push(levels[levels.length - 1] + step.delta);

@@ -1,0 +1,39 @@
+// The memory regions of a report, each beside what it was in the old build.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "report/report.h"
+
+namespace sizediff {
+
+struct RegionChange {
+  // One that only the old build declares has neither length nor use.
+  Region now;
+  // Nothing where there is no old build, or it tells of no regions at all: what it used is then
+  // not known. One that only the new build declares held nothing before.
+  std::optional<Region> before;
+
+  bool is_idle() const { return now.used == 0 && (!before || before->used == 0); }
+  std::optional<std::int64_t> delta() const {
+    if (!before) return std::nullopt;
+    return static_cast<std::int64_t>(now.used - before->used);
+  }
+};
+
+// Empty where the new build tells of no regions.
+std::vector<RegionChange> region_changes(const Report& report);
+
+// By how many bytes it has overflowed, or 0.
+std::int64_t excess_of(const Region& region);
+
+// False for a length that fills the address space.
+bool is_limited(const Region& region);
+
+// "48.5%"; "-" for a region of no length.
+std::string fullness_of(const Region& region);
+
+}  // namespace sizediff

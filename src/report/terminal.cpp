@@ -56,6 +56,8 @@ std::size_t width_of(std::string_view text) {
   return std::count_if(text.begin(), text.end(), starts_character);
 }
 
+std::size_t lines_in(std::string_view text) { return std::count(text.begin(), text.end(), '\n'); }
+
 std::string fitted(std::string_view label, std::size_t width) {
   const std::string safe = printable(label);
   if (width_of(safe) <= width) return safe;

@@ -25,6 +25,8 @@ std::string painted(std::string_view text, Ink ink, const Terminal& terminal);
 // The characters of UTF-8 text.
 std::size_t width_of(std::string_view text);
 
+std::size_t lines_in(std::string_view text);
+
 // A name or a path, printable and no wider than `width`.
 std::string fitted(std::string_view label, std::size_t width);
 

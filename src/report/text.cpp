@@ -4,11 +4,13 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <vector>
 
 #include "base/prose.h"
 #include "diff/objects.h"
 #include "explain/diagnoses.h"
 #include "report/regions.h"
+#include "report/text_findings.h"
 #include "report/text_table.h"
 #include "report/text_totals.h"
 
@@ -16,44 +18,11 @@ namespace sizediff {
 namespace {
 
 constexpr std::size_t kScreenLines = 40;
-constexpr std::size_t kShortestTable = 8;
-constexpr std::size_t kAnyLength = ~std::size_t{0};
-// A finding is minor beside one that is this many times its size.
-constexpr std::int64_t kMinorFinding = 10;
+// Findings give way to a table of the first length, and the table itself down to the second.
+constexpr std::size_t kShortTable = 8;
+constexpr std::size_t kShortestTable = 5;
 constexpr std::size_t kWidestProse = 110;
 constexpr std::size_t kFindingsPerBudget = 3;
-
-std::size_t lines_in(std::string_view text) { return std::count(text.begin(), text.end(), '\n'); }
-
-// To come down to `most_lines`, the minor findings are cut to a line each, the smallest first.
-std::string finding_lines(std::span<const Finding> findings, const Terminal& terminal,
-                          std::size_t most_lines = kAnyLength) {
-  std::size_t width = 0;
-  std::vector<std::pair<std::int64_t, std::size_t>> by_size;
-  for (const Finding& finding : findings) {
-    width = std::max(width, with_sign(finding.delta).size());
-    by_size.emplace_back(std::abs(finding.delta), by_size.size());
-  }
-  std::sort(by_size.begin(), by_size.end());
-  const auto lay_out = [&](const Finding& finding, std::string_view summary) {
-    const std::string figure = fmt::format("{:>{}}", with_sign(finding.delta), width);
-    return paragraph(summary, terminal, Ink::Plain, width + 4,
-                     "  " + painted(figure, ink_of_delta(finding.delta), terminal) + "  ");
-  };
-  std::vector<std::string> paragraphs;
-  std::size_t lines = 0;
-  for (const Finding& finding : findings) {
-    lines += lines_in(paragraphs.emplace_back(lay_out(finding, finding.summary)));
-  }
-  for (const auto& [size, i] : by_size) {
-    if (lines <= most_lines || size * kMinorFinding > by_size.back().first) break;
-    lines -= lines_in(paragraphs[i]);
-    const std::size_t room = std::max(terminal.width, width + 4) - (width + 4);
-    paragraphs[i] = lay_out(findings[i], opening_of(findings[i].summary, room));
-    lines += lines_in(paragraphs[i]);
-  }
-  return fmt::format("{}", fmt::join(paragraphs, ""));
-}
 
 std::string overflows(const Report& report, const Terminal& terminal) {
   std::string text;
@@ -197,12 +166,12 @@ std::string render_text(const Report& report, const Terminal& terminal,
     return std::max(kScreenLines, lines_in(text) + reserved) - (lines_in(text) + reserved);
   };
   const std::string likely_causes = causes(report, prose);
+  const std::string footnote = renames(report, prose);
   // Three blank lines and a title.
-  const std::size_t below = lines_in(likely_causes) + kShortestTable + 4;
+  const std::size_t below = lines_in(likely_causes) + kShortTable + lines_in(footnote) + 4;
   add(findings(report, prose, top ? kAnyLength : lines_left(below)));
   add(likely_causes);
 
-  const std::string footnote = renames(report, prose);
   const std::string table = text_table(
       report, terminal, top, std::max(kShortestTable, lines_left(lines_in(footnote) + 1)));
   if (!table.empty()) add(table + footnote);

@@ -157,6 +157,32 @@ TEST_CASE("where the screen is short, minor findings give way and the largest do
   CHECK(whole_findings(render_text(report, {}, 5)) == 8);
 }
 
+TEST_CASE("several large findings and causes fit a screen, and the deltas still add up") {
+  const auto words = [](int count) {
+    std::string text = "first clause of it: ";
+    for (int i = 0; i < count; ++i) text += "some words ";
+    return text + "last";
+  };
+  Report report = busy_report();
+  report.old_build->totals = report.new_build.totals = {1, 1, 1, 1};
+  report.new_build.processor = "x86-64";
+  report.findings = {{FindingKind::ErrorPaths, 900, words(24) + " of the largest"},
+                     {FindingKind::Duplicates, 400, words(20)},
+                     {FindingKind::SymbolsAdded, 30, words(20)},
+                     {FindingKind::Resized, -500, words(20)},
+                     {FindingKind::Layout, -10, words(2)}};
+  report.diagnoses.assign(4, {"logging-differs", words(15), "Turn it off."});
+  for (const std::size_t width : {80, 100}) {
+    const std::string text = render_text(report, {width});
+    INFO(text);
+    CHECK(lines_of(text).size() <= 40);
+    CHECK(line_of(text, "   +20") == " +20 the rest: symbols-added (+30) and layout (-10)");
+    for (const char* part : {"+900", "+400", "-500", "largest\n"}) {
+      CHECK(text.find(part) != std::string::npos);
+    }
+  }
+}
+
 TEST_CASE("control characters in any name never reach the terminal") {
   const std::string hostile = "a\x1b[2J\x07\r\n\xc2\x9b";
   Report report = busy_report();

@@ -162,15 +162,17 @@ test("an overflowed region and a breached budget come first", () => {
 });
 
 test("regions that only the new build tells of show no change", () => {
-  const script = write("rom.ld", "MEMORY { ROM : ORIGIN = 0x10000, LENGTH = 4096 }");
-  const sections = write("sections.ld", "SECTIONS { . = 0x10000; .rodata : { *(.rodata) } }");
-  const placed = write("placed.ld", "SECTIONS { .rodata : { *(.rodata) } > ROM }");
-  const builds = [[sections], [script, placed]].map((scripts, i) =>
-    link(
-      `rom${i}/app`,
-      constant("table", 1000),
-      scripts.flatMap((path) => ["-T", path]),
-    ),
+  const scripts = [
+    "SECTIONS { .rodata 0x10000 : { *(.rodata) } /DISCARD/ : { *(*) } }",
+    "MEMORY { ROM : ORIGIN = 0x10000, LENGTH = 4096 }\nSECTIONS { .rodata : { *(.rodata) } > ROM /DISCARD/ : { *(*) } }",
+  ];
+  const builds = scripts.map((script, i) =>
+    link(`rom${i}/app`, constant("table", 1000), [
+      "-T",
+      write(`rom${i}.ld`, script),
+      "-e",
+      "table",
+    ]),
   );
   return visit(pageOf(...builds), async (page) => {
     assert.match(await page.locator(".region").innerText(), /of 4,096/);

@@ -4,6 +4,7 @@
 #include <map>
 #include <set>
 
+#include "base/file_name.h"
 #include "diff/objects.h"
 
 namespace sizediff {

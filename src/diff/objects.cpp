@@ -4,6 +4,7 @@
 #include <map>
 #include <tuple>
 
+#include "base/file_name.h"
 #include "base/hash.h"
 #include "diff/key_groups.h"
 
@@ -109,10 +110,6 @@ std::vector<Candidate> candidates(const Ledger& old_build, const Ledger& new_bui
 }
 
 }  // namespace
-
-std::string_view file_name_of(std::string_view path) {
-  return path.substr(path.find_last_of("/\\") + 1);
-}
 
 void pair_objects(const Ledger& old_build, const Ledger& new_build, Diff& diff) {
   std::vector<Index>& of_old = diff.old_side.object_partner;

@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "base/characters.h"
 #include "base/hash.h"
 #include "names/demangle.h"
 #include "names/itanium.h"
@@ -8,8 +9,6 @@
 
 namespace sizediff {
 namespace {
-
-bool is_digit(char c) { return c >= '0' && c <= '9'; }
 
 // Whether the digits between `before` and `after` number a lambda or an unnamed type.
 bool numbers_a_lambda(std::string_view before, std::string_view after, bool mangled) {

@@ -9,6 +9,7 @@
 #include <utility>
 #include <vector>
 
+#include "base/characters.h"
 #include "names/itanium.h"
 #include "names/limits.h"
 #include "names/llvm_versions.h"
@@ -20,8 +21,6 @@ constexpr std::size_t kNowhere = std::string_view::npos;
 constexpr std::size_t kRustHashDigits = 16;
 // Microsoft's compiler replaces a longer name with its hash.
 constexpr std::size_t kLongestMicrosoftName = 4096;
-
-bool is_digit(char c) { return c >= '0' && c <= '9'; }
 
 // A digit that is no part of an identifier repeats an earlier name or parameter. Only one that
 // repeats a template or a function type makes the text grow fast, but which do is not known here.

@@ -6,6 +6,7 @@
 #include <array>
 #include <charconv>
 
+#include "base/characters.h"
 #include "names/demangle.h"
 #include "names/other_manglings.h"
 #include "names/spelling.h"
@@ -42,20 +43,6 @@ constexpr std::array<Style, 11> kStyles = {{{true, Arguments::Nested, kAll},
                                             {false, Arguments::Short, 1},
                                             {false, Arguments::Short, 0},
                                             {false, Arguments::Hidden, 0}}};
-
-bool starts_character(char byte) { return (static_cast<unsigned char>(byte) & 0xc0) != 0x80; }
-
-std::size_t width_of(std::string_view text) {
-  return static_cast<std::size_t>(std::count_if(text.begin(), text.end(), starts_character));
-}
-
-// The position of the character with this number.
-std::size_t position_of(std::string_view text, std::size_t character) {
-  for (std::size_t at = 0; at < text.size(); ++at) {
-    if (starts_character(text[at]) && character-- == 0) return at;
-  }
-  return text.size();
-}
 
 // Keeps `head` characters from the start, and as many from the end as fit.
 std::string elided(std::string_view text, std::size_t width, std::size_t head) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/characters.h"
 #include "base/prose.h"
 #include "names/demangle.h"
 
@@ -12,7 +13,6 @@ constexpr std::size_t kLongestName = 100;
 constexpr std::size_t kLongestSentence = 1000;
 constexpr std::size_t kNowhere = std::string_view::npos;
 
-bool is_digit(char c) { return c >= '0' && c <= '9'; }
 bool is_letter(char c) {
   return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || (c & 0x80) != 0;
 }

@@ -6,6 +6,7 @@
 #include <array>
 #include <utility>
 
+#include "base/characters.h"
 #include "base/prose.h"
 #include "names/demangle.h"
 
@@ -15,13 +16,8 @@ namespace {
 constexpr std::size_t kGap = 2;
 constexpr std::size_t kNarrowestLabel = 8;
 
-bool starts_character(char c) { return (static_cast<unsigned char>(c) & 0xc0) != 0x80; }
-
 std::string_view first_characters(std::string_view text, std::size_t count) {
-  for (std::size_t end = 0; end < text.size(); ++end) {
-    if (starts_character(text[end]) && count-- == 0) return text.substr(0, end);
-  }
-  return text;
+  return text.substr(0, position_of(text, count));
 }
 
 std::string cut_to(const std::string& text, std::size_t width) {
@@ -50,10 +46,6 @@ std::string painted(std::string_view text, Ink ink, const Terminal& terminal) {
   constexpr std::array<std::string_view, 6> kCodes = {"", "1", "2", "31", "32", "1;31"};
   if (!terminal.colour || ink == Ink::Plain || text.empty()) return std::string(text);
   return fmt::format("\x1b[{}m{}\x1b[0m", kCodes[static_cast<std::size_t>(ink)], text);
-}
-
-std::size_t width_of(std::string_view text) {
-  return std::count_if(text.begin(), text.end(), starts_character);
 }
 
 std::size_t lines_in(std::string_view text) { return std::count(text.begin(), text.end(), '\n'); }

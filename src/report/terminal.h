@@ -22,9 +22,6 @@ Ink ink_of_delta(std::int64_t delta);
 // `text` must be printable already.
 std::string painted(std::string_view text, Ink ink, const Terminal& terminal);
 
-// The characters of UTF-8 text.
-std::size_t width_of(std::string_view text);
-
 std::size_t lines_in(std::string_view text);
 
 // A name or a path, printable and no wider than `width`.

@@ -6,8 +6,8 @@
 #include <algorithm>
 #include <vector>
 
+#include "base/file_name.h"
 #include "base/prose.h"
-#include "diff/objects.h"
 #include "explain/diagnoses.h"
 #include "report/regions.h"
 #include "report/text_findings.h"

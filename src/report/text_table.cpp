@@ -8,10 +8,10 @@
 #include <queue>
 #include <tuple>
 
+#include "base/file_name.h"
 #include "base/hash.h"
 #include "base/hash_index.h"
 #include "base/prose.h"
-#include "diff/objects.h"
 
 namespace sizediff {
 namespace {

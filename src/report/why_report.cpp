@@ -4,8 +4,9 @@
 
 #include <algorithm>
 
+#include "base/characters.h"
+#include "base/file_name.h"
 #include "base/prose.h"
-#include "diff/objects.h"
 #include "report/json.h"
 
 namespace sizediff {

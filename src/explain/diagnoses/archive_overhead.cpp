@@ -9,8 +9,8 @@
 #include <set>
 
 #include "base/fail.h"
+#include "base/file_name.h"
 #include "base/prose.h"
-#include "diff/objects.h"
 #include "explain/diagnoses/causes.h"
 #include "read/pseudo_sections.h"
 

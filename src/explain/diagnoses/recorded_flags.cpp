@@ -6,8 +6,8 @@
 #include <map>
 #include <set>
 
+#include "base/file_name.h"
 #include "base/prose.h"
-#include "diff/objects.h"
 
 namespace sizediff {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "base/file_name.h"
 #include "base/hash.h"
-#include "diff/objects.h"
 #include "ledger/dimension.h"
 
 namespace sizediff {

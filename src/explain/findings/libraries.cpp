@@ -4,8 +4,8 @@
 #include <set>
 #include <string>
 
+#include "base/file_name.h"
 #include "base/letter_case.h"
-#include "diff/objects.h"
 #include "read/map/object_table.h"
 
 namespace sizediff {

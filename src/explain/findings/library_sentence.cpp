@@ -7,9 +7,9 @@
 #include <set>
 #include <utility>
 
+#include "base/file_name.h"
 #include "base/hash.h"
 #include "base/prose.h"
-#include "diff/objects.h"
 #include "explain/findings/sentences.h"
 #include "explain/reference_graph.h"
 #include "explain/wording.h"

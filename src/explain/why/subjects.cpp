@@ -6,10 +6,10 @@
 #include <numeric>
 #include <set>
 
+#include "base/file_name.h"
 #include "base/glob.h"
 #include "base/letter_case.h"
 #include "base/parallel.h"
-#include "diff/objects.h"
 #include "ledger/dimension.h"
 #include "names/demangle.h"
 #include "names/suffix.h"

@@ -4,13 +4,12 @@
 
 #include <algorithm>
 
+#include "base/file_name.h"
 #include "read/map/lines.h"
 #include "read/map/map_text.h"
 
 namespace sizediff {
 namespace {
-
-std::string_view file_name_of(std::string_view path) { return path.substr(path.rfind('/') + 1); }
 
 std::string_view folder_of(std::string_view path) { return path.substr(0, path.rfind('/') + 1); }
 

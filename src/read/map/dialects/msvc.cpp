@@ -2,6 +2,7 @@
 // reaches to the next, and its object gets those bytes.
 #include <set>
 
+#include "base/characters.h"
 #include "read/map/dialects/dialect.h"
 
 namespace sizediff {

@@ -7,7 +7,13 @@ signs:
   names: [at::native::*_kernel*, at::native::*_out, at::native::*_cpu*, at::_ops::*, at::wrapper_CPU_*]
 
 registration:
+  # Here `cpu` is no filler: the operators without it are a GPU's.
+  - match: "*_flash_attention_for_cpu_backward*"
+    operator: _scaled_dot_product_flash_attention_for_cpu_backward
+  - {match: "*_flash_attention_for_cpu*", operator: _scaled_dot_product_flash_attention_for_cpu}
+  # A wrapper has the backend, the overload and the operator, in that order.
   - at::wrapper_CPU__(*)
+  - {match: at::wrapper_*CPU_dim_(*), except: "*_dim_dtype_*"}
   - at::wrapper_*_(*)
   - at::_ops::(*)::*
   - at::functionalization::(*)
@@ -17,6 +23,20 @@ registration:
 
 # A kernel that bears no operator's name and serves several, as cpu_padding does, keeps its own.
 kernels:
+  # These are spelt like operators that they do not serve: __and__, add, _flash_attention_backward.
+  - {library: true, match: at::native*::and_kernel_impl, operator: all}
+  - {library: true, match: at::native*::or_kernel_impl, operator: any}
+  - {library: true, match: [at::native::_add_out, at::native::qadd_kernel], operator: qadd}
+  - {library: true, match: [at::native::_mul_out, at::native::qmul_kernel], operator: qmul}
+  - {library: true, match: at::native::_(*_scalar)_out, operator: q*}
+  - library: true
+    match: [at::native*::*flash_attention_cpu_backward, at::native*::cpu_flash_attention_backward,
+            at::native*::flash_attention_backward_kernel*]
+    operator: _scaled_dot_product_flash_attention_for_cpu_backward
+  - library: true
+    match: [at::native*::*flash_attention_cpu, at::native*::cpu_flash_attention,
+            at::native*::flash_attention_kernel*]
+    operator: _scaled_dot_product_flash_attention_for_cpu
   - library: true
     match:
       - at::native*::(*_kernel*)
@@ -33,14 +53,17 @@ kernels:
              "*::resize_*", "*::get_*", "*::set_*", "*::use_*", "*::is_*", "*::can_*", "*::make_*",
              "*::_make_*", "*Stub*", "*::reduce_kernel*", "*::cpu_index_kernel", "*_base_kernel*",
              "*::unary_op_impl*", "*::binary_op_*", "*::comparison_op*", "*::cpu_cum_base_kernel",
-             "*::cpu_atomic_*", "*::cpu_with_*", "*::CPUKernel", "*::TORCH_LIBRARY*"]
+             "*::cpu_atomic_*", "*::cpu_with_*", "*::CPUKernel", "*::TORCH_LIBRARY*",
+             "*_DECLARE_DISPATCH_type*", "*_cpu_capability"]
 
 helpers: [at::native::*]
 
 spellings:
   fillers: [kernel, Kernel, impl, Impl, Internal, internal, cpu, out, template, structured, stub,
-            channels_last, ChannelsLast, contiguous_impl, Tensor, Scalar, TensorList, ScalarList,
-            Dimname, IntList, grad_input, symint]
+            channels_last, ChannelsLast, contiguous_impl, symint,
+            # Names of overloads.
+            Tensor, Scalar, TensorList, ScalarList, List, Dimname, IntList, grad_input, dim_dtype,
+            correction, tensor_lr, two, X]
 
 dtypes:
   enum_name: ScalarType

@@ -1,7 +1,5 @@
 #include "attribute/attribute.h"
 
-#include <algorithm>
-
 #include "attribute/dtypes.h"
 #include "attribute/failures.h"
 #include "base/hash.h"

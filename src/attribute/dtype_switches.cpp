@@ -1,6 +1,7 @@
 #include "attribute/dtype_switches.h"
 
 #include <algorithm>
+#include <bit>
 #include <map>
 #include <set>
 
@@ -85,7 +86,10 @@ class DtypeFields {
 bool is_on_dtype_with_several_cases(const Suspect& suspect, const DtypeFields& fields) {
   const Switch& s = suspect.s;
   if (s.fallback == Fallback::Continues) {
-    return (fields.is_read_by(suspect) && s.field > 0 && std::popcount(s.own) >= 2) ||
+    // Any pointer leads to offset 0, so there the values must speak for a dtype too.
+    const bool reads_dtype =
+        fields.is_read_by(suspect) && (s.field > 0 || suspect.has_dtypes_values());
+    return (reads_dtype && std::popcount(s.own) >= 2) ||
            (s.width == 1 && suspect.has_dtypes_values() && std::popcount(s.own) >= 4);
   }
   if (fields.is_read_by(suspect) || suspect.has_dtypes_values()) return true;

@@ -2,13 +2,13 @@
 
 #include <algorithm>
 #include <map>
+#include <optional>
 #include <string>
 #include <unordered_map>
 #include <unordered_set>
 
 #include "attribute/entity_names.h"
 #include "attribute/messages.h"
-#include "attribute/operators.h"
 #include "names/demangle.h"
 #include "rules/operator_spellings.h"
 

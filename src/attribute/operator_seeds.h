@@ -1,4 +1,5 @@
-// The entities whose operator is plain from the registration table, their name or their file.
+// The entities whose operator is plain from the registration table, their name, their file or
+// their messages.
 #pragma once
 
 #include <vector>
@@ -8,6 +9,13 @@
 #include "attribute/registration.h"
 
 namespace sizediff {
+
+constexpr bool is_named(Text label) { return label != Text::Empty && label != Text::Shared; }
+
+// The label of what both have a share in.
+constexpr Text joined(Text a, Text b) {
+  return a == Text::Empty || a == b ? b : b == Text::Empty ? a : Text::Shared;
+}
 
 enum class SeedKind : std::uint8_t {
   None,

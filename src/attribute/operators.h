@@ -9,13 +9,6 @@
 
 namespace sizediff {
 
-constexpr bool is_named(Text label) { return label != Text::Empty && label != Text::Shared; }
-
-// The label of what both have a share in.
-constexpr Text joined(Text a, Text b) {
-  return a == Text::Empty || a == b ? b : b == Text::Empty ? a : Text::Shared;
-}
-
 struct OperatorLabel {
   Text op = Text::Empty;
   LabelEvidence evidence = LabelEvidence::None;

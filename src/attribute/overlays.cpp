@@ -4,8 +4,8 @@
 
 #include <algorithm>
 #include <unordered_map>
+#include <utility>
 
-#include "attribute/operators.h"
 #include "base/parallel.h"
 
 namespace sizediff {

@@ -17,6 +17,17 @@ Link link_to(const Layout& layout, Index entity, Address target, Access access) 
   return {entity, static_cast<std::uint16_t>(std::min<Address>(offset, 0xffff)), access};
 }
 
+// At fixed addresses a number in the code, such as a set of flags, can fall inside some function. A
+// real pointer leads to its start. Only a symbol tells for sure where that is.
+bool is_number(const CodeReference& reference, Index to, const Image& image, const Layout& layout) {
+  if (reference.access != Access::Pointer || image.target.position_independent) return false;
+  const Entity& entity = layout.entities[to];
+  if (entity.kind != OwnerKind::Function || entity.name.empty()) return false;
+  const Extent* extent = layout.extent_at(reference.target);
+  return extent != nullptr && extent->content == Content::Code &&
+         extent->address != reference.target;
+}
+
 }  // namespace
 
 PartGraph::PartGraph(const Memory& memory, const Layout& layout, const CodeGraph& code,
@@ -29,7 +40,7 @@ PartGraph::PartGraph(const Memory& memory, const Layout& layout, const CodeGraph
     first_part_.push_back(first_part_.back() +
                           std::max<Index>(code.trace_of(entity).zones.size(), 1));
   }
-  add_links(layout, code, find_data_links(memory, layout, code, pointers));
+  add_links(memory.image(), layout, code, find_data_links(memory, layout, code, pointers));
   drop_links_to_tails(layout);
   find_roots_and_referrers(memory.image(), layout);
   sort_entities();
@@ -75,7 +86,7 @@ std::vector<PartGraph::DataLink> PartGraph::find_data_links(const Memory& memory
   return found;
 }
 
-void PartGraph::add_links(const Layout& layout, const CodeGraph& code,
+void PartGraph::add_links(const Image& image, const Layout& layout, const CodeGraph& code,
                           std::span<const DataLink> data_links) {
   std::size_t most = data_links.size();
   for (const FunctionTrace& trace : code.functions) most += trace.references.size();
@@ -89,7 +100,7 @@ void PartGraph::add_links(const Layout& layout, const CodeGraph& code,
     for (const CodeReference& reference : code.trace_of(entity).references) {
       const Index to =
           reference.entity != kNoIndex ? reference.entity : layout.entity_at(reference.target);
-      if (to == kNoIndex) continue;
+      if (to == kNoIndex || is_number(reference, to, image, layout)) continue;
       found.emplace_back(reference.zone, link_to(layout, to, reference.target, reference.access));
     }
     for (; !data_links.empty() && data_links[0].from == entity;

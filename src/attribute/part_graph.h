@@ -59,7 +59,8 @@ class PartGraph {
   }
   std::vector<DataLink> find_data_links(const Memory& memory, const Layout& layout,
                                         const CodeGraph& code, std::span<const Pointer> pointers);
-  void add_links(const Layout& layout, const CodeGraph& code, std::span<const DataLink> data_links);
+  void add_links(const Image& image, const Layout& layout, const CodeGraph& code,
+                 std::span<const DataLink> data_links);
   void drop_links_to_tails(const Layout& layout);
   void find_roots_and_referrers(const Image& image, const Layout& layout);
   void sort_entities();

@@ -1,6 +1,13 @@
 #include "rules/operator_spellings.h"
 
 namespace sizediff {
+namespace {
+
+std::string_view without_namespace(std::string_view name) {
+  return name.substr(name.rfind(':') + 1);
+}
+
+}  // namespace
 
 std::string letters_of(std::string_view text) {
   std::string letters;
@@ -13,14 +20,6 @@ std::string letters_of(std::string_view text) {
   }
   return letters;
 }
-
-namespace {
-
-std::string_view without_namespace(std::string_view name) {
-  return name.substr(name.rfind(':') + 1);
-}
-
-}  // namespace
 
 void OperatorSpellings::add(const RuleFile& file) {
   prefixes_.insert(prefixes_.end(), file.kernel_prefixes.begin(), file.kernel_prefixes.end());

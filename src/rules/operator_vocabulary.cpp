@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/glob.h"
+#include "rules/extend_runtime.h"
 #include "rules/loaded_rules.h"
 
 namespace sizediff {
@@ -34,12 +35,7 @@ void OperatorVocabulary::add(const RuleFile& file) {
   spellings_.add(file);
   always_registered_.insert(always_registered_.end(), file.always_registered.begin(),
                             file.always_registered.end());
-  const DtypeEnum& dtypes = file.runtime.dtypes;
-  dtype_names_.resize(std::max(dtype_names_.size(), dtypes.names.size()));
-  for (std::size_t value = 0; value < dtypes.names.size(); ++value) {
-    if (dtype_names_[value].empty()) dtype_names_[value] = dtypes.names[value];
-  }
-  computed_as_.insert(dtypes.computed_as.begin(), dtypes.computed_as.end());
+  extend(runtime_, file.runtime);
   for (const Rule& rule : file.rules) {
     if (rule.behaviour == Behaviour::ChecksSelection) checks_selection_ = true;
   }
@@ -73,12 +69,14 @@ bool OperatorVocabulary::is_always_registered(std::string_view op) const {
 }
 
 std::string_view OperatorVocabulary::dtype_numbered(std::size_t value) const {
-  return value < dtype_names_.size() ? std::string_view(dtype_names_[value]) : std::string_view();
+  const std::vector<std::string>& names = runtime_.dtypes.names;
+  return value < names.size() ? std::string_view(names[value]) : std::string_view();
 }
 
 std::string_view OperatorVocabulary::computed_as(std::string_view dtype) const {
-  const auto found = computed_as_.find(dtype);
-  return found == computed_as_.end() ? std::string_view() : std::string_view(found->second);
+  const auto& pairs = runtime_.dtypes.computed_as;
+  const auto found = pairs.find(std::string(dtype));
+  return found == pairs.end() ? std::string_view() : std::string_view(found->second);
 }
 
 }  // namespace sizediff

@@ -19,7 +19,7 @@ class OperatorVocabulary {
   std::string key_of(std::string_view name) const { return spellings_.key_of(name); }
 
   // Those of `labels` that `name` spells, by their position. A name without its overload, as
-  // `aten::add`, spells all that have one, unless a label is just that or `every_overload` is set.
+  // `aten::add`, spells all its overloads if no label is just that, or if `every_overload` is set.
   std::vector<Index> spelt_by(std::string_view name, std::span<const std::string_view> labels,
                               bool every_overload = false) const;
 
@@ -39,8 +39,8 @@ class OperatorVocabulary {
 
   OperatorSpellings spellings_;
   std::vector<std::string> always_registered_;
-  std::vector<std::string> dtype_names_;
-  Dictionary computed_as_;
+  // All the runtimes as one.
+  Runtime runtime_;
   bool checks_selection_ = false;
 };
 

@@ -42,13 +42,9 @@ class Recogniser {
       index.find_candidates(name.substr(0, kNameStart), candidates);
       if (candidates.empty()) continue;
       const std::string_view path = outline_of(name).path(0);
-      const auto sign = std::find_if(candidates.begin(), candidates.end(), [&](Index candidate) {
-        return signs.patterns[candidate]->matches(path);
-      });
-      if (sign == candidates.end()) continue;
-      for (const Index candidate : candidates) {
-        if (signs.patterns[candidate]->matches(path)) found_[signs.files[candidate]] = true;
-      }
+      std::erase_if(candidates, [&](Index sign) { return !signs.patterns[sign]->matches(path); });
+      if (candidates.empty()) continue;
+      for (const Index sign : candidates) found_[signs.files[sign]] = true;
       signs = pending(&Signs::names);
       index = PatternIndex(signs.patterns);
     }

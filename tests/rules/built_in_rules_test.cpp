@@ -165,6 +165,7 @@ TEST_CASE("each runtime's kernels give their operator and dtypes") {
        "DEPTHWISE_CONV_2D int8"},
       {"arm_convolve_1x1_s8_fast", "arm_convolve_1x1_fast int8 library"},
       {"arm_softmax_s8_s16", "arm_softmax int8+int16 library"},
+      {"arm_q7_to_q15_with_offset", "arm_q7_to_q15 int8+int16 library"},
       {"xnn_f32_vadd_ukernel__scalar_u8", "xnn_vadd float32 library"},
       {"xnn_qd8_f16_qb4w_gemm_minmax_ukernel_1x8c8__avx2", "xnn_gemm qd8+float16+qb4w library"},
       {"onnxruntime::Add<float>::Compute(onnxruntime::OpKernelContext*) const", "Add float32"},
@@ -180,6 +181,29 @@ TEST_CASE("each runtime's kernels give their operator and dtypes") {
   for (const Example& example : examples) {
     CAPTURE(example.name);
     CHECK(reading(rules_of_build({example.name}), example.name, example.file) == example.reading);
+  }
+}
+
+TEST_CASE("ATen's overloads are one operator, and a kernel is not that of one spelt like it") {
+  const std::string flash = "_scaled_dot_product_flash_attention_for_cpu";
+  const std::vector<std::pair<std::string, std::string>> operators = {
+      {"at::wrapper_SparseCPU_dim_sum()", "sum"},
+      {"at::wrapper_SparseCsrCPU_dim_dtype__sparse_csr_prod()", "_sparse_csr_prod"},
+      {"at::wrapper_CPU_correction_out_std_out()", "std"},
+      {"at::native::structured_scatter_reduce_two::impl()", "scatter_reduce"},
+      {"at::native::and_kernel_impl()", "all"},
+      {"at::native::or_kernel_impl()", "any"},
+      {"void at::native::_add_out<true>()", "qadd"},
+      {"void at::native::_mul_scalar_out<false>()", "qmul_scalar"},
+      {"at::wrapper_CPU__" + flash + "()", flash},
+      {"void at::native::cpu_flash_attention<float>()", flash},
+      {"at::_ops::" + flash + "_backward::call()", flash + "_backward"},
+      {"at::native::flash_attention_backward_kernel_impl()", flash + "_backward"},
+      {"at::native::avg_pool2d_kernel_DECLARE_DISPATCH_type::DEFAULT", ""}};
+  const Rulebook rules = rules_of_build({"at::native::mul_kernel()"});
+  for (const auto& example : operators) {
+    CAPTURE(example.first);
+    CHECK(rules.read_name(example.first, "").kernel == example.second);
   }
 }
 

@@ -58,6 +58,14 @@ TEST_CASE("Lite Micro's kernels go by what registers them, and CMSIS-NN's by the
   CHECK(app.row_of(8, "--by operator,role") == "FULLY_CONNECTED error");
 }
 
+TEST_CASE("a number that falls inside a kernel is no reference to it") {
+  if (!PlantedSource::is_possible()) return;
+  const std::string flags = R"(
+int flags() { int bits; asm("movl $arm_convolve_s8 + 1, %0" : "=r"(bits)); return bits; })";
+  const PlantedSource app("app.cc", std::string(kLiteMicro) + flags, "g++ -O1 -fno-pie -no-pie");
+  CHECK(app.row_of(2, kBy) == "CONV_2D int8");
+}
+
 constexpr std::string_view kGgml = R"(
 enum Type { F32 = 0, F16 = 1, Q4_0 = 2, Q8_0 = 8, BF16 = 30 };
 struct Tensor { Type type; long size; int op; int mode; Tensor* source; void* data; };
@@ -102,6 +110,15 @@ extern "C" {
   PLANT(5);
   EACH(float);
 }
+[[gnu::noipa]] void copy_rows(Tensor*, int how) { sink = how; }
+[[gnu::noinline]] void ggml_compute_forward_dup(Tensor* t) {
+  switch (t->source->type) {
+    case F32: EACH(float); break;
+    case F16: PLANT(6); EACH(short); break;
+    case BF16: EACH(unsigned short); break;
+    default: copy_rows(t, 1); sink = 1;
+  }
+}
 }
 int main() {}
 )";
@@ -114,6 +131,8 @@ TEST_CASE("ggml's inlined dtype cases are found, and a mode or an assertion is n
   CHECK(library.row_of(3, kBy) == "rms_norm float32");
   CHECK(library.row_of(4, kBy) == "pool [none]");
   CHECK(library.row_of(5, kBy) == "get_rows [none]");
+  // Its default case serves the quantised dtypes.
+  CHECK(library.row_of(6, kBy) == "dup float16");
 }
 
 constexpr std::string_view kOnnxRuntime = R"(

@@ -1,0 +1,29 @@
+#include "rules/extend_runtime.h"
+
+#include <algorithm>
+
+namespace sizediff {
+namespace {
+
+template <typename T>
+void append(std::vector<T>& list, const std::vector<T>& more) {
+  list.insert(list.end(), more.begin(), more.end());
+}
+
+}  // namespace
+
+void extend(Runtime& runtime, const Runtime& more) {
+  std::vector<std::string>& names = runtime.dtypes.names;
+  names.resize(std::max(names.size(), more.dtypes.names.size()));
+  for (std::size_t value = 0; value < more.dtypes.names.size(); ++value) {
+    if (names[value].empty()) names[value] = more.dtypes.names[value];
+  }
+  if (!more.dtypes.sizes.empty()) runtime.dtypes.sizes = more.dtypes.sizes;
+  if (runtime.dtypes.offset < 0) runtime.dtypes.offset = more.dtypes.offset;
+  runtime.dtypes.computed_as.insert(more.dtypes.computed_as.begin(), more.dtypes.computed_as.end());
+  append(runtime.error_codes, more.error_codes);
+  append(runtime.error_messages, more.error_messages);
+  append(runtime.unhandled_dtype_messages, more.unhandled_dtype_messages);
+}
+
+}  // namespace sizediff

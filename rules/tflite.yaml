@@ -13,6 +13,7 @@ kernels:
   - {match: [tflite::Average*, tflite::ops::*::pooling::Average*], operator: AVERAGE_POOL_2D}
   - match: [tflite::MaxEval*, tflite::MaxPrepare, tflite::MaxPool*, tflite::ops::*::pooling::Max*]
     operator: MAX_POOL_2D
+  - {match: tflite::ops::*::complex::*Abs, operator: COMPLEX_ABS}
   - match:
       - tflite::(*)Eval(*)
       - tflite::(*)Prepare(*)
@@ -67,14 +68,21 @@ spellings:
     UNIDIRECTIONAL_SEQUENCE_RNN, UNIQUE, UNPACK, VAR_HANDLE, WHERE, WHILE, ZEROS_LIKE]
   # Register_CONV_2D_INT8 is no sign of int8: without CMSIS-NN it returns the general kernel.
   fillers: [INT4, INT8, INT16, INT32, UINT8, FLOAT, REF, GENERIC_OPT, NEON_OPT, MULTITHREADED_OPT,
-            CBLAS_OPT, OPT, Quantized, Reference, Helper, Impl, common, kernel]
+            CBLAS_OPT, OPT, GENERIC_OPTIMIZED, FIXED_POINT, PIE, Quantized, Reference, Helper, Impl,
+            common, kernel]
   synonyms:
+    average_pool: AVERAGE_POOL_2D
     conv: CONV_2D
+    convolution: CONV_2D
     depthwise_conv: DEPTHWISE_CONV_2D
+    depthwise_convolution: DEPTHWISE_CONV_2D
+    l2_pool: L2_POOL_2D
     l2norm: L2_NORMALIZATION
     local_response_norm: LOCAL_RESPONSE_NORMALIZATION
+    max_pool: MAX_POOL_2D
     reverse: REVERSE_V2
     sigmoid: LOGISTIC
+    tflite_detection_post_process: DETECTION_POSTPROCESS
 
 dtypes:
   enum_name: TfLiteType
@@ -82,7 +90,7 @@ dtypes:
   enum: {1: float32, 2: int32, 3: uint8, 4: int64, 5: string, 6: bool, 7: int16, 8: complex64, 9: int8,
          10: float16, 11: float64, 12: complex128, 13: uint64, 16: uint32, 17: uint16, 18: int4,
          19: bfloat16}
-  types: {bfloat16: bfloat16, TfLiteFloat16: float16}
+  types: {bfloat16: bfloat16, half: float16, TfLiteFloat16: float16}
   words: {Float: float32, Float32: float32, Float16: float16, Int4: int4, Int8: int8, Int16: int16,
           Int32: int32, Int64: int64, UInt8: uint8, Uint8: uint8, 16x8: int16}
 

@@ -35,6 +35,7 @@ void OperatorVocabulary::add(const RuleFile& file) {
   spellings_.add(file);
   always_registered_.insert(always_registered_.end(), file.always_registered.begin(),
                             file.always_registered.end());
+  if (!file.selection_advice.empty()) selection_advice_.push_back(file.selection_advice);
   extend(runtime_, file.runtime);
   for (const Rule& rule : file.rules) {
     if (rule.behaviour == Behaviour::ChecksSelection) checks_selection_ = true;

@@ -39,7 +39,7 @@ class RuleFileReader {
     }
     check_keys(root, {"format", "runtime", "signs", "kernels", "registration", "helpers", "files",
                       "operator_names", "always_registered", "spellings", "dtypes", "errors",
-                      "selection_checks", "groups"});
+                      "selection_checks", "selection_advice", "groups"});
     if (root["runtime"]) file_.runtime.name = text(root["runtime"]);
     if (root["signs"]) read_signs(root["signs"]);
     add_rules(root["registration"], {Purpose::Registration});
@@ -49,6 +49,7 @@ class RuleFileReader {
     add_rules(root["operator_names"], {Purpose::OperatorName});
     const bool has_kernels = !file_.rules.empty();
     add_behaviour(root["selection_checks"], Behaviour::ChecksSelection);
+    if (root["selection_advice"]) file_.selection_advice = text(root["selection_advice"]);
     file_.always_registered = texts(root["always_registered"]);
     if (root["spellings"]) read_spellings(root["spellings"]);
     if (root["dtypes"]) read_dtypes(root["dtypes"]);

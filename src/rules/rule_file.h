@@ -86,6 +86,8 @@ struct RuleFile {
   Dictionary synonyms;
   // Globs for the operators that the runtime registers whatever is selected.
   std::vector<std::string> always_registered;
+  // What a rebuild must do for unneeded dtype cases to go.
+  std::string selection_advice;
 };
 
 // Throws Error, with the path and the line, for a mistake.

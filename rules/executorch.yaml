@@ -82,7 +82,9 @@ dtypes:
   enum_size: 1
   enum: {0: uint8, 1: int8, 2: int16, 3: int32, 4: int64, 5: float16, 6: float32, 7: float64,
          8: complex32, 9: complex64, 10: complex128, 11: bool, 12: qint8, 13: quint8, 14: qint32,
-         15: bfloat16, 27: uint16, 28: uint32, 29: uint64}
+         15: bfloat16, 16: quint4x2, 17: quint2x4, 18: bits1x8, 19: bits2x4, 20: bits4x2, 21: bits8,
+         22: bits16, 23: float8_e5m2, 24: float8_e4m3fn, 25: float8_e5m2fnuz, 26: float8_e4m3fnuz,
+         27: uint16, 28: uint32, 29: uint64}
   computed_as: {float16: float32, bfloat16: float32}
   types: {Half: float16, BFloat16: bfloat16, complex<Half>: complex32, qint8: qint8, quint8: quint8,
           qint32: qint32, Vectorized<*>: "*"}
@@ -94,9 +96,16 @@ errors:
     - match: ["*::logf", "*::vlogf"]
       except: [std::*, __gnu_cxx::*]
       error_level: 2
-  # NotSupported, NotImplemented, InvalidArgument, InvalidType; Internal is 1, which says too little.
-  codes: [0x10, 0x11, 0x12, 0x13, 0x21]
+  # NotSupported, NotImplemented, InvalidArgument, InvalidType, MemoryAllocationFailed and
+  # InvalidProgram. Internal is 1, which says too little.
+  codes: [0x10, 0x11, 0x12, 0x13, 0x21, 0x23]
   messages: ["Check failed (", "assert failed (", "not selected for operator"]
   unhandled_dtype: ["Unhandled dtype"]
 
 selection_checks: ["*should_include_kernel_dtype"]
+selection_advice: >-
+  To free the dtypes, rebuild with the same flags and the check in selective_build.h made
+  `if constexpr`. Most kernels lack that header: give them all, and their util library,
+  `-DEXECUTORCH_SELECTIVE_BUILD_DTYPE -include executorch/kernels/portable/cpu/selective_build.h`.
+  Each ET_SWITCH must then pass its operator's name, or it loses every case (as in embedding and
+  the unary_ufunc patterns), so check the rebuild with this command.

@@ -3,10 +3,12 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <set>
 
 #include "base/prose.h"
 #include "base/stage_timer.h"
 #include "explain/retention.h"
+#include "explain/selection/failing_kernels.h"
 #include "explain/selection/unneeded.h"
 #include "explain/selection/verdict.h"
 
@@ -14,6 +16,14 @@ namespace sizediff {
 namespace {
 
 bool has_namespace(std::string_view name) { return name.find("::") != std::string_view::npos; }
+
+std::set<std::string> dtypes_listed(const NeededOperator& need) {
+  std::set<std::string> dtypes;
+  for (const auto& call : need.calls) dtypes.insert(call.begin(), call.end());
+  return dtypes;
+}
+
+bool is_own_case(const SelectionEntry& entry) { return entry.dtype && entry.op != kSharedLabel; }
 
 class Checker {
  public:
@@ -42,6 +52,9 @@ class Checker {
     }
     selection_.unneeded = find_unneeded(kernels_, demands_, vocabulary_, measure_);
     for (const SelectionEntry& entry : selection_.unneeded) selection_.saving += entry.bytes;
+    if (std::any_of(selection_.unneeded.begin(), selection_.unneeded.end(), is_own_case)) {
+      selection_.advice = vocabulary_.selection_advice();
+    }
     warn_of_unchecked_operators();
     selection_.listed_operators = std::ssize(list.operators);
     return std::move(selection_);
@@ -69,15 +82,13 @@ class Checker {
     std::set<std::string> unchecked;
     std::int64_t bytes = 0;
     for (const SelectionEntry& entry : selection_.unneeded) {
-      if (checked.empty() || !entry.dtype || entry.op == kSharedLabel || checked.contains(entry.op))
-        continue;
+      if (checked.empty() || !is_own_case(entry) || checked.contains(entry.op)) continue;
       unchecked.insert(entry.op);
       bytes += entry.bytes;
     }
     if (unchecked.empty()) return;
     selection_.warnings.push_back(fmt::format(
-        "No selection check was found in {}, so folding the check does not free their {}. Include "
-        "its header before all others in their files.",
+        "No selection check was found in {}, so folding the check does not free their {}.",
         listed(std::vector(unchecked.begin(), unchecked.end())), counted(bytes, "unneeded byte")));
   }
 
@@ -161,8 +172,7 @@ class Checker {
   }
 
   void judge_dtypes(const NeededOperator& need, std::span<const Index> matches) {
-    std::set<std::string> dtypes;
-    for (const auto& call : need.calls) dtypes.insert(call.begin(), call.end());
+    const std::set<std::string> dtypes = dtypes_listed(need);
     if (dtypes.empty()) return;
     std::vector<std::vector<Handling>> handlings;
     for (const Index kernel : matches)
@@ -180,11 +190,21 @@ class Checker {
     }
   }
 
+  void note_failing(const NeededOperator& need, std::int64_t bytes) {
+    const Verdict verdict = {Presence::Missing, "every path through its kernel fails"};
+    if (need.any_dtype) return note(need, std::nullopt, bytes, verdict);
+    for (const std::string& dtype : dtypes_listed(need)) note(need, dtype, 0, verdict);
+  }
+
   void judge(const NeededOperator& need, std::span<const Index> matches) {
     if (matches.empty()) return note(need, std::nullopt, 0, judge_absent(need.name));
     const Kernel& first = kernels_.all()[matches[0]];
     if (has_table_ && has_namespace(need.name) && matches.size() == 1 && !first.is_registered) {
       return note(need, std::nullopt, bytes_of(first), judge_unregistered(first));
+    }
+    if (std::all_of(matches.begin(), matches.end(),
+                    [&](Index kernel) { return only_fails(kernels_, kernels_.all()[kernel]); })) {
+      return note_failing(need, bytes_of(first));
     }
     judge_dtypes(need, matches);
   }

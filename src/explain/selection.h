@@ -28,6 +28,8 @@ struct Selection {
   std::vector<SelectionEntry> unneeded;
   // The sum of `unneeded`.
   std::int64_t saving = 0;
+  // What a rebuild must do to free the dtypes among them, as the runtime's rules say it.
+  std::vector<std::string> advice;
   std::int64_t listed_operators = 0;
   std::vector<std::string> warnings;
 };

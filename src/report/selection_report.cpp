@@ -100,7 +100,9 @@ std::string unneeded(const SelectionReport& report, const Terminal& terminal,
         {{fmt::format("{} more", all - count), Ink::Faint}, {}, {with_commas(rest), Ink::Faint}});
   }
   table.push_back({{"total", Ink::Strong}, {}, {with_commas(selection.saving), Ink::Strong}});
-  return text + aligned(table, terminal);
+  text += aligned(table, terminal);
+  for (const std::string& advice : selection.advice) text += '\n' + paragraph(advice, terminal);
+  return text;
 }
 
 }  // namespace
@@ -117,6 +119,7 @@ std::string to_json(const SelectionReport& report) {
     write_entries(json, "unknown", selection.unknown);
     write_entries(json, "unneeded", selection.unneeded);
     json.key("saving").number(selection.saving);
+    json.key("advice").texts(selection.advice, JsonWriter::Layout::Lines);
     json.key("warnings").texts(selection.warnings, JsonWriter::Layout::Lines);
   });
   return json.finish();

@@ -66,6 +66,8 @@ class Build {
     return *this;
   }
 
+  LedgerBuilder& builder() { return build_; }
+
   Selection check(const std::string& list) {
     return check_selection(build_.finish(), list_of(list), rules(), Measure::Load);
   }
@@ -161,6 +163,92 @@ TEST_CASE("a kernel that is linked but not registered is missing") {
   const Selection selection =
       Build().op("aten::add.out", {}).op("add_scalar_out", {}).check("aten::add.Scalar_out");
   CHECK(names_of(selection.missing) == "aten::add.Scalar_out");
+}
+
+TEST_CASE("a check of one tensor's dtype before a shared helper's switch misses nothing") {
+  Build build;
+  build.op("q::quantize.Tensor_out", {"float64"}).builder().calls("quantize");
+  build.builder().function("quantize").code(100, {"[shared]"}).dtype_case("[shared]", "float32");
+  const Selection selection = build.check("q::quantize.Tensor_out float32+float64+float32+float32");
+  CHECK(names_of(selection.missing) == "");
+  CHECK(names_of(selection.unknown) == "q::quantize.Tensor_out float32");
+}
+
+TEST_CASE("a dtype that passes the checks of a kernel with nested switches is not yet present") {
+  Build build;
+  Ledger& ledger = build.op("aten::add.out", {"float32"}).builder().ledger();
+  build.builder().dtype_case("aten::add.out", "float64");
+  ledger.dtype_cases.back().labelled = Text::Shared;
+  build.builder().dtype_case("aten::add.out", "float32");
+  ledger.dtype_cases.back().within = ledger.texts.intern("float32");
+  CHECK(names_of(build.check("aten::add.out float32 float64").unknown) == "aten::add.out float64");
+}
+
+TEST_CASE("an inner switch holds in every outer case that has code for it") {
+  Build build;
+  LedgerBuilder& builder = build.op("q::quantize.out", {"float32", "float64"}).builder();
+  for (const char* dtypes : {"float32+int8", "float64+int8"}) {
+    builder.code(100, {"q::quantize.out", dtypes, Role::None, LabelEvidence::SwitchCase});
+  }
+  Ledger& ledger = builder.dtype_case("q::quantize.out", "int8").ledger();
+  ledger.dtype_cases.back().within = ledger.texts.intern("float64");
+  const Selection selection = build.check("q::quantize.out float32 int8");
+  CHECK(names_of(selection.missing) == "");
+  CHECK(names_of(selection.unknown) == "");
+}
+
+TEST_CASE("instances that a kernel only passes on neither prove a dtype nor go with it") {
+  Build build;
+  LedgerBuilder& builder = build.op("aten::rsqrt.out", {}).builder();
+  builder.calls("rsqrt<float>").calls("rsqrt<double>");
+  builder.function("rsqrt<float>").code(20, {"aten::rsqrt.out", "float32"});
+  builder.function("rsqrt<double>").code(20, {"aten::rsqrt.out", "float64"});
+  for (Reference& reference : builder.ledger().references) reference.kind = ReferenceKind::Use;
+  const Selection selection = build.check("aten::rsqrt.out float32");
+  CHECK(names_of(selection.unknown) == "aten::rsqrt.out float32");
+  CHECK(names_of(selection.unneeded) == "");
+}
+
+TEST_CASE("an operator whose kernel is, or wraps, a long function that always aborts is missing") {
+  for (const char* callee : {"body", "wrapper", "checked_body"}) {
+    INFO(callee);
+    const std::string op = "aten::sin.out";
+    Build build;
+    LedgerBuilder& builder = build.builder();
+    builder.ledger().provenance.detail.code = true;
+    builder.function("unbox").code(40, {op, "", Role::Registration, LabelEvidence::Registration});
+    builder.calls(callee).function("wrapper").code(28, {op}).calls("body");
+    builder.function("body").code(900, {op}).calls("abort");
+    builder.function("checked_body").code(900, {op}).code(5, {op, "", Role::Error}).calls("abort");
+    builder.function("abort").code(5, {"", "", Role::Error});
+    builder.last_owner().behaviour = Behaviour::Aborts;
+    CHECK(names_of(build.check(op).missing) == (callee == std::string("checked_body") ? "" : op));
+  }
+}
+
+TEST_CASE("the strings of operators that the linker discarded go with a kernel's cases") {
+  const auto saving = [](const std::string& list) {
+    Build build;
+    LedgerBuilder& builder = build.op("aten::add.out", {"float32", "int8"}).builder();
+    builder.ledger().provenance.detail.code = true;
+    builder.string(std::string(999, 'x'), {"aten::add.out", "", Role::None, LabelEvidence::Map});
+    return build.check(list).saving;
+  };
+  CHECK(saving("aten::add.out float32") == 100 + 1000);
+  CHECK(saving("aten::add.out float32 int8") == 0);
+}
+
+TEST_CASE("the rules' advice on rebuilding comes with unneeded dtypes, and not with operators") {
+  const auto advice = [](const std::string& list) {
+    return Build()
+        .op("aten::add.out", {"float32", "int8"})
+        .op("aten::mm.out", {})
+        .check(list)
+        .advice;
+  };
+  REQUIRE(advice("aten::add.out float32").size() == 1);
+  CHECK(advice("aten::add.out float32")[0].find("selective_build.h") != std::string::npos);
+  CHECK(advice("aten::add.out").empty());
 }
 
 }  // namespace sizediff::test

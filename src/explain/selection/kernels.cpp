@@ -1,18 +1,48 @@
 #include "explain/selection/kernels.h"
 
 #include <algorithm>
+#include <map>
+#include <utility>
 
 #include "diff/diff.h"
+#include "explain/retention.h"
 #include "explain/why/subjects.h"
 
 namespace sizediff {
 namespace {
 
-bool is_working_code(const Ledger& ledger, const Piece& piece) {
-  return piece.content == Content::Code && ledger.labels[piece.label].role != Role::Error;
+// With them goes what has its dtype only from them.
+std::vector<bool> find_arguments(const ReferenceGraph& graph) {
+  const Ledger& ledger = graph.ledger();
+  std::vector<Index> arguments;
+  for (const Reference& reference : ledger.references) {
+    const Piece& from = ledger.pieces[reference.from_piece];
+    const Label& label = ledger.labels[from.label];
+    if (reference.kind == ReferenceKind::Use && from.content == Content::Code &&
+        label.role == Role::Compute && is_name(label.op) && label.dtype == Text::Empty &&
+        ledger.owners[reference.to_owner].kind == OwnerKind::Function) {
+      arguments.push_back(reference.to_owner);
+    }
+  }
+  std::vector<bool> inherits(ledger.owners.size());
+  for (const Piece& piece : ledger.pieces) {
+    if (ledger.labels[piece.label].dtype_evidence == LabelEvidence::Reference) {
+      inherits[piece.owner] = true;
+    }
+  }
+  std::vector<bool> is_argument(ledger.owners.size());
+  mark_reached(
+      graph, std::move(arguments),
+      [&](const Reference& reference) -> bool { return inherits[reference.to_owner]; },
+      is_argument);
+  return is_argument;
 }
 
 }  // namespace
+
+bool is_working_code(const Ledger& ledger, const Piece& piece) {
+  return piece.content == Content::Code && ledger.labels[piece.label].role != Role::Error;
+}
 
 std::vector<std::string_view> dtypes_in(std::string_view instantiation) {
   std::vector<std::string_view> dtypes;
@@ -25,7 +55,9 @@ std::vector<std::string_view> dtypes_in(std::string_view instantiation) {
 }
 
 Kernels::Kernels(const ReferenceGraph& graph)
-    : graph_(graph), is_in_operator_(graph.ledger().owners.size()) {
+    : graph_(graph),
+      is_in_operator_(graph.ledger().owners.size()),
+      is_argument_(find_arguments(graph)) {
   const Ledger& build = graph.ledger();
   std::map<Text, Index> positions;
   for (const Text op : operators_of(build)) {
@@ -108,6 +140,24 @@ bool Kernels::calls_selection_check(const Kernel& kernel, std::span<const Index>
                      [&](Index piece) { return is_check(build.pieces[piece].owner); });
 }
 
+// The inner switches of one function that read the same tensor count as one, which lies in just one
+// outer case. The labels of the function's code show the others.
+std::set<std::vector<std::string_view>> Kernels::other_places_of(const DtypeCase& inner) const {
+  const Ledger& build = ledger();
+  const std::vector<std::string_view> first = dtypes_in(build.texts[inner.within]);
+  std::set<std::vector<std::string_view>> places;
+  for (const Piece& piece : pieces_of(inner.owner)) {
+    const std::string_view instantiation = build.texts[build.labels[piece.label].instantiation];
+    if (!is_working_code(build, piece) || !instantiation.ends_with(build.texts[inner.dtype]))
+      continue;
+    std::vector<std::string_view> dtypes = dtypes_in(instantiation);
+    if (dtypes.size() != first.size() + 1 || dtypes.back() != build.texts[inner.dtype]) continue;
+    dtypes.pop_back();
+    if (dtypes != first) places.insert(std::move(dtypes));
+  }
+  return places;
+}
+
 std::vector<Handling> Kernels::handlings_of(const Kernel& kernel) const {
   const Ledger& build = ledger();
   const std::vector<Index> helpers = helpers_of(kernel);
@@ -119,12 +169,18 @@ std::vector<Handling> Kernels::handlings_of(const Kernel& kernel) const {
       if (!is_shared && entry->op != kernel.op) continue;
       handlings.push_back({build.texts[entry->dtype], build.texts[entry->labelled],
                            dtypes_in(build.texts[entry->within]), entry->state, is_shared});
+      if (entry->within == Text::Empty || entry->state == CaseState::Aborts) continue;
+      const Handling first = handlings.back();
+      for (const std::vector<std::string_view>& within : other_places_of(*entry)) {
+        handlings.emplace_back(first).within = within;
+      }
     }
   };
   std::set<std::pair<Text, bool>> instantiations;
   const auto add_name = [&](const Piece& piece, bool is_shared) {
     const Label& label = build.labels[piece.label];
     if (!is_working_code(build, piece) || label.dtype_evidence == LabelEvidence::SwitchCase ||
+        is_argument(piece.owner) ||
         !instantiations.emplace(label.instantiation, is_shared).second) {
       return;
     }

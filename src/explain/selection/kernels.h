@@ -1,8 +1,8 @@
 // A build's operators, with the dtypes that their code handles.
 #pragma once
 
-#include <map>
 #include <set>
+#include <span>
 #include <string_view>
 #include <vector>
 
@@ -11,6 +11,9 @@
 namespace sizediff {
 
 using DtypeSet = std::set<std::string_view>;
+
+// Code that is no error path.
+bool is_working_code(const Ledger& ledger, const Piece& piece);
 
 // `float32+int64` is float32, then int64.
 std::vector<std::string_view> dtypes_in(std::string_view instantiation);
@@ -55,7 +58,12 @@ class Kernels {
 
   std::vector<Handling> handlings_of(const Kernel& kernel) const;
 
+  // Code that knows no dtype passes the function on, as `apply(rsqrt<float>, rsqrt<double>)` does.
+  // It is then linked whichever dtypes are handled.
+  bool is_argument(Index owner) const { return is_argument_[owner]; }
+
  private:
+  std::set<std::vector<std::string_view>> other_places_of(const DtypeCase& inner) const;
   bool calls_selection_check(const Kernel& kernel, std::span<const Index> helpers) const;
 
   const ReferenceGraph& graph_;
@@ -63,6 +71,7 @@ class Kernels {
   // Sorted by owner.
   std::vector<const DtypeCase*> cases_;
   std::vector<bool> is_in_operator_;
+  std::vector<bool> is_argument_;
   bool has_selection_check_ = false;
 };
 

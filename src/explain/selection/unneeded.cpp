@@ -5,6 +5,7 @@
 #include "explain/selection/unneeded.h"
 
 #include <algorithm>
+#include <map>
 
 #include "diff/diff.h"
 #include "explain/retention.h"
@@ -99,6 +100,27 @@ class Cutter {
       if (is_check(reference.to_owner) && cuts_[from] == kStays &&
           ledger_.labels[ledger_.pieces[from].label].role == Role::Dispatch) {
         cuts_[from] = cut_for(kSharedLabel, kSharedLabel);
+      }
+    }
+  }
+
+  // A linker that discards the other operators of a kernel's file keeps their strings, which share
+  // a section with the kernel's. The check drops those operators' cases, and the strings with them.
+  void cut_discarded_operators_strings() {
+    if (!ledger_.provenance.detail.code) return;
+    std::vector<bool> is_referred_to(ledger_.owners.size());
+    for (const Reference& reference : ledger_.references) is_referred_to[reference.to_owner] = true;
+    for (const Kernel& kernel : kernels_.all()) {
+      const auto loses_cases = [&](Index piece) {
+        return dropped_.contains(ledger_.pieces[piece].owner);
+      };
+      if (std::none_of(kernel.pieces.begin(), kernel.pieces.end(), loses_cases)) continue;
+      for (const Index index : kernel.pieces) {
+        const Piece& piece = ledger_.pieces[index];
+        if (piece.content == Content::String && !is_referred_to[piece.owner] &&
+            ledger_.labels[piece.label].op_evidence == LabelEvidence::Map) {
+          cuts_[index] = cut_for(kernel.name, kSharedLabel);
+        }
       }
     }
   }
@@ -210,7 +232,8 @@ class Cutter {
       const Piece& piece = ledger_.pieces[index];
       const Label& label = ledger_.labels[piece.label];
       if (!is_name(label.dtype) || label.dtype_evidence == LabelEvidence::Reference ||
-          is_called_[piece.owner] || needed.contains(ledger_.texts[label.dtype])) {
+          is_called_[piece.owner] || kernels_.is_argument(piece.owner) ||
+          needed.contains(ledger_.texts[label.dtype])) {
         continue;
       }
       cuts_[index] = cut_for(kernel.name, ledger_.texts[label.dtype]);
@@ -249,6 +272,7 @@ std::vector<SelectionEntry> find_unneeded(const Kernels& kernels, std::span<cons
   cutter.cut_operators();
   cutter.cut_dtypes();
   cutter.cut_checks();
+  if (vocabulary.checks_selection()) cutter.cut_discarded_operators_strings();
   std::vector<SelectionEntry> entries = cutter.settle(measure, vocabulary.checks_selection());
   std::erase_if(entries, [](const SelectionEntry& entry) { return entry.bytes <= 0; });
   std::sort(entries.begin(), entries.end(), [](const SelectionEntry& a, const SelectionEntry& b) {

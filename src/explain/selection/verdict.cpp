@@ -25,6 +25,8 @@ struct Places {
   Support named_helper = Support::Absent;
   // The outer case only leads into that of the dtype which it is computed as.
   bool is_promoted = false;
+  // An outer case has code for this dtype alone, or for the one that it is computed as.
+  bool has_own_code = false;
 };
 
 Support support_of(CaseState state) {
@@ -71,6 +73,11 @@ class Judge {
     if (outer_dtypes_.empty()) return without_switch(places);
     if (places.outer == Support::Guarded) return guarded();
     if (places.outer == Support::Aborts) return aborting(dtype, call, places);
+    // Cases that hold further switches differ too much to be merged. A dtype that only passes a
+    // check of the arguments, on its way to an abort, looks as if its case were.
+    if (places.outer == Support::Live && !places.has_own_code && has_inner_) {
+      return unknown("it passes the operator's checks, but no code of its own was found");
+    }
     if (places.outer == Support::Live && !(places.is_promoted && has_inner_)) {
       if (places.inner == Support::Guarded || places.helper == Support::Guarded) return guarded();
       if (places.helper == Support::Aborts)
@@ -96,6 +103,7 @@ class Judge {
                        : is_outer           ? places.outer
                                             : places.inner;
       place = std::max(place, support_of(handling.state));
+      places.has_own_code |= &place == &places.outer && handling.runs_as != kSharedLabel;
       if (&place == &places.outer && !handling.runs_as.empty() &&
           handling.runs_as == vocabulary_.computed_as(dtype)) {
         places.is_promoted = true;
@@ -133,11 +141,16 @@ class Judge {
     return best;
   }
 
+  // Its own outer switch has just one case, which some tensor of the call takes.
+  bool tests_one_tensor(Call call) const {
+    return outer_dtypes_.size() == 1 &&
+           std::find(call.begin(), call.end(), *outer_dtypes_.begin()) != call.end();
+  }
+
   // An operator that only moves elements about may switch on nothing but the dtype of its indices.
   bool switches_on_indices(Call call) const {
-    if (outer_dtypes_ == DtypeSet{"int32", "int64"}) return true;
-    return outer_dtypes_.size() == 1 && outer_dtypes_.begin()->starts_with("int") &&
-           std::find(call.begin(), call.end(), *outer_dtypes_.begin()) != call.end();
+    return outer_dtypes_ == DtypeSet{"int32", "int64"} ||
+           (tests_one_tensor(call) && outer_dtypes_.begin()->starts_with("int"));
   }
 
   Verdict inside_another_case(std::string_view dtype, Call call, const Places& places) const {
@@ -159,6 +172,9 @@ class Judge {
     if (places.named == Support::Live && best == Support::Absent) return {};
     if (carrier >= Support::Guarded && switches_on_indices(call)) {
       return unknown("its switch seems to be on the dtype of its indices alone");
+    }
+    if (places.loose_helper == Support::Live && tests_one_tensor(call)) {
+      return unknown("it checks another tensor's dtype, and only a shared helper has this one");
     }
     if (principal_of(call) != dtype) {
       return unknown("no switch has a case for it; a mask, an index or a result may need none");

@@ -108,6 +108,18 @@ TEST_CASE("a dtype that was dropped by mistake is missing, and the device does a
   }
 }
 
+TEST_CASE("an operator that has lost every case, and so its switch, is missing") {
+  for (const std::string settings : {"", "LOGGING=0", "LOGGING=0 OPT=-O2"}) {
+    INFO(settings);
+    const FixtureBuild build = build_fixture(
+        kFolded + " OPERATORS='add.out mm.out' DTYPES='add.out=Float,Long mm.out=Bool' " +
+        settings);
+    CHECK(Workspace().run(shell_quoted(build.elf)).status > 128);
+    const Result result = check(build.elf, "aten::add.out float32\naten::mm.out float32\n");
+    CHECK(result.list("missing") == "aten::mm.out float32");
+  }
+}
+
 TEST_CASE("a case behind a check at run time is unknown, with a warning") {
   const FixtureBuild build = small_fixture("SELECT_DTYPES=1 SHARE_HELPERS=1");
   for (const std::string& file : {build.elf, build.map}) {

@@ -25,6 +25,15 @@ const DtypeEnum* fitting_enum(const Program& program, Index entity, const Switch
   return first != runtimes.end() ? &first->dtypes : nullptr;
 }
 
+// A mangled name spells out the types of its parameters. A compiler's clone may take others, and a
+// byte may be the runtime's enum under another name.
+bool is_on_other_parameter(const Switch& found, std::string_view function,
+                           const DtypeEnum& dtypes) {
+  constexpr std::size_t kNowhere = std::string_view::npos;
+  return found.on_argument && found.width == 0 && function.starts_with("_Z") &&
+         function.find('.') == kNowhere && function.find(dtypes.type_name) == kNowhere;
+}
+
 // A switch, and what its values look like.
 struct Suspect {
   Suspect(const Switch& found, const DtypeEnum& of) : s(found), dtypes(of) {
@@ -136,7 +145,9 @@ DtypeSwitches::DtypeSwitches(const Program& program, std::span<const OperatorLab
       const DtypeEnum* dtypes = fitting_enum(program, entity, found);
       if (dtypes == nullptr) continue;
       const Suspect suspect(found, *dtypes);
-      if (!suspect.says_so() && !(in_kernel && suspect.all_named)) continue;
+      const bool may_be = in_kernel && suspect.all_named &&
+                          !is_on_other_parameter(found, program.entity(entity).name, *dtypes);
+      if (!suspect.says_so() && !may_be) continue;
       fields.vote(suspect);
       suspects.push_back({suspect, entity, enums_.size() - 1});
     }

@@ -37,6 +37,8 @@ struct Switch {
   // What becomes of values that no dtype has.
   Fallback fallback = Fallback::Continues;
   Message message = Message::None;
+  // Its unknown is what a register holds at the function's entry.
+  bool on_argument = false;
 };
 
 // The cases that a block lies in, as a list from the innermost out. Path 0 is the empty one.

@@ -36,6 +36,9 @@ bool SwitchFlow::run() {
   spread(true);
   read_own_blocks();
   result_.width = static_cast<std::uint8_t>(candidate_.width);
+  const auto& at_entry = function_.seen.at_entry;
+  result_.on_argument =
+      std::find(at_entry.begin(), at_entry.end(), candidate_.unknown) != at_entry.end();
   const Values::Place place = function_.values.loaded_from(candidate_.unknown);
   if (place.base != Value::None && place.offset >= 0 && place.offset < 0x1000) {
     result_.field = static_cast<std::int32_t>(place.offset);

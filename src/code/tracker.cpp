@@ -38,6 +38,7 @@ void Tracker::run(const Body& body, const FlowGraph& graph, std::vector<JumpTabl
   loop_writes_.find(body, graph, convention_);
 
   states_.assign(1, unknown_state());
+  seen_.at_entry = states_[0].registers;
   stack_base_ = states_[0].registers[convention_.stack_pointer];
   free_states_.clear();
   state_of_.assign(graph.size(), kNoIndex);

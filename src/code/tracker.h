@@ -44,6 +44,7 @@ struct Decision {
 };
 
 struct Observations {
+  decltype(MachineState::registers) at_entry{};
   std::vector<SeenReference> references;
   // Calls and jumps through a register that holds a constant, or what a fixed place holds.
   std::vector<SeenReference> indirect_calls;

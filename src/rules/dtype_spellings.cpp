@@ -34,9 +34,10 @@ void DtypeSpellings::add(const RuleFile& file) {
     types_.emplace(type, label);
   }
   const std::vector<std::string>& names = file.runtime.dtypes.names;
-  for (std::size_t value = 0; value < names.size() && !file.enum_name.empty(); ++value) {
+  for (std::size_t value = 0; value < names.size() && !file.runtime.dtypes.type_name.empty();
+       ++value) {
     if (!names[value].empty()) {
-      types_.emplace(fmt::format("({}){}", file.enum_name, value), names[value]);
+      types_.emplace(fmt::format("({}){}", file.runtime.dtypes.type_name, value), names[value]);
     }
   }
   words_.insert(words_.end(), file.words.begin(), file.words.end());

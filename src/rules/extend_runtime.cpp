@@ -19,6 +19,7 @@ void extend(Runtime& runtime, const Runtime& more) {
     if (names[value].empty()) names[value] = more.dtypes.names[value];
   }
   if (!more.dtypes.sizes.empty()) runtime.dtypes.sizes = more.dtypes.sizes;
+  if (runtime.dtypes.type_name.empty()) runtime.dtypes.type_name = more.dtypes.type_name;
   if (runtime.dtypes.offset < 0) runtime.dtypes.offset = more.dtypes.offset;
   runtime.dtypes.computed_as.insert(more.dtypes.computed_as.begin(), more.dtypes.computed_as.end());
   append(runtime.error_codes, more.error_codes);

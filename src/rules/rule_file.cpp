@@ -247,7 +247,7 @@ class RuleFileReader {
       }
       dtypes.computed_as[text(key)] = text(label);
     }
-    if (node["enum_name"]) file_.enum_name = text(node["enum_name"]);
+    if (node["enum_name"]) dtypes.type_name = text(node["enum_name"]);
     file_.types = dictionary(node["types"]);
     file_.words = dictionary(node["words"]);
   }

@@ -71,7 +71,6 @@ struct RuleFile {
   std::vector<Rule> rules;
   std::vector<GroupRule> groups;
 
-  std::string enum_name;
   // Dtypes by their spelling as a template argument, and as a word in a function's name.
   Dictionary types;
   Dictionary words;

@@ -12,6 +12,8 @@ namespace sizediff {
 inline constexpr unsigned kDtypeValueLimit = 60;
 
 struct DtypeEnum {
+  // Without its namespace; empty where the rules do not say.
+  std::string type_name;
   // Labels by the enum's value; empty where a value has none. No longer than kDtypeValueLimit.
   std::vector<std::string> names;
   // The size of the enum in bytes, of which there can be several: -fshort-enums changes it.

@@ -167,6 +167,23 @@ TEST_CASE("switches on a mode and on a rank get no dtype, though their defaults 
   });
 }
 
+TEST_CASE("a switch on a parameter is on a dtype only if the function takes one") {
+  const std::string kernel = kPlainSwitch + R"(
+    #define CASES(Type, bytes) \
+      case Type(0): PLANT(bytes); break; \
+      case Type(3): PLANT(bytes + 1); break; \
+      case Type(6): PLANT(bytes + 2); break; \
+      default: runtime_abort();
+    enum class Group {};
+    OPAQUE void by_group(Group group) { switch (group) { CASES(Group, 1000) } }
+    OPAQUE void by_dtype(ScalarType dtype) { switch (dtype) { CASES(ScalarType, 3000) } }
+    KERNEL(add_out) { by_group(Group(in.rank)); by_dtype(in.dtype); })";
+  for_each_compiler(kernel, [](const SmallRuntime& build) {
+    CHECK(is_about(build.bytes({kAdd, "dtype=float32"}), 3000));
+    CHECK(is_about(build.bytes({kAdd, "dtype=[none]"}), 3000));
+  });
+}
+
 TEST_CASE("a switch with one case left counts, and a case that only aborts does not") {
   const std::string kernel = kPlainSwitch + R"(
     KERNEL(add_out) {

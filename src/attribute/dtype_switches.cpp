@@ -64,7 +64,7 @@ struct Suspect {
 };
 
 // The offsets at which tensors keep their dtype. Offset 0 is also where any reference leads, as a
-// lambda's capture does, so it counts only if there is no other.
+// lambda's capture or a shape's rank does, so it counts only if there is no other.
 class DtypeFields {
  public:
   void vote(const Suspect& suspect) {
@@ -77,10 +77,15 @@ class DtypeFields {
 
   bool is_read_by(const Suspect& suspect) const {
     if (suspect.dtypes.offset >= 0) return suspect.s.field == suspect.dtypes.offset;
-    const auto votes = votes_.find({&suspect.dtypes, suspect.s.field});
-    const auto most = most_.find(&suspect.dtypes);
-    if (votes == votes_.end()) return false;
-    return suspect.s.field == 0 ? most == most_.end() : votes->second * 4 >= most->second;
+    const int votes = votes_for(suspect.dtypes, suspect.s.field);
+    if (votes == 0) return false;
+    const auto other = most_.find(&suspect.dtypes);
+    const int most = other != most_.end() ? other->second : 0;
+    if (suspect.s.field == 0) return most == 0;
+    // If tensors start with their dtype, the other votes are for copies of it, at offsets where
+    // other structures have a mode.
+    if (suspect.counts_up && votes_for(suspect.dtypes, 0) >= kLeadOfFirstField * most) return false;
+    return votes * 4 >= most;
   }
 
   bool is_passed_over_by(const Suspect& suspect) const {
@@ -88,6 +93,15 @@ class DtypeFields {
   }
 
  private:
+  // Offset 0 has 59 times the votes of the next in TensorFlow Lite, where it is the dtype's, and a
+  // third of them in react-native-executorch, where it is not.
+  static constexpr int kLeadOfFirstField = 16;
+
+  int votes_for(const DtypeEnum& dtypes, std::int32_t field) const {
+    const auto votes = votes_.find({&dtypes, field});
+    return votes != votes_.end() ? votes->second : 0;
+  }
+
   std::map<std::pair<const DtypeEnum*, std::int32_t>, int> votes_;
   std::map<const DtypeEnum*, int> most_;
 };

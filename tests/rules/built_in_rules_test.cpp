@@ -169,7 +169,6 @@ TEST_CASE("each runtime's kernels give their operator and dtypes") {
       {"tflite::ops::builtin::complex::EvalAbs(TfLiteContext*)", "COMPLEX_ABS"},
       {"arm_convolve_1x1_s8_fast", "arm_convolve_1x1_fast int8 library"},
       {"arm_softmax_s8_s16", "arm_softmax int8+int16 library"},
-      {"arm_q7_to_q15_with_offset", "arm_q7_to_q15 int8+int16 library"},
       {"xnn_f32_vadd_ukernel__scalar_u8", "xnn_vadd float32 library"},
       {"xnn_qd8_f16_qb4w_gemm_minmax_ukernel_1x8c8__avx2", "xnn_gemm qd8+float16+qb4w library"},
       {"onnxruntime::Add<float>::Compute(onnxruntime::OpKernelContext*) const", "Add float32"},
@@ -186,6 +185,11 @@ TEST_CASE("each runtime's kernels give their operator and dtypes") {
     CAPTURE(example.name);
     CHECK(reading(rules_of_build({example.name}), example.name, example.file) == example.reading);
   }
+}
+
+TEST_CASE("a conversion of CMSIS-NN keeps its dtypes in its name") {
+  CHECK(reading(rules_of_build({"arm_convolve_s8"}), "arm_q7_to_q15_with_offset") ==
+        "arm_q7_to_q15 int8+int16 library");
 }
 
 TEST_CASE("ATen's overloads are one operator, and a kernel is not that of one spelt like it") {

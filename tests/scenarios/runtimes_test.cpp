@@ -66,6 +66,44 @@ int flags() { int bits; asm("movl $arm_convolve_s8 + 1, %0" : "=r"(bits)); retur
   CHECK(app.row_of(2, kBy) == "CONV_2D int8");
 }
 
+// Lite's tensor starts with its dtype. One kernel keeps a copy of that where another has its mode.
+constexpr std::string_view kLite = R"(
+enum TfLiteType { kFloat32 = 1, kInt16 = 7, kInt8 = 9 };
+struct Tensor { TfLiteType type; int size; void* data; };
+struct Data { int sizes[4]; TfLiteType type; };
+struct Params { int strides[4]; int activation; };
+volatile int sink;
+#define EACH(T) for (int i = 0; i < t->size; ++i) static_cast<T*>(t->data)[i] *= __LINE__
+[[gnu::noipa]] void report(const char* text) { sink = *text; }
+#define SWITCH(type) switch (type) { \
+  case kFloat32: EACH(float); return 0; \
+  case kInt16: EACH(short); return 0; \
+  case kInt8: EACH(char); return 0; \
+  default: report("Type %s not supported."); return 1; }
+namespace tflite::ops::builtin {
+namespace add {
+template <int N> int Eval(Tensor* t) { sink = N; SWITCH(t->type) }
+template <int... N> constexpr int (*kAll[])(Tensor*) = {Eval<N>...};
+auto* all = kAll<0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 18, 19>;
+}
+namespace pad { int Eval(Data* data, Tensor* t) { SWITCH(data->type) } }
+namespace conv {
+void Eval(Params* params, Tensor* t) {
+  if (params->activation == 1) { EACH(float); }
+  else if (params->activation == 3) { PLANT(1); EACH(float); }
+  else if (params->activation == 2) { EACH(float); }
+  sink = 0;
+}
+}
+}
+int main() {}
+)";
+
+TEST_CASE("a switch on Lite's activation is not taken for one on its first three dtypes") {
+  if (!PlantedSource::is_possible()) return;
+  CHECK(PlantedSource("lite.cc", kLite).row_of(1, kBy) == "CONV_2D [none]");
+}
+
 constexpr std::string_view kGgml = R"(
 enum Type { F32 = 0, F16 = 1, Q4_0 = 2, Q8_0 = 8, BF16 = 30 };
 struct Tensor { Type type; long size; int op; int mode; Tensor* source; void* data; };

@@ -1,5 +1,5 @@
-# PyTorch's ATen, on the CPU. An operator's overloads, and its copies for each instruction set, are
-# one operator here.
+# PyTorch's ATen, on the CPU. An operator's copies for each instruction set are one operator here,
+# and so are the overloads that the fillers name.
 format: 1
 runtime: ATen
 signs:

@@ -10,11 +10,7 @@ namespace {
 
 // The enum of the function's own runtime, or else the first that is as wide.
 const DtypeEnum* fitting_enum(const Program& program, Index entity, const Switch& found) {
-  const auto fits = [&](const Runtime& runtime) {
-    const std::vector<unsigned>& sizes = runtime.dtypes.sizes;
-    return !runtime.dtypes.names.empty() &&
-           (found.width == 0 || std::find(sizes.begin(), sizes.end(), found.width) != sizes.end());
-  };
+  const auto fits = [&](const Runtime& runtime) { return runtime.dtypes.fits(found.width); };
   const std::span<const Runtime> runtimes = program.rulebook->runtimes();
   const Index own = program.name(entity).runtime;
   if (own != kNoIndex && fits(runtimes[own])) return &runtimes[own].dtypes;

@@ -10,11 +10,7 @@ constexpr std::size_t kMostCandidates = 600;
 
 const DtypeEnum* enum_of_width(const Rulebook& rulebook, unsigned width) {
   for (const Runtime& runtime : rulebook.runtimes()) {
-    const std::vector<unsigned>& sizes = runtime.dtypes.sizes;
-    if (!runtime.dtypes.names.empty() &&
-        (width == 0 || std::find(sizes.begin(), sizes.end(), width) != sizes.end())) {
-      return &runtime.dtypes;
-    }
+    if (runtime.dtypes.fits(width)) return &runtime.dtypes;
   }
   return nullptr;
 }

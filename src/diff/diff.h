@@ -29,11 +29,4 @@ Diff match_builds(const Ledger& old_build, const Ledger& new_build);
 // A label other than [none], [shared] and [padding].
 constexpr bool is_name(Text label) { return label > Text::Padding; }
 
-// A function, a variable or an import that has a name.
-constexpr bool is_symbol(const Owner& owner) {
-  return owner.name != Text::Empty &&
-         (owner.kind == OwnerKind::Function || owner.kind == OwnerKind::Variable ||
-          owner.kind == OwnerKind::Import);
-}
-
 }  // namespace sizediff

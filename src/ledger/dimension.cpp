@@ -12,10 +12,6 @@
 namespace sizediff {
 namespace {
 
-bool is_symbol(const Owner& owner) {
-  return owner.name != Text::Empty && owner.kind != OwnerKind::String;
-}
-
 // A dimension's label depends on one row of one of the ledger's tables. `row` finds it, or gives
 // kNoIndex for none; `label` is asked once for each row that is used.
 struct LabelSource {

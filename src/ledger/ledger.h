@@ -113,6 +113,13 @@ struct Ledger {
   }
 };
 
+// A function, a variable or an import that has a name.
+constexpr bool is_symbol(const Owner& owner) {
+  return owner.name != Text::Empty &&
+         (owner.kind == OwnerKind::Function || owner.kind == OwnerKind::Variable ||
+          owner.kind == OwnerKind::Import);
+}
+
 // The sum of the pieces; nothing where the input cannot give the measure.
 std::optional<std::int64_t> total(const Ledger& ledger, Measure measure);
 

@@ -1,6 +1,7 @@
 // What the analysis needs to know of a runtime in order to read its machine code.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <map>
 #include <string>
@@ -22,6 +23,12 @@ struct DtypeEnum {
   std::int32_t offset = -1;
   // Dtypes whose case may be no more than a jump into another's: float16 to float32.
   std::map<std::string, std::string> computed_as;
+
+  // Whether a value of this many bytes can be of it; 0 stands for an unknown size.
+  bool fits(unsigned size) const {
+    return !names.empty() &&
+           (size == 0 || std::find(sizes.begin(), sizes.end(), size) != sizes.end());
+  }
 };
 
 struct Runtime {

@@ -124,8 +124,10 @@ std::optional<Cause> find_unfolded_selection(const Inquiry& inquiry) {
   }
   const std::vector<std::string> unchecked = operators_without(checks, build.ledger);
   if (unchecked.size() > std::max<std::size_t>(checks.operators.size() / 2, 1)) {
-    cause.diagnosis.advice += fmt::format(" {} never call it: include its header first there.",
-                                          counted(std::ssize(unchecked), "other operator"));
+    cause.diagnosis.advice += fmt::format(
+        " {} never call it: include its header first there, and check the rebuild with `sizediff "
+        "selection`.",
+        counted(std::ssize(unchecked), "other operator"));
     evidence.push_back({"without a check: " + listed(unchecked, kMostEvidence)});
   }
   return cause;

@@ -10,7 +10,7 @@
 #include "base/glob.h"
 #include "base/letter_case.h"
 #include "base/parallel.h"
-#include "diff/diff.h"
+
 #include "ledger/dimension.h"
 #include "names/demangle.h"
 #include "names/suffix.h"

@@ -1,6 +1,7 @@
 #include "attribute/entity_names.h"
 
 #include <algorithm>
+#include <unordered_set>
 
 #include "base/parallel.h"
 #include "base/stage_timer.h"
@@ -18,6 +19,24 @@ void reconcile(NameFacts& facts, const NameFacts& alias) {
   const auto differ = std::mismatch(facts.dtypes.begin(), facts.dtypes.end(), alias.dtypes.begin(),
                                     alias.dtypes.end());
   facts.dtypes.erase(differ.first, facts.dtypes.end());
+}
+
+// A table or a stub can belong to the kernel that it is named after, but is no kernel itself.
+void drop_kernels_without_code(const Layout& layout, std::vector<NameFacts>& facts) {
+  const auto is_code = [&](std::size_t i) {
+    return layout.entities[i].kind != OwnerKind::Variable;
+  };
+  std::unordered_set<std::string> idle;
+  for (std::size_t i = 0; i < facts.size(); ++i) {
+    if (!is_code(i) && !facts[i].kernel.empty() && !facts[i].registers)
+      idle.insert(facts[i].kernel);
+  }
+  for (std::size_t i = 0; i < facts.size() && !idle.empty(); ++i) {
+    if (is_code(i) && !facts[i].kernel.empty()) idle.erase(facts[i].kernel);
+  }
+  for (std::size_t i = 0; i < facts.size() && !idle.empty(); ++i) {
+    if (!is_code(i) && !facts[i].registers && idle.contains(facts[i].kernel)) facts[i] = {};
+  }
 }
 
 }  // namespace
@@ -66,6 +85,7 @@ std::vector<NameFacts> read_names(const Image& image, const Layout& layout,
       reconcile(facts[i], rulebook.read_name(alias->name, file));
     }
   });
+  drop_kernels_without_code(layout, facts);
   return facts;
 }
 

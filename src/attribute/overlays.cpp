@@ -16,6 +16,7 @@ std::vector<Label> read_inlined_names(const Program& program, std::span<const Op
                                       TextPool& texts) {
   const Image& image = program.image;
   std::vector<Text> names;
+  names.reserve(image.inlined_calls.size());
   for (const DebugRange& call : image.inlined_calls) names.push_back(call.name);
   std::sort(names.begin(), names.end());
   names.erase(std::unique(names.begin(), names.end()), names.end());

@@ -28,20 +28,24 @@ Message message_at(Address address, const Surroundings& surroundings) {
   Message message = Message::Other;
   for (const Runtime& runtime : surroundings.rulebook.runtimes()) {
     if (holds_any(*text, runtime.unhandled_dtype_messages)) return Message::UnhandledDtype;
+    if (holds_any(*text, runtime.unselected_dtype_messages)) return Message::UnselectedDtype;
     if (holds_any(*text, runtime.error_messages)) message = Message::Error;
   }
   return message;
 }
 
+std::optional<std::uint64_t> first_argument_at(const FunctionView& function, Index instruction) {
+  for (const SeenConstant& argument : function.seen.first_arguments) {
+    if (argument.instruction == instruction) return argument.number;
+  }
+  return std::nullopt;
+}
+
 // Nothing where the level is not known there.
 std::optional<bool> has_error_level(const FunctionView& function, Index instruction, Index log) {
-  const std::vector<SeenConstant>& arguments = function.seen.first_arguments;
-  const auto level = std::find_if(arguments.begin(), arguments.end(), [&](const SeenConstant& a) {
-    return a.instruction == instruction;
-  });
-  if (level == arguments.end() || (level->number & 0xff) > kHighestLogLevel) return std::nullopt;
-  return static_cast<std::int64_t>(level->number & 0xff) >=
-         function.surroundings.names[log].error_level;
+  const std::optional<std::uint64_t> level = first_argument_at(function, instruction);
+  if (!level || (*level & 0xff) > kHighestLogLevel) return std::nullopt;
+  return static_cast<std::int64_t>(*level & 0xff) >= function.surroundings.error_level_of(log);
 }
 
 void read_log_call(const FunctionView& function, Index call, std::vector<BlockFacts>& blocks) {
@@ -93,7 +97,7 @@ void read_calls(const FunctionView& function, std::vector<BlockFacts>& blocks) {
     const Behaviour callee = function.surroundings.behaviour_of(function.callees[i]);
     block.error |= callee == Behaviour::ReportsError;
     if (callee == Behaviour::Logs) {
-      if (function.surroundings.names[function.callees[i]].error_level == kErrorInKernel) {
+      if (function.surroundings.error_level_of(function.callees[i]) == kErrorInKernel) {
         printing.push_back(function.graph.block_of(i));
       } else {
         read_log_call(function, i, blocks);
@@ -238,6 +242,33 @@ void find_error_paths(const FunctionView& function, MessageCache& messages,
                        [&](const Edge& e) { return blocks[e.to].error; });
   });
   grow_forwards(function, blocks);
+}
+
+LogFunction find_nameless_log(const FunctionView& function, MessageCache& messages) {
+  // Lower numbers are flags as often as levels.
+  constexpr std::uint64_t kLeastLevel = 2;
+  constexpr int kMostCalls = 8;
+  const Body& body = function.body;
+  const Surroundings& surroundings = function.surroundings;
+  LogFunction found;
+  int calls = 0;
+  for (const SeenReference& reference : function.seen.references) {
+    if (reference.access != Access::Pointer || messages.at(reference.target) < Message::Error)
+      continue;
+    if (++calls > kMostCalls) break;
+    const auto call =
+        std::upper_bound(body.branches.begin(), body.branches.end(), reference.instruction);
+    const Index callee = call != body.branches.end() ? function.callees[*call] : kNoIndex;
+    if (callee == kNoIndex || !surroundings.layout.entities[callee].name.empty() ||
+        surroundings.behaviours[callee] != Behaviour::Ordinary) {
+      continue;
+    }
+    const std::uint64_t argument = first_argument_at(function, *call).value_or(0);
+    if (argument < kLeastLevel || argument > kHighestLogLevel) continue;
+    const auto level = static_cast<std::int64_t>(argument);
+    if (found.entity == kNoIndex || level < found.error_level) found = {callee, level};
+  }
+  return found;
 }
 
 Behaviour infer_behaviour(const FunctionView& function, std::span<const BlockFacts> blocks) {

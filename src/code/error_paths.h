@@ -13,7 +13,7 @@
 namespace sizediff {
 
 // The strings that a block refers to, the most telling last.
-enum class Message : std::uint8_t { None, Other, Error, UnhandledDtype };
+enum class Message : std::uint8_t { None, Other, Error, UnselectedDtype, UnhandledDtype };
 
 struct BlockFacts {
   Message message = Message::None;
@@ -52,6 +52,10 @@ class MessageCache {
 
 void find_error_paths(const FunctionView& function, MessageCache& messages,
                       std::vector<BlockFacts>& blocks);
+
+// A function without a name to which this one passes a level and one of the runtime's error
+// messages.
+LogFunction find_nameless_log(const FunctionView& function, MessageCache& messages);
 
 // What the function's code shows of it, for one whose name says nothing.
 Behaviour infer_behaviour(const FunctionView& function, std::span<const BlockFacts> blocks);

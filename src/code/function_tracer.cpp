@@ -31,6 +31,10 @@ TracedFunction FunctionTracer::trace(Index entity, std::span<const Extent> parts
   find_switches(function, facts_, switches_);
   TracedFunction traced = {zones_.build(function, facts_, switches_, tables_, storage_),
                            infer_behaviour(function, facts_)};
+  if (!surroundings_.memory.image().provenance.detail.symbol_table &&
+      !surroundings_.rulebook.runtimes().empty()) {
+    traced.nameless_log = find_nameless_log(function, messages_);
+  }
   if (may_register_kernels(surroundings_, traced.trace)) {
     follow_values(true);
     traced.named_functions = find_named_functions(surroundings_, entity, tracker_.seen());

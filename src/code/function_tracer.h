@@ -15,6 +15,7 @@ struct TracedFunction {
   FunctionTrace trace;
   Behaviour behaviour = Behaviour::Ordinary;
   std::vector<NamedFunction> named_functions;
+  LogFunction nameless_log;
 };
 
 // One for each thread. It keeps its working storage from one function to the next.

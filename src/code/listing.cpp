@@ -113,13 +113,13 @@ std::vector<Line> decode_ranges(const Memory& memory, Decoder& decoder,
   const Image& image = memory.image();
   const std::size_t least_size = image.target.architecture == Architecture::X86_64 ? 1 : 2;
   AddressFinder finder(image.target, decoder.convention());
-  std::optional<ModeCursor> modes;
+  ModeCursor modes(image, 0);
   std::vector<Line> lines;
   for (std::size_t range = 0; range < ranges.size(); ++range) {
     Address address = ranges[range].address;
     if (range == 0 || ranges[range - 1].address + ranges[range - 1].size != address) {
       decoder.restart();
-      modes.emplace(image, address);
+      modes = ModeCursor(image, address);
       finder.forget(~std::uint64_t{0});
     }
 
@@ -127,7 +127,7 @@ std::vector<Line> decode_ranges(const Memory& memory, Decoder& decoder,
     for (rest = rest.first(std::min<std::uint64_t>(rest.size(), ranges[range].size));
          !rest.empty();) {
       Line& line = lines.emplace_back(Line{address, range});
-      const CodeMode mode = modes->mode_at(address);
+      const CodeMode mode = modes.mode_at(address);
       Instruction instruction;
       const bool known = mode != CodeMode::Data && decoder.decode(rest, address, mode, instruction);
       if (known) line.text = decoder.text(rest, address, mode);

@@ -3,7 +3,7 @@
 
 #include <algorithm>
 #include <iterator>
-#include <vector>
+#include <span>
 
 #include "read/image.h"
 
@@ -32,8 +32,8 @@ class ModeCursor {
   Address next_change() const { return next_ != changes_.end() ? next_->address : ~Address{0}; }
 
  private:
-  const std::vector<ModeChange>& changes_;
-  std::vector<ModeChange>::const_iterator next_;
+  std::span<const ModeChange> changes_;
+  std::span<const ModeChange>::iterator next_;
   CodeMode code_mode_;
   CodeMode mode_;
 };

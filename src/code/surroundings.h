@@ -9,6 +9,12 @@
 
 namespace sizediff {
 
+// A function that takes a level first, and logs.
+struct LogFunction {
+  Index entity = kNoIndex;
+  std::int64_t error_level = 0;
+};
+
 // All that tracing one function needs to know of the rest of the program.
 struct Surroundings {
   const Memory& memory;
@@ -18,9 +24,15 @@ struct Surroundings {
   std::span<const NameFacts> names;
   // For each entity: what its name says, or else what its code has shown.
   std::span<const Behaviour> behaviours;
+  // Where it has no name, and once its callers have shown it.
+  LogFunction nameless_log;
 
   Behaviour behaviour_of(Index entity) const {
-    return entity != kNoIndex ? behaviours[entity] : Behaviour::Ordinary;
+    if (entity == kNoIndex) return Behaviour::Ordinary;
+    return entity == nameless_log.entity ? Behaviour::Logs : behaviours[entity];
+  }
+  std::int64_t error_level_of(Index log) const {
+    return log == nameless_log.entity ? nameless_log.error_level : names[log].error_level;
   }
 };
 

@@ -84,6 +84,31 @@ void mark_selection_checks(const FunctionView& function, std::span<const BlockFa
   }
 }
 
+// The message may lie in a tail that several cases share.
+bool refuses_dtype(const FlowGraph& graph, std::span<const BlockFacts> facts, Index block) {
+  constexpr int kLongestWay = 4;
+  for (int i = 0; i < kLongestWay && facts[block].error; ++i) {
+    if (facts[block].message >= Message::Error || graph.edges(block).size() != 1) break;
+    block = graph.edges(block)[0].to;
+  }
+  return facts[block].error && facts[block].message == Message::UnselectedDtype;
+}
+
+// A check that was inlined, or has no name, shows as a branch in a case that is no test of a dtype
+// and can refuse the case's.
+void find_nameless_checks(const FunctionView& function, std::span<const BlockFacts> facts,
+                          FunctionSwitches& found) {
+  for (const Index b : function.graph.order()) {
+    const BlockCases& block = found.blocks[b];
+    const CasePath& path = found.paths[block.path];
+    if (facts[b].error || block.dispatches != kNoSwitch || !is_one_dtype(path.values)) continue;
+    for (const Edge& edge : function.graph.edges(b)) {
+      if (refuses_dtype(function.graph, facts, edge.to))
+        found.switches[path.in_switch].guarded |= path.values;
+    }
+  }
+}
+
 }  // namespace
 
 void find_switches(const FunctionView& function, std::span<const BlockFacts> facts,
@@ -104,6 +129,7 @@ void find_switches(const FunctionView& function, std::span<const BlockFacts> fac
   std::sort(outer_first.begin(), outer_first.end());
   for (const auto& entry : outer_first) add_switch(function, facts, flows[entry.second], found);
   mark_selection_checks(function, facts, found);
+  if (!found.switches.empty()) find_nameless_checks(function, facts, found);
 }
 
 }  // namespace sizediff

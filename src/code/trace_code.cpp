@@ -6,7 +6,9 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <map>
 #include <mutex>
+#include <set>
 
 #include "base/parallel.h"
 #include "base/prose.h"
@@ -89,6 +91,7 @@ class ProgramTracer {
     }
     settle(std::move(small));
     settle(std::move(large));
+    adopt_nameless_log();
 
     std::sort(named_.begin(), named_.end(),
               [](const auto& a, const auto& b) { return a.first < b.first; });
@@ -105,10 +108,29 @@ class ProgramTracer {
   }
 
  private:
+  struct LogVotes {
+    std::set<Index> callers;
+    std::int64_t least_level = INT64_MAX;
+  };
+
   void settle(std::vector<Index> pending) {
     for (int round = 0; round < kMostRounds && !pending.empty(); ++round) {
       pending = callers_of(trace_all(pending));
     }
+  }
+
+  // It is the one that most functions pass their error messages to. Their other messages then count
+  // too, from the lowest level that those have.
+  void adopt_nameless_log() {
+    const auto most =
+        std::max_element(log_votes_.begin(), log_votes_.end(), [](const auto& a, const auto& b) {
+          return a.second.callers.size() < b.second.callers.size();
+        });
+    if (most == log_votes_.end() || most->second.callers.size() < 2) return;
+    surroundings_.nameless_log = {most->first, most->second.least_level};
+    std::vector<bool> changed(graph_.functions.size());
+    changed[most->first] = true;
+    settle(callers_of(changed));
   }
 
   FunctionTracer& tracer(unsigned worker) {
@@ -124,7 +146,7 @@ class ProgramTracer {
   // Returns a flag for each entity whose behaviour has changed; nothing if none has.
   std::vector<bool> trace_all(std::span<const Index> functions) {
     std::vector<Behaviour> shown(functions.size());
-    std::mutex named_lock;
+    std::mutex lock;
     PageMeter pages(surroundings_.memory.image());
     parallel_for(functions.size(), [&](std::size_t i, unsigned worker) {
       const Index entity = functions[i];
@@ -132,8 +154,14 @@ class ProgramTracer {
       graph_.functions[entity] = traced.trace;
       shown[i] = traced.behaviour;
       pages.passed(surroundings_.layout.entities[entity].address);
+      if (traced.named_functions.empty() && traced.nameless_log.entity == kNoIndex) return;
+      const std::lock_guard<std::mutex> guard(lock);
+      if (traced.nameless_log.entity != kNoIndex) {
+        LogVotes& votes = log_votes_[traced.nameless_log.entity];
+        votes.callers.insert(entity);
+        votes.least_level = std::min(votes.least_level, traced.nameless_log.error_level);
+      }
       if (traced.named_functions.empty()) return;
-      const std::lock_guard<std::mutex> guard(named_lock);
       std::erase_if(named_, [&](const auto& entry) { return entry.first == entity; });
       named_.emplace_back(entity, std::move(traced.named_functions));
     });
@@ -159,7 +187,8 @@ class ProgramTracer {
               trace.references.begin(), trace.references.end(), [&](const CodeReference& r) {
                 return r.access == Access::Call && r.entity != kNoIndex && callees[r.entity] &&
                        !(trace.zones[r.zone].error &&
-                         graph_.behaviours[r.entity] == Behaviour::ReportsError);
+                         (graph_.behaviours[r.entity] == Behaviour::ReportsError ||
+                          r.entity == surroundings_.nameless_log.entity));
               })) {
         callers.push_back(entity);
       }
@@ -172,6 +201,7 @@ class ProgramTracer {
   CodeGraph& graph_;
   std::vector<std::unique_ptr<FunctionTracer>> tracers_;
   std::vector<std::pair<Index, std::vector<NamedFunction>>> named_;
+  std::map<Index, LogVotes> log_votes_;
 };
 
 void warn_of_undecoded(const Provenance& provenance, CodeGraph& graph) {

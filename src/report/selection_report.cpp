@@ -76,7 +76,11 @@ std::string by_dtype(const Selection& selection) {
 std::string unneeded(const SelectionReport& report, const Terminal& terminal,
                      std::optional<std::size_t> top) {
   const Selection& selection = report.selection;
-  if (selection.unneeded.empty()) return paragraph("Nothing is unneeded.", terminal, Ink::Strong);
+  if (selection.unneeded.empty()) {
+    return paragraph(
+        selection.unknown.empty() ? "Nothing is unneeded." : "Nothing is known to be unneeded.",
+        terminal, Ink::Strong);
+  }
   const std::int64_t whole =
       report.build.totals[static_cast<std::size_t>(report.measure)].value_or(0);
   std::string text = paragraph(

@@ -25,6 +25,7 @@ void extend(Runtime& runtime, const Runtime& more) {
   append(runtime.error_codes, more.error_codes);
   append(runtime.error_messages, more.error_messages);
   append(runtime.unhandled_dtype_messages, more.unhandled_dtype_messages);
+  append(runtime.unselected_dtype_messages, more.unselected_dtype_messages);
 }
 
 }  // namespace sizediff

@@ -253,8 +253,8 @@ class RuleFileReader {
   }
 
   void read_errors(const Node& node) {
-    check_keys(node,
-               {"aborts", "exits", "reports", "logs", "codes", "messages", "unhandled_dtype"});
+    check_keys(node, {"aborts", "exits", "reports", "logs", "codes", "messages", "unhandled_dtype",
+                      "unselected_dtype"});
     add_behaviour(node["aborts"], Behaviour::Aborts);
     add_behaviour(node["exits"], Behaviour::Exits);
     add_behaviour(node["reports"], Behaviour::ReportsError);
@@ -262,10 +262,12 @@ class RuleFileReader {
     Runtime& runtime = file_.runtime;
     for (const Node& item : items(node["codes"])) runtime.error_codes.push_back(integer(item));
     runtime.unhandled_dtype_messages = texts(node["unhandled_dtype"]);
+    runtime.unselected_dtype_messages = texts(node["unselected_dtype"]);
     runtime.error_messages = texts(node["messages"]);
-    runtime.error_messages.insert(runtime.error_messages.end(),
-                                  runtime.unhandled_dtype_messages.begin(),
-                                  runtime.unhandled_dtype_messages.end());
+    for (const auto* more :
+         {&runtime.unhandled_dtype_messages, &runtime.unselected_dtype_messages}) {
+      runtime.error_messages.insert(runtime.error_messages.end(), more->begin(), more->end());
+    }
   }
 
   void read_groups(const Node& node) {

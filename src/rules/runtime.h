@@ -40,6 +40,8 @@ struct Runtime {
   std::vector<std::string> error_messages;
   // Those among them that a dtype switch's default case refers to.
   std::vector<std::string> unhandled_dtype_messages;
+  // Those that a case refers to whose dtype is not selected.
+  std::vector<std::string> unselected_dtype_messages;
 };
 
 }  // namespace sizediff

@@ -33,6 +33,8 @@ int triple_forward(Blob& blob) {
 }
 extern "C" void plum_negate_r32(float* x) { PLANT(6); *x = -*x; }
 
+extern "C" { float plum_limits_r32[4] = {1}; }
+
 int (*volatile layer)(Blob&) = plum::layers::triple_forward;
 void (*volatile kernel)(float*) = plum_negate_r32;
 int main() { Blob blob{}; kernel(nullptr); return layer(blob); }
@@ -70,6 +72,9 @@ TEST_CASE("a rules file alone gives a made-up runtime its operators, dtype cases
   CHECK(plum.row_by(4, "operator,dtype,role") == "triple int8 compute");
   CHECK(plum.row_by(5, "operator,dtype,role") == "triple [none] error");
   CHECK(plum.row_by(6, "group,operator,dtype") == "layers negate float32");
+  // A table whose name is like a kernel's.
+  CHECK(plum.must_run("sizediff show 0.elf --rules plum.yaml --by operator,symbol --format csv")
+            .find("[none],plum_limits_r32,16") != std::string::npos);
 }
 
 TEST_CASE("without its rules a made-up runtime has no operators and no dtypes") {

@@ -209,6 +209,28 @@ void (*volatile functions[])(int) = {eq, mm, load};
 int main() {}
 )";
 
+constexpr std::string_view kShippedLog = R"(
+volatile int sink;
+const char* volatile names[] = {"aten::add.out", "aten::mm.out"};
+[[gnu::noipa]] static void say(int level, const char* text) { sink = level + *text; }
+static void add(int size) { if (size < 0) return say(2, "Check failed (%s): size"); sink = 1; }
+static void mm(int rank) { if (rank != 2) return say(2, "Check failed (%s): rank"); sink = 2; }
+static void load(int size) {
+  if (size < 0) { PLANT(1); return say(2, "cannot load the program"); }
+  if (size > 9) { PLANT(2); return say(1, "loading a large program"); }
+  sink = 3;
+}
+void (*volatile functions[])(int) = {add, mm, load};
+int main() {}
+)";
+
+TEST_CASE("in a stripped build the log function is the one that is given the runtime's messages") {
+  if (!PlantedSource::is_possible()) return;
+  const PlantedSource library("shipped.cpp", kShippedLog, "g++ -O2 -s");
+  CHECK(library.row_of(1, "--by role") == "error");
+  CHECK(library.row_of(2, "--by role") == "[none]");
+}
+
 TEST_CASE("in a stripped build a function belongs to the operator that its messages name") {
   if (!PlantedSource::is_possible()) return;
   const PlantedSource library("shipped.cpp", kShipped, "g++ -O2 -s");

@@ -122,7 +122,10 @@ TEST_CASE("an operator that has lost every case, and so its switch, is missing")
 
 TEST_CASE("a case behind a check at run time is unknown, with a warning") {
   const FixtureBuild build = small_fixture("SELECT_DTYPES=1 SHARE_HELPERS=1");
-  for (const std::string& file : {build.elf, build.map}) {
+  // Stripped, the check has no name, as when it is inlined.
+  const Workspace work;
+  work.must_run("strip -o bare " + shell_quoted(build.elf));
+  for (const std::string& file : {build.elf, build.map, work.path("bare")}) {
     const Result result = check(file, "aten::mm.out float32 float64");
     CHECK(result.status == 0);
     CHECK(result.list("unknown") == "aten::mm.out float32, aten::mm.out float64");

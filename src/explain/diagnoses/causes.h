@@ -30,6 +30,8 @@ struct Cause {
 std::optional<Cause> find_unfolded_selection(const Inquiry& inquiry);
 std::optional<Cause> find_per_operator_instances(const Inquiry& inquiry);
 std::optional<Cause> find_logging_change(const Inquiry& inquiry);
+// The part of that check for a log that goes straight to printf.
+std::optional<Cause> find_printed_log(const Inquiry& inquiry);
 std::optional<Cause> find_optimization_change(const Inquiry& inquiry);
 std::optional<Cause> find_toolchain_change(const Inquiry& inquiry);
 std::optional<Cause> find_exceptions_change(const Inquiry& inquiry);

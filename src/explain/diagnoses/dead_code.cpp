@@ -4,9 +4,12 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <map>
+#include <tuple>
 
 #include "base/prose.h"
 #include "explain/diagnoses/causes.h"
+#include "explain/diagnoses/prebuilt.h"
 #include "explain/retention.h"
 
 namespace sizediff {
@@ -61,21 +64,69 @@ std::vector<Index> starts_of(const Survey& build) {
   return starts;
 }
 
+std::vector<bool> reached_from(const Survey& build, std::vector<Index> starts) {
+  std::vector<bool> live(build.ledger.owners.size());
+  mark_reached(build.graph, std::move(starts), kEveryReference, live);
+  return live;
+}
+
+// Where a prebuilt object has one section for all its functions, any that is used keeps the others,
+// and what they refer to. The same goes for its data.
+std::vector<bool> with_whole_sections(const Survey& build, std::vector<bool> live) {
+  const Ledger& ledger = build.ledger;
+  const std::vector<bool> prebuilt = prebuilt_owners(ledger);
+  const auto section_of = [&](const Piece& piece) {
+    return std::tuple(ledger.owners[piece.owner].object, piece.section, piece.content);
+  };
+  std::map<std::tuple<Index, Index, Content>, std::vector<Index>> sections;
+  for (const Piece& piece : ledger.pieces) {
+    const bool own_bytes = piece.content == Content::Code || piece.content == Content::Data ||
+                           piece.content == Content::Zero || piece.content == Content::String;
+    if (prebuilt[piece.owner] && own_bytes &&
+        ledger.owners[piece.owner].kind != OwnerKind::Leftover) {
+      sections[section_of(piece)].push_back(piece.owner);
+    }
+  }
+  const auto is_live = [&](Index owner) -> bool { return live[owner]; };
+  const auto keep_if_used = [&](const auto& section) {
+    const std::vector<Index>& owners = section.second;
+    if (std::none_of(owners.begin(), owners.end(), is_live)) return false;
+    mark_reached(build.graph, owners, kEveryReference, live);
+    return true;
+  };
+  while (std::erase_if(sections, keep_if_used) > 0) {
+  }
+  return live;
+}
+
+// What a link that removes unused sections could not take out of prebuilt objects, it will not take
+// out of the same objects in `build`.
+std::vector<bool> with_what_stayed(const Survey& build, const Survey& old_build,
+                                   std::vector<bool> live) {
+  const std::vector<bool> prebuilt = prebuilt_owners(build.ledger);
+  const std::vector<bool> was_live = reached_from(old_build, starts_of(old_build));
+  std::vector<Index> stayed;
+  for (Index owner = 0; owner < live.size(); ++owner) {
+    const Index partner = build.partner(owner);
+    if (prebuilt[owner] && partner != kNoIndex && !was_live[partner]) stayed.push_back(owner);
+  }
+  mark_reached(build.graph, std::move(stayed), kEveryReference, live);
+  return live;
+}
+
 struct DeadCode {
   std::vector<Index> symbols;
   std::int64_t functions = 0;
   // With the strings, constants and imports that only they use.
   std::int64_t bytes = 0;
+  // Whether a rebuild will save about that much.
+  bool is_sure = true;
 };
 
-DeadCode dead_code_in(const Survey& build) {
-  const Ledger& ledger = build.ledger;
+DeadCode all_but(const Survey& build, const std::vector<bool>& live) {
   DeadCode dead;
-  if (!ledger.provenance.detail.code || ledger.references.empty()) return dead;
-  std::vector<bool> live(ledger.owners.size());
-  mark_reached(build.graph, starts_of(build), kEveryReference, live);
   for (Index owner = 0; owner < live.size(); ++owner) {
-    const Owner& entry = ledger.owners[owner];
+    const Owner& entry = build.ledger.owners[owner];
     if (live[owner] || !is_symbol(entry) || entry.kind == OwnerKind::Import) continue;
     dead.symbols.push_back(owner);
     dead.functions += entry.kind == OwnerKind::Function ? 1 : 0;
@@ -88,11 +139,29 @@ DeadCode dead_code_in(const Survey& build) {
   return dead;
 }
 
+// What the user's own flags can remove. `old_build` may be null.
+DeadCode dead_code_in(const Survey& build, const Survey* old_build = nullptr) {
+  const Provenance& provenance = build.ledger.provenance;
+  if (!provenance.detail.code || build.ledger.references.empty()) return {};
+  const std::vector<bool> live = reached_from(build, starts_of(build));
+  DeadCode least = all_but(build, with_whole_sections(build, live));
+  if (provenance.removes_unused) return least;
+  // The map does not say whether a prebuilt library has a section for each function.
+  const bool has_example = old_build != nullptr && old_build->ledger.provenance.removes_unused;
+  const DeadCode most =
+      all_but(build, has_example ? with_what_stayed(build, *old_build, live) : live);
+  least.is_sure = (most.bytes - least.bytes) * 12 <= least.bytes;
+  return least;
+}
+
 // A reference that the analysis misses makes its target look dead, so without the map's word there
 // must be much of it, in a program: what a library is for does not show.
 bool is_much(const Survey& build, const DeadCode& dead, Removal removal) {
   if (removal == Removal::NotAskedFor) return dead.bytes >= std::max(kLeastBytes, build.load / 100);
-  return build.ledger.provenance.kind == BuildKind::Program && dead.functions >= 2 &&
+  const Provenance& provenance = build.ledger.provenance;
+  // Only a map tells a static program's own code from its C library's.
+  if (!provenance.detail.map && provenance.needed_libraries.empty()) return false;
+  return provenance.kind == BuildKind::Program && dead.functions >= 2 &&
          dead.bytes >= std::max(kLeastBytes, build.load / 20);
 }
 
@@ -133,7 +202,7 @@ std::optional<Cause> find_dead_code(const Inquiry& inquiry) {
   }
   const Removal removal = removal_in(provenance);
   if (removal == Removal::Works) return std::nullopt;
-  const DeadCode dead = dead_code_in(build);
+  const DeadCode dead = dead_code_in(build, inquiry.old_build);
   if (!applies(inquiry, dead, removal)) return std::nullopt;
 
   Cause cause = {{.evidence = build.largest(dead.symbols)}, dead.bytes};
@@ -156,7 +225,7 @@ std::optional<Cause> find_dead_code(const Inquiry& inquiry) {
     facts.push_back(fmt::format("nothing reaches {}, such as {}",
                                 counted(std::ssize(dead.symbols), "symbol"),
                                 diagnosis.evidence[0].text));
-    diagnosis.saving = dead.bytes;
+    if (dead.is_sure) diagnosis.saving = dead.bytes;
   }
   diagnosis.summary = fmt::format("Unused code and data stay in the link: {}.", listed(facts));
   diagnosis.advice =

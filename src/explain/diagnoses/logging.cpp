@@ -168,16 +168,23 @@ Cause describe(const Speaker& speaker, Sign sign, std::span<const Reference* con
     parts.push_back(counted(contrast.functions, parts.empty() ? "function" : "other function"));
   }
   const Index callee = signs.front()->to_owner;
-  const std::string what = sign == Sign::Message
-                               ? counted(contrast.signs, "reference") + " to error messages"
-                               : fmt::format("{} to {}", counted(contrast.signs, "call"),
-                                             brief(template_of(build.name(callee))));
+  std::int64_t all = 0;
+  for (const Reference* reference : signs) all += reference->count;
+  const std::string what =
+      sign == Sign::Message
+          ? counted(all, "reference") + " to error messages"
+          : fmt::format("{} to {}", counted(all, "call"), brief(template_of(build.name(callee))));
+  // The others are in new code, or in code that has some in both builds.
+  const std::string share =
+      contrast.signs == all ? "have"
+                            : fmt::format("that are silent in the {} build have {} of the",
+                                          side_name(!speaker.is_new), with_commas(contrast.signs));
   const Cost cost = cost_of(speaker, signs, quiet);
   const std::string strings =
       cost.strings == 0 ? "" : fmt::format(", with {} of strings", counted(cost.strings, "byte"));
-  return {{.summary = fmt::format("{} on in the {} build only: {} have {}{}.",
+  return {{.summary = fmt::format("{} on in the {} build only: {} {} {}{}.",
                                   sign == Sign::Assertion ? "Assertions are" : "Logging is",
-                                  side_name(speaker.is_new), listed(parts), what, strings),
+                                  side_name(speaker.is_new), listed(parts), share, what, strings),
            .advice = advice_for(build.ledger, sign),
            .evidence = {{what + ", and the error paths around them",
                          sign == Sign::Message ? "" : build.evidence(callee).symbol,
@@ -239,7 +246,7 @@ std::optional<Cause> find_logging_change(const Inquiry& inquiry) {
       }
     }
   }
-  return std::nullopt;
+  return find_printed_log(inquiry);
 }
 
 }  // namespace sizediff

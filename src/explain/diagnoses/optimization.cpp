@@ -1,140 +1,147 @@
-// optimization-differs: by the recorded flags or, without them, by where functions start. Compilers
-// align functions when they optimise for speed, and pack them when they optimise for size.
+// optimization-differs: by the recorded flags, by the objects that link-time optimisation leaves in
+// the map, or, where no flags are recorded, by where functions start.
 
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cstdlib>
 #include <set>
 
-#include "base/prose.h"
+#include "base/file_name.h"
+#include "explain/diagnoses/function_alignment.h"
 #include "explain/diagnoses/recorded_flags.h"
+#include "read/map/object_table.h"
 
 namespace sizediff {
 namespace {
 
-struct Alignment {
-  std::string_view processor;
-  Address boundary;
-  // How far past it a function may start: on AArch64 GCC skips no more than 11 bytes.
-  Address slack;
-  // Such a share of so many functions is not aligned by chance.
-  std::int64_t least_functions;
-  double least_share;
-  // Whether the compilers agree on it.
-  bool any_compiler;
-};
+using Levels = std::set<std::string>;
 
-// Thumb functions have bit 0 set, and literal pools put most of them on 4 bytes at any level.
-constexpr Alignment kAlignments[] = {{"x86-64", 16, 0, 4, 0.9, true},
-                                     {"x86", 16, 0, 4, 0.9, true},
-                                     {"AArch64", 16, 4, 10, 0.9, false},
-                                     {"Arm", 4, 1, 20, 0.98, false}};
-
-struct Tally {
-  std::int64_t functions = 0;
-  std::int64_t aligned = 0;
-  std::int64_t bytes = 0;
-
-  void add(const Survey& build, Index owner, const Alignment& alignment) {
-    ++functions;
-    aligned += build.ledger.owners[owner].address % alignment.boundary <= alignment.slack ? 1 : 0;
-    bytes += build.owners[owner].code;
-  }
-};
+// GCC compiles with -flto, and makes the code with -fltrans in a unit that has no source's name.
+bool is_made_at_link_time(const Compilation& compilation) {
+  return !last_flag(compilation.command, {"-fltrans"}).empty();
+}
 
 std::string level_of(std::string_view command) {
   std::string level(last_flag(command, {"-O"}));
   level = level.empty() ? "-O0" : level == "-O" ? "-O1" : level;
-  return last_flag(command, {"-flto", "-fno-lto"}).starts_with("-flto") ? level + " -flto" : level;
+  const bool lto = last_flag(command, {"-flto", "-fltrans", "-fno-lto"}).starts_with("-flt");
+  return lto ? level + " -flto" : level;
 }
 
 std::string function_alignment_of(std::string_view command) {
   return "as " + std::string(last_flag(command, {"-falign-functions", "-fno-align-functions"}));
 }
 
-bool is_named(const Survey& build) {
-  return build.ledger.provenance.detail.symbol_table || build.ledger.provenance.detail.map;
-}
-
-// The functions that were compiled again: those whose counterpart has another size, and those
-// beside them that inlining made come or go. Without names to pair them by, all that have no
-// counterpart.
-Tally tally_changed(const Survey& build, const Survey& other, const Alignment& alignment) {
-  Tally tally;
-  std::set<std::pair<Index, Text>> changed_places;
-  const auto place_of = [&](Index owner) {
-    return std::pair(build.ledger.owners[owner].object, build.owners[owner].op);
-  };
-  for (Index owner = 0; owner < build.owners.size(); ++owner) {
-    const Index partner = build.partner(owner);
-    if (!build.is_function(owner) || partner == kNoIndex || !other.is_function(partner) ||
-        other.owners[partner].code == build.owners[owner].code) {
-      continue;
-    }
-    tally.add(build, owner, alignment);
-    changed_places.insert(place_of(owner));
+template <typename Accepts>
+Levels levels_in(const Survey& build, const Accepts& accepts) {
+  Levels levels;
+  for (const Compilation& compilation : build.ledger.provenance.compilations) {
+    if (has_flags(compilation) && accepts(compilation))
+      levels.insert(level_of(compilation.command));
   }
-  changed_places.erase({kNoIndex, Text::Empty});
+  return levels;
+}
+
+std::string_view source_of(const Survey& build, Index owner) {
+  const Text source = build.ledger.owners[owner].source;
+  return is_name(source) ? file_name_of(build.ledger.texts[source]) : std::string_view();
+}
+
+// Of the code that changed. A C library often has debug info where the program has none.
+Levels changed_levels(const Survey& build, const Survey& other) {
+  Levels levels = levels_in(build, is_made_at_link_time);
+  if (!levels.empty()) return levels;
+  std::set<std::string_view> sources;
+  for (const Index owner : resized_functions(build, other)) sources.insert(source_of(build, owner));
+  return levels_in(build, [&](const Compilation& compilation) {
+    return !compilation.source.empty() && sources.contains(file_name_of(compilation.source));
+  });
+}
+
+// Code that is made at link time has no namesake to be compared with.
+std::optional<SettingChange> link_time_change(const Survey& old_build, const Survey& build) {
+  if (levels_in(old_build, is_made_at_link_time).empty() ==
+      levels_in(build, is_made_at_link_time).empty()) {
+    return std::nullopt;
+  }
+  const Levels before = changed_levels(old_build, build);
+  const Levels after = changed_levels(build, old_build);
+  if (before.size() != 1 || after.size() != 1 || before == after) return std::nullopt;
+  return SettingChange{*before.begin(), *after.begin()};
+}
+
+// Whether most of the changed functions are in units with flags. A function's source can also come
+// from the symbol table, and a header is in no one unit.
+bool debug_info_has_flags_of_changes(const Survey& build, const Survey& other) {
+  std::set<std::string_view> units;
+  for (const Compilation& compilation : build.ledger.provenance.compilations) {
+    if (!has_flags(compilation) || compilation.source.empty()) continue;
+    if (is_made_at_link_time(compilation)) return true;
+    units.insert(file_name_of(compilation.source));
+  }
+  std::int64_t lead = 0;
+  for (const Index owner : resized_functions(build, other)) {
+    const std::string_view source = source_of(build, owner);
+    if (!source.ends_with(".h") && !source.ends_with(".hpp"))
+      lead += units.contains(source) ? 1 : -1;
+  }
+  return lead > 0;
+}
+
+// Whether flags that show no change are those of the code that changed.
+bool flags_settle_it(const Survey& old_build, const Survey& build) {
+  const auto is_command_line = [](const Compilation& record) { return record.source.empty(); };
+  const Levels recorded = levels_in(build, is_command_line);
+  if (!recorded.empty() && recorded == levels_in(old_build, is_command_line)) return true;
+  return debug_info_has_flags_of_changes(build, old_build) &&
+         debug_info_has_flags_of_changes(old_build, build) &&
+         changed_levels(build, old_build) == changed_levels(old_build, build);
+}
+
+std::int64_t link_time_code(const Survey& build) {
+  std::int64_t bytes = 0;
   for (Index owner = 0; owner < build.owners.size(); ++owner) {
-    if (build.is_function(owner) && build.partner(owner) == kNoIndex &&
-        (!is_named(build) || changed_places.contains(place_of(owner)))) {
-      tally.add(build, owner, alignment);
+    const Index object = build.ledger.owners[owner].object;
+    if (object != kNoIndex && build.ledger.objects[object].label == kLtoObject) {
+      bytes += build.owners[owner].code;
     }
   }
-  return tally;
+  return bytes;
 }
 
-bool is_aligned_against(const Tally& aligned, const Tally& packed, const Alignment& alignment,
-                        bool named) {
-  if (std::min(aligned.functions, packed.functions) < alignment.least_functions) return false;
-  const double share =
-      static_cast<double>(aligned.aligned) / static_cast<double>(aligned.functions);
-  const double other = static_cast<double>(packed.aligned) / static_cast<double>(packed.functions);
-  // Without names, the cold parts of functions count as functions, and are never aligned.
-  if (!named) return alignment.any_compiler && share >= 0.7 && other <= 0.3;
-  return share >= alignment.least_share && packed.functions - packed.aligned >= 3 &&
-         1 - other >= std::max(0.12, 5 * (1 - share));
+std::optional<Difference> link_time_difference(const Survey& old_build, const Survey& build) {
+  const Provenance& old_link = old_build.ledger.provenance;
+  const Provenance& link = build.ledger.provenance;
+  // Not every linker's map tells such code from the rest.
+  if (!old_link.detail.map || !link.detail.map || old_link.linker != link.linker) {
+    return std::nullopt;
+  }
+  const std::int64_t before = link_time_code(old_build);
+  const std::int64_t after = link_time_code(build);
+  if ((before > 0) == (after > 0)) return std::nullopt;
+  const char* side = side_name(after > 0);
+  return Difference{fmt::format("only the {} build is optimised at link time (-flto)", side),
+                    {{fmt::format("{} build: code that the map lists in {}", side, kLtoObject), "",
+                      before + after}}};
 }
 
-bool has_clang(const Survey& build) {
-  const std::vector<std::string>& toolchains = build.ledger.provenance.toolchains;
-  return std::any_of(toolchains.begin(), toolchains.end(),
-                     [](const std::string& text) { return text.find("clang") != text.npos; });
-}
-
-std::optional<Cause> by_alignment(const Inquiry& inquiry) {
+std::vector<Difference> differences_in(const Inquiry& inquiry) {
   const Survey& old_build = *inquiry.old_build;
-  const Survey& build = inquiry.build;
-  const std::string& processor = build.ledger.provenance.processor;
-  const Alignment* alignment =
-      std::find_if(std::begin(kAlignments), std::end(kAlignments),
-                   [&](const Alignment& known) { return known.processor == processor; });
-  if (alignment == std::end(kAlignments) || processor != old_build.ledger.provenance.processor ||
-      (!alignment->any_compiler && has_clang(old_build) != has_clang(build)) ||
+  std::optional<SettingChange> change = link_time_change(old_build, inquiry.build);
+  if (!change) change = changed_setting(inquiry, level_of);
+  if (change) return {{change_text(*change), change_evidence(*change)}};
+
+  std::vector<Difference> differences;
+  if (auto lto = link_time_difference(old_build, inquiry.build)) {
+    differences.push_back(std::move(*lto));
+  }
+  if (flags_settle_it(old_build, inquiry.build) ||
       changed_setting(inquiry, function_alignment_of)) {
-    return std::nullopt;
+    return differences;
   }
-  const Tally before = tally_changed(old_build, build, *alignment);
-  const Tally after = tally_changed(build, old_build, *alignment);
-  const bool new_is_aligned = is_aligned_against(after, before, *alignment, is_named(build));
-  if (!new_is_aligned && !is_aligned_against(before, after, *alignment, is_named(build))) {
-    return std::nullopt;
-  }
-  const auto count = [](const Tally& tally) {
-    return fmt::format("{} of {}", with_commas(tally.aligned), with_commas(tally.functions));
-  };
-  const auto evidence = [&](const Tally& tally, bool is_new) {
-    return Evidence{fmt::format("{} build: {} changed functions start on {} bytes",
-                                side_name(is_new), count(tally), alignment->boundary),
-                    "", tally.bytes};
-  };
-  return Cause{
-      {.summary = fmt::format(
-           "Optimisation differs: the {} build aligns {} changed functions, as -O2 and -O3 do; the "
-           "{} only {}, as -Os does.",
-           side_name(new_is_aligned), count(new_is_aligned ? after : before),
-           side_name(!new_is_aligned), count(new_is_aligned ? before : after)),
-       .evidence = {evidence(before, false), evidence(after, true)}}};
+  if (auto alignment = alignment_difference(inquiry)) differences.push_back(std::move(*alignment));
+  return differences;
 }
 
 // How much the code outside error paths differs.
@@ -155,16 +162,20 @@ std::int64_t change_in_code(const Inquiry& inquiry) {
 }  // namespace
 
 std::optional<Cause> find_optimization_change(const Inquiry& inquiry) {
-  std::optional<Cause> cause;
-  if (const std::optional<SettingChange> change = changed_setting(inquiry, level_of)) {
-    cause = {{.summary = fmt::format("Optimisation differs: {}.", change_text(*change)),
-              .evidence = change_evidence(*change)}};
-  } else {
-    cause = by_alignment(inquiry);
+  const std::vector<Difference> differences = differences_in(inquiry);
+  if (differences.empty()) return std::nullopt;
+  Cause cause = {{}, change_in_code(inquiry)};
+  Diagnosis& diagnosis = cause.diagnosis;
+  std::string text;
+  for (const Difference& difference : differences) {
+    text += (text.empty() ? "" : ", and ") + difference.text;
+    diagnosis.evidence.insert(diagnosis.evidence.end(), difference.evidence.begin(),
+                              difference.evidence.end());
   }
-  if (!cause) return std::nullopt;
-  cause->diagnosis.advice = "Build both with the same -O level.";
-  cause->weight = change_in_code(inquiry);
+  diagnosis.summary = fmt::format("Optimisation differs: {}.", text);
+  diagnosis.advice = text.find("-flto") == std::string::npos
+                         ? "Build both with the same -O level."
+                         : "Build both with the same -O level, and both with -flto or neither.";
   return cause;
 }
 

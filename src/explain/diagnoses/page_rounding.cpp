@@ -14,7 +14,23 @@ namespace {
 
 constexpr std::int64_t kCommonPage = 4096;
 
-std::string advice_for(std::int64_t page) {
+// Its ELF file is not what goes to the device. Not every linker's map has the memory regions, so a
+// program counts too that shows no sign of an operating system.
+bool is_firmware(const Ledger& ledger) {
+  constexpr std::string_view kHostedSections[] = {".interp", ".dynamic", ".note.ABI-tag",
+                                                  ".note.android.ident", ".note.go.buildid"};
+  const Provenance& provenance = ledger.provenance;
+  if (!provenance.regions.empty()) return true;
+  return !provenance.processor.starts_with("x86") &&
+         std::none_of(ledger.sections.begin(), ledger.sections.end(),
+                      [&](const LedgerSection& section) {
+                        return std::count(std::begin(kHostedSections), std::end(kHostedSections),
+                                          ledger.texts[section.name]) > 0;
+                      });
+}
+
+std::string advice_for(const Ledger& ledger, std::int64_t page) {
+  if (is_firmware(ledger)) return "Judge by `load`: the gaps do not go to flash.";
   std::string advice = "Judge by `load`, which leaves the gaps out.";
   advice += page > kCommonPage
                 ? " If the target's pages are smaller, link with -Wl,-z,max-page-size=4096."
@@ -26,13 +42,13 @@ bool is_on_disk(Measure measure) {
   return measure == Measure::File || measure == Measure::Stripped;
 }
 
-std::optional<Cause> in_one(const Paging& paging, std::int64_t stripped) {
+std::optional<Cause> in_one(const Ledger& ledger, const Paging& paging, std::int64_t stripped) {
   if (paging.gaps * 4 < stripped || paging.gaps < kCommonPage) return std::nullopt;
   return Cause{{.summary = fmt::format("{} of the stripped file's {} bytes are gaps that put its "
                                        "segments on pages of {} bytes.",
                                        with_commas(paging.gaps), with_commas(stripped),
                                        with_commas(paging.page_size)),
-                .advice = advice_for(paging.page_size),
+                .advice = advice_for(ledger, paging.page_size),
                 .evidence = {{"gaps between sections", "", paging.gaps}}},
                paging.gaps};
 }
@@ -55,9 +71,10 @@ std::optional<Cause> find_page_rounding(const Inquiry& inquiry) {
   if (!paging || !paging->has_pages() || inquiry.measure == Measure::Ram) return std::nullopt;
   const std::int64_t stripped = total(ledger, Measure::Stripped).value_or(0);
   if (inquiry.old_build == nullptr) {
-    return is_on_disk(inquiry.measure) ? in_one(*paging, stripped) : std::nullopt;
+    return is_on_disk(inquiry.measure) ? in_one(ledger, *paging, stripped) : std::nullopt;
   }
 
+  if (!is_on_disk(inquiry.measure) && is_firmware(ledger)) return std::nullopt;
   const Ledger& old_build = inquiry.old_build->ledger;
   const std::optional<Paging> before = paging_of(old_build);
   if (!before) return std::nullopt;
@@ -77,7 +94,7 @@ std::optional<Cause> find_page_rounding(const Inquiry& inquiry) {
                               delta > 0 ? "grew" : "shrank", with_commas(std::abs(delta)),
                               steps_of(delta, *before, *paging), with_commas(std::abs(rounding)),
                               with_sign(delta - rounding)),
-       .advice = advice_for(page),
+       .advice = advice_for(ledger, page),
        .evidence = {{"gaps between sections", "", rounding}, {"contents", "", delta - rounding}}},
       std::abs(rounding)};
 }

@@ -18,8 +18,7 @@ using ValuesBySource = std::map<std::string_view, Values>;
 ValuesBySource values_in(const Survey& build, std::string (*read)(std::string_view)) {
   ValuesBySource values;
   for (const Compilation& compilation : build.ledger.provenance.compilations) {
-    // Clang's producer names the compiler alone, unless it is told to record its flags.
-    if (last_flag(compilation.command, {"-"}).empty()) continue;
+    if (!has_flags(compilation)) continue;
     std::string value = read(compilation.command);
     if (!value.empty()) values[file_name_of(compilation.source)].insert(std::move(value));
   }

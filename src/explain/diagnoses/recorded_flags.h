@@ -14,6 +14,11 @@ namespace sizediff {
 std::string_view last_flag(std::string_view command,
                            std::initializer_list<std::string_view> prefixes);
 
+// Clang's producer names the compiler alone, unless it is told to record its flags.
+inline bool has_flags(const Compilation& compilation) {
+  return !last_flag(compilation.command, {"-"}).empty();
+}
+
 struct SettingChange {
   std::string old_value;
   std::string new_value;

@@ -1,10 +1,14 @@
-// toolchain-differs: another compiler, by .comment or the DWARF producers, or another linker.
+// toolchain-differs: another compiler, by .comment or the DWARF producers, another linker, or
+// another build of the standard libraries.
 
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cstdlib>
+#include <map>
 #include <set>
 
+#include "base/file_name.h"
 #include "base/prose.h"
 #include "explain/diagnoses/causes.h"
 
@@ -72,6 +76,8 @@ bool only_a_library_differs(const Inquiry& inquiry) {
 struct Replacement {
   std::string before;
   std::string after;
+  std::optional<std::int64_t> bytes_before;
+  std::optional<std::int64_t> bytes_after;
 };
 
 std::optional<Replacement> replacement_of(const Names& before, const Names& after) {
@@ -112,24 +118,104 @@ std::optional<Replacement> other_linker(const Provenance& before, const Provenan
   return replacement_of(commented(before, true), commented(after, true));
 }
 
+// The bytes of each archive, by its file's name.
+using ArchiveSizes = std::map<std::string, std::int64_t>;
+
+ArchiveSizes archives_in(const Survey& build) {
+  const Ledger& ledger = build.ledger;
+  std::vector<std::int64_t> objects(ledger.objects.size());
+  for (Index owner = 0; owner < build.owners.size(); ++owner) {
+    const Index object = ledger.owners[owner].object;
+    if (object != kNoIndex) objects[object] += build.owners[owner].load;
+  }
+  ArchiveSizes sizes;
+  for (Index i = 0; i < objects.size(); ++i) {
+    if (objects[i] > 0) sizes[std::string(file_name_of(ledger.objects[i].archive))] += objects[i];
+  }
+  return sizes;
+}
+
+struct Variant {
+  std::string name;
+  std::int64_t bytes = 0;
+  bool is_nano = false;
+};
+
+// Nothing where the build has none of them, or mixes them.
+std::optional<Variant> variant_of(const ArchiveSizes& sizes,
+                                  std::initializer_list<std::string_view> stems) {
+  std::optional<Variant> found;
+  for (const std::string_view stem : stems) {
+    for (const bool is_nano : {false, true}) {
+      const auto archive = sizes.find(fmt::format("{}{}.a", stem, is_nano ? "_nano" : ""));
+      if (archive == sizes.end()) continue;
+      if (!found) found = Variant{archive->first, 0, is_nano};
+      if (found->is_nano != is_nano) return std::nullopt;
+      found->bytes += archive->second;
+    }
+  }
+  return found;
+}
+
+struct LibraryChange {
+  std::string_view library;
+  Variant before;
+  Variant after;
+};
+
+// --specs=nano.specs links newlib and libstdc++ as built for size. libg.a is libc.a by another
+// name.
+std::vector<LibraryChange> other_libraries(const Inquiry& inquiry) {
+  const ArchiveSizes old_sizes = archives_in(*inquiry.old_build);
+  const ArchiveSizes new_sizes = archives_in(inquiry.build);
+  std::vector<LibraryChange> changes;
+  const auto compare = [&](std::string_view library,
+                           std::initializer_list<std::string_view> stems) {
+    const std::optional<Variant> before = variant_of(old_sizes, stems);
+    const std::optional<Variant> after = variant_of(new_sizes, stems);
+    if (before && after && before->is_nano != after->is_nano) {
+      changes.push_back({library, *before, *after});
+    }
+  };
+  compare("C library", {"libc", "libg"});
+  compare("C++ library", {"libstdc++", "libsupc++"});
+  return changes;
+}
+
+std::string advice_for(bool other_tools, const std::vector<LibraryChange>& libraries) {
+  std::string tools = "Build both with one toolchain to see what the source changed.";
+  if (libraries.empty()) return tools;
+  return (other_tools ? tools + " " : "") +
+         (libraries[0].after.is_nano
+              ? "Link both with --specs=nano.specs to see what the source changed."
+              : "Compile and link with --specs=nano.specs, as the old build did.");
+}
+
 }  // namespace
 
 std::optional<Cause> find_toolchain_change(const Inquiry& inquiry) {
   const auto compiler = other_compiler(inquiry);
   const auto linker =
       other_linker(inquiry.old_build->ledger.provenance, inquiry.build.ledger.provenance);
-  if (!compiler && !linker) return std::nullopt;
-  Cause cause = {{.advice = "Build both with one toolchain to see what the source changed."},
+  const std::vector<LibraryChange> libraries = other_libraries(inquiry);
+  if (!compiler && !linker && libraries.empty()) return std::nullopt;
+  Cause cause = {{.advice = advice_for(compiler || linker, libraries)},
                  compiler ? std::abs(inquiry.load_delta()) / 2 : 0};
   std::vector<std::string> changes;
   const auto add = [&](std::string_view tool, const Replacement& change) {
     changes.push_back(fmt::format("the {} was {} and is {}", tool, change.before, change.after));
-    cause.diagnosis.evidence.push_back({fmt::format("old {}: {}", tool, change.before)});
-    cause.diagnosis.evidence.push_back({fmt::format("new {}: {}", tool, change.after)});
+    cause.diagnosis.evidence.push_back(
+        {fmt::format("old {}: {}", tool, change.before), "", change.bytes_before});
+    cause.diagnosis.evidence.push_back(
+        {fmt::format("new {}: {}", tool, change.after), "", change.bytes_after});
   };
   if (compiler) add("compiler", *compiler);
   if (linker) add("linker", *linker);
-  cause.diagnosis.summary = fmt::format("The toolchain differs: {}.", listed(changes));
+  for (const auto& [library, before, after] : libraries) {
+    add(library, {before.name, after.name, before.bytes, after.bytes});
+    cause.weight += std::abs(after.bytes - before.bytes);
+  }
+  cause.diagnosis.summary = fmt::format("The toolchain differs: {}.", listed(changes, 4));
   return cause;
 }
 

@@ -126,6 +126,7 @@ bool pools_may_explain(const Side& aligned, const Side& packed) {
   // new for pools to point at.
   const std::int64_t before = constant_bytes(packed.build);
   return has_new_variable(aligned.build) ||
+         aligned.changed.functions * 2 > packed.changed.functions * 3 ||
          constant_bytes(aligned.build) - before >
              std::max(before / 10, aligned.changed.functions * 4);
 }

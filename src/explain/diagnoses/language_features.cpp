@@ -26,9 +26,19 @@ std::string exceptions_of(std::string_view command) {
 
 std::string rtti_of(std::string_view command) { return setting_of(command, "-frtti", "-fno-rtti"); }
 
+// .ARM.extab also holds the longer entries of -funwind-tables, which need no language's routine.
+bool only_unwinds(const Survey& build) {
+  if (build.ledger.provenance.processor != "Arm") return false;
+  for (Index owner = 0; owner < build.owners.size(); ++owner) {
+    if (build.name(owner).find("_personality") != std::string_view::npos) return false;
+  }
+  return true;
+}
+
 // Functions that both builds have, with a table in this one alone. A new try block adds one here
 // and there; the flag adds one to most of those that have any, of the functions that changed.
 std::vector<Index> tabled_only_in(const Survey& build, const Survey& other) {
+  if (only_unwinds(build)) return {};
   const std::vector<std::uint32_t> own = build.exception_tables();
   const std::vector<std::uint32_t> others = other.exception_tables();
   std::vector<Index> functions;

@@ -30,7 +30,7 @@ std::string source() {
     text += fmt::format(
         "__attribute__((noipa)) void f{0}(volatile int* p, int n) {{\n"
         "  assert(n != {0}); SAY({0});\n"
-        "  for (int i = 0; i < n; ++i) {{ {1} if (*p > {0} + 3) *p = *p / 7 + i; }}\n}}\n",
+        "  for (int i = 0; i < n; ++i) {{ {1} if (*p > {0} + 3) *p = *p * 3 + i; }}\n}}\n",
         i, steps);
     calls += fmt::format("  if (USED > {0}) f{0}(&x, x);\n", i);
   }
@@ -184,10 +184,20 @@ TEST_CASE("a change of assertions counts the calls of new functions apart") {
   if (!can_build()) return;
   const Firmware firmware;
   const nlohmann::json report = firmware.compare({"-DUSED=30"}, {"-UNDEBUG"});
-  REQUIRE(firmware.work.must_run(
-              "arm-none-eabi-objdump -d new.elf | grep -c 'bl.*<__assert_func>'") == "40\n");
+  REQUIRE(firmware.work.must_run("arm-none-eabi-readelf -r a.o | grep -c __assert_func") == "40\n");
   CHECK(mentions(report["diagnoses"],
                  "30 functions that are silent in the old build have 30 of the 40 calls"));
+}
+
+TEST_CASE("unwind tables in a C program are no exceptions") {
+  if (!can_build()) return;
+  const Firmware firmware;
+  // A large frame takes more unwinding than .ARM.exidx has room for.
+  const std::string frames = "'-DSAY(n)=volatile int big[9000]; big[n] = puts(0)'";
+  const nlohmann::json report = firmware.compare({frames}, {frames + " -funwind-tables"});
+  firmware.work.must_run("grep -q ARM.extab.text.f39 new.map");
+  CHECK(kinds_of(report) == "");
+  CHECK(kinds_of(firmware.work.report("old.map new.map")) == "");
 }
 
 TEST_CASE("page rounding is no cause in firmware, unless the question is about the file") {

@@ -97,16 +97,6 @@ Side side_of(const Survey& build, const Survey& other, const Alignment& alignmen
   return side;
 }
 
-std::int64_t constant_bytes(const Survey& build) {
-  std::int64_t bytes = 0;
-  for (const Piece& piece : build.ledger.pieces) {
-    if (piece.content == Content::String || piece.content == Content::Data) {
-      bytes += build.ledger.size_in(piece, Measure::Load);
-    }
-  }
-  return bytes;
-}
-
 bool has_new_variable(const Survey& build) {
   for (Index owner = 0; owner < build.owners.size(); ++owner) {
     if (build.ledger.owners[owner].kind == OwnerKind::Variable && build.owners[owner].load == 0 &&
@@ -124,10 +114,10 @@ bool pools_may_explain(const Side& aligned, const Side& packed) {
   if (detail.contents && detail.symbol_table) return true;
   // A map's sizes are rounded up to the alignment. What it does show is that there is something
   // new for pools to point at.
-  const std::int64_t before = constant_bytes(packed.build);
+  const std::int64_t before = packed.build.string_bytes();
   return has_new_variable(aligned.build) ||
          aligned.changed.functions * 2 > packed.changed.functions * 3 ||
-         constant_bytes(aligned.build) - before >
+         aligned.build.string_bytes() - before >
              std::max(before / 10, aligned.changed.functions * 4);
 }
 

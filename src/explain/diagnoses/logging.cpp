@@ -193,14 +193,6 @@ Cause describe(const Speaker& speaker, Sign sign, std::span<const Reference* con
           cost.bytes};
 }
 
-std::int64_t string_bytes(const Ledger& ledger) {
-  std::int64_t bytes = 0;
-  for (const Piece& piece : ledger.pieces) {
-    if (piece.content == Content::String) bytes += ledger.size_in(piece, Measure::Load);
-  }
-  return bytes;
-}
-
 Index logger_of(const Ledger& ledger) {
   const auto found =
       std::find_if(ledger.owners.begin(), ledger.owners.end(),
@@ -214,8 +206,8 @@ std::optional<Cause> by_names(const Speaker& speaker) {
   const Ledger& ledger = speaker.build.ledger;
   const Index logger = logger_of(ledger);
   if (logger == kNoIndex || logger_of(speaker.other.ledger) != kNoIndex) return std::nullopt;
-  const std::int64_t fewer = string_bytes(speaker.other.ledger);
-  const std::int64_t more = string_bytes(ledger) - fewer;
+  const std::int64_t fewer = speaker.other.string_bytes();
+  const std::int64_t more = speaker.build.string_bytes() - fewer;
   if (more * 2 <= fewer) return std::nullopt;
   return Cause{
       {.summary = fmt::format("Logging is on in the {} build only: it alone links {}, and "

@@ -75,6 +75,14 @@ std::vector<std::uint32_t> Survey::exception_tables() const {
   return sizes;
 }
 
+std::int64_t Survey::string_bytes() const {
+  std::int64_t bytes = 0;
+  for (const Piece& piece : ledger.pieces) {
+    if (piece.content == Content::String) bytes += ledger.size_in(piece, Measure::Load);
+  }
+  return bytes;
+}
+
 Evidence Survey::evidence(Index owner) const {
   std::string symbol = symbol_label(ledger, ledger.owners[owner]);
   return {brief(symbol), std::move(symbol), owners[owner].load};

@@ -39,6 +39,7 @@ struct Survey {
     return is_name(owners[owner].op) ? ledger.texts[owners[owner].op] : std::string_view();
   }
 
+  std::int64_t string_bytes() const;
   // For each owner, the size of its tables of handlers and cleanups.
   std::vector<std::uint32_t> exception_tables() const;
 

@@ -60,7 +60,7 @@ ExitStatus run_why(CommandLine& line) {
     const std::size_t top = question.output.top.value_or(kMostListed);
     report.why = explain_why(ledger, report.matches[0], report.measure,
                              top == 0 ? std::numeric_limits<std::size_t>::max() : top);
-    if (!report.why->retained) {
+    if (!ledger.provenance.detail.code) {
       report.warnings.push_back(
           fmt::format("The code of {} was not looked into, so calls and the retained size are not "
                       "known. They need a linked ELF file, without --quick.",

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
-#include "ledger/dimension.h"
+#include "explain/why/map_record.h"
 #include "names/demangle.h"
 
 namespace sizediff {
@@ -53,7 +53,7 @@ std::string chain_text(const Ledger& ledger, std::span<const Index> chain) {
   std::string text;
   for (const Index owner : chain) {
     if (!text.empty()) text += " -> ";
-    text += shortened(symbol_label(ledger, ledger.owners[owner]), kWidestName);
+    text += shortened(linked_name(ledger, owner), kWidestName);
   }
   return text;
 }

@@ -9,6 +9,9 @@
 #include "diff/diff.h"
 #include "explain/ledger_lookup.h"
 #include "explain/retention.h"
+#include "explain/why/map_record.h"
+#include "explain/why/relink.h"
+#include "explain/why/starts.h"
 #include "ledger/dimension.h"
 #include "names/demangle.h"
 
@@ -44,7 +47,7 @@ class Explainer {
       : ledger_(ledger),
         subject_(subject),
         graph_(ledger),
-        retention_(graph_),
+        starts_(starts_of(ledger)),
         referrers_(ledger),
         own_pieces_(pieces_of(ledger, subject)),
         labels_(ledger.owners.size()),
@@ -64,12 +67,42 @@ class Explainer {
     why.pulls = pulls(chains.empty() ? kNoIndex : chains[0].back());
     why.operators = operators();
     why.aliases = aliases();
-    if (ledger_.provenance.detail.code) add_retained(measure, most, why);
+    why.ram = ram_of(own_pieces_);
+    why.indispensable = indispensable();
+    if (ledger_.provenance.detail.code && why.indispensable.empty()) {
+      add_retained(measure, most, why);
+    }
     return why;
   }
 
  private:
-  std::string symbol(Index owner) const { return symbol_label(ledger_, ledger_.owners[owner]); }
+  std::string symbol(Index owner) const {
+    const bool is_subject = subject_.kind == SubjectKind::Symbol && owner == subject_.index;
+    return is_subject ? subject_.name : linked_name(ledger_, owner);
+  }
+
+  std::string start_name(Index owner) const {
+    return std::string(kStartNames[static_cast<std::size_t>(starts_[owner])]);
+  }
+
+  std::vector<Index> roots() const {
+    std::vector<Index> roots;
+    for (Index owner = 0; owner < starts_.size(); ++owner) {
+      if (starts_[owner] != Start::None) roots.push_back(owner);
+    }
+    std::stable_sort(roots.begin(), roots.end(),
+                     [&](Index a, Index b) { return starts_[a] < starts_[b]; });
+    return roots;
+  }
+
+  std::string indispensable() const {
+    if (subject_.kind == SubjectKind::Operator) return "";
+    for (const Index owner : roots()) {
+      const bool is_needed = starts_[owner] == Start::Entry || starts_[owner] == Start::VectorTable;
+      if (is_needed && is_target_[owner]) return start_name(owner);
+    }
+    return "";
+  }
 
   // An owner takes the label of its largest piece of code or data.
   void label_owners() {
@@ -125,7 +158,8 @@ class Explainer {
       const Index previous = shortest.previous(owner);
       is_behind_target[owner] = is_target_[owner] || is_behind_target[previous];
       if (is_target_[owner] && previous == owner) chains.push_back({owner});
-      if (is_behind_target[owner]) continue;
+      // A handler's chain says that the vector table points to it.
+      if (is_behind_target[owner] || starts_[owner] == Start::VectorTable) continue;
       const auto references = graph_.from(owner);
       const auto entrance =
           std::find_if(references.begin(), references.end(),
@@ -146,7 +180,7 @@ class Explainer {
   }
 
   std::vector<std::vector<Index>> shortest_chains() const {
-    std::vector<std::vector<Index>> chains = chains_from(graph_.roots());
+    std::vector<std::vector<Index>> chains = chains_from(roots());
     if (!chains.empty()) return chains;
     std::vector<Index> unreferred;
     for (Index owner = 0; owner < is_target_.size(); ++owner) {
@@ -165,17 +199,14 @@ class Explainer {
   }
 
   Chain describe(std::span<const Index> owners) const {
-    constexpr std::array<std::string_view, 4> kRootNames = {"no known root", "entry point",
-                                                            "initialiser", "exported symbol"};
-    const Root root = ledger_.owners[owners[0]].root;
-    Chain chain = {std::string(kRootNames[static_cast<std::size_t>(root)])};
+    Chain chain = {start_name(owners[0])};
     for (std::size_t i = 0; i < owners.size(); ++i) {
       const Index owner = owners[i];
       const Label& label = label_towards(owner, i + 1 < owners.size() ? owners[i + 1] : kNoIndex);
       const bool registers = label.role == Role::Registration && is_name(label.op);
       chain.links.push_back({symbol(owner), object_label_of(ledger_, owner),
                              registers ? std::string(ledger_.texts[label.op]) : ""});
-      if (registers && root != Root::Entry && chain.links.size() > 1) {
+      if (registers && starts_[owners[0]] != Start::Entry && chain.links.size() > 1) {
         chain.root = "registration table";
       }
     }
@@ -184,14 +215,14 @@ class Explainer {
 
   // A dominator lies on every chain, so on this one.
   std::string dominator_on(std::span<const Index> chain) const {
-    if (ledger_.owners[chain[0]].root == Root::None) return "";
-    const std::vector<Index> roots = graph_.roots();
+    if (starts_[chain[0]] == Start::None) return "";
+    const std::vector<Index> from = roots();
     for (std::size_t i = chain.size() - 1; i-- > 0;) {
       const auto avoids = [&](const Reference& reference) {
         return ledger_.pieces[reference.from_piece].owner != chain[i];
       };
       std::vector<bool> reached(is_target_.size());
-      mark_reached(graph_, roots, avoids, reached);
+      mark_reached(graph_, from, avoids, reached);
       Index owner = 0;
       while (owner < reached.size() && !(reached[owner] && is_target_[owner])) ++owner;
       if (owner == reached.size()) return symbol(chain[i]);
@@ -226,7 +257,8 @@ class Explainer {
     for (Index next = first_object(target); next != kNoIndex;) {
       const Object& object = ledger_.objects[next];
       if (object.pulled_for.empty()) break;
-      pulls.push_back({object.label, demangled(object.pulled_for), object.pulled_by});
+      pulls.push_back(
+          {object.label, demangled(object.pulled_for), object.pulled_by, is_forced(object)});
       unvisited.erase(object.label);
       const auto referrer = unvisited.find(object.pulled_by);
       next = referrer == unvisited.end() ? kNoIndex : referrer->second;
@@ -262,7 +294,7 @@ class Explainer {
 
   std::vector<std::string> aliases() const {
     if (subject_.kind != SubjectKind::Symbol) return {};
-    std::set<std::string> names = {symbol(subject_.index)};
+    std::set<std::string> names = {symbol_label(ledger_, ledger_.owners[subject_.index])};
     for (const Alias& alias : ledger_.aliases) {
       if (alias.owner == subject_.index) names.insert(demangled(ledger_.texts[alias.name]));
     }
@@ -270,14 +302,33 @@ class Explainer {
     return {names.begin(), names.end()};
   }
 
+  std::int64_t bytes_of(const std::vector<bool>& pieces, Measure measure) const {
+    std::int64_t bytes = 0;
+    for (Index i = 0; i < pieces.size(); ++i) {
+      if (pieces[i]) bytes += ledger_.size_in(ledger_.pieces[i], measure);
+    }
+    return bytes;
+  }
+
+  std::optional<std::int64_t> ram_of(const std::vector<bool>& pieces) const {
+    if (!ledger_.provenance.measures.has(Measure::Ram)) return std::nullopt;
+    return bytes_of(pieces, Measure::Ram);
+  }
+
   void add_retained(Measure measure, std::size_t most, Why& why) const {
-    const std::vector<Index> freed =
-        retention_.freed_with([&](Index piece) { return own_pieces_[piece]; });
-    why.retained = freed_bytes(ledger_, freed, measure);
+    const Relink relink(graph_, starts_);
+    const Saving saving = relink.without(own_pieces_);
+    const std::vector<bool>& freed = saving.freed;
+    const std::int64_t retained = bytes_of(freed, measure);
+    why.retained = retained;
+    why.retained_ram = ram_of(freed);
+    // Without a map, any function that nothing calls may share a section with one that goes.
+    why.is_lower_bound = bytes_of(saving.doubtful, measure) * 10 > retained ||
+                         (!ledger_.provenance.detail.map && relink.has_unexplained_code());
     std::map<Index, std::int64_t> by_symbol;
     for (Index i = 0; i < freed.size(); ++i) {
       const Piece& piece = ledger_.pieces[i];
-      if (freed[i] == kStays || own_pieces_[i] || ledger_.size_in(piece, measure) == 0) continue;
+      if (!freed[i] || own_pieces_[i] || ledger_.size_in(piece, measure) == 0) continue;
       by_symbol[listed_under(ledger_, piece)] += piece.size;
     }
     std::vector<std::pair<Index, std::int64_t>> parts(by_symbol.begin(), by_symbol.end());
@@ -292,7 +343,7 @@ class Explainer {
   const Ledger& ledger_;
   const Subject& subject_;
   const ReferenceGraph graph_;
-  const Retention retention_;
+  const std::vector<Start> starts_;
   const Referrers referrers_;
   const std::vector<bool> own_pieces_;
   std::vector<Label> labels_;

@@ -18,8 +18,8 @@ struct ChainLink {
 };
 
 struct Chain {
-  // "entry point", "initialiser", "exported symbol" or "registration table"; "no known root" for a
-  // chain that starts at something to which nothing is seen to refer.
+  // One of kStartNames, or "registration table". "no known root" is for a chain that starts at
+  // something to which nothing is seen to refer.
   std::string root;
   std::vector<ChainLink> links;
 };
@@ -28,8 +28,10 @@ struct Chain {
 struct Pull {
   std::string object;
   std::string symbol;
-  // Empty where the command line asked for it.
+  // Empty where no file asked for it.
   std::string referrer;
+  // The command line's -u or the linker script asked for the symbol.
+  bool forced = false;
 };
 
 struct RetainedPart {
@@ -39,8 +41,16 @@ struct RetainedPart {
 };
 
 struct Why {
-  // Its bytes and all that they dominate. Nothing where references are not known.
+  // Its bytes and all that a link would leave out with them. Nothing where references are not
+  // known, and where it is indispensable.
   std::optional<std::int64_t> retained;
+  // More may go than `retained`.
+  bool is_lower_bound = false;
+  // Its own bytes and the retained ones in RAM, whatever the measure.
+  std::optional<std::int64_t> ram;
+  std::optional<std::int64_t> retained_ram;
+  // "entry point" or "vector table" where it is or holds that; otherwise empty.
+  std::string indispensable;
   // The shortest first, each through another of the subject's referrers.
   std::vector<Chain> chains;
   std::int64_t referrer_count = 0;

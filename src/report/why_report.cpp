@@ -42,6 +42,13 @@ void write_chain(JsonWriter& json, const Chain& chain) {
 
 void write_why(JsonWriter& json, const Why& why) {
   json.key("retained").number(why.retained);
+  json.key("retained_is")
+      .text_or_null(unless_empty(!why.retained        ? ""
+                                 : why.is_lower_bound ? "lower bound"
+                                                      : "estimate"));
+  json.key("ram").number(why.ram);
+  json.key("retained_ram").number(why.retained_ram);
+  json.key("indispensable").text_or_null(unless_empty(why.indispensable));
   json.key("chains").array(why.chains, [&](const Chain& chain) { write_chain(json, chain); });
   json.key("referrers").number(why.referrer_count);
   json.key("dominator").text_or_null(unless_empty(why.dominator));
@@ -124,15 +131,41 @@ class WhyText {
     return lead + fitted(name, room - width_of(note)) + painted(note, Ink::Faint, terminal_) + '\n';
   }
 
+  // "256 bytes of load and 12 of ram".
+  std::string amount(std::int64_t bytes, std::optional<std::int64_t> ram) const {
+    std::string text = fmt::format("{} of {}", counted(bytes, "byte"), name_of(report_.measure));
+    if (ram && shows_ram(ram)) text += fmt::format(" and {} of ram", with_commas(*ram));
+    return text;
+  }
+
+  bool shows_ram(std::optional<std::int64_t> ram) const {
+    return report_.measure != Measure::Ram && ram.value_or(0) > 0;
+  }
+
+  std::string saving(const Subject& subject, const Why& why) const {
+    if (!why.indispensable.empty()) {
+      return fmt::format(" It {} the {}, so the build cannot do without it.",
+                         subject.kind == SubjectKind::Symbol ? "is" : "holds", why.indispensable);
+    }
+    if (!why.retained) return "";
+    return fmt::format(" Without it the build would save {}{}.",
+                       why.is_lower_bound ? "at least " : "",
+                       shows_ram(why.retained_ram) ? amount(*why.retained, why.retained_ram)
+                                                   : with_commas(*why.retained));
+  }
+
   std::string heading(const Subject& subject, const Why& why) const {
     std::string text =
         named_line(fmt::format("{} ", kind_of(subject)), subject.name, place_of(subject));
-    const std::string own =
-        fmt::format("{} of {}", counted(subject.bytes, "byte"), name_of(report_.measure));
-    text += paragraph(why.retained ? fmt::format("It has {}. Without it the build would save {}.",
-                                                 own, with_commas(*why.retained))
-                                   : fmt::format("It has {}.", own),
-                      terminal_, Ink::Strong);
+    text +=
+        paragraph(fmt::format("It has {}.{}", amount(subject.bytes, why.ram), saving(subject, why)),
+                  terminal_, Ink::Strong);
+    if (why.is_lower_bound) {
+      text += paragraph(
+          fmt::format("What nothing is seen to refer to is taken to stay, with all that it uses.{}",
+                      report_.build.map ? "" : " A map would show how much of that goes too."),
+          terminal_);
+    }
     std::vector<std::string> aliases;
     for (const std::string& alias : why.aliases) aliases.push_back(fitted(alias, kWidestName));
     if (!aliases.empty())
@@ -173,8 +206,10 @@ class WhyText {
     if (why.pulls.empty()) return "";
     std::string text = paragraph("What the map says", terminal_, Ink::Strong);
     for (const Pull& pull : why.pulls) {
-      const std::string by =
-          pull.referrer.empty() ? "" : ", used by " + short_object(pull.referrer);
+      const std::string by = pull.forced
+                                 ? ", which the command line (-u) or the linker script asks for"
+                             : pull.referrer.empty() ? ""
+                                                     : ", used by " + short_object(pull.referrer);
       text += paragraph(fmt::format("{} was linked for {}{}", short_object(pull.object),
                                     fitted(pull.symbol, kWidestName), by),
                         terminal_, Ink::Plain, 4, "  ");

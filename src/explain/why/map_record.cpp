@@ -1,0 +1,53 @@
+#include "explain/why/map_record.h"
+
+#include <algorithm>
+
+#include "ledger/dimension.h"
+#include "names/demangle.h"
+
+namespace sizediff {
+namespace {
+
+// Maps give the symbol mangled or not, as the linker was told.
+bool was_pulled_for(const Ledger& ledger, Index index) {
+  const Owner& owner = ledger.owners[index];
+  if (!is_symbol(owner) || owner.object == kNoIndex) return false;
+  const std::string& wanted = ledger.objects[owner.object].pulled_for;
+  if (wanted.empty()) return false;
+  const auto is_wanted = [&](Text name) {
+    return ledger.texts[name] == wanted || demangled(ledger.texts[name]) == wanted;
+  };
+  auto alias = std::partition_point(ledger.aliases.begin(), ledger.aliases.end(),
+                                    [&](const Alias& it) { return it.owner < index; });
+  for (; alias != ledger.aliases.end() && alias->owner == index; ++alias) {
+    if (is_wanted(alias->name)) return true;
+  }
+  return is_wanted(owner.name);
+}
+
+}  // namespace
+
+// The record has `--whole-archive` in a symbol's place.
+bool is_forced(const Object& object) {
+  return object.pulled_by.empty() && !object.pulled_for.empty() &&
+         !object.pulled_for.starts_with('-');
+}
+
+std::vector<Index> forced_symbols(const Ledger& ledger) {
+  std::vector<Index> symbols;
+  for (Index i = 0; i < ledger.owners.size(); ++i) {
+    const Index object = ledger.owners[i].object;
+    if (object != kNoIndex && is_forced(ledger.objects[object]) && was_pulled_for(ledger, i)) {
+      symbols.push_back(i);
+    }
+  }
+  return symbols;
+}
+
+std::string linked_name(const Ledger& ledger, Index owner) {
+  const Owner& entry = ledger.owners[owner];
+  return was_pulled_for(ledger, owner) ? demangled(ledger.objects[entry.object].pulled_for)
+                                       : symbol_label(ledger, entry);
+}
+
+}  // namespace sizediff

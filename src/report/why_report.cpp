@@ -42,10 +42,8 @@ void write_chain(JsonWriter& json, const Chain& chain) {
 
 void write_why(JsonWriter& json, const Why& why) {
   json.key("retained").number(why.retained);
-  json.key("retained_is")
-      .text_or_null(unless_empty(!why.retained        ? ""
-                                 : why.is_lower_bound ? "lower bound"
-                                                      : "estimate"));
+  const std::string quality = why.is_lower_bound ? "lower bound" : "estimate";
+  json.key("retained_is").text_or_null(why.retained ? std::optional(quality) : std::nullopt);
   json.key("ram").number(why.ram);
   json.key("retained_ram").number(why.retained_ram);
   json.key("indispensable").text_or_null(unless_empty(why.indispensable));
@@ -177,8 +175,9 @@ class WhyText {
     if (!why.retained && why.chains.empty()) return "";
     if (why.chains.empty()) {
       return paragraph(
-          "Nothing is seen to refer to it. The linker script may keep it, or the link "
-          "may not remove unused sections (-ffunction-sections, -Wl,--gc-sections).",
+          "Nothing is seen to refer to it. It may share a section with something that is used "
+          "(-ffunction-sections), the linker script may keep it, or the link may not remove unused "
+          "sections (-Wl,--gc-sections).",
           terminal_);
     }
     std::string text = paragraph("Why it is linked", terminal_, Ink::Strong);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstdint>
 #include <map>
+#include <string>
 #include <string_view>
 #include <utility>
 
@@ -58,6 +59,38 @@ std::vector<bool> undivided_objects(const Ledger& ledger, std::span<const Start>
   return undivided;
 }
 
+// A section that is named like a C identifier is a set, to which members add entries. Code that
+// walks it from `__start_NAME` seems to refer to whichever entry comes first.
+std::vector<bool> heads_of_sets(const Ledger& ledger) {
+  std::map<Index, Index> first_in;
+  for (const Piece& piece : ledger.pieces) {
+    const Owner& owner = ledger.owners[piece.owner];
+    if (owner.kind != OwnerKind::Variable || piece.content != Content::Data) continue;
+    const std::string_view name = ledger.texts[ledger.sections[piece.section].name];
+    if (name.find_first_of(".[") != std::string_view::npos) continue;
+    Index& first = first_in.try_emplace(piece.section, piece.owner).first->second;
+    if (owner.address < ledger.owners[first].address) first = piece.owner;
+  }
+  std::vector<bool> heads(ledger.owners.size());
+  for (const auto& [section, owner] : first_in) {
+    const Index object = ledger.owners[owner].object;
+    heads[owner] = object != kNoIndex && is_on_demand(ledger.objects[object]);
+  }
+  return heads;
+}
+
+// A weak reference has no member linked. One from a member's data to another's is taken to be weak
+// if the map puts that other down to a third file.
+bool seems_weak(const Ledger& ledger, const Owner& from, const Owner& to) {
+  if (from.kind != OwnerKind::Variable || to.kind != OwnerKind::Variable ||
+      from.object == kNoIndex || to.object == kNoIndex) {
+    return false;
+  }
+  const Object& user = ledger.objects[from.object];
+  const std::string& puller = ledger.objects[to.object].pulled_by;
+  return !user.archive.empty() && !puller.empty() && puller != user.label;
+}
+
 // The owners of which the cut leaves no code or data.
 std::vector<bool> owners_gone(const Ledger& ledger, const std::vector<bool>& cut) {
   std::vector<bool> gone(ledger.owners.size());
@@ -86,14 +119,17 @@ class Relink::Walk {
   explicit Walk(const Relink& link) : Walk(link, std::vector<bool>(link.ledger_.pieces.size())) {}
 
   void keep(std::span<const Index> owners) {
-    for (const Index owner : owners) add(owner);
+    for (const Index owner : owners) {
+      add(owner);
+      hold_object_of(owner);
+    }
     while (!pending_.empty()) {
       const Index owner = pending_.back();
       pending_.pop_back();
       for (const Reference& reference : link_.graph_.from(owner)) {
-        if (!cut_[reference.from_piece]) add(reference.to_owner);
+        if (!cut_[reference.from_piece]) follow(owner, reference.to_owner);
       }
-      add_followers_of(owner);
+      hold_share_of(owner);
     }
   }
 
@@ -107,17 +143,28 @@ class Relink::Walk {
     pending_.push_back(owner);
   }
 
-  void add_followers_of(Index index) {
+  void follow(Index from, Index to) {
+    const Ledger& ledger = link_.ledger_;
+    if (link_.heads_set_[to] && ledger.owners[from].object != ledger.owners[to].object) return;
+    add(to);
+    if (!seems_weak(ledger, ledger.owners[from], ledger.owners[to])) hold_object_of(to);
+  }
+
+  void hold_share_of(Index owner) {
+    const Index share = link_.share_of_[owner];
+    if (share == kNoIndex || shares_[share] ||
+        link_.ledger_.owners[owner].kind == OwnerKind::Leftover) {
+      return;
+    }
+    shares_[share] = true;
+    for (const Index follower : link_.shares_[share].followers) add(follower);
+  }
+
+  void hold_object_of(Index index) {
     const Owner& owner = link_.ledger_.owners[index];
-    const Index share = link_.share_of_[index];
-    if (share != kNoIndex && owner.kind != OwnerKind::Leftover && !shares_[share]) {
-      shares_[share] = true;
-      for (const Index follower : link_.shares_[share].followers) add(follower);
-    }
-    if (holds_object(owner) && !objects_[owner.object]) {
-      objects_[owner.object] = true;
-      for (const Index follower : link_.object_followers_[owner.object]) add(follower);
-    }
+    if (gone_[index] || !holds_object(owner) || objects_[owner.object]) return;
+    objects_[owner.object] = true;
+    for (const Index follower : link_.object_followers_[owner.object]) add(follower);
   }
 
   const Relink& link_;
@@ -133,7 +180,8 @@ Relink::Relink(const ReferenceGraph& graph, std::span<const Start> starts)
     : graph_(graph),
       ledger_(graph.ledger()),
       share_of_(ledger_.owners.size(), kNoIndex),
-      object_followers_(ledger_.objects.size()) {
+      object_followers_(ledger_.objects.size()),
+      heads_set_(heads_of_sets(ledger_)) {
   std::vector<bool> referred(ledger_.owners.size());
   for (const Reference& reference : ledger_.references) referred[reference.to_owner] = true;
   find_shares();
@@ -151,10 +199,10 @@ void Relink::find_shares() {
   std::map<std::pair<Index, Index>, Index> numbers;
   for (const Piece& piece : ledger_.pieces) {
     const Owner& owner = ledger_.owners[piece.owner];
-    const bool is_body = owner.kind == OwnerKind::Function ? piece.content == Content::Code
-                         : owner.kind == OwnerKind::Leftover
-                             ? true
-                             : piece.content == Content::Data || piece.content == Content::Zero;
+    const bool is_data = piece.content == Content::Data || piece.content == Content::Zero;
+    const bool is_body = owner.kind == OwnerKind::Function
+                             ? piece.content == Content::Code
+                             : is_data || owner.kind == OwnerKind::Leftover;
     if (!is_body || owner.object == kNoIndex || share_of_[piece.owner] != kNoIndex) continue;
     const auto next = static_cast<Index>(numbers.size());
     share_of_[piece.owner] = numbers.try_emplace({owner.object, piece.section}, next).first->second;
@@ -182,7 +230,7 @@ std::vector<Index> Relink::tie_owners(std::span<const Start> starts,
       roots_.push_back(i);
     } else if (object == nullptr) {
       if (is_unused) loose.push_back(i);
-    } else if (sets_up_member || (keeps_unused && on_demand && share != nullptr)) {
+    } else if (sets_up_member || heads_set_[i] || (keeps_unused && on_demand && share != nullptr)) {
       object_followers_[owner.object].push_back(i);
     } else if (is_unused) {
       const bool may_go = on_demand || !holds_object(owner);

@@ -53,6 +53,8 @@ class Relink {
   std::vector<Share> shares_;
   // For each object, those that stay as long as any of it does.
   std::vector<std::vector<Index>> object_followers_;
+  // For each owner: see heads_of_sets.
+  std::vector<bool> heads_set_;
   std::vector<Index> roots_;
   // Linked for a reason that is not known, and so taken to stay.
   std::vector<Index> anchors_;

@@ -11,6 +11,7 @@
 #include "ledger/snapshot.h"
 #include "read/against_map.h"
 #include "read/archive/members.h"
+#include "read/map/regions.h"
 
 namespace sizediff {
 namespace {
@@ -109,6 +110,36 @@ std::string other_map_dialect(const Provenance& a, const Provenance& b) {
       a.linker, b.linker);
 }
 
+std::string warning_if_unused(const LoadedBuild& build) {
+  return unused_regions_warning(build.ledger.provenance.map_path.value_or(""));
+}
+
+bool uses_given_regions(const LoadedBuild& build) {
+  const std::vector<std::string>& warnings = build.ledger.provenance.warnings;
+  return build.files && !build.files->paths.regions.empty() &&
+         std::count(warnings.begin(), warnings.end(), warning_if_unused(build)) == 0;
+}
+
+// Empty unless `build` has no regions of its own, and lacks some that `other` uses.
+std::string regions_lacking(const LoadedBuild& build, const Provenance& other) {
+  const Provenance& own = build.ledger.provenance;
+  if (!own.regions.empty() && !uses_given_regions(build)) return "";
+  std::vector<std::string> names;
+  std::string options;
+  for (const Region& region : other.regions) {
+    const auto is_it = [&](const Region& it) { return it.name == region.name; };
+    if (region.used == 0 || std::any_of(own.regions.begin(), own.regions.end(), is_it)) continue;
+    names.push_back(region.name);
+    const bool in_kib = region.length % 1024 == 0;
+    options += fmt::format(" --region {}={:#x}:{}{}", region.name, region.origin,
+                           in_kib ? region.length / 1024 : region.length, in_kib ? "K" : "");
+  }
+  if (names.empty()) return "";
+  return fmt::format("{} does not tell of {}, which {} uses. If its memory is the same, {}{}.",
+                     own.path, listed(names), other.path,
+                     build.files ? "add" : "make the snapshot with", options);
+}
+
 std::string other_labelling(const Ledger& a, const Ledger& b) {
   if (labelled_alike(a, b)) return "";
   const std::string cause =
@@ -192,8 +223,16 @@ LoadedPair load_pair(const BuildPaths& old_paths, const BuildPaths& new_paths, c
       level_not_kept(builds[1], limit),
       other_processor(builds[0].ledger.provenance, builds[1].ledger.provenance),
       other_map_dialect(builds[0].ledger.provenance, builds[1].ledger.provenance),
+      regions_lacking(builds[0], builds[1].ledger.provenance),
+      regions_lacking(builds[1], builds[0].ledger.provenance),
       other_labelling(builds[0].ledger, builds[1].ledger)};
   std::erase(warnings, "");
+  // --region serves both builds, so it is used if either takes it.
+  if (uses_given_regions(builds[0]) || uses_given_regions(builds[1])) {
+    for (LoadedBuild& build : builds) {
+      std::erase(build.ledger.provenance.warnings, warning_if_unused(build));
+    }
+  }
   return {std::move(builds[0]), std::move(builds[1]), std::move(warnings)};
 }
 

@@ -1,6 +1,7 @@
 #include "ci/budget_limit.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "base/fail.h"
 #include "base/glob.h"
@@ -119,6 +120,16 @@ std::string summary_of(const Budget& budget, const BudgetResult& result, std::in
                      with_commas(result.limit), share, aside);
 }
 
+void explain_breach(BudgetResult& result, const BudgetedBuilds& builds, const Measured& measured) {
+  if (builds.comparison != nullptr) {
+    result.findings = find_changes(*builds.comparison, measured.measure, measured.pieces);
+  }
+  if (result.findings.empty()) {
+    result.summary +=
+        largest_symbols(builds.new_build, measured.pieces.new_pieces, measured.measure);
+  }
+}
+
 // Bytes that change their label are never growth. Nor do they break a limit on size, where it is
 // the labelling that has changed and not the build.
 BudgetResult judge(const Budget& budget, const BudgetedBuilds& builds, const Measured& measured) {
@@ -131,15 +142,7 @@ BudgetResult judge(const Budget& budget, const BudgetedBuilds& builds, const Mea
   result.actual = size.new_size - (growth ? size.old_size : 0) - left_out;
   result.status = result.actual > result.limit ? Status::Exceeded : Status::Met;
   result.summary = summary_of(budget, result, left_out);
-  if (result.status == Status::Met) return result;
-
-  if (builds.comparison != nullptr) {
-    result.findings = find_changes(*builds.comparison, measured.measure, measured.pieces);
-  }
-  if (result.findings.empty()) {
-    result.summary +=
-        largest_symbols(builds.new_build, measured.pieces.new_pieces, measured.measure);
-  }
+  if (result.status != Status::Met) explain_breach(result, builds, measured);
   return result;
 }
 
@@ -153,6 +156,22 @@ std::vector<BudgetResult> check_limit(const Budget& budget, const BudgetedBuilds
   if (budget.kind == Kind::Growth && builds.comparison == nullptr) return results;
   results.reserve(all.size());
   for (const Measured& measured : all) results.push_back(judge(budget, builds, measured));
+  return results;
+}
+
+std::vector<BudgetResult> check_overflows(const BudgetedBuilds& builds) {
+  std::vector<BudgetResult> results;
+  for (const Region& region : builds.new_build.provenance.regions) {
+    if (region.used <= region.length) continue;
+    const Measured measured = measure_region(Budget(), builds, region);
+    BudgetResult result = {measured.subject, Kind::Size, Status::Exceeded, measured.capacity,
+                           measured.size.new_size};
+    result.summary = fmt::format(
+        "{} is {}, {} over its length of {}.", result.subject, counted(result.actual, "byte"),
+        with_commas(result.actual - result.limit), with_commas(result.limit));
+    explain_breach(result, builds, measured);
+    results.push_back(std::move(result));
+  }
   return results;
 }
 

@@ -9,4 +9,7 @@ namespace sizediff {
 // where there is one build. Throws Error if the budget matches nothing.
 std::vector<BudgetResult> check_limit(const Budget& budget, const BudgetedBuilds& builds);
 
+// A breach for each region that holds more than its length.
+std::vector<BudgetResult> check_overflows(const BudgetedBuilds& builds);
+
 }  // namespace sizediff

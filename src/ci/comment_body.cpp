@@ -61,12 +61,16 @@ std::string size_cell(const BuildSummary& build, Measure measure) {
   return total ? with_commas(*total) : "";
 }
 
-std::string overview_row(const Report& report) {
-  return markdown_row({markdown_code(report.new_build.path), std::string(budget_cell(report)),
-                       std::string(name_of(report.measure)),
-                       report.old_build ? size_cell(*report.old_build, report.measure) : "",
-                       size_cell(report.new_build, report.measure),
-                       report.old_build ? with_sign(report.delta) : "no baseline"});
+std::string overview_rows(const Report& report) {
+  const auto row = [&](Measure measure, std::int64_t delta) {
+    return markdown_row({markdown_code(report.new_build.path), std::string(budget_cell(report)),
+                         std::string(name_of(measure)),
+                         report.old_build ? size_cell(*report.old_build, measure) : "",
+                         size_cell(report.new_build, measure),
+                         report.old_build ? with_sign(delta) : "no baseline"});
+  };
+  return row(report.measure, report.delta) +
+         (report.ram_findings.empty() ? "" : row(Measure::Ram, report.ram_delta()));
 }
 
 // With its last slash.
@@ -133,7 +137,7 @@ void CommentBody::add_overview(std::span<const Report> reports) {
        markdown_row({":--", ":--", ":--", "--:", "--:", "--:"})});
   for (const bool over : {true, false}) {
     for (const Report& report : reports) {
-      if (is_over(report) == over) sections_.push_back({overview_row(report)});
+      if (is_over(report) == over) sections_.push_back({overview_rows(report)});
     }
   }
 }

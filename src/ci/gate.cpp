@@ -1,6 +1,7 @@
 #include "ci/gate.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "base/fail.h"
 #include "base/glob.h"
@@ -38,6 +39,19 @@ void add_forbidden(const Budget& budget, const BudgetedBuilds& builds, const Rul
   if (!warning.empty()) report.warnings.push_back(warning);
 }
 
+// A build that does not fit is within no budget.
+void add_overflows(const BudgetedBuilds& builds, Report& report) {
+  for (BudgetResult& overflow : check_overflows(builds)) {
+    const auto says_so = [&](const BudgetResult& it) {
+      return it.subject == overflow.subject && it.kind == Kind::Size &&
+             it.status == Status::Exceeded;
+    };
+    if (std::none_of(report.budgets.begin(), report.budgets.end(), says_so)) {
+      report.budgets.push_back(std::move(overflow));
+    }
+  }
+}
+
 int urgency(const BudgetResult& result) {
   return result.status == Status::Exceeded ? 2 : result.status == Status::Accepted ? 1 : 0;
 }
@@ -59,6 +73,7 @@ void apply_gate(const Gate& gate, const BudgetedBuilds& builds, const Rules& rul
     report.budgets.insert(report.budgets.end(), results.begin(), results.end());
     if (results.empty()) ++unchecked;
   }
+  add_overflows(builds, report);
   if (unchecked > 0) {
     report.warnings.push_back(
         fmt::format("With no old build, {} not checked.",

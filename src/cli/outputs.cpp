@@ -12,11 +12,11 @@
 namespace sizediff {
 namespace {
 
-std::optional<std::string> format_of_extension(const std::string& path) {
+std::optional<std::string> format_of_extension(const std::string& extension) {
   static const std::map<std::string, std::string> kFormats = {
       {".txt", "text"}, {".json", "json"}, {".md", "markdown"}, {".markdown", "markdown"},
       {".csv", "csv"},  {".html", "html"}, {".htm", "html"}};
-  const auto found = kFormats.find(lower_case(std::filesystem::path(path).extension().string()));
+  const auto found = kFormats.find(lower_case(extension));
   if (found == kFormats.end()) return std::nullopt;
   return found->second;
 }
@@ -51,14 +51,16 @@ void Inputs::check_output(const std::string& path) const {
 
 std::vector<Output> plan_outputs(const OutputOptions& options,
                                  const std::vector<std::string>& formats, const Inputs& inputs) {
-  const std::string asked = options.format.value_or(formats[0]);
+  const std::string name = options.format.value_or(formats[0]);
+  const std::string asked = format_of_extension("." + name).value_or(name);
   check_format(asked, formats);
   if (options.paths.empty()) return {{"-", asked}};
   std::vector<Output> outputs;
   for (const std::string& path : options.paths) {
     // One --format cannot be meant for several files that each say what they are.
     const bool overruled = options.format && options.paths.size() == 1;
-    outputs.push_back({path, overruled ? asked : format_of_extension(path).value_or(asked)});
+    const std::string extension = std::filesystem::path(path).extension().string();
+    outputs.push_back({path, overruled ? asked : format_of_extension(extension).value_or(asked)});
     check_format(outputs.back().format, formats);
     inputs.check_output(path);
   }

@@ -22,7 +22,10 @@ void add_view_options(CommandLine& line, View& view) {
                        [&](const std::string& names) { add_dimensions(view.by, names); });
   line.option("--measure", "M",
               "load (default: what goes to flash), ram, file, or stripped (the file after strip)",
-              [&](const std::string& name) { view.measure = parse_measure(name); });
+              [&](const std::string& name) {
+                view.measure = parse_measure(name);
+                view.measure_is_given = true;
+              });
   line.repeated_option(
       "--filter", "DIM=GLOB", "Only the bytes with such a label; totals and budgets stay whole",
       [&](const std::string& text) { view.filters.push_back(parse_filter(text)); });

@@ -32,6 +32,18 @@ OwnerKey named_targets(const MatchSide& side, Index owner) {
   return std::accumulate(keys.begin(), keys.end(), operator_of(side, owner), mix);
 }
 
+// A fingerprint takes in the bytes of nameless callees, so a function that has not changed loses
+// its own when one of those does. It still has its size, and refers to the same owners as often.
+OwnerKey size_and_targets(const MatchSide& side, Index owner) {
+  const std::span<const Reference> references = side.references_of(owner);
+  if (!is_nameless(side.ledger.owners[owner]) || references.empty()) return std::nullopt;
+  std::uint64_t targets = 0;
+  for (const Reference& reference : references) {
+    targets += mix(side.family[reference.to_owner], reference.count);
+  }
+  return mix(mix(targets, side.size_of(owner)), operator_of(side, owner));
+}
+
 // For each owner, the families of the nearest joined ones before and after it.
 struct Neighbours {
   explicit Neighbours(const MatchSide& side)
@@ -99,6 +111,7 @@ bool is_nameless(const Owner& owner) {
 
 void join_nameless(Matching& matching) {
   if (!has_nameless(matching.old_side()) || !has_nameless(matching.new_side())) return;
+  matching.join_unique(size_and_targets);
   matching.join_unique(named_targets);
 
   const Neighbours olds(matching.old_side());

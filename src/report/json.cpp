@@ -1,5 +1,7 @@
 #include "report/json.h"
 
+#include <span>
+
 #include "base/version.h"
 
 namespace sizediff {
@@ -65,10 +67,11 @@ void write_budget(JsonWriter& json, const BudgetResult& budget) {
   });
 }
 
-void write_row(JsonWriter& json, const Report& report, const Row& row) {
+void write_row(JsonWriter& json, const Report& report, std::span<const Dimension> by,
+               const Row& row) {
   const auto members = [&] {
-    for (std::size_t i = 0; i < report.by.size(); ++i) {
-      json.key(name_of(report.by[i])).text(row.labels[i]);
+    for (std::size_t i = 0; i < by.size(); ++i) {
+      json.key(name_of(by[i])).text(row.labels[i]);
     }
     if (!report.old_build) {
       json.key("bytes").number(row.new_size);
@@ -93,12 +96,13 @@ void write_comparison(JsonWriter& json, const Report& report) {
     });
   });
   write_findings(json, report.findings);
+  write_findings(json, report.ram_findings, "ram_findings");
 }
 
 }  // namespace
 
-void write_findings(JsonWriter& json, const std::vector<Finding>& findings) {
-  json.key("findings").array(findings, [&](const Finding& finding) {
+void write_findings(JsonWriter& json, const std::vector<Finding>& findings, std::string_view key) {
+  json.key(key).array(findings, [&](const Finding& finding) {
     json.object([&] {
       json.key("kind").text(kFindingKindNames[static_cast<std::size_t>(finding.kind)]);
       json.key("delta").number(finding.delta);
@@ -147,7 +151,11 @@ void write_report(JsonWriter& json, const Report& report) {
                               [&](const BudgetResult& budget) { write_budget(json, budget); });
     json.key("accepted").text_or_null(report.accepted);
     json.key("warnings").texts(report.warnings, JsonWriter::Layout::Lines);
-    json.key("rows").array(report.rows, [&](const Row& row) { write_row(json, report, row); });
+    json.key("unlabelled").array(report.unlabelled, [&](const Row& row) {
+      write_row(json, report, std::array{Dimension::Section}, row);
+    });
+    json.key("rows").array(report.rows,
+                           [&](const Row& row) { write_row(json, report, report.by, row); });
   });
 }
 

@@ -27,6 +27,7 @@ void write_build(JsonWriter& json, const BuildSummary& build);
 
 // For the HTML report's data: the whole as a value, and a "findings" key with its value.
 void write_report(JsonWriter& json, const Report& report);
-void write_findings(JsonWriter& json, const std::vector<Finding>& findings);
+void write_findings(JsonWriter& json, const std::vector<Finding>& findings,
+                    std::string_view key = "findings");
 
 }  // namespace sizediff

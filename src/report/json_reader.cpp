@@ -145,12 +145,11 @@ BudgetResult read_budget(const Field& field) {
           field["findings"].list(read_finding)};
 }
 
-std::vector<Row> read_rows(const Field& rows, const Report& report) {
-  if (rows.is_null()) rows.refuse("is missing");
+std::vector<Row> read_rows(const Field& rows, const Report& report, std::span<const Dimension> by) {
   std::int64_t sum = 0;
   return rows.list([&](const Field& field) {
     Row row;
-    for (const Dimension dimension : report.by) {
+    for (const Dimension dimension : by) {
       row.labels.push_back(field[name_of(dimension)].text());
     }
     row.new_size = field[report.old_build ? "new" : "bytes"].size();
@@ -213,11 +212,16 @@ Report report_from_json(std::string_view text, const std::string& path) {
     report.delta = root["delta"].delta();
   }
   report.new_build = read_build(root[report.old_build ? "new" : "build"]);
-  report.rows = read_rows(root["rows"], report);
+  if (root["rows"].is_null()) root["rows"].refuse("is missing");
+  report.rows = read_rows(root["rows"], report, report.by);
+  report.unlabelled = read_rows(root["unlabelled"], report, std::array{Dimension::Section});
   report.renamed_archives = root["renamed_archives"].list([](const Field& field) {
     return Rename{field["old"].text(), field["new"].text()};
   });
   report.findings = root["findings"].list(read_finding);
+  report.ram_findings = root["ram_findings"].list(read_finding);
+  if (report.ram_findings.size() > kFindingKindNames.size())
+    root["ram_findings"].refuse("is too long");
   report.diagnoses = root["diagnoses"].list(read_diagnosis);
   report.budgets = root["budgets"].list(read_budget);
   report.accepted = root["accepted"].unless_null(&Field::text);

@@ -3,16 +3,22 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <array>
+#include <cstdlib>
 
 #include "base/fail.h"
 #include "base/prose.h"
 #include "base/stage_timer.h"
 #include "diff/labels.h"
+#include "report/regions.h"
 #include "report/rows.h"
 #include "rules/idle_rules.h"
 
 namespace sizediff {
 namespace {
+
+// Initialised data changes `load` and `ram` alike, and the findings of `load` then explain both.
+constexpr std::int64_t kRamOutweighsLoad = 2;
 
 bool has_operators(const Ledger& ledger) {
   return std::any_of(ledger.pieces.begin(), ledger.pieces.end(), [&](const Piece& piece) {
@@ -54,6 +60,48 @@ void warn_if_all_is_filtered(Report& report) {
       fmt::format("Nothing in {} matches {}. A pattern must match a whole label; * stands for any "
                   "text.",
                   name_of(report.measure), listed(report.filters, report.filters.size())));
+}
+
+// Flash can hold writable sections too, but only those that are stored where they run.
+bool overflows_ram(const Ledger& ledger) {
+  return std::any_of(ledger.sections.begin(), ledger.sections.end(), [&](const LedgerSection& it) {
+    return it.measures.has(Measure::Ram) && it.runs_in != kNoIndex && it.runs_in != it.stored_in &&
+           excess_of(ledger.provenance.regions[it.runs_in]) != 0;
+  });
+}
+
+void explain_ram(Report& report, const Comparison& comparison, const View& view) {
+  if (view.measure_is_given || view.measure != Measure::Load) return;
+  const auto before = report.old_build->total(Measure::Ram);
+  const auto after = report.new_build.total(Measure::Ram);
+  if (!before || !after) return;
+  const auto matters = [&](std::int64_t delta) {
+    return std::abs(delta) > kRamOutweighsLoad * std::abs(report.delta) ||
+           (delta != 0 && overflows_ram(comparison.new_build));
+  };
+  if (view.filters.empty() && !matters(*after - *before)) return;
+  report.ram_findings = find_changes(comparison, Measure::Ram,
+                                     passing_pieces(comparison, view.filters, Measure::Ram));
+  if (!matters(report.ram_delta())) report.ram_findings.clear();
+}
+
+// Narrows `passing` to the pieces that have neither an object nor a symbol.
+std::vector<bool> unlabelled_pieces(const Ledger& ledger, std::vector<bool> passing) {
+  passing.resize(ledger.pieces.size(), true);
+  for (std::size_t i = 0; i < passing.size(); ++i) {
+    const Piece& piece = ledger.pieces[i];
+    const Owner& owner = ledger.owners[piece.owner];
+    passing[i] = passing[i] && piece.content != Content::Padding && owner.object == kNoIndex &&
+                 owner.name == Text::Empty && symbol_label(ledger, owner) == kNoneLabel;
+  }
+  return passing;
+}
+
+bool is_by_place(const Report& report) {
+  return report.by.back() == Dimension::Symbol &&
+         std::all_of(report.by.begin(), report.by.end() - 1, [](Dimension dimension) {
+           return dimension == Dimension::Archive || dimension == Dimension::Object;
+         });
 }
 
 }  // namespace
@@ -104,8 +152,12 @@ BuildSummary summarize(const Ledger& ledger) {
 Report make_report(const Ledger& ledger, const View& view) {
   const StageTimer timer("rows");
   Report report = start_report(ledger, view, has_operators(ledger));
-  report.rows = group_rows(ledger, report.by, view.measure,
-                           passing_pieces(ledger, view.filters, view.measure));
+  const std::vector<bool> passing = passing_pieces(ledger, view.filters, view.measure);
+  report.rows = group_rows(ledger, report.by, view.measure, passing);
+  if (is_by_place(report)) {
+    report.unlabelled = group_rows(ledger, std::array{Dimension::Section}, view.measure,
+                                   unlabelled_pieces(ledger, passing));
+  }
   add_warnings(report, ledger, ledger);
   warn_if_all_is_filtered(report);
   return report;
@@ -128,6 +180,14 @@ Report make_report(const Comparison& comparison, const View& view) {
   const StageTimer timer("rows");
   report.rows = group_rows(comparison, report.by, view.measure, filter);
   for (const Row& row : report.rows) report.delta += row.new_size - row.old_size;
+  explain_ram(report, comparison, view);
+  if (is_by_place(report)) {
+    PieceFilter unlabelled;
+    unlabelled.old_pieces = unlabelled_pieces(old_build, filter.old_pieces);
+    unlabelled.new_pieces = unlabelled_pieces(new_build, filter.new_pieces);
+    report.unlabelled =
+        group_rows(comparison, std::array{Dimension::Section}, view.measure, unlabelled);
+  }
   for (const auto& [before, after] : renamed_archives(old_build, new_build, comparison.diff)) {
     report.renamed_archives.push_back({before, after});
   }

@@ -15,6 +15,8 @@ struct View {
   // Empty for the default, which depends on whether the builds have operators.
   std::vector<Dimension> by;
   std::vector<Filter> filters;
+  // A measure that was asked for by name is the only one explained.
+  bool measure_is_given = false;
 };
 
 // These two throw Error, with the names that exist.

@@ -99,16 +99,23 @@ std::string regions(const Report& report) {
   return table_head(head, head.size() - 1) + first_lines(in_use, kMostItems, line) + '\n';
 }
 
-std::string findings(const Report& report) {
-  if (report.findings.empty()) return "";
-  const std::string_view title = report.delta > 0   ? "why it grew"
-                                 : report.delta < 0 ? "why it shrank"
-                                                    : "what changed";
+std::string findings_table(const std::vector<Finding>& findings, std::string_view subject,
+                           std::int64_t delta) {
+  if (findings.empty()) return "";
+  const std::string title = delta == 0
+                                ? "what changed"
+                                : fmt::format("why {} {}", subject, delta > 0 ? "grew" : "shrank");
   const auto line = [](const Finding& finding) {
     return markdown_row({"**" + with_sign(finding.delta) + "**", markdown_text(finding.summary)});
   };
-  return markdown_row({"bytes", std::string(title)}) + markdown_row({"--:", ":--"}) +
-         first_lines(report.findings, kMostItems, line) + '\n';
+  return markdown_row({"bytes", title}) + markdown_row({"--:", ":--"}) +
+         first_lines(findings, kMostItems, line) + '\n';
+}
+
+std::string findings(const Report& report) {
+  return findings_table(report.ram_findings, "`ram`", report.ram_delta()) +
+         findings_table(report.findings, report.ram_findings.empty() ? "it" : "`load`",
+                        report.delta);
 }
 
 std::string causes(const Report& report) {
@@ -213,25 +220,34 @@ std::string budgets_met(const Report& report) {
   return list.empty() ? "" : folded("Budgets that are met", list);
 }
 
+// "`load` grew by 16 bytes (0.1%), from 19,904 to 19,920".
+std::string change_in(const Report& report, Measure measure, std::int64_t delta) {
+  const std::string_view name = name_of(measure);
+  const std::int64_t new_size = report.new_build.total(measure).value_or(0);
+  if (!report.old_build) return fmt::format("`{}` is {}", name, counted(new_size, "byte"));
+
+  const std::string change = delta == 0 ? "is unchanged"
+                                        : fmt::format("{} by {}", delta > 0 ? "grew" : "shrank",
+                                                      counted(std::abs(delta), "byte"));
+  if (!report.filters.empty()) return fmt::format("`{}` {}", name, change);
+  if (delta == 0) return fmt::format("`{}` {} at {}", name, change, counted(new_size, "byte"));
+  const std::int64_t old_size = report.old_build->total(measure).value_or(0);
+  const std::string share =
+      old_size == 0 ? "" : fmt::format(" ({})", percent(std::abs(delta), old_size));
+  return fmt::format("`{}` {}{}, from {} to {}", name, change, share, with_commas(old_size),
+                     with_commas(new_size));
+}
+
 }  // namespace
 
 std::string markdown_verdict(const Report& report) {
-  const std::string_view measure = name_of(report.measure);
-  const std::int64_t new_size = report.new_build.total(report.measure).value_or(0);
-  if (!report.old_build) return fmt::format("`{}` is {}", measure, counted(new_size, "byte"));
-
-  const std::string change = report.delta == 0
-                                 ? "is unchanged"
-                                 : fmt::format("{} by {}", report.delta > 0 ? "grew" : "shrank",
-                                               counted(std::abs(report.delta), "byte"));
-  if (!report.filters.empty()) return fmt::format("The filtered part of `{}` {}", measure, change);
-  if (report.delta == 0)
-    return fmt::format("`{}` {} at {}", measure, change, counted(new_size, "byte"));
-  const std::int64_t old_size = report.old_build->total(report.measure).value_or(0);
-  const std::string share =
-      old_size == 0 ? "" : fmt::format(" ({})", percent(std::abs(report.delta), old_size));
-  return fmt::format("`{}` {}{}, from {} to {}", measure, change, share, with_commas(old_size),
-                     with_commas(new_size));
+  const bool filtered = report.old_build && !report.filters.empty();
+  std::string verdict = filtered ? "The filtered part of " : "";
+  if (!report.ram_findings.empty()) {
+    verdict +=
+        change_in(report, Measure::Ram, report.ram_delta()) + (filtered ? "; that of " : "; ");
+  }
+  return verdict + change_in(report, report.measure, report.delta);
 }
 
 std::vector<std::string> markdown_sections(const Report& report, std::size_t top) {

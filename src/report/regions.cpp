@@ -33,6 +33,12 @@ std::vector<RegionChange> region_changes(const Report& report) {
   return changes;
 }
 
+bool is_about_memory(const Report& report) {
+  return (report.measure == Measure::Load || report.measure == Measure::Ram) &&
+         (!report.new_build.regions.empty() ||
+          (report.old_build && !report.old_build->regions.empty()));
+}
+
 std::int64_t excess_of(const Region& region) {
   return region.used > region.length ? static_cast<std::int64_t>(region.used - region.length) : 0;
 }

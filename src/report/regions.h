@@ -27,6 +27,9 @@ struct RegionChange {
 // Empty where the new build tells of no regions.
 std::vector<RegionChange> region_changes(const Report& report);
 
+// Whether the report is on the memory of firmware, for which the file's size is of no account.
+bool is_about_memory(const Report& report);
+
 // By how many bytes it has overflowed, or 0.
 std::int64_t excess_of(const Region& region);
 

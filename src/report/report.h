@@ -81,6 +81,16 @@ struct Report {
   // The reason given with --accept.
   std::optional<std::string> accepted;
   std::vector<std::string> warnings;
+  // Why `ram` changed, in a report on `load` where that matters more; else empty.
+  std::vector<Finding> ram_findings;
+  // The row that has no label at all, divided by section: a stack, say. Each has that one label.
+  std::vector<Row> unlabelled;
+
+  std::int64_t ram_delta() const {
+    std::int64_t sum = 0;
+    for (const Finding& finding : ram_findings) sum += finding.delta;
+    return sum;
+  }
 };
 
 }  // namespace sizediff

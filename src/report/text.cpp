@@ -23,6 +23,7 @@ constexpr std::size_t kShortTable = 8;
 constexpr std::size_t kShortestTable = 5;
 constexpr std::size_t kWidestProse = 110;
 constexpr std::size_t kFindingsPerBudget = 3;
+constexpr std::size_t kLinesForRam = 4;
 
 std::string overflows(const Report& report, const Terminal& terminal) {
   std::string text;
@@ -100,18 +101,27 @@ std::string no_findings(const Report& report, const Terminal& terminal) {
                                        [](const Row& row) { return row.old_size != row.new_size; });
   std::string text = fmt::format("No change in {}{}.", measure,
                                  rows_differ ? " overall: what differs below cancels out" : "");
-  if (report.measure == Measure::Load && report.old_build &&
+  if (report.measure == Measure::Load && report.old_build && report.ram_findings.empty() &&
       report.old_build->total(Measure::Ram) != report.new_build.total(Measure::Ram)) {
     text += " For the change in ram, add --measure ram.";
   }
   return paragraph(text, terminal, Ink::Strong);
 }
 
+std::string ram_findings(const Report& report, const Terminal& terminal) {
+  if (report.ram_findings.empty()) return "";
+  const std::string title = fmt::format("Why ram {} (--measure ram gives its table)",
+                                        report.ram_delta() > 0 ? "grew" : "shrank");
+  return paragraph(title, terminal, Ink::Strong) +
+         finding_lines(report.ram_findings, terminal, kLinesForRam);
+}
+
 std::string findings(const Report& report, const Terminal& terminal, std::size_t most_lines) {
   if (!report.old_build) return "";
   if (report.findings.empty()) return no_findings(report, terminal);
   const std::string_view measure = name_of(report.measure);
-  const std::string_view subject = report.measure == Measure::Load ? "it" : measure;
+  const std::string_view subject =
+      report.measure == Measure::Load && report.ram_findings.empty() ? "it" : measure;
   const std::string title =
       report.delta == 0 ? "Changes that cancel out"
                         : fmt::format("Why {} {}", subject, report.delta > 0 ? "grew" : "shrank");
@@ -120,9 +130,9 @@ std::string findings(const Report& report, const Terminal& terminal, std::size_t
 }
 
 std::string causes(const Report& report, const Terminal& terminal) {
-  if (report.diagnoses.empty()) return "";
-  std::string text = paragraph("Likely causes", terminal, Ink::Strong);
+  std::string text;
   for (const Diagnosis& diagnosis : report.diagnoses) {
+    if (diagnosis.kind == "page-rounding" && is_about_memory(report)) continue;
     text += paragraph(diagnosis.summary + " " + advice_with_saving(diagnosis), terminal, Ink::Plain,
                       4, "  - ");
     // Its evidence is the answer: the steps from the size on disk to what counts.
@@ -133,7 +143,7 @@ std::string causes(const Report& report, const Terminal& terminal) {
     }
     text += aligned(steps, terminal);
   }
-  return text;
+  return text.empty() ? "" : paragraph("Likely causes", terminal, Ink::Strong) + text;
 }
 
 std::string renames(const Report& report, const Terminal& terminal) {
@@ -162,6 +172,7 @@ std::string render_text(const Report& report, const Terminal& terminal,
   add(regions_table(report, terminal));
   add(totals_table(report, terminal) + budgets_met(report, prose));
   add(scope(report, prose));
+  add(ram_findings(report, prose));
   const auto lines_left = [&](std::size_t reserved) {
     return std::max(kScreenLines, lines_in(text) + reserved) - (lines_in(text) + reserved);
   };

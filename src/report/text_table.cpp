@@ -31,6 +31,47 @@ struct Sums {
   std::int64_t delta() const { return new_size - old_size; }
 };
 
+// A row as the table has it. An object in no archive stands beside the archives, and so does a
+// symbol in no object.
+struct Entry {
+  const Row* row = nullptr;
+  std::size_t skipped = 0;
+
+  std::string_view label(std::size_t depth) const {
+    const std::size_t at = skipped + depth;
+    return at < row->labels.size() ? std::string_view(row->labels[at]) : kNoneLabel;
+  }
+};
+
+Entry entry_of(const Row& row, const std::vector<Dimension>& by) {
+  const auto only_holds_next = [&](std::size_t i) {
+    return (by[i] == Dimension::Archive && by[i + 1] == Dimension::Object) ||
+           (by[i] == Dimension::Object && by[i + 1] == Dimension::Symbol);
+  };
+  std::size_t i = 0;
+  while (i + 1 < by.size() && row.labels[i] == kNoneLabel && only_holds_next(i)) ++i;
+  return {&row, i};
+}
+
+// What stands for `row` if it has no label at all: a row for each of its sections. Else nothing.
+std::vector<Row> by_section(const Row& row, const Report& report) {
+  const auto is_none = [](const std::string& label) { return label == kNoneLabel; };
+  if (!std::all_of(row.labels.begin(), row.labels.end(), is_none)) return {};
+  std::vector<Row> rows;
+  Row rest = row;
+  for (const Row& section : report.unlabelled) {
+    Row& part = rows.emplace_back(section);
+    part.labels = row.labels;
+    const std::string& name = section.labels[0];
+    part.labels.back() = name.starts_with('[') ? name : fmt::format("[section {}]", name);
+    rest.old_size -= part.old_size;
+    rest.new_size -= part.new_size;
+    rest.moved -= part.moved;
+  }
+  if (rest.old_size != 0 || rest.new_size != 0 || rest.moved != 0) rows.clear();
+  return rows;
+}
+
 // The rows that agree in the first `depth` dimensions.
 struct Group {
   std::string_view label;
@@ -38,7 +79,7 @@ struct Group {
   Sums sums;
   // How much it deserves a line; 0 where nothing in it has changed.
   std::int64_t weight = 0;
-  std::vector<const Row*> rows;
+  std::vector<Entry> rows;
   // The heaviest first. Only a group that gets a line is divided.
   std::vector<Group> parts;
   std::size_t shown = 0;
@@ -53,8 +94,9 @@ std::int64_t weight_of(const Sums& sums) {
 void divide(Group& group, std::size_t deepest) {
   if (group.depth == deepest) return;
   HashIndex index;
-  for (const Row* row : group.rows) {
-    const std::string_view label = row->labels[group.depth];
+  for (const Entry& entry : group.rows) {
+    const Row* row = entry.row;
+    const std::string_view label = entry.label(group.depth);
     const auto fresh = static_cast<Index>(group.parts.size());
     const Index found = index.find_or_add(hash_text(label), fresh,
                                           [&](Index i) { return group.parts[i].label == label; });
@@ -63,7 +105,7 @@ void divide(Group& group, std::size_t deepest) {
     const Sums sums = {row->old_size, row->new_size, row->moved};
     part.sums.add(sums);
     part.weight = std::max(part.weight, weight_of(sums));
-    if (part.depth < deepest) part.rows.push_back(row);
+    if (part.depth < deepest) part.rows.push_back(entry);
   }
   for (Group& part : group.parts) part.weight = std::max(part.weight, weight_of(part.sums));
   std::stable_sort(group.parts.begin(), group.parts.end(),
@@ -190,10 +232,16 @@ Table figures_of(const Report& report, const std::vector<Line>& lines) {
 std::string text_table(const Report& report, const Terminal& terminal,
                        std::optional<std::size_t> top, std::size_t most_lines) {
   Group root;
+  std::vector<Row> sections;
   for (const Row& row : report.rows) {
-    root.rows.push_back(&row);
     root.sums.add({row.old_size, row.new_size, row.moved});
+    if (sections.empty()) {
+      sections = by_section(row, report);
+      if (!sections.empty()) continue;
+    }
+    root.rows.push_back(entry_of(row, report.by));
   }
+  for (const Row& row : sections) root.rows.push_back(entry_of(row, report.by));
   if (top) {
     show_top(root, report.by.size(), *top);
   } else {
@@ -201,7 +249,7 @@ std::string text_table(const Report& report, const Terminal& terminal,
   }
   if (root.shown == 0) return "";
 
-  // A stripped file has no archives or objects, and the table goes straight to its symbols.
+  // A dimension in which nothing has a label takes no level.
   const Group* outermost = &root;
   while (outermost->parts.size() == 1 && outermost->parts[0].label == kNoneLabel &&
          outermost->parts[0].shown > 0) {
@@ -212,9 +260,12 @@ std::string text_table(const Report& report, const Terminal& terminal,
   lines.push_back({0, "total", root.sums, Ink::Strong});
 
   Table table = figures_of(report, lines);
-  for (std::size_t i = outermost->depth; i < report.by.size(); ++i) {
-    table[0][0].text +=
-        fmt::format("{}{}", i > outermost->depth ? " > " : "", name_of(report.by[i]));
+  std::size_t first = report.by.size() - 1;
+  for (const Entry& entry : root.rows) {
+    if (entry.label(0) != kPaddingLabel) first = std::min(first, entry.skipped + outermost->depth);
+  }
+  for (std::size_t i = first; i < report.by.size(); ++i) {
+    table[0][0].text += fmt::format("{}{}", i > first ? " > " : "", name_of(report.by[i]));
   }
   for (Cell& cell : table[0]) cell.ink = Ink::Strong;
   const std::size_t room = room_for_labels(table, terminal);

@@ -79,7 +79,9 @@ std::string regions_table(const Report& report, const Terminal& terminal) {
 std::string totals_table(const Report& report, const Terminal& terminal) {
   Table table = {report.old_build ? heading_cells({"", "old", "new", "delta"})
                                   : heading_cells({"", "bytes"})};
+  const bool memory_only = is_about_memory(report);
   for (const Measure measure : kMeasures) {
+    if (memory_only && (measure == Measure::File || measure == Measure::Stripped)) continue;
     const auto after = report.new_build.total(measure);
     const auto before = report.old_build ? report.old_build->total(measure) : after;
     if (!before || !after) continue;
@@ -96,7 +98,7 @@ std::string totals_table(const Report& report, const Terminal& terminal) {
     cells.push_back({fmt::format("{:+.1f}%", share), ink_of_delta(delta)});
   }
   const std::string note =
-      report.old_build ? rounding_note(*report.old_build, report.new_build) : "";
+      report.old_build && !memory_only ? rounding_note(*report.old_build, report.new_build) : "";
   // The last line is that of `stripped`.
   return aligned_with_note(table, note, terminal);
 }

@@ -178,9 +178,77 @@ TEST_CASE("error paths are split into code and strings, with the most repeated m
   }
   pair.after.string("dtype %d not selected", kError).string("bad shape", kError);
   CHECK(pair.deltas() == Deltas{{"error-paths", 80 + 2 * 19 + 22 + 10}});
-  CHECK(pair.says("2 more blocks that log or abort in 2 operators (+80 code, +70 strings)"));
+  CHECK(pair.says(
+      "2 more blocks that log or abort in 2 operators (+80 bytes of code, +70 of strings)"));
   CHECK(pair.says("2 strings (+38)"));
   CHECK(pair.says("12 more places: \"dtype %d not selected\""));
+}
+
+TEST_CASE("error paths that grew in more places than have new blocks give no count of blocks") {
+  Pair pair;
+  for (const std::string op : {"add", "mul", "sub"}) {
+    pair.before.function(op).code(100, {op}).code(10, {op, "", Role::Error});
+    pair.after.function(op).code(100, {op}).code(30, {op, "", Role::Error});
+    pair.after.piece(Content::Unwind, 8, {op, "", Role::Error});
+  }
+  pair.after.function("sub_failed").code(5, {"sub", "", Role::Error});
+  CHECK(pair.deltas() == Deltas{{"error-paths", 65 + 24}});
+  CHECK(pair.says("error paths grew in 3 operators (+65 bytes of code, +24 of unwind tables)"));
+}
+
+TEST_CASE("a message that got longer is quoted, before and after") {
+  Pair pair;
+  pair.both([](LedgerBuilder& it) { it.function("f").code(100).code(20, kError); });
+  pair.before.calls("bad shape").string("bad shape", kError);
+  pair.after.calls("the shapes differ").string("the shapes differ", kError);
+  CHECK(pair.deltas() == Deltas{{"error-paths", 8}});
+  CHECK(pair.says(R"(added: "the shapes differ" (+18). String removed: "bad shape" (-10))"));
+}
+
+TEST_CASE("a function that grew mostly by its strings says so, and a variable does not") {
+  const std::string message(59, 'x');
+  Pair pair;
+  pair.before.function("mount").code(100);
+  pair.after.function("mount").code(120).calls(message).string(message).last_owner().serves = 0;
+  CHECK(pair.deltas() == Deltas{{"resized", 80}});
+  CHECK(pair.says("mount grew, mostly in strings (+60). String added: \"xxx"));
+
+  Pair table;
+  table.before.owner(OwnerKind::Variable, "table").piece(Content::Data, 10);
+  table.after.owner(OwnerKind::Variable, "table").piece(Content::Data, 90);
+  table.after.function("f").code(10).piece(Content::Data, 30);
+  CHECK(table.deltas() == Deltas{{"resized", 80}, {"symbols-added", 40}});
+  CHECK(table.findings[0].summary == "table grew");
+  CHECK(table.says("1 function is new, mostly in data (+30): f"));
+}
+
+TEST_CASE("new strings that nothing refers to are called so, where the code was read") {
+  for (const bool code_was_read : {true, false}) {
+    Pair pair;
+    pair.both([&](LedgerBuilder& it) {
+      it.ledger().provenance.detail.code = code_was_read;
+      it.function("f").code(10).calls("used").string("used");
+    });
+    pair.after.string("left behind");
+    REQUIRE(pair.deltas() == Deltas{{"symbols-added", 12}});
+    const std::string& summary = pair.findings[0].summary;
+    CHECK((summary.find("Nothing is seen to refer to it") != std::string::npos) == code_was_read);
+  }
+}
+
+TEST_CASE("a nameless function that moved is the same, though its callee's bytes are not") {
+  Pair pair;
+  const auto add_caller = [](LedgerBuilder& it, std::uint64_t fingerprint, Index callee) {
+    it.function("", fingerprint).code(724);
+    const auto piece = static_cast<Index>(it.ledger().pieces.size() - 1);
+    it.ledger().references.push_back({piece, callee, 1, ReferenceKind::Call});
+  };
+  add_caller(pair.before, 1, 3);
+  pair.before.function("a").code(10).function("b").code(10).function("", 2).code(80);
+  pair.after.function("a").code(10);
+  add_caller(pair.after, 3, 3);
+  pair.after.function("b").code(10).function("", 4).code(376);
+  CHECK(pair.deltas() == Deltas{{"resized", 296}});
 }
 
 TEST_CASE("a helper that is instantiated per operator is named with its counts") {

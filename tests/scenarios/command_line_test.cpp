@@ -42,6 +42,13 @@ TEST_CASE_FIXTURE(Demo, "a missing, empty, cut or foreign file gets one message 
   check_refused("old.map new.elf --measure file", "old.map cannot give the measure 'file'");
 }
 
+TEST_CASE_FIXTURE(Demo, "--format takes a format's extension for its name") {
+  const std::string command = "sizediff show old.map --format ";
+  CHECK(must_run(command + "md") == must_run(command + "markdown"));
+  CHECK(must_run(command + "txt") == must_run(command + "text"));
+  CHECK(must_run(command + "htm") == must_run(command + "html"));
+}
+
 TEST_CASE_FIXTURE(Demo, "bad usage gets one message and status 2") {
   check_refused("", "Usage: sizediff OLD NEW");
   check_refused("old.elf", "NEW");

@@ -66,6 +66,11 @@ std::vector<Share> shares_of(Changes changes, const KeyOf& key_of) {
   return shares;
 }
 
+// Whether `bytes` go the way of `delta`, and are more than half of it.
+inline bool is_most_of(std::int64_t delta, std::int64_t bytes) {
+  return (delta > 0 ? bytes : -bytes) * 2 > std::abs(delta);
+}
+
 // Keys for shares_of, which are the same in both builds.
 std::uint64_t symbol_key(const Change& change);
 std::optional<std::uint64_t> operator_key(const Change& change);

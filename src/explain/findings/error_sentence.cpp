@@ -3,12 +3,14 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <array>
 #include <cctype>
 #include <map>
 
 #include "base/hash.h"
 #include "base/prose.h"
 #include "explain/findings/sentences.h"
+#include "explain/findings/strings.h"
 #include "explain/wording.h"
 
 namespace sizediff {
@@ -27,10 +29,13 @@ bool names_a_function(const Change& change) {
          text.find(" [with ") != std::string_view::npos;
 }
 
+// By Content.
+constexpr std::array<std::string_view, kContentNames.size()> kParts = {
+    "code",          "strings",     "constants", "zeroed data",
+    "unwind tables", "relocations", "padding",   "symbol tables"};
+
 struct Composition {
-  std::int64_t code = 0;
-  std::int64_t strings = 0;
-  std::int64_t rest = 0;
+  std::array<std::int64_t, kParts.size()> bytes = {};
   std::int64_t function_names = 0;
   std::int64_t function_name_count = 0;
   std::int64_t blocks = 0;
@@ -42,9 +47,7 @@ Composition composition_of(Changes changes) {
   for (const Change& change : changes) {
     const Piece& piece = change.piece();
     const int sign = change.side->is_new ? 1 : -1;
-    (piece.content == Content::Code     ? parts.code
-     : piece.content == Content::String ? parts.strings
-                                        : parts.rest) += change.bytes;
+    parts.bytes[static_cast<std::size_t>(piece.content)] += change.bytes;
     parts.blocks += sign * piece.error_blocks;
     parts.repeated_blocks += sign * piece.repeated_blocks;
     if (piece.content == Content::String && names_a_function(change)) {
@@ -95,10 +98,11 @@ std::string opening(const Composition& parts, Changes changes, std::span<const S
                             : !operators.empty()  ? counted(std::ssize(operators), "operator")
                             : symbols.size() == 1 ? symbol_evidence(symbols[0]).text
                                                   : counted(std::ssize(symbols), "symbol");
-  if (parts.blocks == 0 || (parts.blocks > 0) != (delta > 0)) {
+  // With fewer new blocks than places that changed, it is the blocks that were there which grew.
+  const std::int64_t blocks = delta > 0 ? parts.blocks : -parts.blocks;
+  if (blocks <= 0 || blocks < std::ssize(operators.empty() ? symbols : std::span(operators))) {
     return fmt::format("error paths {} in {}", delta > 0 ? "grew" : "shrank", place);
   }
-  const std::int64_t blocks = std::abs(parts.blocks);
   return fmt::format("error paths: {} {} {} in {}", with_commas(blocks),
                      delta > 0 ? "more" : "fewer",
                      blocks == 1 ? "block that logs or aborts" : "blocks that log or abort", place);
@@ -110,16 +114,17 @@ void describe_error_paths(Finding& finding, Changes changes, const Sides& /*side
   const Composition parts = composition_of(changes);
   const std::vector<Share> symbols = shares_of(changes, symbol_key);
   std::vector<std::string> amounts;
-  for (const auto& [what, bytes] :
-       {std::pair("code", parts.code), std::pair("strings", parts.strings),
-        std::pair("tables", parts.rest)}) {
+  for (std::size_t i = 0; i < kParts.size(); ++i) {
+    const std::int64_t bytes = parts.bytes[i];
     if (bytes == 0) continue;
-    amounts.push_back(fmt::format("{} {}", with_sign(bytes), what));
-    finding.evidence.push_back({what, "", bytes});
+    const std::string_view unit = !amounts.empty() ? "" : std::abs(bytes) == 1 ? " byte" : " bytes";
+    amounts.push_back(fmt::format("{}{} of {}", with_sign(bytes), unit, kParts[i]));
+    finding.evidence.push_back({std::string(kParts[i]), "", bytes});
   }
   finding.summary = fmt::format("{} ({})", opening(parts, changes, symbols, finding.delta),
                                 fmt::join(amounts, ", "));
 
+  const std::size_t opening_size = finding.summary.size();
   const std::int64_t direction = finding.delta > 0 ? 1 : -1;
   if (parts.function_names * direction > 0 && parts.function_name_count * direction > 1) {
     const std::string count = with_commas(std::abs(parts.function_name_count));
@@ -136,10 +141,13 @@ void describe_error_paths(Finding& finding, Changes changes, const Sides& /*side
     constexpr std::size_t kWidestMessage = 72;
     const std::string places =
         fmt::format("{} {} places", with_commas(message.uses), direction > 0 ? "more" : "fewer");
-    finding.summary +=
-        fmt::format(". Most repeated, in {}: {}", places, brief(message.text, kWidestMessage));
+    finding.summary += fmt::format(". The most repeated message is used in {}: {}", places,
+                                   brief(message.text, kWidestMessage));
     finding.evidence.push_back({fmt::format("{} in {}", message.text, places), "", {}});
   }
+  const std::int64_t strings = parts.bytes[static_cast<std::size_t>(Content::String)];
+  quote_strings(finding, changes,
+                finding.summary.size() == opening_size && is_most_of(finding.delta, strings));
   for (Evidence& item : evidence_for(symbols, symbol_evidence)) {
     finding.evidence.push_back(std::move(item));
   }

@@ -10,6 +10,7 @@
 #include "base/hash.h"
 #include "base/prose.h"
 #include "explain/findings/dtype_inventory.h"
+#include "explain/findings/strings.h"
 #include "explain/wording.h"
 
 namespace sizediff {
@@ -71,15 +72,41 @@ std::string subjects(std::span<const Share> shares) {
   return listed(items);
 }
 
+std::int64_t bytes_of(Changes changes, Content content) {
+  std::int64_t bytes = 0;
+  for (const Change& change : changes)
+    bytes += change.piece().content == content ? change.bytes : 0;
+  return bytes;
+}
+
+// A function's or an operator's name suggests code, but its bytes include what only it uses.
+bool suggests_code(std::span<const Share> shares) {
+  return std::any_of(shares.begin(), shares.end(), [](const Share& share) {
+    const Change& change = *share.example;
+    return change.label().op != Text::Empty ||
+           change.ledger().owners[change.symbol()].kind == OwnerKind::Function;
+  });
+}
+
+// Empty unless most of the delta is strings or data.
+std::string main_content(Changes changes, std::int64_t delta) {
+  const std::int64_t strings = bytes_of(changes, Content::String);
+  const std::int64_t data = bytes_of(changes, Content::Data) + bytes_of(changes, Content::Zero);
+  for (const auto& [what, bytes] : {std::pair("strings", strings), std::pair("data", data),
+                                    std::pair("strings and data", strings + data)}) {
+    if (!is_most_of(delta, bytes)) continue;
+    if (bytes == delta) return fmt::format(", all in {}", what);
+    return fmt::format(", mostly in {} ({})", what, with_sign(bytes));
+  }
+  return "";
+}
+
 // Names the role or the dtypes that account for most of the delta, where there are such.
 std::string main_part(Changes changes, std::int64_t delta) {
-  const auto is_most = [&](std::int64_t bytes) {
-    return (delta > 0 ? bytes : -bytes) * 2 > std::abs(delta);
-  };
   for (const Role role : {Role::Dispatch, Role::Registration}) {
     std::int64_t bytes = 0;
     for (const Change& change : changes) bytes += change.label().role == role ? change.bytes : 0;
-    if (!is_most(bytes)) continue;
+    if (!is_most_of(delta, bytes)) continue;
     return fmt::format(
         ", mostly in {} ({})",
         role == Role::Dispatch ? "dtype switches and selection checks" : "registration",
@@ -98,7 +125,8 @@ std::string main_part(Changes changes, std::int64_t delta) {
   for (const Share& share : dtypes) {
     names.emplace_back(dtype_of(*share.example));
     bytes += share.bytes;
-    if (is_most(bytes)) return fmt::format(", mostly in {} ({})", listed(names), with_sign(bytes));
+    if (is_most_of(delta, bytes))
+      return fmt::format(", mostly in {} ({})", listed(names), with_sign(bytes));
   }
   return "";
 }
@@ -177,8 +205,11 @@ void describe_dtypes(Finding& finding, Changes changes, const Sides& /*sides*/) 
 void describe_symbols(Finding& finding, Changes changes, const Sides& /*sides*/) {
   const std::vector<Share> shares = shares_of(changes, symbol_key);
   finding.evidence = evidence_for(shares, symbol_evidence);
-  finding.summary = fmt::format("{} {} {}: {}", census(shares), shares.size() == 1 ? "is" : "are",
-                                new_or_gone(finding), examples(finding.evidence, shares.size()));
+  finding.summary = fmt::format("{} {} {}{}: {}", census(shares), shares.size() == 1 ? "is" : "are",
+                                new_or_gone(finding),
+                                suggests_code(shares) ? main_content(changes, finding.delta) : "",
+                                examples(finding.evidence, shares.size()));
+  note_unused_strings(finding, changes);
 }
 
 void describe_resized(Finding& finding, Changes changes, const Sides& /*sides*/) {
@@ -196,20 +227,26 @@ void describe_resized(Finding& finding, Changes changes, const Sides& /*sides*/)
   finding.evidence = evidence_for(leading, evidence_of);
 
   const bool grew = finding.delta > 0;
+  const std::string content = suggests_code(leading) ? main_content(changes, finding.delta) : "";
+  const std::string part = main_part(changes, finding.delta);
+  // A switch's table or an operator's registration is best called by that name.
   finding.summary =
       fmt::format("{} {}{}", count == 1 ? finding.evidence[0].text : subjects(leading),
-                  grew ? "grew" : "shrank", main_part(changes, finding.delta));
+                  grew ? "grew" : "shrank", part.empty() ? content : part);
   if (count > 1) finding.summary += ": " + examples(finding.evidence, count);
   finding.summary += nesting_change(*leading[0].example, grew);
-  if (opposed.empty()) return;
-
-  const std::vector<Evidence> against = evidence_for(opposed, evidence_of);
-  std::int64_t offset = 0;
-  for (const Share& share : opposed) offset += share.bytes;
-  finding.summary +=
-      fmt::format("; {} {} ({})", opposed.size() == 1 ? against[0].text : subjects(opposed),
-                  grew ? "shrank" : "grew", with_sign(offset));
-  finding.evidence.insert(finding.evidence.end(), against.begin(), against.end());
+  if (!opposed.empty()) {
+    const std::vector<Evidence> against = evidence_for(opposed, evidence_of);
+    std::int64_t offset = 0;
+    for (const Share& share : opposed) offset += share.bytes;
+    finding.summary +=
+        fmt::format("; {} {} ({})", opposed.size() == 1 ? against[0].text : subjects(opposed),
+                    grew ? "shrank" : "grew", with_sign(offset));
+    finding.evidence.insert(finding.evidence.end(), against.begin(), against.end());
+  }
+  if (!content.empty() && is_most_of(finding.delta, bytes_of(changes, Content::String))) {
+    quote_strings(finding, changes, count == 1);
+  }
 }
 
 void describe_layout(Finding& finding, Changes changes, const Sides& /*sides*/) {
@@ -225,7 +262,12 @@ void describe_layout(Finding& finding, Changes changes, const Sides& /*sides*/) 
   finding.evidence = evidence_for(shares, [&](const Share& share) {
     return Evidence{std::string(part_of(*share.example)), "", share.bytes};
   });
-  finding.summary = "layout: " + examples(finding.evidence, shares.size());
+  const std::int64_t reserved = bytes_of(changes, Content::Zero);
+  const std::string_view subject = reserved == finding.delta
+                                       ? "reserved space, as for a stack or a heap"
+                                   : reserved != 0 ? "layout and reserved space"
+                                                   : "layout";
+  finding.summary = fmt::format("{}: {}", subject, examples(finding.evidence, shares.size()));
 }
 
 void describe_other(Finding& finding, Changes changes, const Sides& /*sides*/) {

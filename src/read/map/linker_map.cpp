@@ -148,8 +148,7 @@ void add_link(Image& image, ParsedMap& map, const Placement& placement, const Bu
   provenance.removes_unused = map.removes_unused;
   provenance.warnings.insert(provenance.warnings.end(), map.warnings.begin(), map.warnings.end());
   if (!map.regions.empty() && !paths.regions.empty()) {
-    provenance.warnings.push_back(
-        fmt::format("{} has its own memory regions, so --region is not used.", map.text.path()));
+    provenance.warnings.push_back(unused_regions_warning(map.text.path()));
   }
 }
 

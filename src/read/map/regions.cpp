@@ -1,5 +1,7 @@
 #include "read/map/regions.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <compare>
 
@@ -97,6 +99,10 @@ Region parse_region(std::string_view text) {
     fail("--region {} is not NAME=ORIGIN:LENGTH, as in FLASH=0x08000000:512K.", printable(text));
   }
   return {std::string(name), *origin, *length};
+}
+
+std::string unused_regions_warning(std::string_view map_path) {
+  return fmt::format("{} has its own memory regions, so --region is not used.", map_path);
 }
 
 void add_regions(Image& image, std::span<const Region> regions,

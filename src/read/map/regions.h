@@ -2,6 +2,7 @@
 #pragma once
 
 #include <span>
+#include <string>
 #include <string_view>
 
 #include "read/image.h"
@@ -16,5 +17,8 @@ Region parse_region(std::string_view text);
 // Does nothing if the image has regions already, as it has after add_map of a map with some.
 void add_regions(Image& image, std::span<const Region> regions,
                  std::span<const Address> load_addresses);
+
+// For a map that has regions of its own, where others were given.
+std::string unused_regions_warning(std::string_view map_path);
 
 }  // namespace sizediff

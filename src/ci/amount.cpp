@@ -39,9 +39,11 @@ std::optional<std::int64_t> unit_size(std::string_view unit) {
 
 std::optional<std::int64_t> digits_value(std::string_view digits, int base = 10) {
   std::uint64_t value = 0;
-  const char* end = digits.data() + digits.size();
-  const auto result = std::from_chars(digits.data(), end, value, base);
-  if (result.ec != std::errc() || result.ptr != end || value > kLargestAmount) return {};
+
+  const auto result = std::from_chars(digits.data(), digits.data() + digits.size(), value, base);
+  if (result.ec != std::errc() || result.ptr != digits.data() + digits.size() ||
+      value > kLargestAmount)
+    return {};
   return static_cast<std::int64_t>(value);
 }
 

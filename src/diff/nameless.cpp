@@ -54,7 +54,7 @@ struct Neighbours {
       if (owner.kind <= OwnerKind::Constant) order.emplace_back(owner.address, i);
     }
     if (!std::is_sorted(order.begin(), order.end())) std::sort(order.begin(), order.end());
-    const auto sweep = [&](auto first, auto last, std::vector<Index>& nearest) {
+    const auto sweep = [&](auto first, const auto& last, std::vector<Index>& nearest) {
       for (Index family = kNoIndex; first != last; ++first) {
         nearest[first->second] = family;
         if (side.family[first->second] != kNoIndex) family = side.family[first->second];

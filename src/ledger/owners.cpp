@@ -99,7 +99,8 @@ std::vector<Index> add_owners(const Program& program, const Attribution& attribu
     }
     Owner owner = owner_of_entity(program, entity, prints, ledger.texts);
     // Maps list merged strings under the first object that has any, or under none.
-    if ((owner.serves = served[entity]) != kNoIndex) {
+    owner.serves = served[entity];
+    if (owner.serves != kNoIndex) {
       const Owner& user = ledger.owners[owner.serves];
       owner.source = user.source;
       if (user.object != kNoIndex) owner.object = user.object;

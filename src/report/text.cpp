@@ -153,6 +153,7 @@ std::string renames(const Report& report, const Terminal& terminal) {
     return "";
   }
   std::vector<std::string> changes;
+  changes.reserve(report.renamed_archives.size());
   for (const Rename& rename : report.renamed_archives) {
     changes.push_back(
         fmt::format("{} was {}", file_name_of(rename.new_label), file_name_of(rename.old_label)));

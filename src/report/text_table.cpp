@@ -189,6 +189,7 @@ void collect_lines(const Group& group, std::size_t level, std::vector<Line>& lin
   const std::size_t shown = group.shown + (one_more ? 1 : 0);
   // A part may have earned its line by changes that cancel out inside it.
   std::vector<std::pair<std::int64_t, std::size_t>> order;
+  order.reserve(shown);
   for (std::size_t i = 0; i < shown; ++i) order.emplace_back(-weight_of(group.parts[i].sums), i);
   std::sort(order.begin(), order.end());
   Sums rest = group.sums;

@@ -165,6 +165,7 @@ class WhyText {
           terminal_);
     }
     std::vector<std::string> aliases;
+    aliases.reserve(why.aliases.size());
     for (const std::string& alias : why.aliases) aliases.push_back(fitted(alias, kWidestName));
     if (!aliases.empty())
       text += paragraph("Its bytes are also " + listed(aliases) + ".", terminal_);

@@ -53,6 +53,7 @@ class Recogniser {
   void look_at_strings(std::span<const std::string_view> constants) {
     const SignList signs = pending(&Signs::strings);
     std::vector<std::string> literals;
+    literals.reserve(signs.patterns.size());
     for (const Pattern* pattern : signs.patterns) literals.push_back(pattern->literal());
     const NeedleSet needles(literals);
     std::vector<bool> seen(files_.size());

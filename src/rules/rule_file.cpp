@@ -128,7 +128,8 @@ class RuleFileReader {
   }
 
   void count_patterns(const Node& node, std::size_t more) {
-    if ((pattern_count_ += more) > kMostPatterns) {
+    pattern_count_ += more;
+    if (pattern_count_ > kMostPatterns) {
       mistake(node, fmt::format("more than {} patterns", with_commas(kMostPatterns)));
     }
   }

@@ -23,6 +23,7 @@ RuleIndex::RuleIndex(std::vector<const ActiveRule*> rules) : rules_(std::move(ru
   static std::atomic<std::uint64_t> made = 0;
   serial_ = ++made;
   std::vector<const Pattern*> patterns;
+  patterns.reserve(rules_.size());
   for (const ActiveRule* active : rules_) patterns.push_back(&active->rule.match);
   patterns_ = PatternIndex(patterns);
 }

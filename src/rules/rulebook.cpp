@@ -47,6 +47,7 @@ struct Rulebook::State {
   void choose_files(const BuildSigns& signs) {
     const Rules::Parsed& parsed = *rules.parsed;
     std::vector<const RuleFile*> heads;
+    heads.reserve(parsed.users.size());
     for (const RuleFile& file : parsed.users) heads.push_back(&file);
     for (const BuiltInRules& file : parsed.built_in) heads.push_back(&file.head());
     const std::vector<bool> found = recognise(heads, signs);

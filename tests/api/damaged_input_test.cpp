@@ -105,7 +105,7 @@ TEST_CASE("thousands of damaged ELF files, maps and archives end in a result or 
   const Workspace work;
   work.must_run(shell_quoted(source_path("fuzz/make-seeds")) + " .");
   const char* more = std::getenv("SIZEDIFF_DAMAGED_INPUTS");
-  const int count = more ? std::atoi(more) : 1000;
+  const int count = more ? std::stoi(more) : 1000;
   const Guard guard;
   for (const std::string kind : {"elf", "map", "archive"}) {
     std::vector<std::string> seeds;

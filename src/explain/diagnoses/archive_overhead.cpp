@@ -97,6 +97,7 @@ std::vector<bool> members_in(const Ledger& program, const Ledger& archive) {
     }
   }
   std::vector<bool> flags;
+  flags.reserve(program.objects.size());
   for (const Object& object : program.objects) {
     flags.push_back(!object.archive.empty() && file_name_of(object.archive) == name &&
                     members.contains(object.member));

@@ -42,6 +42,7 @@ bool is_collected(std::string_view section) {
 std::vector<Index> starts_of(const Survey& build) {
   const Ledger& ledger = build.ledger;
   std::vector<bool> collected;
+  collected.reserve(ledger.sections.size());
   for (const LedgerSection& section : ledger.sections) {
     collected.push_back(is_collected(ledger.texts[section.name]));
   }

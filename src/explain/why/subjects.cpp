@@ -90,6 +90,7 @@ class Finder {
 
   void add_operators_spelt(std::string_view name, const OperatorVocabulary& vocabulary) {
     std::vector<std::string_view> labels;
+    labels.reserve(operators_.size());
     for (const Text op : operators_) labels.push_back(ledger_.texts[op]);
     for (const Index i : vocabulary.spelt_by(name, labels)) add_operator(operators_[i]);
   }

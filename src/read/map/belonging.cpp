@@ -45,6 +45,7 @@ std::vector<Index> pair_by_name(const ParsedMap& map, const Image& image) {
 std::vector<Index> pair_by_address(const ParsedMap& map, const Image& image) {
   const SectionFinder finder = finder_of(image);
   std::vector<Index> partners;
+  partners.reserve(map.sections.size());
   for (const MapSection& section : map.sections) partners.push_back(finder.at(section.address));
   return partners;
 }

@@ -93,6 +93,7 @@ void add_input_sections(Image& image, const ParsedMap& map, const Placement& pla
 
 void add_map_regions(Image& image, const ParsedMap& map, const Placement& placement) {
   std::vector<Address> load_addresses;
+  load_addresses.reserve(image.sections.size());
   for (const Section& section : image.sections) load_addresses.push_back(section.address);
   for (Index i = 0; i < map.sections.size(); ++i) {
     const Index partner = placement.partners()[i];

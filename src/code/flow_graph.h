@@ -21,6 +21,8 @@ struct JumpTable {
   Address address = 0;
   std::uint64_t size = 0;
   std::vector<Target> targets;
+  // An instruction shortly before the jump whose result depends on the index.
+  Index index_at = kNoIndex;
 };
 
 struct Edge {

@@ -101,7 +101,10 @@ void find_nameless_checks(const FunctionView& function, std::span<const BlockFac
   for (const Index b : function.graph.order()) {
     const BlockCases& block = found.blocks[b];
     const CasePath& path = found.paths[block.path];
-    if (facts[b].error || block.dispatches != kNoSwitch || !is_one_dtype(path.values)) continue;
+    if (facts[b].error || block.dispatches != kNoSwitch || !is_one_dtype(path.values) ||
+        function.seen.decisions[b].condition == Value::None) {
+      continue;
+    }
     for (const Edge& edge : function.graph.edges(b)) {
       if (refuses_dtype(function.graph, facts, edge.to))
         found.switches[path.in_switch].guarded |= path.values;

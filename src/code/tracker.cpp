@@ -11,6 +11,16 @@ namespace {
 // A smaller immediate is a number, even if something is mapped there.
 constexpr Address kLeastImmediateAddress = 0x10000;
 
+// Of the few instructions before `end`, the first whose result depends on the unknown.
+Index first_to_compute(Value unknown, std::span<const Value> results, Index end,
+                       const Values& values) {
+  constexpr Index kFarthestLook = 8;
+  for (Index i = end - std::min(end, kFarthestLook); i < end; ++i) {
+    if (results[i] != Value::None && values.source(results[i]) == unknown) return i;
+  }
+  return kNoIndex;
+}
+
 }  // namespace
 
 Lanes lanes_along(const Edge& edge, const Decision& decision, Value unknown, const Values& values) {
@@ -197,16 +207,22 @@ void Tracker::run_indirect_jump(Index block, Value target, std::vector<JumpTable
   const bool into_row =
       address == Value::None && body_->part_at(values_.anchor(target).value_or(0)) != kNoIndex;
   if (into_row) address = target;
-  if (address == Value::None) return;
   Decision& decision = seen_.decisions[block];
+  const auto known = std::find_if(tables.begin(), tables.end(),
+                                  [&](const JumpTable& table) { return table.jump == at_; });
+  // A table's cases can turn out to be part of a loop, which then forgets the table's address.
+  if (address == Value::None && known != tables.end() && known->index_at != kNoIndex)
+    address = seen_.results[known->index_at];
+  if (address == Value::None) return;
   decision.table_index = values_.source(address);
   decision.narrow_index = values_.is_narrow(address);
-  const auto is_this = [&](const JumpTable& table) { return table.jump == at_; };
-  if (std::any_of(tables.begin(), tables.end(), is_this)) return;
+  if (known != tables.end()) return;
   JumpTable table = into_row
                         ? read_branch_row(*body_, *graph_, seen_, values_, block, target)
                         : read_jump_table(memory_, *body_, *graph_, seen_, values_, block, target);
-  if (!table.targets.empty()) tables.push_back(std::move(table));
+  if (table.targets.empty()) return;
+  table.index_at = first_to_compute(decision.table_index, seen_.results, at_, values_);
+  tables.push_back(std::move(table));
 }
 
 Value Tracker::operand(const Operand& operand, const MachineState& state) {

@@ -125,9 +125,10 @@ std::optional<Cause> find_foldable_code(const Inquiry& inquiry) {
     if (bytes_of(build, others) < std::max(kLeastBytes, build.load / 50)) return std::nullopt;
   }
   std::vector<Evidence> evidence = build.largest(functions);
-  std::string summary = fmt::format("{} identical to {}, such as {}.",
-                                    counted_with_verb(functions.size(), "function"),
-                                    functions.size() == 1 ? "another" : "others", evidence[0].text);
+  std::string summary =
+      fmt::format("{} identical to {}{}.", counted_with_verb(functions.size(), "function"),
+                  functions.size() == 1 ? "another" : "others",
+                  evidence[0].text.starts_with('[') ? "" : ", such as " + evidence[0].text);
   return Cause{{.summary = std::move(summary),
                 .advice = "Compile with -ffunction-sections and link with -Wl,--icf=all (lld, gold "
                           "or mold); --icf=safe if the program compares function pointers.",

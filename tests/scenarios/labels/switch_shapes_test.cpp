@@ -167,6 +167,34 @@ TEST_CASE("switches on a mode and on a rank get no dtype, though their defaults 
   });
 }
 
+TEST_CASE("a table is followed in a loop whose cases load its address again") {
+  // As GCC does at -Os after a call. Only the planted bytes are of interest; it is never run.
+  const SmallRuntime build("g++ -O2", kPlainSwitch + R"(
+    KERNEL(add_out) {
+      asm volatile(R"asm(
+            lea 9f(%%rip), %%r10
+        1:  mov (%%rsi), %%rsi
+            movzbl 16(%%rsi), %%edx
+            cmp $6, %%dl
+            ja 8f
+            movslq (%%r10, %%rdx, 4), %%rdx
+            add %%r10, %%rdx
+            jmp *%%rdx
+        2:  .fill 1000, 1, 0xf8
+            jmp 1b
+        3:  .fill 2000, 1, 0xf8
+            lea 9f(%%rip), %%r10
+            jmp 1b
+        8:  ud2
+            .pushsection .rodata
+        9:  .long 8b-9b, 7f-9b, 8b-9b, 2b-9b, 8b-9b, 8b-9b, 3b-9b
+            .popsection
+        7:)asm" ::: "r10", "rdx", "rsi");
+    })");
+  CHECK(is_about(build.bytes({kAdd, "dtype=int32"}), 1000));
+  CHECK(is_about(build.bytes({kAdd, "dtype=float32"}), 2000));
+}
+
 TEST_CASE("a switch on a parameter is on a dtype only if the function takes one") {
   const std::string kernel = kPlainSwitch + R"(
     #define CASES(Type, bytes) \

@@ -25,6 +25,13 @@ SwitchFlow::SwitchFlow(const FunctionView& function, std::span<const BlockFacts>
   }
 }
 
+std::span<const SwitchFlow::Arm> SwitchFlow::arms_into(Index block) const {
+  const auto first = std::partition_point(by_target_.begin(), by_target_.end(),
+                                          [&](const Arm& arm) { return arm.to < block; });
+  return {first, std::partition_point(first, by_target_.end(),
+                                      [&](const Arm& arm) { return arm.to == block; })};
+}
+
 bool SwitchFlow::run() {
   if (!tells_dtypes_apart()) return false;
   read_promotions();
@@ -33,6 +40,9 @@ bool SwitchFlow::run() {
   if (result_.live == 0 || (result_.case_count < 2 && result_.fallback == Fallback::Continues)) {
     return false;
   }
+  by_target_ = arms_;
+  std::stable_sort(by_target_.begin(), by_target_.end(),
+                   [](const Arm& a, const Arm& b) { return a.to < b.to; });
   spread(true);
   read_own_blocks();
   result_.width = static_cast<std::uint8_t>(candidate_.width);
@@ -107,9 +117,11 @@ Lanes SwitchFlow::without_promoted(Lanes values) const {
 // through, or a path on which the compiler knew the value and so went round the table. Where all
 // the others come in, it is the code after the switch.
 Lanes SwitchFlow::kept_by_case(Index block, Lanes values) const {
-  for (const Arm& arm : arms_) {
+  if (facts_[block].error) return values;
+  const std::span<const Arm> arms = arms_into(block);
+  for (const Arm& arm : arms) {
     const Lanes own = arm.lanes & reaching_[arm.from];
-    if (arm.to != block || !is_one_dtype(own) || facts_[block].error) continue;
+    if (!is_one_dtype(own)) continue;
     if (without_promoted(values) != values && (own & result_.promoted) != 0) continue;
     Lanes joining = 0;
     Lanes direct = 0;
@@ -117,8 +129,8 @@ Lanes SwitchFlow::kept_by_case(Index block, Lanes values) const {
     for (const Index from : graph_.predecessors(block)) {
       if (!graph_.is_reached(from) || graph_.leads_back(from, block)) continue;
       if (is_test_[from] != 0) {
-        for (const Arm& other : arms_) {
-          if (other.from == from && other.to == block) direct |= other.lanes & reaching_[from];
+        for (const Arm& other : arms) {
+          if (other.from == from) direct |= other.lanes & reaching_[from];
         }
       } else if ((reaching_[from] & kImpossibleLanes) != 0 && !facts_[from].error) {
         bypassed = true;

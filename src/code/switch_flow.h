@@ -33,6 +33,7 @@ class SwitchFlow {
     bool in_table;
   };
 
+  std::span<const Arm> arms_into(Index block) const;
   bool tells_dtypes_apart() const;
   void read_promotions();
   Lanes promoted_into(Lanes values) const;
@@ -50,7 +51,9 @@ class SwitchFlow {
   const FlowGraph& graph_;
   std::span<const BlockFacts> facts_;
   Candidate candidate_;
+  // In the order of the tests and their edges, and in that of their targets.
   std::vector<Arm> arms_;
+  std::vector<Arm> by_target_;
   std::vector<std::pair<Lanes, Lanes>> promotions_;
   std::vector<Lanes> reaching_;
   std::vector<std::uint8_t> is_test_;

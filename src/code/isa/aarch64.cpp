@@ -10,7 +10,6 @@
 namespace sizediff {
 namespace {
 
-constexpr std::uint32_t kOffset12 = 0x003ffc00;
 constexpr std::uint32_t kOffset19 = 0x00ffffe0;
 
 bool lower_relative(std::uint32_t word, Address address, Instruction& out) {
@@ -121,12 +120,11 @@ class AArch64Decoder final : public Decoder {
     const std::uint32_t word = word_at(code);
     if (lower_vector(word, out) || lower_relative(word, address, out)) return true;
     if (lower_indirect_or_hint(word, out) || lower_atomic(word, out)) return true;
-    // An add, load or store may hold the low 12 bits of an address. One with the offset 1 stands
-    // for all, as its lowered offset is the scale.
-    if ((word & 0x3b000000) != 0x39000000 && (word & 0xffc00000) != 0x91000000)
-      return fetch(word, out);
-    if (!fetch((word & ~kOffset12) | 1 << 10, out)) return false;
-    out.field_mask = kOffset12;
+    if (lower_aarch64_transfer(word, out)) return true;
+    // An add of 1 stands for those of all immediates.
+    if ((word & 0xffc00000) != 0x91000000) return fetch(word, out);
+    if (!fetch((word & ~kAArch64Offset12) | 1 << 10, out)) return false;
+    out.field_mask = kAArch64Offset12;
     for (Step& step : out.used_steps()) {
       step.b.constant *= bits(word, 21, 10);
     }

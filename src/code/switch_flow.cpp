@@ -118,29 +118,29 @@ Lanes SwitchFlow::without_promoted(Lanes values) const {
 // the others come in, it is the code after the switch.
 Lanes SwitchFlow::kept_by_case(Index block, Lanes values) const {
   if (facts_[block].error) return values;
+  Lanes joined = 0;
+  bool bypassed = false;
+  for (const Index from : graph_.predecessors(block)) {
+    if (is_test_[from] != 0 || !graph_.is_reached(from) || graph_.leads_back(from, block)) continue;
+    if ((reaching_[from] & kImpossibleLanes) != 0 && !facts_[from].error) {
+      bypassed = true;
+    } else {
+      joined |= reaching_[from];
+    }
+  }
   const std::span<const Arm> arms = arms_into(block);
+  Lanes direct = 0;
+  for (const Arm& arm : arms) {
+    if (!graph_.leads_back(arm.from, block)) direct |= arm.lanes & reaching_[arm.from];
+  }
+
   for (const Arm& arm : arms) {
     const Lanes own = arm.lanes & reaching_[arm.from];
     if (!is_one_dtype(own)) continue;
     if (without_promoted(values) != values && (own & result_.promoted) != 0) continue;
-    Lanes joining = 0;
-    Lanes direct = 0;
-    bool bypassed = false;
-    for (const Index from : graph_.predecessors(block)) {
-      if (!graph_.is_reached(from) || graph_.leads_back(from, block)) continue;
-      if (is_test_[from] != 0) {
-        for (const Arm& other : arms) {
-          if (other.from == from) direct |= other.lanes & reaching_[from];
-        }
-      } else if ((reaching_[from] & kImpossibleLanes) != 0 && !facts_[from].error) {
-        bypassed = true;
-      } else {
-        joining |= reaching_[from];
-      }
-    }
     const Lanes expected = own | promoted_into(own);
     const Lanes others = result_.live & ~expected;
-    joining &= ~expected;
+    const Lanes joining = joined & ~expected;
     const bool few = std::popcount(joining) <= 2 && joining != others && (joining & ~others) == 0;
     if ((direct & ~expected) == 0 &&
         (bypassed ? arm.in_table && joining == 0 : joining == 0 || few)) {

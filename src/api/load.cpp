@@ -18,14 +18,21 @@ namespace {
 
 constexpr Detail kQuick = {.debug_info = false, .code = false};
 
-// What the other build of a comparison is likely to be limited to: the map of a link that failed,
-// --quick, an ELF file without its map, and a stripped one with and without.
-constexpr Detail kSnapshotLevels[] = {{},
-                                      {.contents = false, .debug_info = false, .code = false},
-                                      kQuick,
-                                      {.map = false},
-                                      {.symbol_table = false, .debug_info = false},
-                                      {.symbol_table = false, .map = false, .debug_info = false}};
+// What the other build of a comparison can be limited to, the fullest first. It may be a map alone,
+// or lack its map, its debug info or its symbol table too, and --quick may be given.
+std::vector<Detail> snapshot_limits() {
+  std::vector<Detail> limits = {{}, {.contents = false, .debug_info = false, .code = false}};
+  for (const bool map : {true, false}) {
+    limits.push_back({.map = map});
+    for (const bool symbol_table : {true, false}) {
+      for (const bool code : {true, false}) {
+        limits.push_back(
+            {.symbol_table = symbol_table, .map = map, .debug_info = false, .code = code});
+      }
+    }
+  }
+  return limits;
+}
 
 // Leaves the ledger empty.
 LoadedBuild open_files(const BuildPaths& paths, const InputFile& file) {
@@ -164,7 +171,7 @@ std::vector<Ledger> load_levels(const BuildPaths& paths, const Rules& rules, boo
   const LoadedBuild build = open_files(paths);
   const Detail fullest = poorer_of(detail_of(build), asked_for(quick));
   std::vector<Ledger> levels;
-  for (const Detail& limit : kSnapshotLevels) {
+  for (const Detail& limit : snapshot_limits()) {
     const Detail detail = poorer_of(fullest, limit);
     const auto is_it = [&](const Ledger& level) { return level.provenance.detail == detail; };
     if (std::any_of(levels.begin(), levels.end(), is_it)) continue;

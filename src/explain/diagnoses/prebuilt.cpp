@@ -30,8 +30,10 @@ bool is_prebuilt(const Object& object) {
 
 std::vector<bool> prebuilt_owners(const Ledger& ledger) {
   std::vector<bool> objects;
+  objects.reserve(ledger.objects.size());
   for (const Object& object : ledger.objects) objects.push_back(is_prebuilt(object));
   std::vector<bool> owners;
+  owners.reserve(ledger.owners.size());
   for (const Owner& owner : ledger.owners) {
     owners.push_back(owner.object != kNoIndex && objects[owner.object]);
   }

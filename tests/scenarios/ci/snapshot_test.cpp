@@ -56,12 +56,24 @@ TEST_CASE("a snapshot answers why and selection as its build does") {
 
 TEST_CASE("a snapshot is compared with a poorer build as its own build would be") {
   for (const char* other :
-       {"new.map", "new.elf --quick", "no-map/new.elf", "stripped/new.elf", "bare/new.elf"}) {
+       {"new.map", "new.elf --quick", "no-map/new.elf", "stripped/new.elf", "bare/new.elf",
+        "no-map/new.elf --quick", "stripped/new.elf --quick", "bare/new.elf --quick"}) {
     check_same_report(fmt::format("old.{{0}} {} --by operator,dtype,symbol", other));
   }
   demo().must_run("sizediff snapshot new.elf --quick -o quick.snapshot");
   CHECK(demo().report("new.elf quick.snapshot")["findings"].empty());
-  CHECK(has(demo().run("sizediff old.snapshot no-map/new.elf --quick").err, "labels may differ"));
+  demo().must_run("sizediff snapshot new.map -o map.snapshot");
+  CHECK(has(demo().run("sizediff map.snapshot no-map/new.elf").err, "labels may differ"));
+}
+
+TEST_CASE("a snapshot with debug info shows no change against its build without") {
+  const FixtureBuild build = build_fixture("OPERATORS='add.out relu.out' CXXFLAGS=-g");
+  demo().must_run(fmt::format(
+      "sizediff snapshot {0} -o g.snapshot && strip -g {0} -o plain.elf && cp {1} plain.map",
+      build.elf, build.map));
+  const Json report = demo().report("g.snapshot plain.elf --by source,operator,dtype");
+  REQUIRE_FALSE(report["rows"].empty());
+  for (const Json& row : report["rows"]) CHECK_MESSAGE(row["delta"] == 0, row.dump());
 }
 
 TEST_CASE("a snapshot has the same bytes for any number of jobs, from any folder, and made again") {

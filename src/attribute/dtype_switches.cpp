@@ -64,8 +64,12 @@ struct Suspect {
 class DtypeFields {
  public:
   void vote(const Suspect& suspect) {
-    const bool sure = suspect.says_so() ||
-                      (suspect.has_dtypes_values() && suspect.s.fallback != Fallback::Continues);
+    const Switch& s = suspect.s;
+    // Where selection has left each switch one case, that is mostly float32.
+    const bool keeps_float = s.width == 1 && s.field > 0 && suspect.has_float &&
+                             is_one_dtype(s.live) && s.fallback == Fallback::Aborts;
+    const bool sure = suspect.says_so() || keeps_float ||
+                      (suspect.has_dtypes_values() && s.fallback != Fallback::Continues);
     if (!sure || suspect.s.field < 0) return;
     const int votes = ++votes_[{&suspect.dtypes, suspect.s.field}];
     if (suspect.s.field > 0) most_[&suspect.dtypes] = std::max(most_[&suspect.dtypes], votes);

@@ -216,6 +216,15 @@ void grow_forwards(const FunctionView& function, std::vector<BlockFacts>& blocks
   }
 }
 
+// As a function does into which Clang has outlined the check's arguments and its call.
+bool only_leads_to_check(const FunctionView& function) {
+  constexpr Index kLongestRun = 6;
+  const Body& body = function.body;
+  return body.count <= kLongestRun && body.branches.size() == 1 &&
+         function.surroundings.behaviour_of(function.callees[body.branches[0]]) ==
+             Behaviour::ChecksSelection;
+}
+
 }  // namespace
 
 Message MessageCache::at(Address address) {
@@ -278,6 +287,7 @@ Behaviour infer_behaviour(const FunctionView& function, std::span<const BlockFac
   constexpr Index kLongestHalt = 6;
   const BlockFacts& entry = blocks[kEntryBlock];
   if (function.body.lost_step) return Behaviour::Ordinary;
+  if (only_leads_to_check(function)) return Behaviour::ChecksSelection;
   if (entry.returns) {
     return entry.error && function.body.count <= kLongestReporter ? Behaviour::ReportsError
                                                                   : Behaviour::Ordinary;

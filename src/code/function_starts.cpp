@@ -42,6 +42,15 @@ bool is_far_jump(const Instruction& call, const Body& stretch, const Memory& mem
   return false;
 }
 
+// An address that is formed here is that of a table, or of the case that its entries count from.
+bool is_before_table_jump(const Body& stretch, Index at) {
+  constexpr Index kFarthestJump = 4;
+  if (stretch.instructions()[at].steps[0].operation != Operation::MoveAddress) return false;
+  const auto next = std::upper_bound(stretch.branches.begin(), stretch.branches.end(), at);
+  return next != stretch.branches.end() && *next - at <= kFarthestJump &&
+         stretch.instructions()[*next].flow == Flow::JumpIndirect;
+}
+
 }  // namespace
 
 void FunctionStarts::search(const Body& stretch) {
@@ -62,7 +71,7 @@ void FunctionStarts::search(const Body& stretch) {
     } else if (instruction.flow == Flow::Jump) {
       branched_to = std::max(branched_to, instruction.target);
     }
-    note_formed_pointers(instruction);
+    if (!is_before_table_jump(stretch, i)) note_formed_pointers(instruction);
   }
 }
 
@@ -86,6 +95,10 @@ void FunctionStarts::note_formed_pointers(const Instruction& instruction) {
       note_pointer(upper_[step.a] + number);
     } else if (constant && step.operation == Operation::Load && step.size == target.pointer_size) {
       note_pointer(memory_.read(number, step.size).value_or(0));
+    } else if (constant && target.pointer_size == 8 &&
+               (step.operation == Operation::MoveAddress ||
+                (step.operation == Operation::Move && !target.position_independent))) {
+      note_pointer(number);
     }
     upper_[step.to] = step.operation == Operation::MoveUpper ? number : 0;
   }

@@ -224,6 +224,29 @@ void (*volatile functions[])(int) = {add, mm, load};
 int main() {}
 )";
 
+constexpr std::string_view kRegisteredByCode = R"(
+volatile int sink;
+static void add() { sink = 1; PLANT(1); sink = 3; }
+static void mm() { sink = 2; PLANT(2); sink = 4; }
+struct { const char* volatile name; void (*volatile run)(); } table[2];
+int main(int count, char**) {
+  table[0].name = "aten::add.out"; table[0].run = add;
+  table[1].name = "aten::mm.out"; table[1].run = mm;
+  table[count].run();
+}
+)";
+
+TEST_CASE("without symbols and unwind entries, a function starts where code points") {
+  if (!PlantedSource::is_possible()) return;
+  for (const std::string flags : {"-fpie -pie", "-fno-pie -no-pie"}) {
+    const PlantedSource program(
+        "bare.cpp", kRegisteredByCode,
+        "g++ -O1 -s -fno-exceptions -fno-asynchronous-unwind-tables " + flags);
+    CHECK(program.row_of(1, "--by operator") == "aten::add.out");
+    CHECK(program.row_of(2, "--by operator") == "aten::mm.out");
+  }
+}
+
 TEST_CASE("in a stripped build the log function is the one that is given the runtime's messages") {
   if (!PlantedSource::is_possible()) return;
   const PlantedSource library("shipped.cpp", kShippedLog, "g++ -O2 -s");

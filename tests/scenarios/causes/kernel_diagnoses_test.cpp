@@ -21,6 +21,23 @@ TEST_CASE("a selection check that stays a call is the only cause where it is the
   CHECK(kinds_of(work.report(pair_of(selective, folded))) == "");
 }
 
+TEST_CASE("a selection check whose call is outlined still guards its cases") {
+  const Workspace work;
+  work.write("a.cpp", R"(
+    volatile int sink;
+    struct Tensor { void* data; signed char dtype; };
+    [[gnu::noipa]] bool should_include_kernel_dtype(const char* name, int dtype) { return *name == dtype; }
+    [[gnu::noipa]] bool outlined(int dtype) { return should_include_kernel_dtype("add.out", dtype); }
+    #define CASE(n) case n: if (!outlined(n)) __builtin_abort(); sink = sink / n; break;
+    namespace torch::executor::native {
+    void add_out(Tensor& t) { switch (t.dtype) { CASE(3) CASE(6) CASE(11) default: __builtin_abort(); } }
+    }
+    int main() {})");
+  work.must_run("g++ -std=c++17 -O2 a.cpp -o a.elf");
+  work.write("list", "add_out int32 float32 bool");
+  CHECK(work.report("selection a.elf list")["unknown"].size() == 3);
+}
+
 TEST_CASE("helpers that take the operator's name are the only cause, and sharing saves as told") {
   const Workspace work;
   const FixtureBuild separate = build_fixture("SHARE_HELPERS=0");

@@ -62,8 +62,9 @@ TEST_CASE("a snapshot is compared with a poorer build as its own build would be"
   }
   demo().must_run("sizediff snapshot new.elf --quick -o quick.snapshot");
   CHECK(demo().report("new.elf quick.snapshot")["findings"].empty());
-  demo().must_run("sizediff snapshot new.map -o map.snapshot");
-  CHECK(has(demo().run("sizediff map.snapshot no-map/new.elf").err, "labels may differ"));
+  // This one holds fewer levels.
+  const std::string stored = source_path("tests/snapshots/version-1.snapshot");
+  CHECK(has(demo().run("sizediff " + stored + " bare/new.elf --quick").err, "labels may differ"));
 }
 
 TEST_CASE("a snapshot with debug info shows no change against its build without") {

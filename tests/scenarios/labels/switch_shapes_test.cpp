@@ -167,6 +167,15 @@ TEST_CASE("switches on a mode and on a rank get no dtype, though their defaults 
   });
 }
 
+TEST_CASE("one float32 case shows where tensors keep their dtype, so that one int32 case counts") {
+  const std::string kernels = R"(
+    KERNEL(mul_out) { if (in.dtype != Float) runtime_abort(); PLANT(1000); }
+    KERNEL(add_out) { if (in.dtype != Int) runtime_abort(); PLANT(3000); })";
+  for_each_compiler(kernels, [](const SmallRuntime& build) {
+    CHECK(is_about(build.bytes({kAdd, "dtype=int32"}), 3000));
+  });
+}
+
 TEST_CASE("a table is followed in a loop whose cases load its address again") {
   // As GCC does at -Os after a call. Only the planted bytes are of interest; it is never run.
   const SmallRuntime build("g++ -O2", kPlainSwitch + R"(

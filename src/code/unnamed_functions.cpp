@@ -35,7 +35,8 @@ FunctionBounds::FunctionBounds(const Memory& memory, const Placements& placement
   if (!detail.symbol_table && detail.contents && detail.code) find_call_targets(memory, placements);
 }
 
-// Code without unwind entries is called from other such code, so only that is searched.
+// Code without unwind entries is reached from other such code or from the entry point, so only
+// those are searched.
 void FunctionBounds::find_call_targets(const Memory& memory, const Placements& placements) {
   const Image& image = memory.image();
   const auto decoder = make_decoder(image.target);
@@ -49,7 +50,7 @@ void FunctionBounds::find_call_targets(const Memory& memory, const Placements& p
       if (!holds_code(section, input) || holds_one_function(input)) return;
       while (start < end) {
         const Address stop = start + std::min(end_of_function(start, end) - start, kLargestBody);
-        if (entries_span_functions_ || !is_unwound_from(start)) {
+        if (entries_span_functions_ || !is_unwound_from(start) || start == image.entry) {
           const Extent stretch = {start, stop - start, index};
           decode_body(*decoder, memory, {&stretch, 1}, body);
           starts.search(body);

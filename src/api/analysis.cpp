@@ -13,6 +13,7 @@ void report_on_one(const Request& request, Analysis& analysis) {
   analysis.report = make_report(ledger, request.view);
   analysis.report.diagnoses =
       diagnose(ledger, request.view.measure, shown.linked_in ? &*shown.linked_in : nullptr);
+  apply_gate(request.gate, {ledger}, analysis.rules, analysis.report);
 }
 
 // A file that is compared as its map alone still has its sizes on disk.
@@ -22,6 +23,16 @@ void add_sizes_on_disk(const LoadedBuild& build, const Rules& rules, BuildSummar
   for (const Measure measure : {Measure::File, Measure::Stripped}) {
     summary.totals[static_cast<std::size_t>(measure)] = total(*whole, measure);
   }
+}
+
+// What concerns the new build alone must not pass because the old one tells less.
+std::optional<Ledger> fuller_for_gate(const Gate& gate, const std::optional<Detail>& own,
+                                      const Analysis& analysis) {
+  if (!own) return std::nullopt;
+  const LoadedBuild& build = *analysis.new_build;
+  const std::optional<Detail> needed = detail_needed(gate, build.ledger.provenance.detail, *own);
+  if (!needed) return std::nullopt;
+  return ledger_alone(build, analysis.rules, *needed);
 }
 
 void report_on_two(const BuildPaths& old_paths, const Request& request, Analysis& analysis) {
@@ -36,6 +47,10 @@ void report_on_two(const BuildPaths& old_paths, const Request& request, Analysis
   analysis.report.diagnoses = diagnose(comparison, request.view.measure);
   std::vector<std::string>& warnings = analysis.report.warnings;
   warnings.insert(warnings.begin(), pair.warnings.begin(), pair.warnings.end());
+
+  const std::optional<Ledger> fuller = fuller_for_gate(request.gate, pair.new_detail, analysis);
+  apply_gate(request.gate, {analysis.new_build->ledger, &comparison, fuller ? &*fuller : nullptr},
+             analysis.rules, analysis.report);
 }
 
 }  // namespace
@@ -47,9 +62,6 @@ Analysis run_analysis(const Request& request) {
   } else {
     report_on_one(request, analysis);
   }
-  apply_gate(request.gate,
-             {analysis.new_build->ledger, analysis.comparison ? &*analysis.comparison : nullptr},
-             analysis.rules, analysis.report);
   return analysis;
 }
 

@@ -34,6 +34,11 @@ std::vector<Detail> snapshot_limits() {
   return limits;
 }
 
+void refuse_regions_for_snapshot(const BuildPaths& paths) {
+  if (paths.regions.empty()) return;
+  fail("{} is a snapshot: its regions were set when it was made. Give --region then.", paths.path);
+}
+
 // Leaves the ledger empty.
 LoadedBuild open_files(const BuildPaths& paths, const InputFile& file) {
   // Not `return {{}, open_build(...)}`: GCC 12 destroys the half-made value wrongly if that throws.
@@ -45,11 +50,19 @@ LoadedBuild open_files(const BuildPaths& paths, const InputFile& file) {
   if (paths.map || paths.debug_file) {
     fail("{} is a snapshot: its map and debug file were read when it was made.", paths.path);
   }
+  refuse_regions_for_snapshot(paths);
   return {.snapshot = file};
 }
 
 LoadedBuild open_files(const BuildPaths& paths) {
   return open_files(paths, open_build_file(paths.path));
+}
+
+// --region is given for both builds of a pair, and may be meant for the other.
+LoadedBuild open_one_of_two(BuildPaths paths) {
+  const InputFile file = open_build_file(paths.path);
+  if (is_snapshot(file)) paths.regions.clear();
+  return open_files(paths, file);
 }
 
 Detail detail_of(const LoadedBuild& build) {
@@ -208,7 +221,8 @@ LoadedPair load_pair(const BuildPaths& old_paths, const BuildPaths& new_paths, c
   }
   const std::array paths = {&old_paths, &new_paths};
   std::array<LoadedBuild, 2> builds;
-  parallel_for(2, [&](std::size_t i, unsigned) { builds[i] = open_files(*paths[i]); });
+  parallel_for(2, [&](std::size_t i, unsigned) { builds[i] = open_one_of_two(*paths[i]); });
+  if (!builds[0].files && !builds[1].files) refuse_regions_for_snapshot(new_paths);
 
   if (builds[0].files && builds[1].files) {
     prepare_against_map(*builds[0].files, *builds[1].files);
@@ -240,7 +254,16 @@ LoadedPair load_pair(const BuildPaths& old_paths, const BuildPaths& new_paths, c
       std::erase(build.ledger.provenance.warnings, warning_if_unused(build));
     }
   }
-  return {std::move(builds[0]), std::move(builds[1]), std::move(warnings)};
+  const bool is_cut_down = limit != after || (builds[1].files && builds[1].files->other_map);
+  return {std::move(builds[0]), std::move(builds[1]), std::move(warnings),
+          is_cut_down ? std::optional(after) : std::nullopt};
+}
+
+Ledger ledger_alone(const LoadedBuild& build, const Rules& rules, const Detail& limit) {
+  if (!build.files) return read_snapshot(build.snapshot, limit);
+  BuildFiles files = *build.files;
+  files.other_map.reset();
+  return analyze(files, rules, limit);
 }
 
 std::optional<Ledger> ledger_set_aside(const LoadedBuild& build, const Rules& rules) {

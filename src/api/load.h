@@ -39,11 +39,16 @@ struct LoadedPair {
   LoadedBuild new_build;
   // What makes the two unlike, and what was set aside for it.
   std::vector<std::string> warnings;
+  // The detail that the new build has by itself, where it was cut down for the old one's sake.
+  std::optional<Detail> new_detail;
 };
 
 // Both at the level of the one that tells less, so that missing detail never shows as change.
 LoadedPair load_pair(const BuildPaths& old_paths, const BuildPaths& new_paths, const Rules& rules,
                      bool quick);
+
+// A build of a pair at the detail `limit`, whatever the other has.
+Ledger ledger_alone(const LoadedBuild& build, const Rules& rules, const Detail& limit);
 
 // For a build of a pair that was read as its map alone: a ledger of its file. Nothing for others.
 std::optional<Ledger> ledger_set_aside(const LoadedBuild& build, const Rules& rules);

@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <set>
 
-#include "base/glob.h"
 #include "base/prose.h"
 #include "names/demangle.h"
 
@@ -57,21 +56,17 @@ std::vector<bool> owners_named(const Budget& budget, const Ledger& ledger) {
   std::vector<bool> named(ledger.owners.size());
   if (budget.group.size() != 1 || budget.group[0].dimension != Dimension::Symbol) return named;
   const std::vector<Filter> filters = filters_of(budget.group);
-  const auto matches = [&](std::string_view name) {
-    return std::any_of(filters.begin(), filters.end(),
-                       [&](const Filter& filter) { return glob_matches(filter.glob, name); });
-  };
   for (Index i = 0; i < named.size(); ++i) {
     const Owner& owner = ledger.owners[i];
     if (owner.name == Text::Empty || owner.kind == OwnerKind::String) continue;
     const std::string_view name = ledger.texts[owner.name];
     // A mangled name counts only as a whole: *alloc* is not meant for whatever takes an allocator.
     named[i] = name == budget.group[0].glob ||
-               (owner.kind == OwnerKind::Import && matches(demangled(name)));
+               (owner.kind == OwnerKind::Import && symbol_matches(filters, name));
   }
   for (const Alias& alias : ledger.aliases) {
     const std::string_view name = ledger.texts[alias.name];
-    if (name == budget.group[0].glob || matches(demangled(name))) named[alias.owner] = true;
+    if (name == budget.group[0].glob || symbol_matches(filters, name)) named[alias.owner] = true;
   }
   return named;
 }
@@ -118,38 +113,67 @@ std::string whereabouts(const Budget& budget, const Ledger& ledger, const std::v
   return text;
 }
 
+struct Sighting {
+  PieceFilter pieces;
+  // Of the new build, as owners_named gives them.
+  std::vector<bool> owners;
+  Measure measure = Measure::Load;
+  GroupSize size;
+};
+
+Sighting look_for(const Budget& budget, const BudgetedBuilds& builds) {
+  Sighting seen;
+  seen.measure = budget.measure.value_or(Measure::Load);
+  seen.pieces = labelled_pieces(budget, builds, seen.measure);
+  seen.owners = owners_named(budget, builds.new_build);
+  add_pieces_of(builds.new_build, seen.owners, seen.pieces.new_pieces);
+  if (builds.comparison != nullptr) {
+    const Ledger& old_build = builds.comparison->old_build;
+    add_pieces_of(old_build, owners_named(budget, old_build), seen.pieces.old_pieces);
+  }
+  seen.size = size_of(builds, seen.pieces, seen.measure);
+  if (seen.size.new_size != 0 || budget.measure) return seen;
+  // A byte's region depends on the measure.
+  seen.measure = Measure::Ram;
+  if (filter_in(budget, Dimension::Region) != nullptr) {
+    seen.pieces = labelled_pieces(budget, builds, seen.measure);
+  }
+  seen.size = size_of(builds, seen.pieces, seen.measure);
+  return seen;
+}
+
+bool is_dynamically_linked(const Ledger& ledger) {
+  return std::any_of(ledger.sections.begin(), ledger.sections.end(), [&](const LedgerSection& it) {
+    return ledger.texts[it.name] == ".dynsym" || ledger.texts[it.name] == ".dynamic";
+  });
+}
+
 }  // namespace
 
 BudgetResult check_forbidden(const Budget& budget, const BudgetedBuilds& builds) {
-  const Ledger& ledger = builds.new_build;
+  const BudgetedBuilds alone = builds.alone();
+  const Ledger& ledger = alone.new_build;
   require_measure_for(budget, ledger);
-  Measure measure = budget.measure.value_or(Measure::Load);
-  PieceFilter pieces = labelled_pieces(budget, builds, measure);
-  const std::vector<bool> owners = owners_named(budget, ledger);
-  add_pieces_of(ledger, owners, pieces.new_pieces);
-  if (builds.comparison != nullptr) {
-    const Ledger& old_build = builds.comparison->old_build;
-    add_pieces_of(old_build, owners_named(budget, old_build), pieces.old_pieces);
-  }
-  GroupSize size = size_of(builds, pieces, measure);
-  if (size.new_size == 0 && !budget.measure) size = size_of(builds, pieces, measure = Measure::Ram);
+  const Sighting compared = look_for(budget, builds);
+  const Sighting seen = builds.fuller != nullptr ? look_for(budget, alone) : compared;
+  const std::int64_t size = seen.size.new_size;
 
   BudgetResult result = {subject_of(budget), BudgetResult::Kind::Forbidden};
-  const bool named = std::find(owners.begin(), owners.end(), true) != owners.end();
-  if (!named && size.new_size == 0) {
+  const bool named = std::find(seen.owners.begin(), seen.owners.end(), true) != seen.owners.end();
+  if (!named && size == 0) {
     result.summary = result.subject + " stays out.";
-  } else if (!named && builds.is_relabelled() && size.moved == size.new_size) {
+  } else if (!named && builds.is_relabelled() && compared.size.moved == size) {
     result.summary = fmt::format("{} is only a new label, on {} that the old build has too.",
-                                 result.subject, counted(size.moved, "byte"));
+                                 result.subject, counted(size, "byte"));
   } else {
     result.status = BudgetResult::Status::Exceeded;
-    result.actual = size.new_size;
+    result.actual = size;
     result.summary =
         fmt::format("{} must stay out, but the build has {}.{}", result.subject,
-                    size.new_size == 0 ? "it" : counted(size.new_size, "byte") + " of it",
-                    whereabouts(budget, ledger, pieces.new_pieces, owners, measure));
+                    size == 0 ? "it" : counted(size, "byte") + " of it",
+                    whereabouts(budget, ledger, seen.pieces.new_pieces, seen.owners, seen.measure));
     if (builds.comparison != nullptr) {
-      result.findings = find_changes(*builds.comparison, measure, pieces);
+      result.findings = find_changes(*builds.comparison, compared.measure, compared.pieces);
     }
   }
   return result;
@@ -167,6 +191,9 @@ std::string blind_spot(const Budget& budget, const Ledger& ledger) {
   } else if (uses(Dimension::Symbol, Dimension::Template, Dimension::Namespace) &&
              !detail.symbol_table && !detail.map) {
     lack = "has neither a symbol table nor a map";
+  } else if (uses(Dimension::Symbol, Dimension::Template, Dimension::Namespace) &&
+             !detail.contents && is_dynamically_linked(ledger)) {
+    lack = "is a map alone, which does not tell what the program imports";
   } else if (uses(Dimension::Object, Dimension::Archive) && ledger.objects.empty()) {
     lack = "has no map";
   }

@@ -6,10 +6,14 @@
 #include <unordered_map>
 
 #include "base/fail.h"
+#include "base/glob.h"
+#include "base/parallel.h"
 #include "base/prose.h"
 #include "diff/moved.h"
+#include "explain/ledger_lookup.h"
 #include "ledger/snapshot.h"
 #include "names/demangle.h"
+#include "names/spelling.h"
 #include "report/make_report.h"
 #include "report/rows.h"
 
@@ -44,6 +48,47 @@ Diff matched_by_owner(const Comparison& both) {
   }
   diff.match_count = static_cast<Index>(numbers.size());
   return diff;
+}
+
+// `f<int>(int)`, or else `f(int)`, for `int (anonymous namespace)::f<int>(int)`.
+std::string plain_name(const Spelling& spelling, bool with_arguments) {
+  std::string name(spelling.preamble);
+  for (const NamePart& part : spelling.parts) {
+    if (is_anonymous_namespace(part.name)) continue;
+    if (name.size() > spelling.preamble.size()) name += "::";
+    name += part.name;
+    if (with_arguments) name += part.arguments;
+    name += part.parameters;
+  }
+  return name;
+}
+
+PieceFilter pieces_by_label(const BudgetedBuilds& builds, const std::vector<Filter>& filters,
+                            Measure measure) {
+  PieceFilter pieces;
+  if (builds.comparison != nullptr) {
+    pieces = passing_pieces(*builds.comparison, filters, measure);
+    pieces.old_pieces.resize(builds.comparison->old_build.pieces.size(), true);
+  } else {
+    pieces.new_pieces = passing_pieces(builds.new_build, filters, measure);
+  }
+  pieces.new_pieces.resize(builds.new_build.pieces.size(), true);
+  return pieces;
+}
+
+// Flags those of the `eligible` pieces that are listed under a symbol which matches.
+void add_matching_symbols(const Ledger& ledger, const std::vector<Filter>& filters,
+                          const std::vector<bool>& eligible, std::vector<bool>& pieces) {
+  std::vector<std::uint8_t> matches(ledger.owners.size());
+  parallel_for(matches.size(), [&](std::size_t i, unsigned) {
+    const Owner& owner = ledger.owners[i];
+    matches[i] = is_symbol(owner) && symbol_matches(filters, ledger.texts[owner.name]) ? 1 : 0;
+  });
+  for (std::size_t i = 0; i < pieces.size(); ++i) {
+    const Piece& piece = ledger.pieces[i];
+    if (!eligible[i] || piece.content == Content::Padding) continue;
+    if (matches[listed_under(ledger, piece)] != 0) pieces[i] = true;
+  }
 }
 
 }  // namespace
@@ -84,21 +129,38 @@ std::vector<Filter> filters_of(const std::vector<Filter>& group) {
       filters.push_back({dimension, glob + "(*"});
       // A compiler's clone, such as f.constprop.0.
       filters.push_back({dimension, glob + ".*"});
+      // An import's version, such as malloc@GLIBC_2.2.5.
+      filters.push_back({dimension, glob + "@*"});
     }
   }
   return filters;
 }
 
+bool symbol_matches(const std::vector<Filter>& filters, std::string_view name) {
+  const auto matches = [&](std::string_view text) {
+    return std::any_of(filters.begin(), filters.end(), [&](const Filter& filter) {
+      return filter.dimension == Dimension::Symbol && glob_matches(filter.glob, text);
+    });
+  };
+  const std::string label = demangled(name);
+  if (matches(label)) return true;
+  if (label.find_first_of("(<[") == std::string::npos) return false;
+  const Spelling spelling = parse_spelling(label);
+  return matches(plain_name(spelling, true)) || matches(plain_name(spelling, false));
+}
+
 PieceFilter pieces_of(const BudgetedBuilds& builds, const std::vector<Filter>& filters,
                       Measure measure) {
-  PieceFilter pieces;
+  PieceFilter pieces = pieces_by_label(builds, filters, measure);
+  std::vector<Filter> others = filters;
+  const auto is_of_symbol = [](const Filter& it) { return it.dimension == Dimension::Symbol; };
+  if (std::erase_if(others, is_of_symbol) == 0) return pieces;
+  const PieceFilter eligible = pieces_by_label(builds, others, measure);
+  add_matching_symbols(builds.new_build, filters, eligible.new_pieces, pieces.new_pieces);
   if (builds.comparison != nullptr) {
-    pieces = passing_pieces(*builds.comparison, filters, measure);
-    pieces.old_pieces.resize(builds.comparison->old_build.pieces.size(), true);
-  } else {
-    pieces.new_pieces = passing_pieces(builds.new_build, filters, measure);
+    add_matching_symbols(builds.comparison->old_build, filters, eligible.old_pieces,
+                         pieces.old_pieces);
   }
-  pieces.new_pieces.resize(builds.new_build.pieces.size(), true);
   return pieces;
 }
 

@@ -14,6 +14,11 @@ struct BudgetedBuilds {
   const Ledger& new_build;
   // Null for `show`.
   const Comparison* comparison = nullptr;
+  // The new build with the detail that the comparison set aside; null where `new_build` will do.
+  const Ledger* fuller = nullptr;
+
+  // The new build with no comparison, as `show` has it.
+  BudgetedBuilds alone() const { return {fuller != nullptr ? *fuller : new_build}; }
 
   // Whether another sizediff, or other rules, labelled the old build.
   bool is_relabelled() const;
@@ -35,6 +40,10 @@ void require_measure_for(const Budget& budget, const Ledger& ledger);
 // A budget's patterns as filters. A file answers to its name without its folder or archive, and a
 // function to its name without its parameters.
 std::vector<Filter> filters_of(const std::vector<Filter>& group);
+
+// Whether the symbol matches one of the filters on symbols: as its label, or without its return
+// type and anonymous namespaces, with or without its template arguments.
+bool symbol_matches(const std::vector<Filter>& filters, std::string_view name);
 
 // A flag for every piece; for `show`, only the new build's.
 PieceFilter pieces_of(const BudgetedBuilds& builds, const std::vector<Filter>& filters,

@@ -83,10 +83,16 @@ Measured measure_region(const Budget& budget, const BudgetedBuilds& builds, cons
   return measured;
 }
 
+// A comparison with a build that has no map has none.
+const std::vector<Region>& regions_of(const BudgetedBuilds& builds) {
+  const std::vector<Region>& regions = builds.new_build.provenance.regions;
+  return regions.empty() && builds.fuller != nullptr ? builds.fuller->provenance.regions : regions;
+}
+
 std::vector<Measured> measure_regions(const Budget& budget, const BudgetedBuilds& builds) {
   std::vector<Measured> all;
   std::vector<std::string> names;
-  for (const Region& region : builds.new_build.provenance.regions) {
+  for (const Region& region : regions_of(builds)) {
     names.push_back(region.name);
     if (glob_matches(budget.group[0].glob, region.name)) {
       all.push_back(measure_region(budget, builds, region));
@@ -146,9 +152,40 @@ BudgetResult judge(const Budget& budget, const BudgetedBuilds& builds, const Mea
   return result;
 }
 
+bool has_same_regions(const Ledger& a, const Ledger& b) {
+  const auto same = [](const Region& x, const Region& y) {
+    return x.name == y.name && x.length == y.length && x.used == y.used;
+  };
+  return std::ranges::equal(a.provenance.regions, b.provenance.regions, same);
+}
+
+// Size is of the new build alone, whatever the old one lacks. The comparison serves where it gives
+// the same figure, as it can say what changed; and where the label is the old build's only.
+BudgetedBuilds builds_for_regions(const BudgetedBuilds& builds) {
+  const bool same = builds.fuller == nullptr || has_same_regions(builds.new_build, *builds.fuller);
+  return same ? builds : builds.alone();
+}
+
+BudgetedBuilds builds_for(const Budget& budget, const BudgetedBuilds& builds) {
+  if (builds.fuller == nullptr || budget.kind == Kind::Growth) return builds;
+  if (budget.is_of_region()) return builds_for_regions(builds);
+  const BudgetedBuilds alone = builds.alone();
+  const Measure measure = budget.measure.value_or(Measure::Load);
+  if (!builds.new_build.provenance.measures.has(measure)) return alone;
+  const std::vector<Filter> filters = filters_of(budget.group);
+  const PieceFilter compared = pieces_of(builds, filters, measure);
+  if (!any(compared.old_pieces) && !any(compared.new_pieces)) return alone;
+  const PieceFilter own = pieces_of(alone, filters, measure);
+  if (!any(own.new_pieces)) return builds;
+  return size_of(alone, own, measure).new_size == size_of(builds, compared, measure).new_size
+             ? builds
+             : alone;
+}
+
 }  // namespace
 
-std::vector<BudgetResult> check_limit(const Budget& budget, const BudgetedBuilds& builds) {
+std::vector<BudgetResult> check_limit(const Budget& budget, const BudgetedBuilds& given) {
+  const BudgetedBuilds builds = builds_for(budget, given);
   const std::vector<Measured> all = budget.is_of_region()
                                         ? measure_regions(budget, builds)
                                         : std::vector{measure_group(budget, builds)};
@@ -159,7 +196,8 @@ std::vector<BudgetResult> check_limit(const Budget& budget, const BudgetedBuilds
   return results;
 }
 
-std::vector<BudgetResult> check_overflows(const BudgetedBuilds& builds) {
+std::vector<BudgetResult> check_overflows(const BudgetedBuilds& given) {
+  const BudgetedBuilds builds = builds_for_regions(given);
   std::vector<BudgetResult> results;
   for (const Region& region : builds.new_build.provenance.regions) {
     if (region.used <= region.length) continue;

@@ -17,13 +17,26 @@ namespace {
 using Kind = BudgetResult::Kind;
 using Status = BudgetResult::Status;
 
-// What is forbidden is meant to match nothing, so a misspelt dtype would pass for ever.
-void require_known_dtype(const Budget& budget, const Rules& rules) {
+bool matches_any(const Filter& filter, const std::vector<std::string>& labels) {
+  const auto matches = [&](const std::string& label) { return glob_matches(filter.glob, label); };
+  return filter.glob == kNoneLabel || std::any_of(labels.begin(), labels.end(), matches);
+}
+
+void require_known_region(const Budget& budget, const Filter& filter, const Ledger& ledger) {
+  std::vector<std::string> names;
+  names.reserve(ledger.provenance.regions.size());
+  for (const Region& region : ledger.provenance.regions) names.push_back(region.name);
+  if (matches_any(filter, names)) return;
+  fail("{}: there is no region '{}'. {}.", budget.origin, filter.glob,
+       names.empty() ? "The build has no regions: they come from its map, or from --region"
+                     : "The regions are " + listed(names, names.size()));
+}
+
+// What is forbidden is meant to match nothing, so a misspelt label would pass for ever.
+void require_known_labels(const Budget& budget, const Ledger& ledger, const Rules& rules) {
   for (const Filter& filter : budget.group) {
-    if (filter.dimension != Dimension::Dtype) continue;
-    const std::vector<std::string> known = known_dtypes(rules);
-    const auto matches = [&](const std::string& dtype) { return glob_matches(filter.glob, dtype); };
-    if (std::none_of(known.begin(), known.end(), matches)) {
+    if (filter.dimension == Dimension::Region) require_known_region(budget, filter, ledger);
+    if (filter.dimension == Dimension::Dtype && !matches_any(filter, known_dtypes(rules))) {
       fail("{}: no runtime has a dtype '{}'. Dtypes have names such as float64, int8 and q4_0.",
            budget.origin, filter.glob);
     }
@@ -34,8 +47,9 @@ void add_forbidden(const Budget& budget, const BudgetedBuilds& builds, const Rul
                    Report& report) {
   report.budgets.push_back(check_forbidden(budget, builds));
   if (report.budgets.back().status != Status::Met) return;
-  require_known_dtype(budget, rules);
-  const std::string warning = blind_spot(budget, builds.new_build);
+  const BudgetedBuilds alone = builds.alone();
+  require_known_labels(budget, alone.new_build, rules);
+  const std::string warning = blind_spot(budget, alone.new_build);
   if (!warning.empty()) report.warnings.push_back(warning);
 }
 
@@ -57,6 +71,17 @@ int urgency(const BudgetResult& result) {
 }
 
 }  // namespace
+
+std::optional<Detail> detail_needed(const Gate& gate, const Detail& compared, const Detail& own) {
+  const auto needs_all = [&](const Budget& budget) {
+    // A map's totals are not always its file's.
+    return budget.kind != Kind::Growth && (!budget.group.empty() || !compared.contents);
+  };
+  if (std::any_of(gate.budgets.begin(), gate.budgets.end(), needs_all)) return own;
+  // A region that overflows breaks any budget, and regions come from the map.
+  if (gate.budgets.empty() || !own.map || compared.map) return std::nullopt;
+  return poorer_of(own, {.debug_info = false, .code = false});
+}
 
 void apply_gate(const Gate& gate, const BudgetedBuilds& builds, const Rules& rules,
                 Report& report) {

@@ -1,7 +1,9 @@
 #include "cli/outputs.h"
 
 #include <algorithm>
+#include <array>
 #include <filesystem>
+#include <fstream>
 #include <map>
 
 #include "base/fail.h"
@@ -26,6 +28,14 @@ void check_format(const std::string& format, const std::vector<std::string>& for
   fail("unknown format '{}'. This command has {}.", format, listed(formats, formats.size()));
 }
 
+// Not every input is named: there are a thin archive's members, and debug files that a link finds.
+bool is_elf_or_archive(const std::string& path) {
+  std::array<char, 8> start = {};
+  std::ifstream(path, std::ios::binary).read(start.data(), start.size());
+  const std::string_view magic(start.data(), start.size());
+  return magic.starts_with("\177ELF") || magic == "!<arch>\n" || magic == "!<thin>\n";
+}
+
 }  // namespace
 
 void Inputs::add_build(const BuildPaths& build) {
@@ -46,6 +56,9 @@ void Inputs::check_output(const std::string& path) const {
     if (std::filesystem::equivalent(path, input, ignored)) {
       fail("{} is an input, and -o would overwrite it.", path);
     }
+  }
+  if (is_elf_or_archive(path)) {
+    fail("{} is an ELF file or an archive, and -o would overwrite it.", path);
   }
 }
 

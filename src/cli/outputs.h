@@ -30,7 +30,7 @@ class Inputs {
   void add_build(const BuildPaths& build);
   void add_files(std::span<const std::string> paths);
 
-  // Throws Error if `path` is one of them, or cannot be written.
+  // Throws Error if `path` is one of them, is any ELF file or archive, or cannot be written.
   void check_output(const std::string& path) const;
 
  private:

@@ -91,6 +91,28 @@ TEST_CASE_FIXTURE(Demo, "output goes through links, pipes and /dev/stdout withou
         text);
 }
 
+TEST_CASE_FIXTURE(Demo, "-o replaces no ELF file or archive, though no argument names it") {
+  write("m.c", "int main(void) { return 0; }");
+  must_run(
+      "gcc -g -c m.c && ar rcT thin.a m.o && ar rc whole.a m.o && gcc m.o -o linked.elf && "
+      "objcopy --only-keep-debug linked.elf debug.elf && "
+      "objcopy -g --add-gnu-debuglink=debug.elf linked.elf && "
+      "cksum m.o debug.elf thin.a whole.a >sums");
+  check_refused("show thin.a -o m.o", "m.o is an ELF file");
+  check_refused("show linked.elf -o debug.elf", "debug.elf is an ELF file");
+  check_refused("snapshot linked.elf -o thin.a", "or an archive");
+  check_refused("why linked.elf main -o whole.a", "or an archive");
+  CHECK(must_run("cksum m.o debug.elf thin.a whole.a") == must_run("cat sums"));
+}
+
+TEST_CASE_FIXTURE(Demo, "--region is refused where only snapshots could take it") {
+  must_run("sizediff snapshot old.elf --quick -o base");
+  check_refused("show base --region F=0:1K", "base is a snapshot");
+  check_refused("why base main --region F=0:1K", "base is a snapshot");
+  check_refused("base base --region F=0:1K", "base is a snapshot");
+  CHECK(run("sizediff base new.elf --region F=0:1G").status == 0);
+}
+
 TEST_CASE_FIXTURE(Demo, "a file that cannot be written whole is left as it was") {
   check_refused("show old.elf -o nowhere/r.json", "cannot write nowhere/r.json");
   check_refused("show old.elf -o .", "cannot write .");

@@ -162,6 +162,117 @@ TEST_CASE("a forbidden symbol is found as an import and as an alias, with who us
   CHECK(results[3]["status"] == "met");
 }
 
+void link_with_malloc() {
+  grown().write("takes.c", R"(
+    #include <stdlib.h>
+    void* volatile kept;
+    __attribute__((noinline)) static void hidden(int size) { kept = malloc(size); }
+    int main(int count, char** words) { hidden(count); })");
+  grown().must_run("gcc -O1 takes.c -o takes.elf -Wl,-Map=takes.map && cp takes.elf unmapped.elf");
+}
+
+TEST_CASE("a baseline that tells less hides nothing that is forbidden") {
+  link_with_malloc();
+  grown().must_run(
+      "strip takes.elf -o bare.elf && sizediff snapshot takes.elf -o takes.snapshot && "
+      "cp takes.map alone.map");
+  for (const char* old_build : {"bare.elf", "alone.map", "old.map"}) {
+    for (const char* new_build : {"takes.elf", "takes.snapshot", "unmapped.elf"}) {
+      const std::string pair = fmt::format("{} {}", old_build, new_build);
+      const Json results =
+          results_of("forbid: [{symbol: malloc}, {symbol: hidden}, {symbol: calloc}]", pair);
+      INFO(pair);
+      CHECK(results[0]["status"] == "exceeded");
+      CHECK(results[1]["status"] == "exceeded");
+      CHECK(results[2]["status"] == "met");
+    }
+  }
+}
+
+TEST_CASE("a baseline that tells less changes no figure of size") {
+  grown().must_run("strip old.elf -o stripped.elf");
+  const std::string pair = "stripped.elf new.elf";
+  const Json results = results_of(R"(budgets:
+    - {symbol: table, max_size: 2023}
+    - {archive: libtables.a, max_size: 2023}
+    - {region: RAM, max_size: 575}
+    - {max_size: 2023})",
+                                  pair);
+  for (const Json& result : results) CHECK(result["status"] == "exceeded");
+  CHECK(results[0]["actual"] == 2024);
+  CHECK(results[1]["actual"] == 2024);
+  CHECK(results[2]["actual"] == 576);
+  CHECK(results[3]["actual"] == load_of("new.elf"));
+  CHECK(results[3]["findings"][0]["delta"] == 1024);
+  CHECK(results_of("budgets: [{measure: file, max_size: 1}]", "old.map new.elf")[0]["actual"] ==
+        std::stoi(grown().must_run("wc -c <new.elf")));
+  CHECK(has(with_budget("budgets: [{region: RAM, max_growth: 0}]", pair).err,
+            "stripped.elf has no memory regions"));
+}
+
+TEST_CASE("a region that overflows is a breach though the baseline has no map") {
+  link_firmware(grown(), "over", 12000);
+  grown().must_run(
+      "ld -T memory.ld main.o lib/libtables.a --noinhibit-exec -Map=over.map -o over.elf; "
+      "cp old.elf mapless.elf");
+  const Outcome outcome = grown().run("sizediff mapless.elf over.elf --max-growth 1MB");
+  CHECK(outcome.status == 1);
+  CHECK(has(outcome.out, "over its length"));
+}
+
+TEST_CASE("against a quick baseline, limits on size are as show has them") {
+  const std::string elf = dtype_selective_fixture().elf;
+  grown().must_run("sizediff snapshot --quick -o quick " + elf);
+  const auto size_in = [](const std::string& arguments) -> int {
+    return results_of("budgets: [{operator: 'aten::mul.out', max_size: 1}]",
+                      arguments)[0]["actual"];
+  };
+  CHECK(size_in("quick " + elf) == size_in("show " + elf));
+  CHECK(size_in("quick --quick " + elf) == size_in("show --quick " + elf));
+}
+
+TEST_CASE("a function answers to its name without return type and template arguments") {
+  grown().write("twice.cpp", R"(
+    template <class T> [[gnu::noipa]] T twice(T x) { return x + x; }
+    namespace { [[gnu::noipa]] int nameless(int x) { return x * 3; } }
+    struct Pool { template <class T> [[gnu::noipa]] static T* take(T* x) { return x; } };
+    int main(int n, char**) { return twice(n) + twice(1.0) + nameless(*Pool::take(&n)); })");
+  grown().must_run("g++ -O1 -fno-asynchronous-unwind-tables -fno-exceptions twice.cpp -o twice");
+  const auto status_for = [](const char* name) {
+    return with_budget(fmt::format("forbid: [{{symbol: '{}'}}]", name), "show twice").status;
+  };
+  for (const char* name :
+       {"twice", "twice<int>", "twice<int>(int)", "twi*", "nameless", "Pool::take"}) {
+    CHECK_MESSAGE(status_for(name) == 1, name);
+  }
+  for (const char* name : {"twi", "twice<char>", "int", "take"}) {
+    CHECK_MESSAGE(status_for(name) == 0, name);
+  }
+  const Json results = results_of(
+      "budgets: [{symbol: twice, max_size: 1}, {symbol: twice<int>, max_size: 1}]", "twice twice");
+  const auto by_nm = [](const std::string& pattern) {
+    return std::stoi(
+        grown().must_run("nm -S -td twice | awk '/" + pattern + "/ { n += $2 } END { print n }'"));
+  };
+  CHECK(results[0]["actual"] == by_nm("_Z5twice"));
+  CHECK(results[1]["actual"] == by_nm("_Z5twiceIi"));
+}
+
+TEST_CASE("a forbidden region must exist, and is found where it holds only zeroed bytes") {
+  const Outcome misspelt = with_budget("forbid:\n  - region: FLSH", "show new.elf");
+  CHECK(misspelt.status == 2);
+  CHECK(has(misspelt.err, "budget.yaml:2"));
+  CHECK(with_budget("forbid: [{region: RAM}]", "show new.elf").status == 1);
+  CHECK(with_budget("forbid: [{region: RAM, symbol: table}]").status == 0);
+}
+
+TEST_CASE("a map alone of a dynamically linked program warns that an import may be unseen") {
+  link_with_malloc();
+  const std::string budget = "forbid: [{symbol: malloc}]";
+  CHECK(has(with_budget(budget, "show takes.map").err, "may be there unseen"));
+  CHECK(!has(with_budget(budget, "show new.map").err, "unseen"));
+}
+
 std::string show_add_for(const std::string& dtypes) {
   return "show " + build_fixture(fmt::format("OPERATORS='add.out _to_copy.out' SELECT_DTYPES=1 "
                                              "FOLD_SELECTION=1 DTYPES='{}'",

@@ -156,7 +156,8 @@ bool has_same_regions(const Ledger& a, const Ledger& b) {
   const auto same = [](const Region& x, const Region& y) {
     return x.name == y.name && x.length == y.length && x.used == y.used;
   };
-  return std::ranges::equal(a.provenance.regions, b.provenance.regions, same);
+  return std::equal(a.provenance.regions.begin(), a.provenance.regions.end(),
+                    b.provenance.regions.begin(), b.provenance.regions.end(), same);
 }
 
 // Size is of the new build alone, whatever the old one lacks. The comparison serves where it gives

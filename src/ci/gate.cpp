@@ -32,10 +32,27 @@ void require_known_region(const Budget& budget, const Filter& filter, const Ledg
                      : "The regions are " + listed(names, names.size()));
 }
 
+void require_known_group(const Budget& budget, const Filter& filter, const Rules& rules) {
+  std::vector<std::string> names;
+  const auto add = [&](const RuleFile& file) {
+    names.reserve(names.size() + file.groups.size());
+    for (const GroupRule& rule : file.groups) names.push_back(rule.group);
+  };
+  for (const RuleFile& file : rules.parsed->users) add(file);
+  for (const BuiltInRules& file : rules.parsed->built_in) add(file.head());
+  if (matches_any(filter, names)) return;
+  fail("{}: there is no group '{}'. Groups come from the files that --rules names.", budget.origin,
+       filter.glob);
+}
+
 // What is forbidden is meant to match nothing, so a misspelt label would pass for ever.
 void require_known_labels(const Budget& budget, const Ledger& ledger, const Rules& rules) {
   for (const Filter& filter : budget.group) {
     if (filter.dimension == Dimension::Region) require_known_region(budget, filter, ledger);
+    // A snapshot may have the groups of rules that are not at hand.
+    if (filter.dimension == Dimension::Group && ledger.rules_version == rules.version) {
+      require_known_group(budget, filter, rules);
+    }
     if (filter.dimension == Dimension::Dtype && !matches_any(filter, known_dtypes(rules))) {
       fail("{}: no runtime has a dtype '{}'. Dtypes have names such as float64, int8 and q4_0.",
            budget.origin, filter.glob);

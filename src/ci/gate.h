@@ -21,7 +21,7 @@ std::optional<Detail> detail_needed(const Gate& gate, const Detail& compared, co
 
 // Adds to the report a result for each budget, the breaches first, and a warning for what could not
 // be checked. Budgets are of whole builds, whatever the report's filters. Throws Error for a budget
-// that matches nothing, or that forbids a dtype or region which cannot exist.
+// that matches nothing, or that forbids a dtype, group or region which cannot exist.
 void apply_gate(const Gate& gate, const BudgetedBuilds& builds, const Rules& rules, Report& report);
 
 }  // namespace sizediff

@@ -266,6 +266,14 @@ TEST_CASE("a forbidden region must exist, and is found where it holds only zeroe
   CHECK(with_budget("forbid: [{region: RAM, symbol: table}]").status == 0);
 }
 
+TEST_CASE("a forbidden group must be one that the rules have") {
+  grown().write("teams.yaml", "groups: {heap: {symbols: malloc}}");
+  const std::string show = "show new.elf --rules teams.yaml";
+  CHECK(with_budget("forbid: [{group: heap}]", show).status == 0);
+  CHECK(with_budget("forbid: [{group: haep}]", show).status == 2);
+  CHECK(with_budget("forbid: [{group: heap}]", "show new.elf").status == 2);
+}
+
 TEST_CASE("a map alone of a dynamically linked program warns that an import may be unseen") {
   link_with_malloc();
   const std::string budget = "forbid: [{symbol: malloc}]";

@@ -26,6 +26,38 @@ std::size_t offset_in(const Body& body, Address address) {
   return offset;
 }
 
+// Arm's position-independent code adds the program counter to a literal, even in a program that is
+// linked to a fixed address. Gives the instructions that load such a distance, in order.
+std::vector<Index> loads_of_distances(const FunctionView& function) {
+  const auto& target = function.surroundings.memory.image().target;
+  if (target.architecture != Architecture::Arm || target.position_independent ||
+      function.seen.literals.empty()) {
+    return {};
+  }
+  std::vector<std::uint32_t> distances;
+  for (const SeenReference& reference : function.seen.references) {
+    const Instruction& instruction = function.body.instructions()[reference.instruction];
+    // The program counter is two instructions ahead: `add r0, pc` has 2 bytes in Thumb, else 4.
+    const Address counter =
+        function.body.addresses[reference.instruction] + Address{2} * instruction.size;
+    for (const Step& step : instruction.used_steps()) {
+      if (!step.b.is_constant() && static_cast<Address>(step.b.constant) == counter) {
+        distances.push_back(static_cast<std::uint32_t>(reference.target - counter) & ~1U);
+      }
+    }
+  }
+  std::sort(distances.begin(), distances.end());
+  std::vector<Index> loads;
+  for (const SeenConstant& literal : function.seen.literals) {
+    if (literal.size == 4 && std::binary_search(distances.begin(), distances.end(),
+                                                static_cast<std::uint32_t>(literal.number) & ~1U)) {
+      loads.push_back(literal.instruction);
+    }
+  }
+  std::sort(loads.begin(), loads.end());
+  return loads;
+}
+
 }  // namespace
 
 void append_steady_bytes(const FunctionTrace& trace, const Memory& memory, std::string& bytes) {
@@ -216,6 +248,11 @@ void ZoneBuilder::collect_references(const FunctionView& function,
   const Body& body = function.body;
   thread_local std::vector<SeenReference> seen;
   seen = function.seen.references;
+  // A distance can happen to be an address too.
+  const std::vector<Index> distances = loads_of_distances(function);
+  std::erase_if(seen, [&](const SeenReference& reference) {
+    return std::binary_search(distances.begin(), distances.end(), reference.instruction);
+  });
   for (SeenReference& reference : seen) {
     for (const JumpTable& table : tables) {
       if (table.address == reference.target) reference = {table.address, table.jump, Access::Table};
@@ -278,8 +315,10 @@ void ZoneBuilder::mark_varying(const FunctionView& function) {
       mark_byte(offset_in(body, address + i));
     }
   };
+  const std::vector<Index> distances = loads_of_distances(function);
   for (const SeenConstant& literal : function.seen.literals) {
     if (memory.image().target.position_independent ||
+        std::binary_search(distances.begin(), distances.end(), literal.instruction) ||
         memory.section_at(literal.number) != nullptr) {
       mark_inlay(static_cast<Address>(literal.place.offset), literal.size);
     }

@@ -61,6 +61,17 @@ bool is_named(const Survey& build) {
   return build.ledger.provenance.detail.symbol_table || build.ledger.provenance.detail.map;
 }
 
+std::vector<Index> functions_by_address(const Survey& build) {
+  const std::vector<Owner>& owners = build.ledger.owners;
+  std::vector<Index> functions;
+  for (Index owner = 0; owner < owners.size(); ++owner) {
+    if (build.is_function(owner)) functions.push_back(owner);
+  }
+  std::stable_sort(functions.begin(), functions.end(),
+                   [&](Index a, Index b) { return owners[a].address < owners[b].address; });
+  return functions;
+}
+
 Side side_of(const Survey& build, const Survey& other, const Alignment& alignment) {
   const std::vector<Owner>& owners = build.ledger.owners;
   const auto place_of = [&](Index owner) {
@@ -74,12 +85,7 @@ Side side_of(const Survey& build, const Survey& other, const Alignment& alignmen
   }
   changed_places.erase({kNoIndex, Text::Empty});
 
-  std::vector<Index> functions;
-  for (Index owner = 0; owner < owners.size(); ++owner) {
-    if (build.is_function(owner)) functions.push_back(owner);
-  }
-  std::stable_sort(functions.begin(), functions.end(),
-                   [&](Index a, Index b) { return owners[a].address < owners[b].address; });
+  const std::vector<Index> functions = functions_by_address(build);
   Side side = {build};
   for (std::size_t i = 0; i < functions.size(); ++i) {
     const Index owner = functions[i];
@@ -142,6 +148,57 @@ bool is_aligned_against(const Side& aligned, const Side& packed, const Alignment
          !(alignment.pools_align && pools_may_explain(aligned, packed));
 }
 
+// The functions that only a gap puts on the boundary, and that are off it in the other build. They
+// and the function before them kept their sizes, so no literal pool has a part in it.
+Tally padded_in(const Survey& build, const Survey& other, const Alignment& alignment) {
+  const auto is_unchanged = [&](Index owner) {
+    const Index partner = build.partner(owner);
+    return partner != kNoIndex && other.owners[partner].code == build.owners[owner].code;
+  };
+  const auto is_aligned = [&](Address address) {
+    return address % alignment.boundary <= alignment.slack;
+  };
+  const std::vector<Owner>& owners = build.ledger.owners;
+  const std::vector<Index> functions = functions_by_address(build);
+  Tally padded;
+  for (std::size_t i = 1; i < functions.size(); ++i) {
+    const Index previous = functions[i - 1];
+    const Index owner = functions[i];
+    if (is_unchanged(previous) && is_unchanged(owner) && is_aligned(owners[owner].address) &&
+        !is_aligned(owners[previous].address + build.owners[previous].code) &&
+        !is_aligned(other.ledger.owners[build.partner(owner)].address)) {
+      padded.add(build, owner, alignment);
+    }
+  }
+  return padded;
+}
+
+// Where every function that changed has a literal pool, the small ones that did not still tell.
+std::optional<Difference> padding_difference(const Side& before, const Side& after,
+                                             const Alignment& alignment) {
+  constexpr std::int64_t kLeastFunctions = 5;
+  if (!alignment.pools_align || !is_named(before.build) || !is_named(after.build) ||
+      std::min(before.changed.functions, after.changed.functions) < kLeastFunctions) {
+    return std::nullopt;
+  }
+  const Tally in_old = padded_in(before.build, after.build, alignment);
+  const Tally in_new = padded_in(after.build, before.build, alignment);
+  const bool is_new = in_new.functions > 0;
+  const Tally& padded = is_new ? in_new : in_old;
+  if (padded.functions < kLeastFunctions || (is_new && in_old.functions > 0) ||
+      (is_new ? after : before).changed.unaligned() > 0) {
+    return std::nullopt;
+  }
+  return Difference{
+      fmt::format(
+          "the {} build aligns {} functions that kept their size, as -O2 and -O3 do; the {} "
+          "packs them, as -Os does",
+          side_name(is_new), with_commas(padded.functions), side_name(!is_new)),
+      {{fmt::format("{} build: {} unchanged functions start on {} bytes after a gap",
+                    side_name(is_new), with_commas(padded.functions), alignment.boundary),
+        "", padded.bytes}}};
+}
+
 bool has_clang(const Survey& build) {
   const std::vector<std::string>& toolchains = build.ledger.provenance.toolchains;
   return std::any_of(toolchains.begin(), toolchains.end(),
@@ -176,7 +233,9 @@ std::optional<Difference> alignment_difference(const Inquiry& inquiry) {
   const Side before = side_of(old_build, build, *alignment);
   const Side after = side_of(build, old_build, *alignment);
   const bool new_is_aligned = is_aligned_against(after, before, *alignment);
-  if (!new_is_aligned && !is_aligned_against(before, after, *alignment)) return std::nullopt;
+  if (!new_is_aligned && !is_aligned_against(before, after, *alignment)) {
+    return padding_difference(before, after, *alignment);
+  }
 
   const auto count = [](const Side& side) {
     return fmt::format("{} of {}", with_commas(side.changed.aligned),

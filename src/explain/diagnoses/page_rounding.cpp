@@ -32,9 +32,12 @@ bool is_firmware(const Ledger& ledger) {
 std::string advice_for(const Ledger& ledger, std::int64_t page) {
   if (is_firmware(ledger)) return "Judge by `load`: the gaps do not go to flash.";
   std::string advice = "Judge by `load`, which leaves the gaps out.";
-  advice += page > kCommonPage
-                ? " If the target's pages are smaller, link with -Wl,-z,max-page-size=4096."
-                : " -Wl,-z,noseparate-code makes fewer of them.";
+  if (page > kCommonPage) {
+    advice += " If the target's pages are smaller, link with -Wl,-z,max-page-size=4096.";
+  } else if (ledger.provenance.linker.find("gold") == std::string::npos) {
+    // gold does not give code pages of its own, and refuses the option.
+    advice += " -Wl,-z,noseparate-code makes fewer of them.";
+  }
   return advice;
 }
 

@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cstdlib>
 #include <map>
 #include <set>
 
@@ -28,13 +29,16 @@ struct Family {
 
 using Families = std::map<std::string, Family>;
 
+// Compilers also give each source file a clone of a helper that has one name for all operators.
+enum class Copies : std::uint8_t { NamedForOperator, InAnyForm };
+
 // Pairs of a copy and the first of its kind, which belongs to another operator.
-std::vector<std::pair<Index, Index>> copies_in(const Survey& build) {
+std::vector<std::pair<Index, Index>> copies_in(const Survey& build, Copies which) {
   const Ledger& ledger = build.ledger;
   std::vector<std::pair<Index, Index>> copies;
   for (const Piece& piece : ledger.pieces) {
     if (piece.copy_of == kNoIndex || piece.content != Content::Code) continue;
-    if (!ledger.owners[piece.owner].per_operator) continue;
+    if (which == Copies::NamedForOperator && !ledger.owners[piece.owner].per_operator) continue;
     if (ledger.labels[piece.label].role == Role::Error) continue;
     if (build.owners[piece.owner].op == build.owners[piece.copy_of].op) continue;
     if (copies.empty() || copies.back().first != piece.owner) {
@@ -44,8 +48,9 @@ std::vector<std::pair<Index, Index>> copies_in(const Survey& build) {
   return copies;
 }
 
-Families families_in(const Survey& build, const Survey* other) {
-  const std::vector<std::pair<Index, Index>> copies = copies_in(build);
+Families families_in(const Survey& build, const Survey* other,
+                     Copies which = Copies::NamedForOperator) {
+  const std::vector<std::pair<Index, Index>> copies = copies_in(build, which);
   std::vector<std::string> names(copies.size());
   parallel_for(copies.size(), [&](std::size_t i, unsigned) {
     names[i] = outer_template_of(build.name(copies[i].first));
@@ -75,11 +80,14 @@ std::int64_t count_of(const Families& families) {
 // Leaves the templates that the old build's operators did not have copies of already. Inlining
 // hides some copies in each build, so a few more are no change.
 void drop_old_families(Families& families, const Inquiry& inquiry) {
-  const Families before = families_in(*inquiry.old_build, &inquiry.build);
+  const Families before = families_in(*inquiry.old_build, nullptr);
   if (count_of(before) * 2 > count_of(families)) return families.clear();
+  const Families clones = families_in(*inquiry.old_build, nullptr, Copies::InAnyForm);
   std::erase_if(families, [&](const auto& entry) {
     const auto old = before.find(entry.first);
+    const auto cloned = clones.find(entry.first);
     return entry.second.bytes_in_common == 0 ||
+           (cloned != clones.end() && cloned->second.bytes * 4 > entry.second.bytes) ||
            (old != before.end() && old->second.copies.size() * 4 > entry.second.copies.size());
   });
 }
@@ -90,6 +98,34 @@ std::vector<bool> flags_of(const Families& families, const Survey& build) {
     for (const Index copy : family.copies) is_copy[copy] = true;
   }
   return is_copy;
+}
+
+// What every mangled name of a template holds: its own name, unless that is an operator's.
+std::string word_in_symbols(const std::string& name) {
+  const std::string word = name.substr(name.find_last_of(": ") + 1);
+  return name.find("::operator") == std::string::npos &&
+                 word.find_first_of("~()[]<>") == std::string::npos
+             ? word
+             : "";
+}
+
+// What all instances of the templates cost, with what only they use.
+std::int64_t cost_of(const Families& families, const Survey& build) {
+  std::set<std::string> words;
+  for (const auto& [name, family] : families) words.insert(word_in_symbols(name));
+  std::vector<std::uint8_t> is_instance(build.owners.size());
+  parallel_for(is_instance.size(), [&](std::size_t i, unsigned) {
+    const auto owner = static_cast<Index>(i);
+    if (!build.is_function(owner)) return;
+    const std::string_view name = build.name(owner);
+    // Few names are worth demangling.
+    const bool may_be = std::any_of(words.begin(), words.end(), [&](const std::string& word) {
+      return name.find(word) != std::string_view::npos;
+    });
+    is_instance[i] = may_be && families.contains(outer_template_of(name)) ? 1 : 0;
+  });
+  return build.saving_without(
+      build.with_retained(std::vector<bool>(is_instance.begin(), is_instance.end())));
 }
 
 // With selection checks in it a helper is large, and its copies that were inlined count as much as
@@ -111,7 +147,21 @@ std::optional<Cause> find_per_operator_instances(const Inquiry& inquiry) {
   const Survey& build = inquiry.build;
   const std::vector<bool> is_copy = flags_of(families, build);
   const std::int64_t bytes = build.saving_without(build.with_retained(is_copy));
-  if (bytes < std::max(kLeastBytes, build.load / 500)) return std::nullopt;
+  const std::int64_t least = std::max(kLeastBytes, build.load / 500);
+  if (bytes < least) return std::nullopt;
+
+  // A shared helper can be larger than a copy that is fitted to its one caller, or be cloned all
+  // the same. Only an old build shows what the compiler makes of it.
+  std::optional<std::int64_t> saving;
+  if (inquiry.old_build != nullptr) {
+    // What the instances grew by may have been saved around them, as in exported symbols.
+    const std::int64_t growth = std::min(
+        inquiry.load_delta(), cost_of(families, build) - cost_of(families, *inquiry.old_build));
+    if (growth < least) return std::nullopt;
+    if (std::abs(bytes - growth) * 10 <= growth && !selects_dtypes(build.ledger, is_copy)) {
+      saving = bytes;
+    }
+  }
 
   std::vector<Evidence> evidence;
   std::set<std::string_view> operators;
@@ -136,7 +186,7 @@ std::optional<Cause> find_per_operator_instances(const Inquiry& inquiry) {
        .advice =
            "Instantiate with one name for all operators, and select their dtypes for that name.",
        .evidence = std::move(evidence),
-       .saving = selects_dtypes(build.ledger, is_copy) ? std::nullopt : std::optional(bytes)},
+       .saving = saving},
       bytes};
 }
 

@@ -102,6 +102,54 @@ TEST_CASE("-O2 on Thumb is found from every kind of input") {
   }
 }
 
+TEST_CASE("-O2 on Thumb is found where only functions with a literal pool change their size") {
+  if (!can_build()) return;
+  const Firmware firmware;
+  std::string text = "volatile int sink;\n";
+  std::string calls;
+  for (int i = 0; i < 24; ++i) {
+    text +=
+        fmt::format("__attribute__((noipa)) int g{0}(signed char* p) {{ return p[{0}]; }}\n", i);
+    calls += fmt::format("g{}(0); ", i);
+  }
+  for (int i = 0; i < 8; ++i) {
+    text += fmt::format(
+        "__attribute__((noipa)) void f{0}(int n) {{\n"
+        "  for (int i = 0; i < n; ++i) sink = sink / 7 + sink / 11 + {0};\n}}\n",
+        i);
+    calls += fmt::format("f{}(sink); ", i);
+  }
+  firmware.work.write("a.c", text + "int main(void) { " + calls + "}\n");
+  const nlohmann::json report = firmware.compare({}, {"-O2"});
+  const std::string unaligned = " | awk '/[2367abef] T g[0-9]+$/ {n++} END {print n + 0}'";
+  REQUIRE(firmware.work.must_run("nm old.elf" + unaligned) == "12\n");
+  REQUIRE(firmware.work.must_run("nm new.elf" + unaligned) == "0\n");
+  CHECK(kinds_of(report) == "optimization-differs");
+  CHECK(mentions(firmware.work.report("new-alone old-alone")["diagnoses"], "the old build aligns"));
+}
+
+TEST_CASE("copies of position-independent Arm code are found in a program with fixed addresses") {
+  if (!can_build()) return;
+  const Firmware firmware;
+  // The functions are alike in pairs.
+  std::string text = "static volatile int a, b;\n";
+  std::string calls;
+  for (int i = 0; i < 40; ++i) {
+    text += fmt::format(
+        "__attribute__((noipa)) void f{}(int n) {{ while (n--) {} = a * {} + b / n; }}\n", i,
+        i % 4 < 2 ? "a" : "b", i / 4 + 3);
+    calls += fmt::format("f{}(a); ", i);
+  }
+  firmware.work.write("a.c", text + "int main(void) { " + calls + "}\n");
+  for (const std::string mode : {"", " -marm -mcpu=cortex-a7"}) {
+    INFO(mode);
+    firmware.build("new", {"-fPIC" + mode, "-nostdlib -Wl,-e,main,--gc-sections"});
+    const nlohmann::json report = firmware.work.report("show new.elf");
+    REQUIRE(kinds_of(report) == "foldable-code");
+    CHECK(mentions(report["diagnoses"][0]["summary"], "20 functions are identical"));
+  }
+}
+
 TEST_CASE("recorded flags outrank the alignment of functions") {
   if (!can_build()) return;
   const Firmware firmware;

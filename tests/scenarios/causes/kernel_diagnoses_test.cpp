@@ -46,6 +46,40 @@ TEST_CASE("helpers that take the operator's name are the only cause, and sharing
   CHECK(mentions(report["diagnoses"][0]["summary"], "get_load_to_compute_fn"));
   check_near_rebuild(report["diagnoses"][0]["saving"], work, separate.elf,
                      op_selective_fixture().elf);
+  // One build does not show what the compiler would make of a shared helper.
+  const nlohmann::json alone = work.report("show " + shell_quoted(separate.elf));
+  REQUIRE(kinds_of(alone).starts_with("per-operator-instantiation"));
+  CHECK(alone["diagnoses"][0]["saving"].is_null());
+}
+
+TEST_CASE("copies of a helper that the old build has under one name are no new cause") {
+  const Workspace work;
+  work.write("helper.h", R"(
+    namespace executorch::runtime { struct KernelRuntimeContext; namespace etensor { struct Tensor; } }
+    using namespace executorch::runtime;
+    using etensor::Tensor;
+    extern volatile int sink;
+    inline constexpr char kGeneric[] = "generic";
+    template <int N, const char* name> LINKAGE __attribute__((noipa)) void helper() {
+      _Pragma("GCC unroll 20") for (int i = 0; i < 20; ++i) sink = sink * N + i;
+    }
+    #define KERNEL(function, text) namespace torch::executor::native { \
+      Tensor& function(KernelRuntimeContext&, const Tensor&, Tensor& out) { \
+        static constexpr char op_name[] = text; \
+        helper<3, NAME>(); helper<7, NAME>(); return out; } }
+  )");
+  work.write("add.cpp", "#include \"helper.h\"\nKERNEL(add_out, \"add.out\")\n");
+  work.write("mul.cpp", "#include \"helper.h\"\nKERNEL(mul_out, \"mul.out\")\n");
+  const auto build = [&](const char* name, const char* flags) {
+    work.must_run(
+        fmt::format("g++ -std=c++17 -O2 -shared -fPIC {} add.cpp mul.cpp -o {}", flags, name));
+  };
+  build("shared", "-DLINKAGE=inline -DNAME=kGeneric");
+  build("cloned", "-DLINKAGE=static -DNAME=kGeneric");
+  build("separate", "-DLINKAGE=static -DNAME=op_name");
+  REQUIRE(work.must_run("nm cloned | grep -c helper") == "4\n");
+  CHECK(kinds_of(work.report("shared separate")) == "per-operator-instantiation");
+  CHECK(kinds_of(work.report("cloned separate")) == "");
 }
 
 TEST_CASE("the demo has its two causes, in text and from snapshots too") {

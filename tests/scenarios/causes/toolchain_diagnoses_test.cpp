@@ -186,6 +186,27 @@ TEST_CASE("a few bytes that push the file over a page are page rounding") {
   CHECK(report["diagnoses"][0]["evidence"][0]["bytes"] == step - (overflows - fits));
 }
 
+TEST_CASE("each linker accepts the advice on page rounding") {
+  const Builder builder("int main() {}\n");
+  for (const std::string linker : {"bfd", "gold", "lld", "mold"}) {
+    if (!has_program("ld." + linker)) continue;
+    INFO(linker);
+    const std::string command = "g++ -Os -fuse-ld=" + linker + " -Wl,-z,max-page-size=";
+    builder.build("old", command + "65536,-z,common-page-size=65536" +
+                             (linker == "gold" ? "" : ",-z,separate-code"));
+    builder.build("new", command + "4096");
+    for (const std::string pair : {"old.elf new.elf", "new.elf old.elf"}) {
+      const nlohmann::json report = builder.work.report(pair + " --measure stripped");
+      REQUIRE(kinds_of(report) == "page-rounding");
+      const auto advice = report["diagnoses"][0]["advice"].get<std::string>();
+      const std::size_t start = advice.find("-Wl,");
+      if (start == std::string::npos) continue;
+      const std::string option = advice.substr(start, advice.find_first_of(" .", start) - start);
+      builder.build("advised", fmt::format("{}4096 {}", command, option));
+    }
+  }
+}
+
 TEST_CASE("longer functions, more data and more functions raise no diagnosis") {
   const Workspace work;
   work.write("old.cpp", program("", kLoop, 8, 8));

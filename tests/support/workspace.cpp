@@ -13,11 +13,15 @@
 #include "support/locations.h"
 
 namespace sizediff::test {
+namespace {
+
+// NOLINTNEXTLINE(bugprone-command-processor): the tests are written as shell commands.
+int run_shell(const std::string& line) { return std::system(line.c_str()); }
+
+}  // namespace
 
 bool has_program(const std::string& name) {
-  if (std::system(fmt::format("command -v {} >/dev/null", shell_quoted(name)).c_str()) == 0) {
-    return true;
-  }
+  if (run_shell(fmt::format("command -v {} >/dev/null", shell_quoted(name))) == 0) return true;
   report_skipped(name + " is not installed");
   return false;
 }
@@ -56,7 +60,7 @@ Outcome Workspace::run(const std::string& command) const {
   const std::string line =
       fmt::format("cd {} && PATH={}:\"$PATH\" bash -o pipefail -c {} </dev/null >.stdout 2>.stderr",
                   shell_quoted(folder_), shell_quoted(build_path("")), shell_quoted(command));
-  const int status = std::system(line.c_str());
+  const int status = run_shell(line);
   return {WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status), read(".stdout"),
           read(".stderr")};
 }

@@ -15,6 +15,16 @@ namespace sizediff {
 inline constexpr Index kStays = kNoIndex;
 inline constexpr Index kSeveralCuts = kNoIndex - 1;
 
+// The graph's roots, less the instances of templates that a shared library exports only because its
+// own code uses them: a compiler emits none that has lost its last user. The ledger does not say
+// which symbols are weak, so names tell.
+std::vector<Index> lasting_roots(const ReferenceGraph& graph);
+
+// What the hash and version tables of the dynamic symbols, which no symbol owns, would shrink by
+// without the pieces that `freed` flags.
+std::int64_t freed_in_lookup_tables(const Ledger& ledger, const std::vector<bool>& freed,
+                                    Measure measure);
+
 class Retention {
  public:
   explicit Retention(const ReferenceGraph& graph);

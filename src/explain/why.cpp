@@ -47,7 +47,7 @@ class Explainer {
       : ledger_(ledger),
         subject_(subject),
         graph_(ledger),
-        starts_(starts_of(ledger)),
+        starts_(starts_of(graph_)),
         referrers_(ledger),
         own_pieces_(pieces_of(ledger, subject)),
         labels_(ledger.owners.size()),
@@ -69,6 +69,7 @@ class Explainer {
     why.aliases = aliases();
     why.ram = ram_of(own_pieces_);
     why.indispensable = indispensable();
+    why.exported = exported();
     if (ledger_.provenance.detail.code && why.indispensable.empty()) {
       add_retained(measure, most, why);
     }
@@ -102,6 +103,15 @@ class Explainer {
       if (is_needed && is_target_[owner]) return start_name(owner);
     }
     return "";
+  }
+
+  std::vector<std::string> exported() const {
+    if (subject_.kind != SubjectKind::Operator) return {};
+    std::vector<std::string> names;
+    for (const Index owner : roots()) {
+      if (starts_[owner] == Start::Exported && is_target_[owner]) names.push_back(symbol(owner));
+    }
+    return names;
   }
 
   // An owner takes the label of its largest piece of code or data.
@@ -319,7 +329,8 @@ class Explainer {
     const Relink relink(graph_, starts_);
     const Saving saving = relink.without(own_pieces_);
     const std::vector<bool>& freed = saving.freed;
-    const std::int64_t retained = bytes_of(freed, measure);
+    const std::int64_t retained =
+        bytes_of(freed, measure) + freed_in_lookup_tables(ledger_, freed, measure);
     why.retained = retained;
     why.retained_ram = ram_of(freed);
     // Without a map, any function that nothing calls may share a section with one that goes.

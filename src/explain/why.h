@@ -51,6 +51,8 @@ struct Why {
   std::optional<std::int64_t> retained_ram;
   // "entry point" or "vector table" where it is or holds that; otherwise empty.
   std::string indispensable;
+  // An operator's exported symbols, which stay when it is merely unregistered.
+  std::vector<std::string> exported;
   // The shortest first, each through another of the subject's referrers.
   std::vector<Chain> chains;
   std::int64_t referrer_count = 0;

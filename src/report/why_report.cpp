@@ -47,6 +47,7 @@ void write_why(JsonWriter& json, const Why& why) {
   json.key("ram").number(why.ram);
   json.key("retained_ram").number(why.retained_ram);
   json.key("indispensable").text_or_null(unless_empty(why.indispensable));
+  json.key("exported").texts(why.exported);
   json.key("chains").array(why.chains, [&](const Chain& chain) { write_chain(json, chain); });
   json.key("referrers").number(why.referrer_count);
   json.key("dominator").text_or_null(unless_empty(why.dominator));
@@ -162,6 +163,17 @@ class WhyText {
       text += paragraph(
           fmt::format("What nothing is seen to refer to is taken to stay, with all that it uses.{}",
                       report_.build.map ? "" : " A map would show how much of that goes too."),
+          terminal_);
+    }
+    if (why.retained && !why.exported.empty()) {
+      std::vector<std::string> names;
+      names.reserve(why.exported.size());
+      for (const std::string& name : why.exported) names.push_back(fitted(name, kWidestName));
+      text += paragraph(
+          fmt::format("That holds only if {} {} no longer exported: an exported kernel stays when "
+                      "it is unregistered, as long as its object is linked. Compile with "
+                      "-fvisibility=hidden, or link with a version script.",
+                      listed(names, kChainsShown), names.size() == 1 ? "is" : "are"),
           terminal_);
     }
     std::vector<std::string> aliases;

@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 
 #include "diff/diff.h"
 #include "explain/retention.h"
@@ -13,21 +14,60 @@
 namespace sizediff {
 namespace {
 
-// What a block that logs a dropped case takes: about half of the operators' mean block that logs,
-// as those of one switch share their ends. 0 where operators do not log.
-std::int64_t size_of_report(const Ledger& ledger) {
+bool is_operators_error(const Ledger& ledger, const Piece& piece) {
+  const Label& label = ledger.labels[piece.label];
+  return is_name(label.op) && label.role == Role::Error && piece.content == Content::Code;
+}
+
+// Where the log function has no name, it is the one that the most error code of operators calls
+// with a string at hand. Most operators that can fail must do so: a stray assertion is no logging.
+Index nameless_log_function(const Ledger& ledger) {
+  std::vector<bool> has_string(ledger.pieces.size());
+  for (const Reference& reference : ledger.references) {
+    if (ledger.owners[reference.to_owner].kind == OwnerKind::String) {
+      has_string[reference.from_piece] = true;
+    }
+  }
+  std::set<Text> failing;
+  std::set<Text> logging;
+  std::map<Index, std::int64_t> callers;
+  for (const Reference& reference : ledger.references) {
+    const Piece& piece = ledger.pieces[reference.from_piece];
+    if (reference.kind != ReferenceKind::Call || !is_operators_error(ledger, piece)) continue;
+    failing.insert(ledger.labels[piece.label].op);
+    if (!has_string[reference.from_piece] || is_symbol(ledger.owners[reference.to_owner])) continue;
+    logging.insert(ledger.labels[piece.label].op);
+    ++callers[reference.to_owner];
+  }
+  if (logging.size() * 2 <= failing.size()) return kNoIndex;
+  return std::max_element(callers.begin(), callers.end(),
+                          [](const auto& a, const auto& b) { return a.second < b.second; })
+      ->first;
+}
+
+// The mean size of the operators' error blocks that call a function for which `logs` holds.
+template <typename Logs>
+std::int64_t mean_logging_block(const Ledger& ledger, const Logs& logs) {
   std::int64_t bytes = 0;
   std::int64_t calls = 0;
   for (const Reference& reference : ledger.references) {
     const Piece& piece = ledger.pieces[reference.from_piece];
-    const Label& label = ledger.labels[piece.label];
-    if (ledger.owners[reference.to_owner].behaviour == Behaviour::Logs && is_name(label.op) &&
-        label.role == Role::Error) {
+    if (logs(reference.to_owner) && is_operators_error(ledger, piece)) {
       bytes += piece.size;
       calls += std::max<std::int64_t>(reference.count, piece.error_blocks);
     }
   }
-  return calls == 0 ? 0 : bytes / calls / 2;
+  return calls == 0 ? 0 : bytes / calls;
+}
+
+// What a block that logs a dropped case takes: about half of the operators' mean block that logs,
+// as those of one switch share their ends. 0 where operators do not log.
+std::int64_t size_of_report(const Ledger& ledger) {
+  const std::int64_t by_name = mean_logging_block(
+      ledger, [&](Index owner) { return ledger.owners[owner].behaviour == Behaviour::Logs; });
+  if (by_name > 0) return by_name / 2;
+  const Index log = nameless_log_function(ledger);
+  return mean_logging_block(ledger, [&](Index owner) { return owner == log; }) / 2;
 }
 
 class Cutter {
@@ -127,12 +167,16 @@ class Cutter {
 
   std::vector<SelectionEntry> settle(Measure measure, bool leaves_reports) {
     const std::vector<Index> freed = Retention(kernels_.graph()).freed_by(cuts_);
+    std::vector<bool> goes(freed.size());
     for (Index i = 0; i < freed.size(); ++i) {
       if (freed[i] == kStays) continue;
+      goes[i] = true;
       const Piece& piece = ledger_.pieces[i];
       const Index cut = freed[i] == kSeveralCuts ? cut_for_shared(piece) : freed[i];
       entries_[cut].bytes += ledger_.size_in(piece, measure);
     }
+    const Index shared = cut_for(kSharedLabel, kSharedLabel);
+    entries_[shared].bytes += freed_in_lookup_tables(ledger_, goes, measure);
     if (measure != Measure::Ram) correct_for_switches(freed, leaves_reports);
     return std::move(entries_);
   }

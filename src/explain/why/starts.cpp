@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <initializer_list>
 
+#include "explain/retention.h"
 #include "explain/why/map_record.h"
 
 namespace sizediff {
@@ -60,14 +61,14 @@ Start usual_initializer(const Ledger& ledger, const std::vector<Table>& tables) 
 
 }  // namespace
 
-std::vector<Start> starts_of(const Ledger& ledger) {
+std::vector<Start> starts_of(const ReferenceGraph& graph) {
+  const Ledger& ledger = graph.ledger();
   const std::vector<Table> tables = tables_by_section(ledger);
   const std::array by_root = {Start::None, Start::Entry, usual_initializer(ledger, tables),
                               Start::Exported};
-  std::vector<Start> starts;
-  starts.reserve(ledger.owners.size());
-  for (const Owner& owner : ledger.owners) {
-    starts.push_back(by_root[static_cast<std::size_t>(owner.root)]);
+  std::vector<Start> starts(ledger.owners.size(), Start::None);
+  for (const Index root : lasting_roots(graph)) {
+    starts[root] = by_root[static_cast<std::size_t>(ledger.owners[root].root)];
   }
   for (const Index owner : forced_symbols(ledger)) {
     if (starts[owner] == Start::None) starts[owner] = Start::Forced;

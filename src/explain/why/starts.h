@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "ledger/ledger.h"
+#include "explain/reference_graph.h"
 
 namespace sizediff {
 
@@ -32,6 +32,6 @@ inline constexpr std::array<std::string_view, 8> kStartNames = {"no known root",
                                                                 "command line or linker script"};
 
 // One for each owner.
-std::vector<Start> starts_of(const Ledger& ledger);
+std::vector<Start> starts_of(const ReferenceGraph& graph);
 
 }  // namespace sizediff

@@ -65,6 +65,22 @@ TEST_CASE("the saving that selection promises is what a folded rebuild saves") {
                      small_fixture(kFolded + " LOGGING=0").elf);
 }
 
+TEST_CASE("the instances that a shared library exports go with the cases that use them") {
+  const std::string library = small_fixture("CXXFLAGS=-fPIC", "LDFLAGS=-shared").elf;
+  check_near_rebuild(check(library, kSmallList).json["saving"], Workspace(), library,
+                     small_fixture(kFolded + " CXXFLAGS=-fPIC", "LDFLAGS=-shared").elf);
+}
+
+TEST_CASE("a stripped build's saving allows for the reports of dropped cases only if it logs") {
+  for (const std::string settings : {"", " LOGGING=0"}) {
+    INFO(settings);
+    const Workspace work;
+    work.must_run("strip -o bare " + shell_quoted(small_fixture(settings).elf));
+    check_near_rebuild(check(work.path("bare"), kSmallList).json["saving"], work, "bare",
+                       small_fixture(kFolded + settings).elf);
+  }
+}
+
 TEST_CASE("a build that runs its model misses nothing and has next to nothing unneeded") {
   const FixtureBuild folded = build_fixture(kFolded);
   const Workspace work;

@@ -107,6 +107,41 @@ TEST_CASE("an operator comes from the registration table and retains what a rebu
   }
 }
 
+TEST_CASE("a shared library's function retains the instances that it alone uses, and no API") {
+  const Workspace work;
+  work.write("lib.cpp", R"(
+    template <int N> struct Table { static const char bytes[N]; };
+    template <int N> const char Table<N>::bytes[N] = {1};
+    template <int N> int look(int n) { return Table<N>::bytes[n]; }
+    int api(const Table<1>*, int n) { static const char own[3000] = {1}; return own[n]; }
+    int stays(int n) { return look<2000>(n); }
+    template int look<4000>(int);
+    #ifdef USER
+    int user(int n) { return look<5000>(n) + look<2000>(n) + api(nullptr, n); }
+    #endif
+  )");
+  work.must_run(
+      "g++ -shared -fPIC lib.cpp -o without.so && g++ -shared -fPIC -DUSER lib.cpp -o with.so");
+  check_near_rebuild(work.report("why with.so user")["retained"], work, "with.so", "without.so");
+  const nlohmann::json used = work.report("why with.so 'look<5000>'");
+  CHECK(used["chains"][0]["links"][0]["symbol"].get<std::string>().starts_with("user"));
+  CHECK(work.report("why with.so 'look<4000>'")["chains"][0]["root"] == "exported symbol");
+}
+
+TEST_CASE("why says that an operator's saving needs its kernel to be no longer exported") {
+  const Workspace work;
+  const std::string library = small_fixture("CXXFLAGS=-fPIC", "LDFLAGS=-shared").elf;
+  work.must_run("nm -DC " + shell_quoted(library) + " | grep ' T .*::mm_out('");
+  const std::string question = fmt::format("why {} aten::mm.out", shell_quoted(library));
+  const nlohmann::json why = work.report(question);
+  REQUIRE(why["exported"].size() == 1);
+  CHECK(mentions(why["exported"], "mm_out"));
+  CHECK(mentions(work.must_run("sizediff " + question), "That holds only if"));
+  CHECK(
+      work.report(fmt::format("why {} aten::mm.out", shell_quoted(small_fixture().elf)))["exported"]
+          .empty());
+}
+
 TEST_CASE("why names the operators that share a helper") {
   const nlohmann::json why = Workspace().report(
       fmt::format("why {} 'load_and_convert<float, double>'", shell_quoted(small_fixture().elf)));

@@ -5,6 +5,7 @@
 #include "explain/selection/unneeded.h"
 
 #include <algorithm>
+#include <cmath>
 #include <map>
 #include <set>
 
@@ -60,14 +61,24 @@ std::int64_t mean_logging_block(const Ledger& ledger, const Logs& logs) {
   return calls == 0 ? 0 : bytes / calls;
 }
 
-// What a block that logs a dropped case takes: about half of the operators' mean block that logs,
-// as those of one switch share their ends. 0 where operators do not log.
+// Whether the blocks that report one switch's cases share their ends. Clang for x86-64 writes each
+// out in full.
+bool shares_ends_of_reports(const Provenance& build) {
+  return build.processor != "x86-64" ||
+         std::none_of(build.toolchains.begin(), build.toolchains.end(),
+                      [](const std::string& text) { return text.find("clang") != text.npos; });
+}
+
+// What a block that logs a dropped case takes: as much as the operators' mean block that logs, or
+// about half where ends are shared. 0 where operators do not log.
 std::int64_t size_of_report(const Ledger& ledger) {
-  const std::int64_t by_name = mean_logging_block(
+  std::int64_t block = mean_logging_block(
       ledger, [&](Index owner) { return ledger.owners[owner].behaviour == Behaviour::Logs; });
-  if (by_name > 0) return by_name / 2;
-  const Index log = nameless_log_function(ledger);
-  return mean_logging_block(ledger, [&](Index owner) { return owner == log; }) / 2;
+  if (block == 0) {
+    const Index log = nameless_log_function(ledger);
+    block = mean_logging_block(ledger, [&](Index owner) { return owner == log; });
+  }
+  return shares_ends_of_reports(ledger.provenance) ? block / 2 : block;
 }
 
 class Cutter {
@@ -178,10 +189,25 @@ class Cutter {
     const Index shared = cut_for(kSharedLabel, kSharedLabel);
     entries_[shared].bytes += freed_in_lookup_tables(ledger_, goes, measure);
     if (measure != Measure::Ram) correct_for_switches(freed, leaves_reports);
+    charge_losses();
     return std::move(entries_);
   }
 
  private:
+  // A case can be smaller than the block that reports it. A rebuild drops it all the same, so the
+  // loss comes off the other cases, in proportion.
+  void charge_losses() {
+    double gains = 0;
+    double losses = 0;
+    for (const SelectionEntry& entry : entries_) {
+      if (entry.dtype) (entry.bytes > 0 ? gains : losses) += static_cast<double>(entry.bytes);
+    }
+    for (SelectionEntry& entry : entries_) {
+      if (!entry.dtype || entry.bytes <= 0) continue;
+      entry.bytes += std::llround(static_cast<double>(entry.bytes) * losses / gains);
+    }
+  }
+
   // A switch changes with its cases. Where each dropped one leaves a block that reports it, those
   // blocks are a cost. Otherwise the tests and the table of the dropped cases go too.
   void correct_for_switches(std::span<const Index> freed, bool leaves_reports) {

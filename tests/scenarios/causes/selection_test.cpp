@@ -82,9 +82,9 @@ TEST_CASE("a stripped build's saving allows for the reports of dropped cases onl
 }
 
 TEST_CASE("the saving allows for Clang's longer reports of dropped cases") {
-  const std::string build = small_fixture("COMPILER=clang").elf;
-  check_near_rebuild(check(build, kSmallList).json["saving"], Workspace(), build,
-                     small_fixture(kFolded + " COMPILER=clang").elf);
+  const std::string build = build_fixture("COMPILER=clang").elf;
+  check_near_rebuild(check(build, model_list()).json["saving"], Workspace(), build,
+                     build_fixture(kFolded + " COMPILER=clang").elf);
 }
 
 TEST_CASE("a build that runs its model misses nothing and has next to nothing unneeded") {

@@ -299,6 +299,14 @@ TEST_CASE("a dtype is new only where the other build truly lacks it") {
   CHECK(pair.deltas() == expected);
 }
 
+TEST_CASE("a test and a jump that only one value takes are no dtype case") {
+  Pair pair;
+  pair.both([](LedgerBuilder& it) { it.function("add").code(900, {"add", "float32"}); });
+  pair.before.code(11, {"add", "quint2x4", Role::None, LabelEvidence::SwitchCase});
+  pair.before.code(40, {"add", "int8", Role::None, LabelEvidence::SwitchCase});
+  CHECK(pair.deltas() == Deltas{{"dtype-removed", -40}, {"resized", -11}});
+}
+
 TEST_CASE("a switch that only one build shows adds no dtype") {
   Pair pair;
   pair.before.function("add").code(200, {"add"});

@@ -69,18 +69,44 @@ std::map<std::string_view, std::set<Index>> handlers_of(const Ledger& ledger) {
   return handlers;
 }
 
+// A compiler may give one value of a check on dtypes a test and a jump of its own. Beside the
+// operator's real cases that is no case. Returns a flag for each label.
+std::vector<bool> stub_labels(const Ledger& ledger) {
+  constexpr std::int64_t kLargestStub = 20;
+  constexpr std::int64_t kLeastFactor = 20;
+  std::vector<std::int64_t> by_label(ledger.labels.size());
+  for (const Piece& piece : ledger.pieces) by_label[piece.label] += piece.size;
+  std::map<std::pair<Text, Text>, std::int64_t> by_dtype;
+  std::map<Text, std::int64_t> largest;
+  for (std::size_t i = 0; i < by_label.size(); ++i) {
+    const Label& label = ledger.labels[i];
+    if (!is_name(label.dtype) || label.role == Role::Error) continue;
+    std::int64_t& bytes = by_dtype[{label.op, label.dtype}];
+    bytes += by_label[i];
+    largest[label.op] = std::max(largest[label.op], bytes);
+  }
+  std::vector<bool> stubs(by_label.size());
+  for (std::size_t i = 0; i < stubs.size(); ++i) {
+    const Label& label = ledger.labels[i];
+    const std::int64_t bytes = by_dtype[{label.op, label.dtype}];
+    stubs[i] = bytes <= kLargestStub && bytes * kLeastFactor < largest[label.op];
+  }
+  return stubs;
+}
+
 }  // namespace
 
 std::vector<bool> lone_dtype_labels(const Side& side) {
   const Ledger& ledger = side.ledger;
   const DtypeInventory others(side.other);
+  const std::vector<bool> stubs = stub_labels(ledger);
   std::vector<bool> lone(ledger.labels.size());
   std::map<std::pair<std::string_view, std::string_view>, std::vector<std::size_t>> doubtful;
   std::set<std::string_view> operators;
   for (std::size_t i = 0; i < lone.size(); ++i) {
     const Label& label = ledger.labels[i];
     const std::string_view lacked = others.lacks(ledger, label);
-    lone[i] = !lacked.empty();
+    lone[i] = !lacked.empty() && !stubs[i];
     if (!lone[i] || !is_name(label.op)) continue;
     doubtful[{ledger.texts[label.op], lacked.substr(lacked.rfind('+') + 1)}].push_back(i);
     operators.insert(ledger.texts[label.op]);

@@ -185,7 +185,7 @@ TEST_CASE("what stays unused in a prebuilt C library is no part of no-gc-section
   check_near_rebuild(report["diagnoses"][0]["saving"], firmware.work, "new.elf", "old.elf");
   const std::string kept = firmware.work.must_run("nm old.elf");
   for (const nlohmann::json& evidence : report["diagnoses"][0]["evidence"]) {
-    if (!evidence["symbol"].is_string()) continue;
+    if (!evidence.contains("symbol")) continue;
     CHECK(kept.find(" " + evidence["symbol"].get<std::string>() + "\n") == std::string::npos);
   }
 

@@ -10,6 +10,8 @@
 #include "base/letter_case.h"
 #include "base/prose.h"
 #include "cli/output_file.h"
+#include "read/archive/members.h"
+#include "read/elf/elf_file.h"
 
 namespace sizediff {
 namespace {
@@ -32,8 +34,8 @@ void check_format(const std::string& format, const std::vector<std::string>& for
 bool is_elf_or_archive(const std::string& path) {
   std::array<char, 8> start = {};
   std::ifstream(path, std::ios::binary).read(start.data(), start.size());
-  const std::string_view magic(start.data(), start.size());
-  return magic.starts_with("\177ELF") || magic == "!<arch>\n" || magic == "!<thin>\n";
+  const Bytes magic = as_bytes({start.data(), start.size()});
+  return looks_like_elf(magic) || looks_like_archive(magic);
 }
 
 }  // namespace

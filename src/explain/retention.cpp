@@ -9,17 +9,6 @@
 namespace sizediff {
 namespace {
 
-// For each owner, whether another refers to it.
-std::vector<bool> referred_to(const Ledger& ledger) {
-  std::vector<bool> referred(ledger.owners.size());
-  for (const Reference& reference : ledger.references) {
-    if (ledger.pieces[reference.from_piece].owner != reference.to_owner) {
-      referred[reference.to_owner] = true;
-    }
-  }
-  return referred;
-}
-
 // Of an exported symbol. A lambda or a local is exported only from an inline function or a
 // template.
 bool is_emitted_on_use(std::string_view name) {
@@ -31,6 +20,16 @@ bool is_emitted_on_use(std::string_view name) {
 }
 
 }  // namespace
+
+std::vector<bool> referred_to(const Ledger& ledger) {
+  std::vector<bool> referred(ledger.owners.size());
+  for (const Reference& reference : ledger.references) {
+    if (ledger.pieces[reference.from_piece].owner != reference.to_owner) {
+      referred[reference.to_owner] = true;
+    }
+  }
+  return referred;
+}
 
 std::vector<Index> lasting_roots(const ReferenceGraph& graph) {
   const Ledger& ledger = graph.ledger();

@@ -11,6 +11,9 @@
 
 namespace sizediff {
 
+// For each owner, whether another refers to it.
+std::vector<bool> referred_to(const Ledger& ledger);
+
 // A piece that stays, and one that goes only if several cuts are all made.
 inline constexpr Index kStays = kNoIndex;
 inline constexpr Index kSeveralCuts = kNoIndex - 1;

@@ -159,8 +159,7 @@ class Cutter {
   // a section with the kernel's. The check drops those operators' cases, and the strings with them.
   void cut_discarded_operators_strings() {
     if (!ledger_.provenance.detail.code) return;
-    std::vector<bool> is_referred_to(ledger_.owners.size());
-    for (const Reference& reference : ledger_.references) is_referred_to[reference.to_owner] = true;
+    const std::vector<bool> is_referred_to = referred_to(ledger_);
     for (const Kernel& kernel : kernels_.all()) {
       const auto loses_cases = [&](Index piece) {
         return dropped_.contains(ledger_.pieces[piece].owner);

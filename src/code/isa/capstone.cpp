@@ -1,18 +1,20 @@
 #include "code/isa/capstone.h"
 
+#include <array>
 #include <mutex>
 #include <stdexcept>
 
 namespace sizediff {
 
 Disassembler::Disassembler(cs_arch architecture, unsigned mode) {
-  // Capstone 4 fills global tables on first use.
+  // Capstone 4 fills global tables when it is first opened, and sorts more when it first decodes.
   static std::mutex opening;
   const std::scoped_lock lock(opening);
   const cs_err status = cs_open(architecture, static_cast<cs_mode>(mode), &handle_);
   if (status != CS_ERR_OK) throw std::runtime_error(cs_strerror(status));
   cs_option(handle_, CS_OPT_DETAIL, CS_OPT_ON);
   instruction_ = cs_malloc(handle_);
+  read(std::array<std::uint8_t, 4>{});
 }
 
 Disassembler::~Disassembler() {

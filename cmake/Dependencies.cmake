@@ -19,7 +19,7 @@ endfunction()
 
 sizediff_dependency(capstone capstone/capstone.h capstone)
 sizediff_dependency(cli11 CLI/CLI.hpp)
-# Only its headers: the library is loaded on first use (src/ci/curl_library.h).
+# Only its headers: the library is loaded on first use (src/ci/comments/curl_library.h).
 sizediff_dependency(curl curl/curl.h)
 sizediff_dependency(demangle llvm/Demangle/Demangle.h LLVMDemangle)
 sizediff_dependency(dw elfutils/libdw.h dw elf)

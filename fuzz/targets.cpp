@@ -9,15 +9,15 @@
 #include <stdexcept>
 
 #include "api/formats.h"
-#include "ci/budget.h"
-#include "ci/comment_body.h"
+#include "ci/budgets/budget.h"
+#include "ci/comments/comment_body.h"
 #include "explain/selection/model_list.h"
 #include "ledger/snapshot.h"
 #include "names/demangle.h"
 #include "read/archive/members.h"
 #include "read/elf/unwind.h"
 #include "read/map/linker_map.h"
-#include "report/json.h"
+#include "report/json/json.h"
 
 namespace sizediff {
 namespace {

@@ -1,6 +1,6 @@
 #include "api/analysis.h"
 
-#include "explain/diagnoses.h"
+#include "explain/diagnoses/diagnoses.h"
 
 namespace sizediff {
 namespace {

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "api/load.h"
-#include "ci/gate.h"
+#include "ci/budgets/gate.h"
 #include "report/make_report.h"
 
 namespace sizediff {

@@ -2,11 +2,11 @@
 
 #include "base/fail.h"
 #include "base/prose.h"
-#include "report/csv.h"
+#include "report/csv/csv.h"
 #include "report/html/page.h"
-#include "report/json.h"
-#include "report/markdown.h"
-#include "report/text.h"
+#include "report/json/json.h"
+#include "report/markdown/markdown.h"
+#include "report/text/text.h"
 
 namespace sizediff {
 namespace {

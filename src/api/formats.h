@@ -7,7 +7,7 @@
 #include <string_view>
 
 #include "api/analysis.h"
-#include "report/terminal.h"
+#include "report/text/terminal.h"
 
 namespace sizediff {
 

@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "code/layout.h"
+#include "code/layout/layout.h"
 #include "rules/rulebook.h"
 
 namespace sizediff {

@@ -7,7 +7,7 @@
 
 #include "base/text_pool.h"
 #include "base/vocabulary.h"
-#include "code/owner_kind.h"
+#include "code/layout/owner_kind.h"
 #include "rules/rulebook.h"
 
 namespace sizediff {

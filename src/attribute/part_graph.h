@@ -7,7 +7,7 @@
 
 #include "attribute/label.h"
 #include "code/code_graph.h"
-#include "code/layout.h"
+#include "code/layout/layout.h"
 
 namespace sizediff {
 

@@ -2,7 +2,7 @@
 
 #include "attribute/entity_names.h"
 #include "attribute/unnamed_data.h"
-#include "code/page_meter.h"
+#include "code/layout/page_meter.h"
 
 namespace sizediff {
 namespace {

@@ -6,7 +6,7 @@
 
 #include "attribute/part_graph.h"
 #include "code/code_graph.h"
-#include "code/layout.h"
+#include "code/layout/layout.h"
 #include "rules/rulebook.h"
 
 namespace sizediff {

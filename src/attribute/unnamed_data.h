@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "code/code_graph.h"
-#include "code/layout.h"
+#include "code/layout/layout.h"
 
 namespace sizediff {
 

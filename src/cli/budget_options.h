@@ -1,7 +1,7 @@
 // --budget, --max-growth and --accept.
 #pragma once
 
-#include "ci/gate.h"
+#include "ci/budgets/gate.h"
 #include "cli/command_line.h"
 
 namespace sizediff {

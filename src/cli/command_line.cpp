@@ -9,7 +9,7 @@
 #include "base/fail.h"
 #include "base/version.h"
 #include "cli/output_file.h"
-#include "report/terminal.h"
+#include "report/text/terminal.h"
 
 namespace sizediff {
 namespace {

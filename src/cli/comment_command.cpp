@@ -1,13 +1,13 @@
 #include <cstdlib>
 
 #include "base/input_file.h"
-#include "ci/comment.h"
-#include "ci/comment_body.h"
-#include "ci/post_error.h"
+#include "ci/comments/comment.h"
+#include "ci/comments/comment_body.h"
+#include "ci/comments/post_error.h"
 #include "cli/commands.h"
 #include "cli/console.h"
 #include "cli/output_file.h"
-#include "report/json.h"
+#include "report/json/json.h"
 
 namespace sizediff {
 namespace {

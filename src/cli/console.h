@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-#include "report/terminal.h"
+#include "report/text/terminal.h"
 
 namespace sizediff {
 

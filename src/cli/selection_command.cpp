@@ -1,7 +1,7 @@
 #include "base/fail.h"
 #include "cli/commands.h"
 #include "cli/question.h"
-#include "report/selection_report.h"
+#include "report/answers/selection_report.h"
 
 namespace sizediff {
 

@@ -5,7 +5,7 @@
 #include "base/prose.h"
 #include "cli/commands.h"
 #include "cli/question.h"
-#include "report/why_report.h"
+#include "report/answers/why_report.h"
 
 namespace sizediff {
 namespace {

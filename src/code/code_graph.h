@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "code/error_paths.h"
-#include "code/lanes.h"
+#include "code/flow/lanes.h"
 
 namespace sizediff {
 

@@ -8,7 +8,7 @@
 #include <utility>
 #include <vector>
 
-#include "code/tracker.h"
+#include "code/flow/tracker.h"
 
 namespace sizediff {
 

@@ -5,8 +5,8 @@
 #include <vector>
 
 #include "code/code_graph.h"
-#include "code/switches.h"
-#include "code/tracker.h"
+#include "code/flow/tracker.h"
+#include "code/switches/switches.h"
 #include "code/zones.h"
 
 namespace sizediff {

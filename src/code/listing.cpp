@@ -8,8 +8,8 @@
 #include <map>
 #include <optional>
 
-#include "code/memory.h"
-#include "code/mode_cursor.h"
+#include "code/flow/memory.h"
+#include "code/layout/mode_cursor.h"
 
 namespace sizediff {
 namespace {

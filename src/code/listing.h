@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "code/decoder.h"
+#include "code/isa/decoder.h"
 
 namespace sizediff {
 

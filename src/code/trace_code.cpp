@@ -15,7 +15,7 @@
 #include "base/stage_timer.h"
 #include "code/code_graph.h"
 #include "code/function_tracer.h"
-#include "code/page_meter.h"
+#include "code/layout/page_meter.h"
 
 namespace sizediff {
 namespace {

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "code/code_graph.h"
-#include "code/switches.h"
+#include "code/switches/switches.h"
 
 namespace sizediff {
 

@@ -2,7 +2,7 @@
 
 #include "attribute/attribute.h"
 #include "base/version.h"
-#include "code/decoder.h"
+#include "code/isa/decoder.h"
 #include "ledger/settle.h"
 
 namespace sizediff {

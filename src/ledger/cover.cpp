@@ -8,8 +8,8 @@
 #include "base/fail.h"
 #include "base/prose.h"
 #include "base/stage_timer.h"
-#include "code/code_padding.h"
-#include "code/page_meter.h"
+#include "code/layout/code_padding.h"
+#include "code/layout/page_meter.h"
 
 namespace sizediff {
 namespace {

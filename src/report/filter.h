@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "explain/findings.h"
+#include "explain/findings/findings.h"
 #include "ledger/dimension.h"
 
 namespace sizediff {

@@ -4,7 +4,7 @@
 #include <span>
 #include <vector>
 
-#include "explain/findings.h"
+#include "explain/findings/findings.h"
 #include "report/report.h"
 
 namespace sizediff {

@@ -1,7 +1,7 @@
 // The smallest form of each input with which the fuzzer found a fault.
 #include <doctest/doctest.h>
 
-#include "ci/budget.h"
+#include "ci/budgets/budget.h"
 #include "sizediff/sizediff.h"
 #include "support/workspace.h"
 

@@ -1,4 +1,4 @@
-#include "ci/amount.h"
+#include "ci/budgets/amount.h"
 
 #include <doctest/doctest.h>
 

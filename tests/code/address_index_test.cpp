@@ -1,4 +1,4 @@
-#include "code/address_index.h"
+#include "code/layout/address_index.h"
 
 #include <doctest/doctest.h>
 

@@ -1,4 +1,4 @@
-#include "code/value.h"
+#include "code/flow/value.h"
 
 #include <doctest/doctest.h>
 

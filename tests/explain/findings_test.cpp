@@ -1,4 +1,4 @@
-#include "explain/findings.h"
+#include "explain/findings/findings.h"
 
 #include <doctest/doctest.h>
 

@@ -1,4 +1,4 @@
-#include "explain/selection.h"
+#include "explain/selection/selection.h"
 
 #include <doctest/doctest.h>
 #include <fmt/ranges.h>

@@ -1,4 +1,4 @@
-#include "report/csv.h"
+#include "report/csv/csv.h"
 
 #include <doctest/doctest.h>
 

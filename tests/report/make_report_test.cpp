@@ -6,8 +6,8 @@
 #include <map>
 #include <random>
 
-#include "report/json.h"
-#include "report/text.h"
+#include "report/json/json.h"
+#include "report/text/text.h"
 #include "sizediff/error.h"
 #include "support/ledger_builder.h"
 

@@ -1,8 +1,8 @@
-#include "report/markdown.h"
+#include "report/markdown/markdown.h"
 
 #include <doctest/doctest.h>
 
-#include "report/markdown_text.h"
+#include "report/markdown/markdown_text.h"
 
 namespace sizediff {
 namespace {

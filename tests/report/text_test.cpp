@@ -1,4 +1,4 @@
-#include "report/text.h"
+#include "report/text/text.h"
 
 #include <doctest/doctest.h>
 #include <fmt/format.h>
@@ -7,7 +7,7 @@
 #include <random>
 #include <sstream>
 
-#include "report/text_table.h"
+#include "report/text/table.h"
 
 namespace sizediff {
 namespace {

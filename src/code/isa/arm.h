@@ -1,6 +1,6 @@
 #pragma once
 
-#include "code/decoder.h"
+#include "code/isa/decoder.h"
 
 namespace sizediff {
 

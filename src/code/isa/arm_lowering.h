@@ -6,7 +6,7 @@
 
 #include <cstdint>
 
-#include "code/instruction.h"
+#include "code/isa/instruction.h"
 
 namespace sizediff {
 

@@ -3,8 +3,8 @@
 
 #include <span>
 
-#include "code/instruction.h"
-#include "code/layout.h"
+#include "code/isa/instruction.h"
+#include "code/layout/layout.h"
 
 namespace sizediff {
 

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "base/hash_index.h"
-#include "code/instruction.h"
+#include "code/isa/instruction.h"
 
 namespace sizediff {
 

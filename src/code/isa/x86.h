@@ -1,7 +1,7 @@
 // The decoder for x86-64.
 #pragma once
 
-#include "code/decoder.h"
+#include "code/isa/decoder.h"
 
 namespace sizediff {
 

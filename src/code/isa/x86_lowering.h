@@ -3,7 +3,7 @@
 
 #include <capstone/capstone.h>
 
-#include "code/instruction.h"
+#include "code/isa/instruction.h"
 
 namespace sizediff {
 

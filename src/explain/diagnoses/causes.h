@@ -4,7 +4,7 @@
 #include <optional>
 
 #include "explain/diagnoses/survey.h"
-#include "explain/findings.h"
+#include "explain/findings/findings.h"
 
 namespace sizediff {
 

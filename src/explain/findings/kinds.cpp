@@ -8,7 +8,7 @@
 
 #include "base/parallel.h"
 #include "base/stage_timer.h"
-#include "explain/findings.h"
+#include "explain/findings/findings.h"
 #include "explain/findings/libraries.h"
 #include "explain/findings/lone_dtypes.h"
 #include "explain/findings/side.h"

@@ -4,7 +4,7 @@
 
 #include <array>
 
-#include "explain/findings.h"
+#include "explain/findings/findings.h"
 
 namespace sizediff {
 

@@ -4,8 +4,8 @@
 #include <span>
 #include <vector>
 
-#include "explain/selection.h"
 #include "explain/selection/kernels.h"
+#include "explain/selection/selection.h"
 #include "rules/operator_vocabulary.h"
 
 namespace sizediff {

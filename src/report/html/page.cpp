@@ -10,7 +10,7 @@
 #include "base/stage_timer.h"
 #include "report/html/page_data.h"
 #include "report/html/payload.h"
-#include "report/text.h"
+#include "report/text/text.h"
 
 namespace sizediff {
 

@@ -4,7 +4,7 @@
 #include <functional>
 #include <string>
 
-#include "explain/findings.h"
+#include "explain/findings/findings.h"
 #include "read/image.h"
 #include "report/report.h"
 

@@ -5,7 +5,7 @@
 #include <span>
 #include <vector>
 
-#include "explain/findings.h"
+#include "explain/findings/findings.h"
 #include "read/image.h"
 
 namespace sizediff {

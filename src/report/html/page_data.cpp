@@ -8,7 +8,7 @@
 #include "report/html/entries.h"
 #include "report/html/listings.h"
 #include "report/html/payload.h"
-#include "report/json.h"
+#include "report/json/json.h"
 
 namespace sizediff {
 namespace {

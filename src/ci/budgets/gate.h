@@ -1,0 +1,27 @@
+// Holding a report's builds to their budgets.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "ci/budgets/group.h"
+
+namespace sizediff {
+
+struct Gate {
+  std::vector<Budget> budgets;
+  // The reason for which growth over a limit passes.
+  std::optional<std::string> accepted;
+};
+
+// For a new build that has the detail `own` and was cut down to `compared`: the detail at which the
+// gate needs it again, if it does.
+std::optional<Detail> detail_needed(const Gate& gate, const Detail& compared, const Detail& own);
+
+// Adds to the report a result for each budget, the breaches first, and a warning for what could not
+// be checked. Budgets are of whole builds, whatever the report's filters. Throws Error for a budget
+// that matches nothing, or that forbids a dtype, group or region which cannot exist.
+void apply_gate(const Gate& gate, const BudgetedBuilds& builds, const Rules& rules, Report& report);
+
+}  // namespace sizediff

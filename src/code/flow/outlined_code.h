@@ -1,0 +1,31 @@
+// At -Oz Clang moves runs of instructions that repeat into functions of their own. Those follow no
+// calling convention: they may load a dtype, set the flags, or form half of an address. So the
+// tracker runs them where they are called.
+#pragma once
+
+#include <span>
+#include <unordered_map>
+#include <vector>
+
+#include "code/flow/body.h"
+
+namespace sizediff {
+
+class OutlinedCode {
+ public:
+  OutlinedCode(const Memory& memory, const Layout& layout, Decoder& decoder)
+      : memory_(memory), layout_(layout), decoder_(decoder) {}
+
+  // The instructions of the function at `address`, up to its return or its tail call; empty unless
+  // it is an outlined one. Without names, any short and straight function counts.
+  std::span<const Instruction> at(Address address);
+
+ private:
+  const Memory& memory_;
+  const Layout& layout_;
+  Decoder& decoder_;
+  Body body_;
+  std::unordered_map<Address, std::vector<Instruction>> known_;
+};
+
+}  // namespace sizediff

@@ -1,0 +1,49 @@
+// One instruction set, as the analysis sees it. Each has a file in isa/ and a line in decoder.cpp.
+#pragma once
+
+#include <memory>
+#include <string>
+#include <string_view>
+
+#include "code/isa/instruction.h"
+#include "read/image.h"
+
+namespace sizediff {
+
+struct CallingConvention {
+  Register stack_pointer = kNoRegister;
+  Register first_argument = kNoRegister;
+  // Holds Target::global_pointer throughout, where there is such a register.
+  Register global_pointer = kNoRegister;
+  // The registers that a call overwrites.
+  std::uint64_t caller_saved = 0;
+};
+
+// Not safe to share between threads: a decoder remembers the instructions that it has seen, as most
+// of a program repeats a few thousand of them and Capstone's detail is slow.
+class Decoder {
+ public:
+  virtual ~Decoder() = default;
+
+  virtual CallingConvention convention() const = 0;
+
+  // Decodes the instruction that starts `code`, which lies at `address`, and sets every member of
+  // `out` that matters. Returns false if it cannot; `out.size` is then the instruction's size if
+  // that is certain, else 0. Instructions are passed in order from a call of restart().
+  virtual bool decode(Bytes code, Address address, CodeMode mode, Instruction& out) = 0;
+
+  // Forgets state that passes from one instruction to the next, such as Thumb's IT block.
+  virtual void restart() {}
+
+  // Assembly text for the same, as in "mov eax, 1"; empty if unknown.
+  virtual std::string text(Bytes code, Address address, CodeMode mode) = 0;
+};
+
+// Null where the processor is unknown to us or to this Capstone.
+std::unique_ptr<Decoder> make_decoder(const Target& target);
+
+// Where there is no decoder for the image, leaves it as --quick would. Warns of that, or of a
+// processor that is read only in part.
+void limit_to_decoder(Image& image);
+
+}  // namespace sizediff

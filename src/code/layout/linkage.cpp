@@ -1,0 +1,128 @@
+#include "code/layout/linkage.h"
+
+#include <array>
+#include <optional>
+#include <unordered_map>
+
+#include "code/flow/body.h"
+
+namespace sizediff {
+namespace {
+
+void add_slots(const Memory& memory, Layout& layout) {
+  const Image& image = memory.image();
+  const unsigned size = image.target.pointer_size;
+  std::unordered_map<Address, Index> imported;
+  std::unordered_map<std::string_view, Index> by_name;
+  for (const Import& import : image.imports) {
+    const auto [entry, fresh] = by_name.try_emplace(import.name, kNoIndex);
+    if (fresh) entry->second = layout.add({.name = import.name, .kind = OwnerKind::Import});
+    imported.emplace(import.at, entry->second);
+  }
+
+  std::vector<Extent> slots;
+  for (const Index index : memory.sections()) {
+    if (!is_offset_table(image.sections[index]) || image.sections[index].bytes.empty()) continue;
+    layout.for_each_gap(image, index, [&](Address at, Address end) {
+      for (; end - at >= size; at += size) {
+        Index entity = kNoIndex;
+        if (const auto import = imported.find(at); import != imported.end()) {
+          entity = import->second;
+        } else if (const auto target = memory.pointer_at(at); target && *target != 0) {
+          entity = layout.entity_at(*target);
+        }
+        if (entity == kNoIndex) continue;
+        slots.push_back({at, size, index, entity, ExtentKind::Linkage, Content::Data});
+      }
+    });
+  }
+  layout.add_extents(std::move(slots), memory);
+}
+
+// Stubs are straight lines of code that form a slot's address from constants, and load from it.
+class SlotFinder {
+ public:
+  explicit SlotFinder(unsigned pointer_size) : mask_(~Address{0} >> (64 - 8 * pointer_size)) {}
+
+  void run(const Instruction& instruction) {
+    for (const Step& step : instruction.used_steps()) {
+      std::optional<Address> value = sum(step.b.base, static_cast<Address>(step.b.constant));
+      if (step.operation == Operation::Load && value) slot_ = value;
+      if (step.operation == Operation::Add && value) {
+        value = sum(step.a, *value);
+      } else if (step.operation > Operation::MoveUpper) {
+        value.reset();
+      }
+      known_[step.to] = value;
+    }
+  }
+
+  std::optional<Address> take_slot() { return std::exchange(slot_, std::nullopt); }
+
+ private:
+  std::optional<Address> sum(Register base, Address constant) const {
+    if (base == kNoRegister) return constant & mask_;
+    const std::optional<Address>& value = known_[base];
+    return value ? std::optional((*value + constant) & mask_) : std::nullopt;
+  }
+
+  Address mask_;
+  std::array<std::optional<Address>, kNoRegister + 1> known_;
+  std::optional<Address> slot_;
+};
+
+// A stub starts after the jump of the one before, and reaches to the next stub: x86-64 keeps the
+// code for lazy binding there.
+void find_stubs(const Body& body, const Extent& table, const Layout& layout, unsigned pointer_size,
+                std::vector<Extent>& stubs) {
+  SlotFinder finder(pointer_size);
+  Address start = 0;
+  bool in_stub = false;
+  for (Index i = 0; i < body.count; ++i) {
+    const Instruction& instruction = body.instructions()[i];
+    if (instruction.flow == Flow::Nop || instruction.flow == Flow::Trap) continue;
+    if (!std::exchange(in_stub, true)) start = body.addresses[i];
+    finder.run(instruction);
+    if (instruction.flow == Flow::Next) continue;
+    const auto slot = finder.take_slot();
+    const Index entity = slot ? layout.entity_at(*slot) : kNoIndex;
+    if (entity != kNoIndex) {
+      if (!stubs.empty() && stubs.back().section == table.section) {
+        stubs.back().size = start - stubs.back().address;
+      }
+      stubs.push_back({start, table.end() - start, table.section, entity, ExtentKind::Linkage});
+    }
+    in_stub = false;
+  }
+}
+
+void add_stubs(const Memory& memory, Layout& layout) {
+  const Image& image = memory.image();
+  const auto decoder = make_decoder(image.target);
+  if (!decoder) return;
+  Body body;
+  std::vector<Extent> stubs;
+  for (const Index index : memory.sections()) {
+    const Section& section = image.sections[index];
+    if (!section.plt || section.bytes.empty() || section.size > kLargestBody) continue;
+    const Extent table = {section.address, section.size, index};
+    decode_body(*decoder, memory, {&table, 1}, body);
+    find_stubs(body, table, layout, image.target.pointer_size, stubs);
+  }
+  for (const Extent& stub : stubs) {
+    Entity& entity = layout.entities[stub.entity];
+    if (entity.kind == OwnerKind::Import) entity.address = stub.address;
+  }
+  layout.add_extents(std::move(stubs), memory);
+}
+
+}  // namespace
+
+bool is_offset_table(const Section& section) { return section.name.starts_with(".got"); }
+
+void add_linkage(const Memory& memory, Layout& layout) {
+  add_slots(memory, layout);
+  if (memory.image().provenance.detail.code) add_stubs(memory, layout);
+}
+
+}  // namespace sizediff

@@ -1,0 +1,24 @@
+// What made a build as large as it is, or two builds differ, and what to do about it.
+// docs/diagnoses.md says how each is decided.
+#pragma once
+
+#include <vector>
+
+#include "explain/findings/findings.h"
+
+namespace sizediff {
+
+// Both give the most important first. `measure` is the one that the user asks about.
+
+// For an archive, `linked_in` may be a program that was linked with it. Throws Error where that
+// program's map lists none of the archive's members.
+std::vector<Diagnosis> diagnose(const Ledger& build, Measure measure,
+                                const Ledger* linked_in = nullptr);
+
+// A cause that both builds have explains no difference, and is left out.
+std::vector<Diagnosis> diagnose(const Comparison& comparison, Measure measure);
+
+// Its advice, and then what that saves where there is an estimate.
+std::string advice_with_saving(const Diagnosis& diagnosis);
+
+}  // namespace sizediff

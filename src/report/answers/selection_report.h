@@ -1,0 +1,29 @@
+// What `sizediff selection` prints.
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "explain/selection/selection.h"
+#include "report/report.h"
+#include "report/text/terminal.h"
+
+namespace sizediff {
+
+struct SelectionReport {
+  BuildSummary build;
+  Measure measure = Measure::Load;
+  std::string list_path;
+  Selection selection;
+};
+
+std::string to_json(const SelectionReport& report);
+
+// `top` limits the rows of what is unneeded; 0 is no limit.
+std::string render_text(const SelectionReport& report, const Terminal& terminal,
+                        std::optional<std::size_t> top);
+
+// A sentence for each reason, with the operators and dtypes that it holds for.
+std::vector<std::string> sentences_for(std::span<const SelectionEntry> entries);
+
+}  // namespace sizediff

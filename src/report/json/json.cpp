@@ -1,0 +1,168 @@
+#include "report/json/json.h"
+
+#include <span>
+
+#include "base/version.h"
+
+namespace sizediff {
+namespace {
+
+constexpr auto kOneLine = JsonWriter::Layout::OneLine;
+
+void write_region(JsonWriter& json, const Region& region) {
+  const auto members = [&] {
+    json.key("name").text(region.name);
+    json.key("origin").unsigned_number(region.origin);
+    json.key("length").unsigned_number(region.length);
+    json.key("used").unsigned_number(region.used);
+    json.key("free");
+    if (region.used <= region.length) {
+      json.unsigned_number(region.length - region.used);
+    } else {
+      json.number(static_cast<std::int64_t>(region.length - region.used));
+    }
+  };
+  json.object(members, kOneLine);
+}
+
+void write_paging(JsonWriter& json, const std::optional<Paging>& paging) {
+  if (!paging) return json.null();
+  const auto members = [&] {
+    json.key("page_size").number(paging->page_size);
+    json.key("gaps").number(paging->gaps);
+  };
+  json.object(members, kOneLine);
+}
+
+void write_evidence(JsonWriter& json, const std::vector<Evidence>& evidence) {
+  json.key("evidence").array(evidence, [&](const Evidence& item) {
+    const auto members = [&] {
+      json.key("text").text(item.text);
+      if (!item.symbol.empty()) json.key("symbol").text(item.symbol);
+      json.key("bytes").number(item.bytes);
+    };
+    json.object(members, kOneLine);
+  });
+}
+
+void write_diagnosis(JsonWriter& json, const Diagnosis& diagnosis) {
+  json.object([&] {
+    json.key("kind").text(diagnosis.kind);
+    json.key("summary").text(diagnosis.summary);
+    json.key("advice").text(diagnosis.advice);
+    json.key("saving").number(diagnosis.saving);
+    write_evidence(json, diagnosis.evidence);
+  });
+}
+
+void write_budget(JsonWriter& json, const BudgetResult& budget) {
+  json.object([&] {
+    json.key("subject").text(budget.subject);
+    json.key("kind").text(kBudgetKindNames[static_cast<std::size_t>(budget.kind)]);
+    json.key("status").text(kBudgetStatusNames[static_cast<std::size_t>(budget.status)]);
+    json.key("limit").number(budget.limit);
+    json.key("actual").number(budget.actual);
+    json.key("summary").text(budget.summary);
+    write_findings(json, budget.findings);
+  });
+}
+
+void write_row(JsonWriter& json, const Report& report, std::span<const Dimension> by,
+               const Row& row) {
+  const auto members = [&] {
+    for (std::size_t i = 0; i < by.size(); ++i) {
+      json.key(name_of(by[i])).text(row.labels[i]);
+    }
+    if (!report.old_build) {
+      json.key("bytes").number(row.new_size);
+      return;
+    }
+    json.key("old").number(row.old_size);
+    json.key("new").number(row.new_size);
+    json.key("delta").number(row.new_size - row.old_size);
+    json.key("moved").number(row.moved);
+  };
+  json.object(members, kOneLine);
+}
+
+void write_comparison(JsonWriter& json, const Report& report) {
+  write_build(json.key("old"), *report.old_build);
+  write_build(json.key("new"), report.new_build);
+  json.key("delta").number(report.delta);
+  json.key("renamed_archives").array(report.renamed_archives, [&](const Rename& rename) {
+    json.object([&] {
+      json.key("old").text(rename.old_label);
+      json.key("new").text(rename.new_label);
+    });
+  });
+  write_findings(json, report.findings);
+  write_findings(json, report.ram_findings, "ram_findings");
+}
+
+}  // namespace
+
+void write_findings(JsonWriter& json, const std::vector<Finding>& findings, std::string_view key) {
+  json.key(key).array(findings, [&](const Finding& finding) {
+    json.object([&] {
+      json.key("kind").text(kFindingKindNames[static_cast<std::size_t>(finding.kind)]);
+      json.key("delta").number(finding.delta);
+      json.key("summary").text(finding.summary);
+      write_evidence(json, finding.evidence);
+    });
+  });
+}
+
+void write_build(JsonWriter& json, const BuildSummary& build) {
+  const auto totals = [&] {
+    for (std::size_t i = 0; i < kMeasureNames.size(); ++i) {
+      json.key(kMeasureNames[i]).number(build.totals[i]);
+    }
+  };
+  json.object([&] {
+    json.key("path").text(build.path);
+    json.key("map").text_or_null(build.map);
+    json.key("totals").object(totals, kOneLine);
+    json.key("processor").text(build.processor);
+    json.key("linker").text(build.linker);
+    json.key("runtimes").texts(build.runtimes);
+    json.key("regions").array(build.regions,
+                              [&](const Region& region) { write_region(json, region); });
+    write_paging(json.key("paging"), build.paging);
+  });
+}
+
+void write_report(JsonWriter& json, const Report& report) {
+  json.object([&] {
+    json.key("format_version").number(kJsonFormatVersion);
+    json.key("sizediff_version").text(version());
+    json.key("measure").text(name_of(report.measure));
+    json.key("by").array(
+        report.by, [&](Dimension dimension) { json.text(name_of(dimension)); }, kOneLine);
+    json.key("filters").texts(report.filters);
+    if (report.old_build) {
+      write_comparison(json, report);
+    } else {
+      write_build(json.key("build"), report.new_build);
+    }
+    json.key("diagnoses").array(report.diagnoses, [&](const Diagnosis& diagnosis) {
+      write_diagnosis(json, diagnosis);
+    });
+    json.key("budgets").array(report.budgets,
+                              [&](const BudgetResult& budget) { write_budget(json, budget); });
+    json.key("accepted").text_or_null(report.accepted);
+    json.key("warnings").texts(report.warnings, JsonWriter::Layout::Lines);
+    json.key("unlabelled").array(report.unlabelled, [&](const Row& row) {
+      write_row(json, report, std::array{Dimension::Section}, row);
+    });
+    json.key("rows").array(report.rows,
+                           [&](const Row& row) { write_row(json, report, report.by, row); });
+  });
+}
+
+std::string to_json(const Report& report) {
+  JsonWriter json;
+  write_report(json, report);
+  return json.finish();
+}
+
+}  // namespace sizediff

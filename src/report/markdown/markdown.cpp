@@ -1,0 +1,268 @@
+#include "report/markdown/markdown.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cstdlib>
+
+#include "base/prose.h"
+#include "explain/diagnoses/diagnoses.h"
+#include "report/markdown/markdown_text.h"
+#include "report/regions.h"
+
+namespace sizediff {
+namespace {
+
+constexpr std::size_t kMostEvidence = 5;
+constexpr std::size_t kMostItems = 20;
+
+using Cells = std::vector<std::string>;
+
+// The last `figures` columns hold numbers, and are set to the right.
+std::string table_head(const Cells& names, std::size_t figures) {
+  Cells rules(names.size(), "--:");
+  std::fill_n(rules.begin(), names.size() - figures, ":--");
+  return markdown_row(names) + markdown_row(rules);
+}
+
+// `title` is HTML, and so never foreign text.
+std::string folded(std::string_view title, std::string_view body) {
+  return fmt::format("<details><summary>{}</summary>\n\n{}\n</details>\n\n", title, body);
+}
+
+template <typename Item, typename Render>
+std::string first_lines(const std::vector<Item>& items, std::size_t most, const Render& render) {
+  std::string text;
+  for (std::size_t i = 0; i < std::min(items.size(), most); ++i) text += render(items[i]);
+  return text;
+}
+
+std::string percent(double part, double whole) {
+  return fmt::format("{:.1f}%", 100 * part / whole);
+}
+
+std::string alarms(const Report& report) {
+  std::string text;
+  for (const Region& region : report.new_build.regions) {
+    if (excess_of(region) == 0) continue;
+    text += fmt::format("> ❌ **Overflow:** {} is over by {}.\n\n", markdown_text(region.name),
+                        counted(excess_of(region), "byte"));
+  }
+  for (const BudgetResult& budget : report.budgets) {
+    if (budget.status == BudgetResult::Status::Met) continue;
+    const bool accepted = budget.status == BudgetResult::Status::Accepted;
+    text += fmt::format("> {} {}\n",
+                        accepted ? "⚠️ **Over budget, accepted:**" : "❌ **Over budget:**",
+                        markdown_text(budget.summary));
+    text += first_lines(budget.findings, kMostEvidence, [](const Finding& finding) {
+      return fmt::format("> - **{}** {}\n", with_sign(finding.delta),
+                         markdown_text(finding.summary));
+    });
+    text += '\n';
+  }
+  if (report.accepted) {
+    text +=
+        fmt::format("> **Reason for accepting growth:** {}\n\n", markdown_text(*report.accepted));
+  }
+  return text;
+}
+
+std::string heading(const Report& report) {
+  std::string builds = markdown_code(report.new_build.path);
+  if (report.old_build) builds = markdown_code(report.old_build->path) + " → " + builds;
+  if (!report.filters.empty()) {
+    builds += ", only" + first_lines(report.filters, kMostItems, [](const std::string& filter) {
+                return " " + markdown_code(filter);
+              });
+  }
+  return fmt::format("### {}\n\n{}\n\n", markdown_verdict(report), builds);
+}
+
+std::string regions(const Report& report) {
+  std::vector<RegionChange> in_use = region_changes(report);
+  std::erase_if(in_use, [](const RegionChange& change) { return change.is_idle(); });
+  if (in_use.empty()) return "";
+  Cells head = {"region", "used", "size", "free", "full"};
+  if (in_use[0].before) head.emplace_back("delta");
+  const auto line = [](const RegionChange& change) {
+    const Region& region = change.now;
+    Cells cells = {markdown_code(region.name), with_commas(static_cast<std::int64_t>(region.used)),
+                   "", "", ""};
+    if (region.length > 0 && is_limited(region)) {
+      cells[2] = with_commas(static_cast<std::int64_t>(region.length));
+      cells[3] = with_commas(static_cast<std::int64_t>(region.length - region.used));
+      cells[4] = fullness_of(region);
+    }
+    if (const auto delta = change.delta()) cells.push_back(with_sign(*delta));
+    return markdown_row(cells);
+  };
+  return table_head(head, head.size() - 1) + first_lines(in_use, kMostItems, line) + '\n';
+}
+
+std::string findings_table(const std::vector<Finding>& findings, std::string_view subject,
+                           std::int64_t delta) {
+  if (findings.empty()) return "";
+  const std::string title = delta == 0
+                                ? "what changed"
+                                : fmt::format("why {} {}", subject, delta > 0 ? "grew" : "shrank");
+  const auto line = [](const Finding& finding) {
+    return markdown_row({"**" + with_sign(finding.delta) + "**", markdown_text(finding.summary)});
+  };
+  return markdown_row({"bytes", title}) + markdown_row({"--:", ":--"}) +
+         first_lines(findings, kMostItems, line) + '\n';
+}
+
+std::string findings(const Report& report) {
+  return findings_table(report.ram_findings, "`ram`", report.ram_delta()) +
+         findings_table(report.findings, report.ram_findings.empty() ? "it" : "`load`",
+                        report.delta);
+}
+
+std::string causes(const Report& report) {
+  if (report.diagnoses.empty()) return "";
+  const auto item = [](const Diagnosis& diagnosis) {
+    return fmt::format("- **Cause:** {}<br>**What to do:** {}\n", markdown_text(diagnosis.summary),
+                       markdown_text(advice_with_saving(diagnosis)));
+  };
+  return "#### Likely causes\n\n" + first_lines(report.diagnoses, kMostItems, item) + '\n';
+}
+
+std::string warnings(const Report& report) {
+  return first_lines(report.warnings, kMostItems, [](const std::string& warning) {
+    return fmt::format("**Warning:** {}\n\n", markdown_text(warning));
+  });
+}
+
+Cells figure_names(const Report& report) {
+  return report.old_build ? Cells{"old", "new", "delta"} : Cells{"bytes"};
+}
+
+std::string sized_head(const Report& report, Cells names) {
+  const Cells figures = figure_names(report);
+  names.insert(names.end(), figures.begin(), figures.end());
+  return table_head(names, figures.size());
+}
+
+std::string sized_row(const Report& report, Cells cells, std::int64_t old_size,
+                      std::int64_t new_size) {
+  if (report.old_build) cells.push_back(with_commas(old_size));
+  cells.push_back(with_commas(new_size));
+  if (report.old_build) cells.push_back(with_sign(new_size - old_size));
+  return markdown_row(cells);
+}
+
+std::string totals(const Report& report) {
+  std::string table = sized_head(report, {"measure"});
+  for (const Measure measure : kMeasures) {
+    const auto new_size = report.new_build.total(measure);
+    const auto old_size = report.old_build ? report.old_build->total(measure) : new_size;
+    if (!old_size || !new_size) continue;
+    table += sized_row(report, {std::string(name_of(measure))}, *old_size, *new_size);
+  }
+  return folded("Totals", table);
+}
+
+std::string rows(const Report& report, std::size_t top) {
+  if (report.by.empty()) return "";
+  Cells names;
+  for (const Dimension dimension : report.by) names.emplace_back(name_of(dimension));
+  std::string table;
+  std::size_t shown = 0;
+  Row rest;
+  for (const Row& row : report.rows) {
+    if (row.old_size == row.new_size || (top != 0 && shown == top)) {
+      rest.old_size += row.old_size;
+      rest.new_size += row.new_size;
+      continue;
+    }
+    Cells cells;
+    for (const std::string& label : row.labels) cells.push_back(markdown_code(label));
+    cells.resize(names.size());
+    table += sized_row(report, cells, row.old_size, row.new_size);
+    ++shown;
+  }
+  if (shown == 0) return "";
+  if (shown < report.rows.size()) {
+    Cells cells(names.size());
+    cells[0] = counted(static_cast<std::int64_t>(report.rows.size() - shown), "other row");
+    table += sized_row(report, cells, rest.old_size, rest.new_size);
+  }
+  return folded("By " + listed(names, names.size()), sized_head(report, names) + table);
+}
+
+std::string evidence_rows(const std::string& kind, const std::vector<Evidence>& evidence,
+                          bool is_delta) {
+  return first_lines(evidence, kMostEvidence, [&](const Evidence& item) {
+    const std::string bytes = !item.bytes ? ""
+                              : is_delta  ? with_sign(*item.bytes)
+                                          : with_commas(*item.bytes);
+    return markdown_row({markdown_text(kind), markdown_text(item.text), bytes});
+  });
+}
+
+std::string evidence(const Report& report) {
+  std::string table = first_lines(report.findings, kMostItems, [](const Finding& finding) {
+    const std::string kind(kFindingKindNames[static_cast<std::size_t>(finding.kind)]);
+    return evidence_rows(kind, finding.evidence, true);
+  });
+  table += first_lines(report.diagnoses, kMostItems, [](const Diagnosis& diagnosis) {
+    return evidence_rows(diagnosis.kind, diagnosis.evidence, false);
+  });
+  return table.empty() ? "" : folded("Evidence", table_head({"for", "what", "bytes"}, 1) + table);
+}
+
+std::string budgets_met(const Report& report) {
+  std::string list;
+  for (const BudgetResult& budget : report.budgets) {
+    if (budget.status == BudgetResult::Status::Met)
+      list += "- ✅ " + markdown_text(budget.summary) + '\n';
+  }
+  return list.empty() ? "" : folded("Budgets that are met", list);
+}
+
+// "`load` grew by 16 bytes (0.1%), from 19,904 to 19,920".
+std::string change_in(const Report& report, Measure measure, std::int64_t delta) {
+  const std::string_view name = name_of(measure);
+  const std::int64_t new_size = report.new_build.total(measure).value_or(0);
+  if (!report.old_build) return fmt::format("`{}` is {}", name, counted(new_size, "byte"));
+
+  const std::string change = delta == 0 ? "is unchanged"
+                                        : fmt::format("{} by {}", delta > 0 ? "grew" : "shrank",
+                                                      counted(std::abs(delta), "byte"));
+  if (!report.filters.empty()) return fmt::format("`{}` {}", name, change);
+  if (delta == 0) return fmt::format("`{}` {} at {}", name, change, counted(new_size, "byte"));
+  const std::int64_t old_size = report.old_build->total(measure).value_or(0);
+  const std::string share =
+      old_size == 0 ? "" : fmt::format(" ({})", percent(std::abs(delta), old_size));
+  return fmt::format("`{}` {}{}, from {} to {}", name, change, share, with_commas(old_size),
+                     with_commas(new_size));
+}
+
+}  // namespace
+
+std::string markdown_verdict(const Report& report) {
+  const bool filtered = report.old_build && !report.filters.empty();
+  std::string verdict = filtered ? "The filtered part of " : "";
+  if (!report.ram_findings.empty()) {
+    verdict +=
+        change_in(report, Measure::Ram, report.ram_delta()) + (filtered ? "; that of " : "; ");
+  }
+  return verdict + change_in(report, report.measure, report.delta);
+}
+
+std::vector<std::string> markdown_sections(const Report& report, std::size_t top) {
+  std::vector<std::string> sections = {
+      alarms(report),   heading(report), regions(report),   findings(report), causes(report),
+      warnings(report), totals(report),  rows(report, top), evidence(report), budgets_met(report)};
+  std::erase(sections, "");
+  return sections;
+}
+
+std::string render_markdown(const Report& report, std::size_t top) {
+  std::string text;
+  for (const std::string& section : markdown_sections(report, top)) text += section;
+  text.pop_back();
+  return text;
+}
+
+}  // namespace sizediff

@@ -1,0 +1,193 @@
+#include "report/text/text.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <vector>
+
+#include "base/file_name.h"
+#include "base/prose.h"
+#include "explain/diagnoses/diagnoses.h"
+#include "report/regions.h"
+#include "report/text/findings.h"
+#include "report/text/table.h"
+#include "report/text/totals.h"
+
+namespace sizediff {
+namespace {
+
+constexpr std::size_t kScreenLines = 40;
+// Findings give way to a table of the first length, and the table itself down to the second.
+constexpr std::size_t kShortTable = 8;
+constexpr std::size_t kShortestTable = 5;
+constexpr std::size_t kWidestProse = 110;
+constexpr std::size_t kFindingsPerBudget = 3;
+constexpr std::size_t kLinesForRam = 4;
+
+std::string overflows(const Report& report, const Terminal& terminal) {
+  std::string text;
+  for (const Region& region : report.new_build.regions) {
+    const std::int64_t excess = excess_of(region);
+    if (excess == 0) continue;
+    text += paragraph(fmt::format("{} is over by {}", region.name, counted(excess, "byte")),
+                      terminal, Ink::Alarm);
+  }
+  return text;
+}
+
+std::string breaches(const Report& report, const Terminal& terminal) {
+  std::string text;
+  for (const BudgetResult& budget : report.budgets) {
+    if (budget.status == BudgetResult::Status::Met) continue;
+    const bool accepted = budget.status == BudgetResult::Status::Accepted;
+    text += paragraph((accepted ? "Over budget, accepted: " : "Over budget: ") + budget.summary,
+                      terminal, accepted ? Ink::Strong : Ink::Alarm);
+    // In brief, as the whole build's findings follow.
+    std::vector<Finding> behind = budget.findings;
+    behind.resize(std::min(behind.size(), kFindingsPerBudget));
+    for (Finding& finding : behind) {
+      finding.summary = opening_of(finding.summary, terminal.width * 5 / 6);
+    }
+    text += finding_lines(behind, terminal);
+  }
+  if (report.accepted) text += paragraph("Growth is accepted: " + *report.accepted, terminal);
+  return text;
+}
+
+std::string budgets_met(const Report& report, const Terminal& terminal) {
+  std::vector<std::string> met;
+  for (const BudgetResult& budget : report.budgets) {
+    if (budget.status == BudgetResult::Status::Met) met.push_back(budget.summary);
+  }
+  if (met.empty()) return "";
+  const auto count = static_cast<std::int64_t>(met.size());
+  return paragraph(count == 1 ? "Within budget: " + met[0]
+                              : fmt::format("{} are met.", counted(count, "budget")),
+                   terminal, Ink::Saving);
+}
+
+// "x86-64, ExecuTorch, GNU ld maps", with "a -> b" where the builds differ.
+std::string description(const Report& report, const Terminal& terminal) {
+  const BuildSummary& after = report.new_build;
+  const BuildSummary& before = report.old_build ? *report.old_build : after;
+  const auto change = [](const std::string& a, const std::string& b) {
+    return a.empty() || a == b ? b : b.empty() ? a : fmt::format("{} -> {}", a, b);
+  };
+  std::vector<std::string> facts = {change(before.processor, after.processor)};
+  for (const BuildSummary* build : {&after, &before}) {
+    for (const std::string& runtime : build->runtimes) {
+      if (std::find(facts.begin(), facts.end(), runtime) == facts.end()) facts.push_back(runtime);
+    }
+  }
+  facts.push_back(change(before.linker, after.linker));
+  if (before.map && after.map && !facts.back().empty()) {
+    facts.back() += report.old_build ? " maps" : " map";
+  }
+  std::erase(facts, "");
+  return paragraph(fmt::format("{}", fmt::join(facts, ", ")), terminal, Ink::Faint);
+}
+
+std::string scope(const Report& report, const Terminal& terminal) {
+  if (report.filters.empty()) return "";
+  const std::string change = report.old_build ? ": " + with_sign(report.delta) + " bytes" : "";
+  return paragraph(fmt::format("Only {}{}", fmt::join(report.filters, ", "), change), terminal,
+                   Ink::Strong);
+}
+
+std::string no_findings(const Report& report, const Terminal& terminal) {
+  const std::string_view measure = name_of(report.measure);
+  const bool rows_differ = std::any_of(report.rows.begin(), report.rows.end(),
+                                       [](const Row& row) { return row.old_size != row.new_size; });
+  std::string text = fmt::format("No change in {}{}.", measure,
+                                 rows_differ ? " overall: what differs below cancels out" : "");
+  if (report.measure == Measure::Load && report.old_build && report.ram_findings.empty() &&
+      report.old_build->total(Measure::Ram) != report.new_build.total(Measure::Ram)) {
+    text += " For the change in ram, add --measure ram.";
+  }
+  return paragraph(text, terminal, Ink::Strong);
+}
+
+std::string ram_findings(const Report& report, const Terminal& terminal) {
+  if (report.ram_findings.empty()) return "";
+  const std::string title = fmt::format("Why ram {} (--measure ram gives its table)",
+                                        report.ram_delta() > 0 ? "grew" : "shrank");
+  return paragraph(title, terminal, Ink::Strong) +
+         finding_lines(report.ram_findings, terminal, kLinesForRam);
+}
+
+std::string findings(const Report& report, const Terminal& terminal, std::size_t most_lines) {
+  if (!report.old_build) return "";
+  if (report.findings.empty()) return no_findings(report, terminal);
+  const std::string_view measure = name_of(report.measure);
+  const std::string_view subject =
+      report.measure == Measure::Load && report.ram_findings.empty() ? "it" : measure;
+  const std::string title =
+      report.delta == 0 ? "Changes that cancel out"
+                        : fmt::format("Why {} {}", subject, report.delta > 0 ? "grew" : "shrank");
+  return paragraph(title, terminal, Ink::Strong) +
+         finding_lines(report.findings, terminal, most_lines);
+}
+
+std::string causes(const Report& report, const Terminal& terminal) {
+  std::string text;
+  for (const Diagnosis& diagnosis : report.diagnoses) {
+    if (diagnosis.kind == "page-rounding" && is_about_memory(report)) continue;
+    text += paragraph(diagnosis.summary + " " + advice_with_saving(diagnosis), terminal, Ink::Plain,
+                      4, "  - ");
+    // Its evidence is the answer: the steps from the size on disk to what counts.
+    if (diagnosis.kind != "archive-overhead") continue;
+    Table steps;
+    for (const Evidence& step : diagnosis.evidence) {
+      steps.push_back({{"      " + step.text}, {with_commas(step.bytes.value_or(0))}});
+    }
+    text += aligned(steps, terminal);
+  }
+  return text.empty() ? "" : paragraph("Likely causes", terminal, Ink::Strong) + text;
+}
+
+std::string renames(const Report& report, const Terminal& terminal) {
+  const auto& by = report.by;
+  if (std::count(by.begin(), by.end(), Dimension::Archive) == 0 &&
+      std::count(by.begin(), by.end(), Dimension::Object) == 0) {
+    return "";
+  }
+  std::vector<std::string> changes;
+  changes.reserve(report.renamed_archives.size());
+  for (const Rename& rename : report.renamed_archives) {
+    changes.push_back(
+        fmt::format("{} was {}", file_name_of(rename.new_label), file_name_of(rename.old_label)));
+  }
+  return changes.empty() ? "" : paragraph(listed(changes) + ".", terminal, Ink::Faint);
+}
+
+}  // namespace
+
+std::string render_text(const Report& report, const Terminal& terminal,
+                        std::optional<std::size_t> top) {
+  const Terminal prose = {std::min(terminal.width, kWidestProse), terminal.colour};
+  std::string text;
+  const auto add = [&](const std::string& section) { add_section(text, section); };
+  add(overflows(report, prose) + breaches(report, prose));
+  add(description(report, prose));
+  add(regions_table(report, terminal));
+  add(totals_table(report, terminal) + budgets_met(report, prose));
+  add(scope(report, prose));
+  add(ram_findings(report, prose));
+  const auto lines_left = [&](std::size_t reserved) {
+    return std::max(kScreenLines, lines_in(text) + reserved) - (lines_in(text) + reserved);
+  };
+  const std::string likely_causes = causes(report, prose);
+  const std::string footnote = renames(report, prose);
+  // Three blank lines and a title.
+  const std::size_t below = lines_in(likely_causes) + kShortTable + lines_in(footnote) + 4;
+  add(findings(report, prose, top ? kAnyLength : lines_left(below)));
+  add(likely_causes);
+
+  const std::string table = text_table(
+      report, terminal, top, std::max(kShortestTable, lines_left(lines_in(footnote) + 1)));
+  if (!table.empty()) add(table + footnote);
+  return text;
+}
+
+}  // namespace sizediff

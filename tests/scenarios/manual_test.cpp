@@ -63,7 +63,7 @@ void set_up(const Workspace& workspace) {
                   "sizediff snapshot app.elf -o base.snapshot",
                   shell_quoted(firmware.objects),
                   shell_quoted(source_path("fixtures/selected_operators.yaml"))));
-  workspace.write("budget.yaml", example_file("docs/ci.md", "budgets:"));
+  workspace.write("budget.yaml", example_file("docs/budgets.md", "budgets:"));
   workspace.write("tinynet.yaml", example_file("docs/rules.md", "runtime:"));
   workspace.must_run("files=$(ls) && mkdir -p build/demo && mv $files build/demo && ln -s " +
                      shell_quoted(source_path("fixtures")));

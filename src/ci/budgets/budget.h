@@ -26,7 +26,8 @@ struct Budget {
   }
 };
 
-// docs/ci.md has the schema. Throws Error, with the file and the line, for anything outside it.
+// docs/budgets.md has the schema. Throws Error, with the file and the line, for anything outside
+// it.
 std::vector<Budget> read_budget_file(const std::string& path);
 
 // From --max-growth. Throws Error.

@@ -55,7 +55,7 @@ std::vector<PartGraph::DataLink> PartGraph::find_data_links(const Memory& memory
   const auto add = [&](Address at, Index to, Address target) {
     const Section* section = memory.section_at(at);
     if (to == kNoIndex || section == nullptr) return;
-    if (section->initializers) {
+    if (lists_entry_points(section->purpose)) {
       roots_[to] = Root::Initializer;
       pinned_[to] = true;
     }

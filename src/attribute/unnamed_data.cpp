@@ -14,7 +14,9 @@ constexpr std::size_t kShortestLoneString = 6;
 // An instruction reads no more at once.
 constexpr std::uint64_t kWidestLoad = 64;
 
-bool holds_data(const Section& section) { return section.content <= Content::Zero && !section.plt; }
+bool holds_data(const Section& section) {
+  return section.content <= Content::Zero && section.purpose != Purpose::Stubs;
+}
 
 bool starts_string(const Memory& memory, Address address) {
   const Bytes bytes = memory.bytes_from(address);
@@ -165,10 +167,11 @@ std::vector<Pointer> find_data_pointers(const Memory& memory, const Layout& layo
   };
   for (const Index index : memory.sections()) {
     const Section& section = image.sections[index];
-    if (section.bytes.empty() || (!holds_data(section) && !section.initializers)) continue;
+    if (section.bytes.empty() || (!holds_data(section) && !lists_entry_points(section.purpose)))
+      continue;
     layout.for_each_gap(image, index, scan);
     for (const Extent& extent : layout.extents_in(index)) {
-      const bool is_data = extent.content == Content::Data || section.initializers;
+      const bool is_data = extent.content == Content::Data || lists_entry_points(section.purpose);
       if (extent.kind == ExtentKind::Body && is_data) scan(extent.address, extent.end());
     }
   }
@@ -188,7 +191,7 @@ void add_unnamed_data(const Memory& memory, const Placements& placements, const 
   PageMeter pages(image);
   for (const Index index : memory.sections()) {
     const Section& section = image.sections[index];
-    if (!holds_data(section) || section.initializers) continue;
+    if (!holds_data(section) || lists_entry_points(section.purpose)) continue;
     layout.for_each_gap(image, index, [&](Address gap_start, Address gap_end) {
       pages.passed(gap_start);
       placements.split(index, gap_start, gap_end,

@@ -211,7 +211,9 @@ class Coverer {
 
   bool is_alignment(Address start, Address end, const InputSection* input, Content content) const {
     const Section& section = image_.sections[section_];
-    if (content > Content::Zero || section.initializers || section.plt) return false;
+    if (content > Content::Zero || lists_entry_points(section.purpose) ||
+        section.purpose == Purpose::Stubs)
+      return false;
     const std::uint64_t size = end - start;
     const Bytes bytes =
         section.bytes.empty() ? Bytes{} : section.bytes.subspan(start - section.address, size);

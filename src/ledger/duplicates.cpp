@@ -85,7 +85,7 @@ class Classifier {
     const Section* section = program_.memory.section_at(e.address);
     return e.kind == OwnerKind::Function ||
            (section != nullptr &&
-            (!section->writable || section->name.starts_with(".data.rel.ro")));
+            (!section->writable || section->purpose == Purpose::RelocatedConstants));
   }
 
   void list_targets(Index entity, std::vector<std::uint64_t>& targets) const {

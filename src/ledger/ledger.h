@@ -12,6 +12,7 @@
 #include "base/text_pool.h"
 #include "base/vocabulary.h"
 #include "read/provenance.h"
+#include "read/purpose.h"
 
 namespace sizediff {
 
@@ -21,6 +22,11 @@ struct LedgerSection {
   // Into Provenance::regions.
   Index stored_in = kNoIndex;
   Index runs_in = kNoIndex;
+  Purpose purpose = Purpose::Custom;
+  // As the compiler flagged it, whatever memory it lies in.
+  bool writable = false;
+  // The measures for which a map alone leaves open whether they count it.
+  MeasureSet in_doubt;
 };
 
 // A node of the reference graph: whatever has bytes of its own, or is imported.
@@ -93,6 +99,9 @@ struct Ledger {
   std::string sizediff_version;
   std::uint64_t rules_version = 0;
   std::vector<std::string> runtimes;
+  // It was stored before ledgers kept all of their facts, and counts `load` and `ram` as `size`
+  // does.
+  bool from_format_1 = false;
 
   TextPool texts;
   std::vector<LedgerSection> sections;

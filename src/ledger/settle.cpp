@@ -206,8 +206,9 @@ void describe_build(const Program& program, Ledger& ledger) {
   for (const Runtime& runtime : program.rulebook->runtimes())
     ledger.runtimes.push_back(runtime.name);
   for (const Section& section : image.sections) {
-    ledger.sections.push_back(
-        {ledger.texts.intern(section.name), section.measures, section.stored_in, section.runs_in});
+    ledger.sections.push_back({ledger.texts.intern(section.name), section.measures,
+                               section.stored_in, section.runs_in, section.purpose,
+                               section.writable, section.in_doubt});
   }
 }
 

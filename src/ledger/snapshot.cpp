@@ -3,6 +3,7 @@
 #include <filesystem>
 
 #include "base/stage_timer.h"
+#include "ledger/format_1.h"
 #include "ledger/snapshot_table.h"
 
 namespace sizediff {
@@ -11,6 +12,7 @@ namespace {
 using Coding = NumberForm::Coding;
 
 constexpr NumberForm kHash = {Coding::Fixed};
+constexpr NumberForm kMeasureBits = {.count = 1U << kMeasures.size()};
 constexpr NumberForm kRising = {Coding::Step};
 
 NumberForm index_into(const auto& table, Coding coding = Coding::Varint) {
@@ -30,8 +32,8 @@ SnapshotField<Member> field(std::string_view name, Member member, NumberForm for
 }
 
 auto measures_field() {
-  return field("measures", [](auto& row) -> auto& { return row.measures.bits; },
-               {.count = 1U << kMeasures.size()});
+  return field(
+      "measures", [](auto& row) -> auto& { return row.measures.bits; }, kMeasureBits);
 }
 
 struct AnyField {
@@ -50,9 +52,9 @@ constexpr std::size_t field_count() {
 
 // A struct that gains a field fails here. Give the field a line below and one in
 // docs/snapshots.md, then correct its count.
-static_assert(field_count<Ledger>() == 14 && field_count<Provenance>() == 17 &&
-              field_count<Detail>() == 5 && field_count<Region>() == 4 &&
-              field_count<Compilation>() == 2 && field_count<LedgerSection>() == 4 &&
+static_assert(field_count<Ledger>() == 15 && field_count<Provenance>() == 17 &&
+              field_count<Detail>() == 5 && field_count<Region>() == 6 &&
+              field_count<Compilation>() == 2 && field_count<LedgerSection>() == 7 &&
               field_count<Object>() == 6 && field_count<Label>() == 6 &&
               field_count<Owner>() == 12 && field_count<Piece>() == 9 &&
               field_count<Reference>() == 4 && field_count<Alias>() == 2 &&
@@ -120,7 +122,9 @@ void store_provenance(auto& store, auto& build) {
               field("name", &Region::name),      //
               field("origin", &Region::origin),  //
               field("length", &Region::length),  //
-              field("used", &Region::used));
+              field("used", &Region::used),
+              field("access", &Region::access, up_to(RegionAccess::Writable)),
+              field("reserved", &Region::reserved));
   store.table("compilations", build.compilations,     //
               field("source", &Compilation::source),  //
               field("command", &Compilation::command));
@@ -136,7 +140,11 @@ void store_labels(auto& store, auto& ledger) {
               field("name", &LedgerSection::name, text),              //
               measures_field(),                                       //
               field("stored_in", &LedgerSection::stored_in, region),  //
-              field("runs_in", &LedgerSection::runs_in, region));
+              field("runs_in", &LedgerSection::runs_in, region),
+              field("purpose", &LedgerSection::purpose, up_to(kLastPurpose)),
+              field("writable", &LedgerSection::writable),
+              field(
+                  "in_doubt", [](auto& row) -> auto& { return row.in_doubt.bits; }, kMeasureBits));
   store.table("objects", ledger.objects,                 //
               field("label", &Object::label),            //
               field("archive", &Object::archive),        //
@@ -280,6 +288,7 @@ Ledger read_snapshot(const InputFile& file, const Detail& limit) {
   store_provenance(reader, ledger.provenance);
   store_ledger(reader, ledger);
   ledger.provenance.path = file.path();
+  if (packed.version() == 1) complete_format_1(ledger);
   return ledger;
 }
 

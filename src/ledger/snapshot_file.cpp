@@ -150,7 +150,8 @@ PackedSnapshot::PackedSnapshot(InputFile file) : file_(std::move(file)) {
   if (cursor.take(kSnapshotMagic.size()) != kSnapshotMagic) {
     cursor.refuse("has been changed, perhaps by a transfer as text");
   }
-  check_version(path(), cursor.fixed(kVersionSize));
+  version_ = cursor.fixed(kVersionSize);
+  check_version(path(), version_);
   const std::uint64_t checksum = cursor.fixed(kChecksumSize);
   if (checksum != hash_text(cursor.rest())) {
     cursor.refuse("does not have its checksum, so it was cut short or changed");

@@ -14,7 +14,7 @@ namespace sizediff {
 
 // Goes up when a column changes its meaning, its coding or its set of values. Adding a column needs
 // no new version.
-inline constexpr std::uint32_t kSnapshotVersion = 1;
+inline constexpr std::uint32_t kSnapshotVersion = 2;
 
 // As in PNG, the high byte and the line ends show up a transfer that took the file for text.
 inline constexpr std::string_view kSnapshotMagic = "\x89SIZEDIFF\r\n\x1a";
@@ -64,6 +64,7 @@ class PackedSnapshot {
   explicit PackedSnapshot(InputFile file);
 
   const std::string& path() const { return file_.path(); }
+  std::uint64_t version() const { return version_; }
   // Its size when unpacked; 0 where the file has no such column.
   std::uint64_t size_of(const std::string& column) const;
   // Nothing where the file has no such column.
@@ -77,6 +78,7 @@ class PackedSnapshot {
   };
 
   InputFile file_;
+  std::uint64_t version_ = 0;
   std::map<std::string, Entry> entries_;
 };
 

@@ -12,6 +12,7 @@
 #include "base/text_pool.h"
 #include "base/vocabulary.h"
 #include "read/provenance.h"
+#include "read/purpose.h"
 
 namespace sizediff {
 
@@ -47,10 +48,13 @@ struct Section {
   // The allocated sections of objects and archives are given made-up addresses.
   bool mapped = false;
   bool writable = false;
-  // Stubs that jump to imports: .plt, .plt.got, .plt.sec, .iplt.
-  bool plt = false;
-  // Pointers that run before or after main: .init_array and its kin, a vector table.
-  bool initializers = false;
+  Purpose purpose = Purpose::Custom;
+  // Where its bytes are stored, if they are: its address, unless something copies them there.
+  Address load_address = 0;
+  // It sets addresses aside, but the linker was told to leave it out of the program: (COPY).
+  bool reservation = false;
+  // The measures for which a map alone leaves open whether they count it.
+  MeasureSet in_doubt;
   // Into Provenance::regions.
   Index stored_in = kNoIndex;
   Index runs_in = kNoIndex;

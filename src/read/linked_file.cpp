@@ -48,7 +48,7 @@ void add_default_modes(const ElfFile& elf, Image& image) {
   const bool thumb = image.target.m_profile || image.entry != elf.entry;
   for (const Section& section : image.sections) {
     if (!section.mapped || section.content != Content::Code) continue;
-    const bool arm_stubs = section.plt && !image.target.m_profile;
+    const bool arm_stubs = section.purpose == Purpose::Stubs && !image.target.m_profile;
     image.mode_changes.push_back(
         {section.address, thumb && !arm_stubs ? CodeMode::Thumb : CodeMode::Native});
   }

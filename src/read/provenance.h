@@ -29,13 +29,20 @@ constexpr Detail poorer_of(const Detail& a, const Detail& b) {
           a.debug_info && b.debug_info, a.code && b.code};
 }
 
+enum class RegionAccess : std::uint8_t { Unknown, ReadOnly, Writable };
+
 // A memory region of the linker script.
 struct Region {
   std::string name;
   Address origin = 0;
   std::uint64_t length = 0;
-  // As the linker's --print-memory-usage counts it. Above `length` where the link overflowed.
+  // Up to the end of its last section, as the linker's --print-memory-usage counts it, and with
+  // reserved space that the linker leaves out. Above `length` where the link overflowed.
   std::uint64_t used = 0;
+  // What the script's attributes allow.
+  RegionAccess access = RegionAccess::Unknown;
+  // The part of `used` that the linker leaves out.
+  std::uint64_t reserved = 0;
 };
 
 // An input of the link.

@@ -24,10 +24,10 @@ class Reading {
 
   NameFacts facts(bool with_arguments) {
     look_at(0);
-    const Match behaviour = first_match(Purpose::Behaviour);
-    Match own = first_match(Purpose::Registration);
-    if (!own) own = first_match(Purpose::Kernel);
-    if (!own) own = first_match(Purpose::Helper);
+    const Match behaviour = first_match(RulePurpose::Behaviour);
+    Match own = first_match(RulePurpose::Registration);
+    if (!own) own = first_match(RulePurpose::Kernel);
+    if (!own) own = first_match(RulePurpose::Helper);
     if (own) take(std::move(own));
     if (behaviour && !outline_.is_part()) {
       facts_.behaviour = behaviour.active->rule.behaviour;
@@ -68,14 +68,14 @@ class Reading {
     if (!rule.takes.empty() && !matches_any(rule.takes, outline_.first_parameter(entity_)))
       return {};
     Match match{&active};
-    if (rule.purpose == Purpose::Behaviour) return match;
+    if (rule.purpose == RulePurpose::Behaviour) return match;
     match.kernel = read_marked(active, marked_by(rule), spellings_, match.dtypes);
-    if (rule.purpose == Purpose::Helper) match.kernel.clear();
-    const bool needs_kernel = rule.purpose == Purpose::Kernel || entity_ != 0;
+    if (rule.purpose == RulePurpose::Helper) match.kernel.clear();
+    const bool needs_kernel = rule.purpose == RulePurpose::Kernel || entity_ != 0;
     return match.kernel.empty() && needs_kernel ? Match() : match;
   }
 
-  Match first_match(Purpose purpose) {
+  Match first_match(RulePurpose purpose) {
     Match first;
     for (const ActiveRule* active : rules_) {
       // A user's rule that an earlier one hides has still matched something.
@@ -101,15 +101,15 @@ class Reading {
     facts_.runtime = match.active->runtime;
     facts_.library = match.active->rule.library;
     facts_.in_argument = entity_ != 0;
-    facts_.registers |= match.active->rule.purpose == Purpose::Registration;
+    facts_.registers |= match.active->rule.purpose == RulePurpose::Registration;
   }
 
   // A template that is instantiated for a kernel serves that kernel, whatever its own name says.
   void read_arguments() {
     for (std::size_t entity = 1; entity < outline_.size(); ++entity) {
       look_at(entity);
-      Match match = first_match(Purpose::Registration);
-      if (!match) match = first_match(Purpose::Kernel);
+      Match match = first_match(RulePurpose::Registration);
+      if (!match) match = first_match(RulePurpose::Kernel);
       if (match) return take(std::move(match));
     }
   }
@@ -142,7 +142,7 @@ std::string read_marked(const ActiveRule& active, std::span<const std::string_vi
   if (active.file.operators.empty() || rule.library) return name;
   const std::string_view listed = spellings.operators.listed_as(name);
   // What is registered is an operator, listed or not.
-  return listed.empty() && rule.purpose == Purpose::Registration ? name : std::string(listed);
+  return listed.empty() && rule.purpose == RulePurpose::Registration ? name : std::string(listed);
 }
 
 NameFacts read_name(std::string_view name, std::string_view file, const RuleIndex& index,
@@ -153,7 +153,8 @@ NameFacts read_name(std::string_view name, std::string_view file, const RuleInde
     const Rule& rule = active->rule;
     if (!rule.file.empty() && !matches_any(rule.file, file)) continue;
     could_match = true;
-    could_name_kernel = rule.purpose == Purpose::Kernel || rule.purpose == Purpose::Registration;
+    could_name_kernel =
+        rule.purpose == RulePurpose::Kernel || rule.purpose == RulePurpose::Registration;
     if (could_name_kernel) break;
   }
   if (!could_match) return {};

@@ -42,11 +42,11 @@ class RuleFileReader {
                       "selection_checks", "selection_advice", "groups"});
     if (root["runtime"]) file_.runtime.name = text(root["runtime"]);
     if (root["signs"]) read_signs(root["signs"]);
-    add_rules(root["registration"], {Purpose::Registration});
-    add_rules(root["kernels"], {Purpose::Kernel});
-    add_rules(root["helpers"], {Purpose::Helper});
-    add_rules(root["files"], {Purpose::KernelFile});
-    add_rules(root["operator_names"], {Purpose::OperatorName});
+    add_rules(root["registration"], {RulePurpose::Registration});
+    add_rules(root["kernels"], {RulePurpose::Kernel});
+    add_rules(root["helpers"], {RulePurpose::Helper});
+    add_rules(root["files"], {RulePurpose::KernelFile});
+    add_rules(root["operator_names"], {RulePurpose::OperatorName});
     const bool has_kernels = !file_.rules.empty();
     add_behaviour(root["selection_checks"], Behaviour::ChecksSelection);
     if (root["selection_advice"]) file_.selection_advice = text(root["selection_advice"]);
@@ -159,11 +159,11 @@ class RuleFileReader {
   void read_conditions(const Node& node, Rule& rule) {
     if (rule.behaviour == Behaviour::Logs) {
       check_keys(node, {"match", "except", "file", "takes", "error_level"});
-    } else if (rule.purpose == Purpose::Kernel || rule.purpose == Purpose::Registration) {
+    } else if (rule.purpose == RulePurpose::Kernel || rule.purpose == RulePurpose::Registration) {
       check_keys(node, {"match", "except", "file", "takes", "operator", "library"});
-    } else if (rule.purpose == Purpose::KernelFile) {
+    } else if (rule.purpose == RulePurpose::KernelFile) {
       check_keys(node, {"match", "except", "operator"});
-    } else if (rule.purpose == Purpose::OperatorName) {
+    } else if (rule.purpose == RulePurpose::OperatorName) {
       check_keys(node, {"match", "except"});
     } else {
       check_keys(node, {"match", "except", "file", "takes"});
@@ -195,7 +195,7 @@ class RuleFileReader {
         rule.match = pattern(item);
         count_patterns(item, rule.except.size() + rule.file.size() + rule.takes.size());
         const bool names_kernel =
-            rule.purpose == Purpose::Kernel || rule.purpose == Purpose::KernelFile;
+            rule.purpose == RulePurpose::Kernel || rule.purpose == RulePurpose::KernelFile;
         if (names_kernel && rule.op.find('*') != std::string::npos && !marks_operator(rule)) {
           mistake(item,
                   fmt::format("'{}' names no operator: put that part in round brackets, as in "
@@ -208,7 +208,7 @@ class RuleFileReader {
   }
 
   void add_behaviour(const Node& list, Behaviour behaviour) {
-    add_rules(list, {.purpose = Purpose::Behaviour, .behaviour = behaviour});
+    add_rules(list, {.purpose = RulePurpose::Behaviour, .behaviour = behaviour});
   }
 
   void read_spellings(const Node& node) {

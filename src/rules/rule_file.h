@@ -16,7 +16,7 @@ namespace sizediff {
 inline constexpr int kRulesFormat = 1;
 
 // What a rule says of whatever it matches.
-enum class Purpose : std::uint8_t {
+enum class RulePurpose : std::uint8_t {
   Kernel,
   Registration,
   Helper,
@@ -26,7 +26,7 @@ enum class Purpose : std::uint8_t {
 };
 
 struct Rule {
-  Purpose purpose = Purpose::Kernel;
+  RulePurpose purpose = RulePurpose::Kernel;
   unsigned line = 0;
   Pattern match;
   std::vector<Pattern> except;

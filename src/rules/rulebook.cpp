@@ -99,9 +99,9 @@ struct Rulebook::State {
     for (const RuleFile* file : files) {
       const Index runtime = add_runtime(file->runtime);
       for (const Rule& rule : file->rules) {
-        auto& list = rule.purpose == Purpose::KernelFile     ? kernel_files
-                     : rule.purpose == Purpose::OperatorName ? operator_names
-                                                             : symbol_rules;
+        auto& list = rule.purpose == RulePurpose::KernelFile     ? kernel_files
+                     : rule.purpose == RulePurpose::OperatorName ? operator_names
+                                                                 : symbol_rules;
         list.push_back(&active.emplace_back(rule, *file, runtime));
       }
       spellings.operators.add(*file);

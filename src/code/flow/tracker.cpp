@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "code/flow/jump_table.h"
-#include "code/layout/linkage.h"
 
 namespace sizediff {
 namespace {
@@ -357,7 +356,8 @@ Value Tracker::load_constant(Address address, unsigned size) {
         return values_.constant(*literal, ConstantKind::UpperAddress);
       return note_pointer(values_.constant(*literal, ConstantKind::WholeAddress));
     }
-  } else if (section != nullptr && size == target_.pointer_size && is_offset_table(*section)) {
+  } else if (section != nullptr && size == target_.pointer_size &&
+             section->purpose == Purpose::OffsetTable) {
     if (const auto pointer = memory_.pointer_at(address)) {
       return values_.constant(*pointer, ConstantKind::WholeAddress);
     }

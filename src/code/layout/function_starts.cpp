@@ -109,8 +109,8 @@ void FunctionStarts::note_data_pointers() {
   const Image& image = memory_.image();
   const unsigned size = image.target.pointer_size;
   for (const Section& section : image.sections) {
-    const bool telling =
-        section.initializers || (image.target.m_profile && section.content == Content::Data);
+    const bool telling = lists_entry_points(section.purpose) ||
+                         (image.target.m_profile && section.content == Content::Data);
     if (!section.mapped || !telling || image.target.position_independent) continue;
     for (std::size_t at = 0; at + size <= section.bytes.size(); at += size) {
       note_pointer(memory_.read(section.address + at, size).value_or(0));

@@ -18,7 +18,7 @@ void reserve_attachments(const Memory& memory, Layout& layout) {
   for (const Attachment& attachment : image.attachments) {
     const Section& section = image.sections[attachment.section];
     if (section.mapped && (section.content == Content::Code || section.content == Content::Data) &&
-        !section.plt && !is_offset_table(section)) {
+        section.purpose != Purpose::Stubs && section.purpose != Purpose::OffsetTable) {
       inside.push_back(attachment);
     }
   }

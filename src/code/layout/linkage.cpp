@@ -22,7 +22,9 @@ void add_slots(const Memory& memory, Layout& layout) {
 
   std::vector<Extent> slots;
   for (const Index index : memory.sections()) {
-    if (!is_offset_table(image.sections[index]) || image.sections[index].bytes.empty()) continue;
+    if (image.sections[index].purpose != Purpose::OffsetTable ||
+        image.sections[index].bytes.empty())
+      continue;
     layout.for_each_gap(image, index, [&](Address at, Address end) {
       for (; end - at >= size; at += size) {
         Index entity = kNoIndex;
@@ -104,7 +106,8 @@ void add_stubs(const Memory& memory, Layout& layout) {
   std::vector<Extent> stubs;
   for (const Index index : memory.sections()) {
     const Section& section = image.sections[index];
-    if (!section.plt || section.bytes.empty() || section.size > kLargestBody) continue;
+    if (section.purpose != Purpose::Stubs || section.bytes.empty() || section.size > kLargestBody)
+      continue;
     const Extent table = {section.address, section.size, index};
     decode_body(*decoder, memory, {&table, 1}, body);
     find_stubs(body, table, layout, image.target.pointer_size, stubs);
@@ -117,8 +120,6 @@ void add_stubs(const Memory& memory, Layout& layout) {
 }
 
 }  // namespace
-
-bool is_offset_table(const Section& section) { return section.name.starts_with(".got"); }
 
 void add_linkage(const Memory& memory, Layout& layout) {
   add_slots(memory, layout);

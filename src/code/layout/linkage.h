@@ -6,8 +6,6 @@
 
 namespace sizediff {
 
-bool is_offset_table(const Section& section);
-
 // Adds an entity for each import too.
 void add_linkage(const Memory& memory, Layout& layout);
 

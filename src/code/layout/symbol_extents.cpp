@@ -4,7 +4,6 @@
 #include <tuple>
 
 #include "code/layout/cold_parts.h"
-#include "code/layout/linkage.h"
 
 namespace sizediff {
 namespace {
@@ -14,11 +13,12 @@ bool can_own(const Symbol& symbol, const Image& image) {
   if (symbol.section == kNoIndex || symbol.name.empty()) return false;
   const Section& section = image.sections[symbol.section];
   if (symbol.address - section.address >= section.size) return false;
-  if (section.plt && !section.bytes.empty()) return false;
+  if (section.purpose == Purpose::Stubs && !section.bytes.empty()) return false;
   // gold gives these two the size of their tables.
   if (symbol.name == "_DYNAMIC" || symbol.name == "_GLOBAL_OFFSET_TABLE_") return false;
   if (symbol.size > 0) return true;
-  return section.content <= Content::Zero && !is_offset_table(section) && !section.initializers;
+  return section.content <= Content::Zero && section.purpose != Purpose::OffsetTable &&
+         !lists_entry_points(section.purpose);
 }
 
 // Of the symbols on one address, the first in this order owns the bytes.

@@ -11,7 +11,8 @@ namespace {
 using namespace std::string_view_literals;
 
 bool holds_code(const Section& section, const InputSection* input) {
-  return (input != nullptr ? input->content : section.content) == Content::Code && !section.plt;
+  return (input != nullptr ? input->content : section.content) == Content::Code &&
+         section.purpose != Purpose::Stubs;
 }
 
 // `.text.f` holds one function; `.text` and `.text.startup` can hold many.

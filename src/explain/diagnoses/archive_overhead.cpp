@@ -12,7 +12,6 @@
 #include "base/file_name.h"
 #include "base/prose.h"
 #include "explain/diagnoses/causes.h"
-#include "read/pseudo_sections.h"
 
 namespace sizediff {
 namespace {
@@ -28,20 +27,13 @@ constexpr std::array<std::string_view, 7> kPortionNames = {"code and data",
 using Portions = std::array<std::int64_t, kPortionNames.size()>;
 
 Portion portion_of(const Ledger& ledger, const Piece& piece) {
-  const std::string_view section = ledger.texts[ledger.sections[piece.section].name];
-  if (section == kRepeatedGroup) return Repeats;
+  const Purpose purpose = ledger.sections[piece.section].purpose;
+  if (purpose == Purpose::RepeatedGroup) return Repeats;
   if (ledger.size_in(piece, Measure::Load) > 0) return Payload;
-  if (section.find(".debug_") != section.npos || section.find(".zdebug_") != section.npos) {
-    return DebugInfo;
-  }
+  if (purpose == Purpose::DebugInfo) return DebugInfo;
   if (piece.content == Content::Relocation) return Relocations;
-  if (section.starts_with(".symtab") || section == ".strtab" || section == kArchiveIndex) {
-    return Symbols;
-  }
-  const bool is_header = section == kElfHeader || section == kSectionHeaders ||
-                         section == kArchiveHeaders || section == ".shstrtab" ||
-                         section == ".group";
-  return is_header ? Headers : Rest;
+  if (purpose == Purpose::Symbols) return Symbols;
+  return purpose == Purpose::Headers ? Headers : Rest;
 }
 
 Portions portions_of(const Ledger& ledger) {

@@ -17,16 +17,12 @@ constexpr std::int64_t kCommonPage = 4096;
 // Its ELF file is not what goes to the device. Not every linker's map has the memory regions, so a
 // program counts too that shows no sign of an operating system.
 bool is_firmware(const Ledger& ledger) {
-  constexpr std::string_view kHostedSections[] = {".interp", ".dynamic", ".note.ABI-tag",
-                                                  ".note.android.ident", ".note.go.buildid"};
   const Provenance& provenance = ledger.provenance;
   if (!provenance.regions.empty()) return true;
   return !provenance.processor.starts_with("x86") &&
-         std::none_of(ledger.sections.begin(), ledger.sections.end(),
-                      [&](const LedgerSection& section) {
-                        return std::count(std::begin(kHostedSections), std::end(kHostedSections),
-                                          ledger.texts[section.name]) > 0;
-                      });
+         std::none_of(ledger.sections.begin(), ledger.sections.end(), [](const LedgerSection& it) {
+           return it.purpose == Purpose::DynamicLinking || it.purpose == Purpose::HostNote;
+         });
 }
 
 std::string advice_for(const Ledger& ledger, std::int64_t page) {

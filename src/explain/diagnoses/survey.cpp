@@ -61,14 +61,10 @@ std::vector<bool> Survey::with_retained(std::vector<bool> gone) const {
 }
 
 std::vector<std::uint32_t> Survey::exception_tables() const {
-  std::vector<bool> holds_tables;
-  for (const LedgerSection& section : ledger.sections) {
-    const std::string_view name = ledger.texts[section.name];
-    holds_tables.push_back(name.starts_with(".gcc_except_table") || name.starts_with(".ARM.extab"));
-  }
   std::vector<std::uint32_t> sizes(ledger.owners.size());
   for (const Piece& piece : ledger.pieces) {
-    if (holds_tables[piece.section] && piece.content != Content::Padding) {
+    if (ledger.sections[piece.section].purpose == Purpose::ExceptionTables &&
+        piece.content != Content::Padding) {
       sizes[piece.owner] += piece.size;
     }
   }

@@ -99,6 +99,7 @@ void ObjectFiles::rename_repeated_groups(const ElfFile& elf, const SymbolTable& 
       const ElfSection& member = elf.section(reader.u32());
       if (member.in_image != kNoIndex && member.allocated()) {
         image_.sections[member.in_image].name = kRepeatedGroup;
+        image_.sections[member.in_image].purpose = Purpose::RepeatedGroup;
       }
     }
   }

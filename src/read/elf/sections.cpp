@@ -25,11 +25,18 @@ bool is_unwind_table(const ElfFile& elf, const ElfSection& section) {
                       {".eh_frame", ".eh_frame_hdr", ".gcc_except_table", ".ARM.extab", ".sframe"});
 }
 
-bool is_initializer_table(const ElfSection& section) {
-  return section.type == SHT_INIT_ARRAY || section.type == SHT_FINI_ARRAY ||
-         section.type == SHT_PREINIT_ARRAY ||
-         is_of_family(section.name,
-                      {".init_array", ".fini_array", ".preinit_array", ".ctors", ".dtors"});
+Purpose purpose_of(const ElfSection& section) {
+  if (section.type == SHT_INIT_ARRAY || section.type == SHT_FINI_ARRAY ||
+      section.type == SHT_PREINIT_ARRAY) {
+    return Purpose::Initializers;
+  }
+  if (section.type == SHT_DYNSYM) return Purpose::DynamicSymbols;
+  if (section.type == SHT_DYNAMIC) return Purpose::DynamicLinking;
+  const Purpose named = purpose_by_name(section.name);
+  const bool misnamed = named == Purpose::Stubs
+                            ? !section.executable()
+                            : lists_entry_points(named) && section.zero_filled();
+  return misnamed ? Purpose::Custom : named;
 }
 
 Content content_of(const ElfFile& elf, const ElfSection& section) {
@@ -38,7 +45,7 @@ Content content_of(const ElfFile& elf, const ElfSection& section) {
   if (section.zero_filled()) return Content::Zero;
   if (is_unwind_table(elf, section)) return Content::Unwind;
   if (section.executable()) return Content::Code;
-  if (is_initializer_table(section)) return Content::Data;
+  if (purpose_of(section) == Purpose::Initializers) return Content::Data;
   if (section.type != SHT_PROGBITS || section.name == ".interp") return Content::Metadata;
   // lld keeps the flag on an output section that holds other data too.
   return elf.is_object() && (section.flags & SHF_STRINGS) != 0 ? Content::String : Content::Data;
@@ -57,8 +64,7 @@ Section describe(const ElfFile& elf, const ElfSection& section) {
                           .with(Measure::Load, allocated && (text || !section.zero_filled()))
                           .with(Measure::Ram, allocated && !text),
           .writable = section.writable(),
-          .plt = section.executable() && is_of_family(section.name, {".plt", ".iplt"}),
-          .initializers = allocated && is_initializer_table(section)};
+          .purpose = purpose_of(section)};
 }
 
 // Of sections that overlap, one with bytes is mapped before one without, and then the first.
@@ -111,7 +117,8 @@ void add_pseudo_section(Image& image, std::string_view name, std::uint64_t size,
   image.sections.push_back({.name = std::string(name),
                             .size = size,
                             .content = name == kPaddingLabel ? Content::Padding : Content::Metadata,
-                            .measures = measures});
+                            .measures = measures,
+                            .purpose = purpose_by_name(name)});
 }
 
 void add_sections(ElfFile& elf, MeasureSet measures, Image& image) {

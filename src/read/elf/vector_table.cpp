@@ -1,14 +1,9 @@
 #include "read/elf/vector_table.h"
 
 #include <algorithm>
-#include <array>
 
 namespace sizediff {
 namespace {
-
-constexpr std::array<std::string_view, 8> kVectorSections = {
-    ".isr_vector", ".isr_vectors", ".vectors",          ".vector_table",
-    ".intvec",     ".intvecs",     ".interrupt_vector", ".interrupts"};
 
 // Cortex-M has 16 system entries and at most 496 interrupts.
 constexpr std::uint64_t kLargestTable = 512 * 4;
@@ -54,10 +49,7 @@ void mark_vector_table(const ElfFile& elf, const AddressSpace& space, Image& ima
   const ElfSection* lowest = nullptr;
   for (const ElfSection& section : elf.sections) {
     if (section.bytes.empty() || !image.sections[section.in_image].mapped) continue;
-    if (std::count(kVectorSections.begin(), kVectorSections.end(), section.name) > 0) {
-      image.sections[section.in_image].initializers = true;
-      return;
-    }
+    if (image.sections[section.in_image].purpose == Purpose::Vectors) return;
     if (!image.target.m_profile || section.writable()) continue;
     if (lowest != nullptr && lowest->address < section.address) continue;
     if (cortex_m_table_size(section, space) > 0) lowest = &section;
@@ -65,7 +57,7 @@ void mark_vector_table(const ElfFile& elf, const AddressSpace& space, Image& ima
   if (lowest == nullptr) return;
   const std::uint64_t size = cortex_m_table_size(*lowest, space);
   if (size == lowest->size) {
-    image.sections[lowest->in_image].initializers = true;
+    image.sections[lowest->in_image].purpose = Purpose::Vectors;
   } else {
     mark_leading_table(*lowest, size, space, image);
   }

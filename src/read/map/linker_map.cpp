@@ -163,7 +163,7 @@ Section section_of(const MapSection& listed) {
       MeasureSet{}.with(Measure::Load, listed.stored).with(Measure::Ram, listed.writable);
   section.writable = listed.writable;
   section.mapped = !listed.name.starts_with(".tbss");
-  section.plt = listed.name.starts_with(".plt") || listed.name == ".iplt";
+  section.purpose = purpose_by_name(listed.name);
   return section;
 }
 

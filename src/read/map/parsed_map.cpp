@@ -45,10 +45,10 @@ void ParsedMap::add_fill(Index section, Address address, std::uint64_t size) {
   add_row({.name = "*fill*", .address = address, .size = size, .section = section, .fill = true});
 }
 
-void ParsedMap::add_region(const Region& region, Access access) {
+void ParsedMap::add_region(const Region& region, RegionAccess access) {
   check_count(*this, regions.size(), kMostRegions, "memory regions");
   regions.push_back(region);
-  region_access.push_back(access);
+  regions.back().access = access;
 }
 
 void ParsedMap::note_unread(std::uint64_t line, Index section) {

@@ -64,8 +64,6 @@ struct MapSymbol {
   bool variable = false;
 };
 
-enum class Access : std::uint8_t { Unknown, ReadOnly, Writable };
-
 struct UnreadLine {
   std::uint64_t number = 0;
   // The section that it lies in; kNoIndex outside any.
@@ -97,7 +95,6 @@ struct ParsedMap {
   std::set<std::string_view> loaded_by_name;
 
   std::vector<Region> regions;
-  std::vector<Access> region_access;
 
   // It reaches the line with which its linker ends the part that we read.
   bool complete = false;
@@ -115,7 +112,7 @@ struct ParsedMap {
   // Leaves out an empty row, and cuts one to its section.
   void add_row(MapRow row);
   void add_fill(Index section, Address address, std::uint64_t size);
-  void add_region(const Region& region, Access access = Access::Unknown);
+  void add_region(const Region& region, RegionAccess access = RegionAccess::Unknown);
   void note_unread(std::uint64_t line, Index section = kNoIndex);
   std::string_view keep(std::string_view name) { return made_names[made_names.intern(name)]; }
 };

@@ -154,14 +154,15 @@ class Inference {
   bool lies_in_ram(const MapSection& section) const {
     const Index region = region_at(section.address);
     if (region != kNoIndex) {
-      if (stores_image_[region] || map_.region_access[region] == Access::ReadOnly) return false;
+      if (stores_image_[region] || map_.regions[region].access == RegionAccess::ReadOnly)
+        return false;
       if (is_copied_to_[region]) return true;
     }
     if (previous_ != kNoIndex && follows_previous(section))
       return map_.sections[previous_].writable;
     if (is_within(section.address, first_copy_.load_address, kSameFlash)) return false;
     return is_within(section.address, first_copy_.address, kSameKindOfMemory) ||
-           (region != kNoIndex && map_.region_access[region] == Access::Writable);
+           (region != kNoIndex && map_.regions[region].access == RegionAccess::Writable);
   }
 
   bool follows_previous(const MapSection& section) const {
@@ -181,9 +182,10 @@ class Inference {
   bool is_writable(Index i) const {
     const MapSection& section = map_.sections[i];
     const Index region = region_at(section.address);
-    const Access access = region == kNoIndex ? Access::Unknown : map_.region_access[region];
+    const RegionAccess access =
+        region == kNoIndex ? RegionAccess::Unknown : map_.regions[region].access;
     const bool is_data = section.name == ".data" || section.name == ".bss";
-    if (access == Access::ReadOnly && !is_data && !section.is_copied()) return false;
+    if (access == RegionAccess::ReadOnly && !is_data && !section.is_copied()) return false;
     // An empty dummy section only steps over addresses that another bus uses.
     if (!section.stored) {
       return makeups_[i].total > 0 || !name_has_word(section.name, "dummy") ||
@@ -196,7 +198,7 @@ class Inference {
     if (kind == Variables) return true;
     if (previous_ != kNoIndex && follows_previous(section))
       return map_.sections[previous_].writable;
-    return access == Access::Writable && previous_ != kNoIndex;
+    return access == RegionAccess::Writable && previous_ != kNoIndex;
   }
 
   Index region_at(Address address) const {

@@ -34,13 +34,13 @@ std::string_view processor_of(std::string_view target) {
 }
 
 // The attributes read `xr`, `rw !x` or `!w`. Many scripts say `rwx` of their flash, or nothing.
-Access access_of(std::string_view name, std::string_view attributes) {
-  if (name_has_word(name, "flash") || name_has_word(name, "rom")) return Access::ReadOnly;
+RegionAccess access_of(std::string_view name, std::string_view attributes) {
+  if (name_has_word(name, "flash") || name_has_word(name, "rom")) return RegionAccess::ReadOnly;
   const std::string_view granted = trimmed(before(attributes, "!"));
-  if (contains(granted, "w")) return Access::Writable;
+  if (contains(granted, "w")) return RegionAccess::Writable;
   const bool denied = contains(after(attributes, "!"), "w");
-  return denied || contains(granted, "r") || contains(granted, "x") ? Access::ReadOnly
-                                                                    : Access::Unknown;
+  return denied || contains(granted, "r") || contains(granted, "x") ? RegionAccess::ReadOnly
+                                                                    : RegionAccess::Unknown;
 }
 
 // Reads to the end of the table of regions.
@@ -54,7 +54,6 @@ void read_preamble(Lines& lines, ParsedMap& map) {
       if (line.empty() || indent_of(line) == 0) {
         // Rows above a heading were a build log's, not the table's.
         map.regions.clear();
-        map.region_access.clear();
       }
       preamble.read(line);
     } else if (row->name == kDefaultRegion) {

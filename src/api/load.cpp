@@ -116,10 +116,12 @@ std::string set_aside(const std::string& poorer_path, const Detail& poorer,
 }
 
 std::string other_processor(const Provenance& a, const Provenance& b) {
-  if (a.processor.empty() || b.processor.empty() || a.processor == b.processor) return "";
+  if (a.processor == Processor::Unknown || b.processor == Processor::Unknown ||
+      a.processor == b.processor)
+    return "";
   return fmt::format(
       "{} is for {} and {} for {}: their code differs in size for the processor alone.", a.path,
-      a.processor, b.path, b.processor);
+      name_of(a.processor), b.path, name_of(b.processor));
 }
 
 std::string other_map_dialect(const Provenance& a, const Provenance& b) {
@@ -127,17 +129,12 @@ std::string other_map_dialect(const Provenance& a, const Provenance& b) {
   return fmt::format(
       "the maps of {} and {} differ in what they say of strings, unwind tables and static symbols, "
       "so some bytes only seem to move. With both ELF files they would not.",
-      a.linker, b.linker);
-}
-
-std::string warning_if_unused(const LoadedBuild& build) {
-  return unused_regions_warning(build.ledger.provenance.map_path.value_or(""));
+      name_of(a.linker), name_of(b.linker));
 }
 
 bool uses_given_regions(const LoadedBuild& build) {
-  const std::vector<std::string>& warnings = build.ledger.provenance.warnings;
   return build.files && !build.files->paths.regions.empty() &&
-         std::count(warnings.begin(), warnings.end(), warning_if_unused(build)) == 0;
+         find_warning(build.ledger.provenance.warnings, WarningKind::RegionsUnused) == nullptr;
 }
 
 // Empty unless `build` has no regions of its own, and lacks some that `other` uses.
@@ -251,7 +248,8 @@ LoadedPair load_pair(const BuildPaths& old_paths, const BuildPaths& new_paths, c
   // --region serves both builds, so it is used if either takes it.
   if (uses_given_regions(builds[0]) || uses_given_regions(builds[1])) {
     for (LoadedBuild& build : builds) {
-      std::erase(build.ledger.provenance.warnings, warning_if_unused(build));
+      std::erase_if(build.ledger.provenance.warnings,
+                    [](const Warning& it) { return it.kind == WarningKind::RegionsUnused; });
     }
   }
   const bool is_cut_down = limit != after || (builds[1].files && builds[1].files->other_map);

@@ -29,8 +29,8 @@ Examples:
   report.measure = question.measure;
   report.selection = check_selection(ledger, list, question.rules, report.measure);
   std::vector<std::string>& warnings = report.selection.warnings;
-  warnings.insert(warnings.begin(), ledger.provenance.warnings.begin(),
-                  ledger.provenance.warnings.end());
+  const std::vector<std::string> of_build = texts_of(ledger.provenance.warnings);
+  warnings.insert(warnings.begin(), of_build.begin(), of_build.end());
   for (const std::string& sentence : sentences_for(report.selection.unknown)) {
     warnings.push_back("Unknown: " + sentence);
   }

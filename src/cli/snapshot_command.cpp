@@ -36,7 +36,7 @@ ExitStatus run_snapshot(CommandLine& line) {
   const std::string snapshot = write_snapshot(levels);
   progress.reset();
 
-  print_warnings(levels[0].provenance.warnings);
+  print_warnings(texts_of(levels[0].provenance.warnings));
   for (const std::string& path : outputs) write_output(path, snapshot);
   return ExitStatus::Done;
 }

@@ -47,7 +47,7 @@ ExitStatus run_why(CommandLine& line) {
   const Ledger& ledger = question.load();
   report.build = summarize(ledger);
   report.measure = question.measure;
-  report.warnings = ledger.provenance.warnings;
+  report.warnings = texts_of(ledger.provenance.warnings);
   report.matches = find_subjects(
       ledger, report.name, OperatorVocabulary(question.rules, ledger.runtimes), report.measure);
   if (report.matches.empty()) refuse_name(ledger, report.name);

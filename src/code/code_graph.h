@@ -136,7 +136,7 @@ struct CodeGraph {
   std::vector<Behaviour> behaviours;
   // Only those whose string could be an operator's name.
   std::vector<NamedFunction> named_functions;
-  std::vector<std::string> warnings;
+  std::vector<Warning> warnings;
   // One for each thread.
   std::vector<std::unique_ptr<TraceStorage>> storage;
 

@@ -101,9 +101,10 @@ class ProgramTracer {
     }
     if (too_large > 0) {
       graph_.warnings.push_back(
-          fmt::format("{} has {} of over {} MiB, which sizediff does not look into.",
-                      surroundings_.memory.image().provenance.path, counted(too_large, "function"),
-                      kLargestBody >> 20));
+          {fmt::format("{} has {} of over {} MiB, which sizediff does not look into.",
+                       surroundings_.memory.image().provenance.path, counted(too_large, "function"),
+                       kLargestBody >> 20),
+           WarningKind::CodeUnread});
     }
   }
 
@@ -212,10 +213,12 @@ void warn_of_undecoded(const Provenance& provenance, CodeGraph& graph) {
     functions += trace.undecoded > 0 ? 1 : 0;
   }
   if (instructions == 0) return;
-  graph.warnings.push_back(fmt::format(
-      "{} has {} in {} that could not be decoded. Totals are exact, but those functions may lack "
-      "dtypes and error paths.",
-      provenance.path, counted(instructions, "instruction"), counted(functions, "function")));
+  graph.warnings.push_back({fmt::format("{} has {} in {} that could not be decoded. Totals are "
+                                        "exact, but those functions may lack "
+                                        "dtypes and error paths.",
+                                        provenance.path, counted(instructions, "instruction"),
+                                        counted(functions, "function")),
+                            WarningKind::CodeUnread});
 }
 
 }  // namespace

@@ -236,9 +236,9 @@ Ledger settle_ledger(Program& program, Attribution attribution, TextPool texts) 
   maker.give_references_to_entries(attribution.overlays);
   maker.add_code_spans();
 
-  std::vector<std::string>& warnings = ledger.provenance.warnings;
+  std::vector<Warning>& warnings = ledger.provenance.warnings;
   warnings.insert(warnings.end(), program.code.warnings.begin(), program.code.warnings.end());
-  for (std::string& warning : program.rulebook->unmatched_rules())
+  for (Warning& warning : program.rulebook->unmatched_rules())
     warnings.push_back(std::move(warning));
   return ledger;
 }

@@ -58,7 +58,7 @@ static_assert(field_count<Ledger>() == 15 && field_count<Provenance>() == 17 &&
               field_count<Object>() == 6 && field_count<Label>() == 6 &&
               field_count<Owner>() == 12 && field_count<Piece>() == 9 &&
               field_count<Reference>() == 4 && field_count<Alias>() == 2 &&
-              field_count<DtypeCase>() == 7);
+              field_count<DtypeCase>() == 7 && field_count<Warning>() == 2);
 
 template <typename... Enum>
 constexpr bool count_from_zero(Enum... values) {
@@ -87,6 +87,10 @@ static_assert(count_from_zero(CaseState::Live, CaseState::Aborts, CaseState::Gua
 static_assert(count_from_zero(Content::Code, Content::String, Content::Data, Content::Zero,
                               Content::Unwind, Content::Relocation, Content::Padding,
                               Content::Metadata));
+static_assert(count_from_zero(WarningKind::Note, WarningKind::IdleRule, WarningKind::RegionsUnused,
+                              WarningKind::MapDamaged, WarningKind::DebugInfoDamaged,
+                              WarningKind::UnwindDamaged, WarningKind::MembersUnread,
+                              WarningKind::CodeUnread, WarningKind::LinkFailed));
 static_assert(count_from_zero(ReferenceKind::Call, ReferenceKind::Use));
 
 // The functions below serve both directions: `store` is a SnapshotWriter and the values are const,
@@ -110,13 +114,19 @@ void store_provenance(auto& store, auto& build) {
             field("map", &Provenance::map_path),                           //
             field("kind", &Provenance::kind, up_to(BuildKind::MapAlone)),  //
             measures_field(),                                              //
-            field("processor", &Provenance::processor),                    //
-            field("linker", &Provenance::linker),                          //
             field("page_size", &Provenance::page_size),                    //
             field("lists_discarded", &Provenance::lists_discarded),
             field("removes_unused", &Provenance::removes_unused),
             field("code_input_sections", &Provenance::code_input_sections),
             field("function_input_sections", &Provenance::function_input_sections));
+  // These two are stored by name.
+  using Names = std::pair<std::string, std::string>;
+  Names names = {name_of(build.processor), name_of(build.linker)};
+  store.row("build", names, field("processor", &Names::first), field("linker", &Names::second));
+  if constexpr (std::is_same_v<decltype(store), SnapshotReader&>) {
+    build.processor = processor_named(names.first);
+    build.linker = linker_named(names.second);
+  }
   store_detail(store, build.detail);
   store.table("regions", build.regions,          //
               field("name", &Region::name),      //
@@ -130,7 +140,8 @@ void store_provenance(auto& store, auto& build) {
               field("command", &Compilation::command));
   store_strings(store, "toolchains", build.toolchains);
   store_strings(store, "needed_libraries", build.needed_libraries);
-  store_strings(store, "warnings", build.warnings);
+  store.table("warnings", build.warnings, field("text", &Warning::text),
+              field("kind", &Warning::kind, up_to(kLastWarningKind)));
 }
 
 void store_labels(auto& store, auto& ledger) {
@@ -220,13 +231,12 @@ void store_ledger(auto& store, auto& ledger) {
 }
 
 // Cuts `path` down to the file's name, in the warnings too.
-void drop_folder(std::string& path, std::vector<std::string>& warnings) {
+void drop_folder(std::string& path, std::vector<Warning>& warnings) {
   const std::string name = std::filesystem::path(path).filename();
   if (name == path) return;
-  for (std::string& warning : warnings) {
-    for (std::size_t at = 0; (at = warning.find(path, at)) != std::string::npos;
-         at += name.size()) {
-      warning.replace(at, path.size(), name);
+  for (auto& [text, kind] : warnings) {
+    for (std::size_t at = 0; (at = text.find(path, at)) != std::string::npos; at += name.size()) {
+      text.replace(at, path.size(), name);
     }
   }
   path = name;

@@ -30,8 +30,8 @@ bool was_found_at(const BuildFiles& linked, const std::string& path) {
 
 // These name a static symbol only where it has an input section to itself.
 bool leaves_out_statics(const Image& of_map) {
-  const std::string& linker = of_map.provenance.linker;
-  return linker == "GNU ld" || linker == "gold" || linker == "TI";
+  const Linker linker = of_map.provenance.linker;
+  return linker == Linker::Gnu || linker == Linker::Gold || linker == Linker::Ti;
 }
 
 // `size` and a map differ on whether an .init_array in flash, or a .data with code, counts as ram.
@@ -133,7 +133,7 @@ void prepare_against_map(BuildFiles& linked, const BuildFiles& other) {
   linked.other_map = other.file;
   // The vendors' linkers fill regions by other rules than add_regions.
   const Provenance link = read_map_alone(other.file, other.paths).provenance;
-  if (link.linker == "GNU ld" && !link.regions.empty()) linked.paths.regions = link.regions;
+  if (link.linker == Linker::Gnu && !link.regions.empty()) linked.paths.regions = link.regions;
 }
 
 void level_with_map(Image& image, const Image& of_map) {

@@ -87,14 +87,14 @@ void add_given_regions(const ElfFile& elf, std::span<const Region> regions, Imag
 
 void warn_of_missing_detail(const ElfFile& elf, const BuildFiles& files, Provenance& provenance) {
   if (elf.section_table.size <= elf.section_header_size()) {
-    provenance.warnings.push_back(fmt::format(
+    provenance.warnings.push_back({fmt::format(
         "{} has no section headers, so its sizes are those of its segments, with their padding.",
-        elf.name));
+        elf.name)});
   }
   if (!files.detail.symbol_table && !debug_link(elf).empty()) {
     provenance.warnings.push_back(
-        fmt::format("{} names the debug file {}, which is missing or belongs to another build.",
-                    elf.name, printable(debug_link(elf))));
+        {fmt::format("{} names the debug file {}, which is missing or belongs to another build.",
+                     elf.name, printable(debug_link(elf)))});
   }
   if (files.map || files.other_map) return;
   const std::string_view adds =
@@ -103,8 +103,8 @@ void warn_of_missing_detail(const ElfFile& elf, const BuildFiles& files, Provena
           : "is stripped and has no linker map, which would add the names of its functions and "
             "data, objects, archives and memory regions";
   provenance.warnings.push_back(
-      fmt::format("{} {}. Link with -Wl,-Map=FILE, and keep the map beside it or pass it with {}.",
-                  elf.name, adds, files.paths.map_option));
+      {fmt::format("{} {}. Link with -Wl,-Map=FILE, and keep the map beside it or pass it with {}.",
+                   elf.name, adds, files.paths.map_option)});
 }
 
 void read_tables(ElfFile& elf, const BuildFiles& files, const Detail& detail, Image& image) {
@@ -139,7 +139,7 @@ Image read_linked_file(const BuildFiles& files, const Detail& detail) {
   ElfFile elf = parse_elf(files.paths.path, files.file.bytes());
   Image image = start_image(files, detail);
   image.provenance.measures = kAllMeasures;
-  image.provenance.processor = processor_name(elf);
+  image.provenance.processor = Processor{elf.machine};
   image.target = read_target(elf);
   image.entry = elf.code_address(elf.entry);
   warn_of_missing_detail(elf, files, image.provenance);

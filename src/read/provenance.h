@@ -8,6 +8,8 @@
 #include <vector>
 
 #include "base/vocabulary.h"
+#include "base/warning.h"
+#include "read/toolchain.h"
 
 namespace sizediff {
 
@@ -74,8 +76,8 @@ struct Provenance {
   Detail detail;
   // The measures that this input can give.
   MeasureSet measures;
-  std::string processor;  // "x86-64", "AArch64", "Arm", "RISC-V", ...; empty where unknown
-  std::string linker;     // "GNU ld", "lld", ...; empty where unknown
+  Processor processor = Processor::Unknown;
+  Linker linker = Linker::Unknown;
   // The step in which the stripped file grows; 0 where unknown.
   std::uint64_t page_size = 0;
   // The strings of .comment.
@@ -90,8 +92,7 @@ struct Provenance {
   std::uint64_t code_input_sections = 0;
   std::uint64_t function_input_sections = 0;
   std::vector<Region> regions;
-  // Whole sentences, each naming its file.
-  std::vector<std::string> warnings;
+  std::vector<Warning> warnings;
 };
 
 }  // namespace sizediff

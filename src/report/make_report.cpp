@@ -12,7 +12,6 @@
 #include "diff/labels.h"
 #include "report/regions.h"
 #include "report/rows.h"
-#include "rules/idle_rules.h"
 
 namespace sizediff {
 namespace {
@@ -42,14 +41,15 @@ Report start_report(const Ledger& ledger, const View& view, bool operators) {
 }
 
 void add_warnings(Report& report, const Ledger& ledger, const Ledger& other) {
-  const std::vector<std::string>& others = other.provenance.warnings;
-  for (const std::string& warning : ledger.provenance.warnings) {
-    if (is_idle_rule_warning(warning) && std::count(others.begin(), others.end(), warning) == 0) {
+  const std::vector<Warning>& others = other.provenance.warnings;
+  for (const Warning& warning : ledger.provenance.warnings) {
+    if (warning.kind == WarningKind::IdleRule &&
+        std::count(others.begin(), others.end(), warning) == 0) {
       continue;
     }
     const auto& known = report.warnings;
-    if (std::find(known.begin(), known.end(), warning) == known.end()) {
-      report.warnings.push_back(warning);
+    if (std::find(known.begin(), known.end(), warning.text) == known.end()) {
+      report.warnings.push_back(warning.text);
     }
   }
 }
@@ -140,9 +140,14 @@ void require_measure(const Ledger& ledger, Measure measure) {
 
 BuildSummary summarize(const Ledger& ledger) {
   const Provenance& provenance = ledger.provenance;
-  BuildSummary build = {provenance.path,      provenance.map_path, {},
-                        provenance.processor, provenance.linker,   ledger.runtimes,
-                        provenance.regions,   paging_of(ledger)};
+  BuildSummary build = {provenance.path,
+                        provenance.map_path,
+                        {},
+                        name_of(provenance.processor),
+                        name_of(provenance.linker),
+                        ledger.runtimes,
+                        provenance.regions,
+                        paging_of(ledger)};
   for (const Measure measure : kMeasures) {
     build.totals[static_cast<std::size_t>(measure)] = total(ledger, measure);
   }

@@ -57,7 +57,7 @@ std::string Groups::group_of(std::string_view name, std::string_view object,
   return first != nullptr ? first->rule.group : "";
 }
 
-void Groups::add_unmatched(std::vector<std::string>& warnings) const {
+void Groups::add_unmatched(std::vector<Warning>& warnings) const {
   for (const Member& member : members_) {
     if (member.record.has_matched()) continue;
     const std::string rule =

@@ -6,6 +6,7 @@
 #include <string_view>
 #include <vector>
 
+#include "base/warning.h"
 #include "rules/active_rule.h"
 
 namespace sizediff {
@@ -19,7 +20,7 @@ class Groups {
   std::string group_of(std::string_view name, std::string_view object, std::string_view source,
                        std::string_view op) const;
 
-  void add_unmatched(std::vector<std::string>& warnings) const;
+  void add_unmatched(std::vector<Warning>& warnings) const;
 
  private:
   struct Member {

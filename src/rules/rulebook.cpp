@@ -152,8 +152,8 @@ std::string Rulebook::group_of(std::string_view name, std::string_view object,
   return state_->groups.group_of(name, object, source, op);
 }
 
-std::vector<std::string> Rulebook::unmatched_rules() const {
-  std::vector<std::string> warnings;
+std::vector<Warning> Rulebook::unmatched_rules() const {
+  std::vector<Warning> warnings;
   for (const RuleFile* file : state_->unrecognised) {
     warnings.push_back(
         idle_rule_warning(file->path, std::max(1U, file->signs_line),

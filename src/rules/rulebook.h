@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "base/vocabulary.h"
+#include "base/warning.h"
 #include "rules/runtime.h"
 
 namespace sizediff {
@@ -91,7 +92,7 @@ class Rulebook {
                        std::string_view op) const;
 
   // A warning for each of the user's rules that has matched nothing so far.
-  std::vector<std::string> unmatched_rules() const;
+  std::vector<Warning> unmatched_rules() const;
 
  private:
   struct State;

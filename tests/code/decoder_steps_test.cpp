@@ -114,7 +114,7 @@ struct Example {
   std::uint64_t outcome = 0;
 };
 
-std::uint64_t outcome_of(const Example& example, const Processor& processor, Decoder& decoder) {
+std::uint64_t outcome_of(const Example& example, const TestProcessor& processor, Decoder& decoder) {
   const Workspace workspace;
   const bool is_arm = processor.target.architecture == Architecture::Arm;
   workspace.write("a.s",
@@ -140,7 +140,7 @@ std::uint64_t outcome_of(const Example& example, const Processor& processor, Dec
 }
 
 void check_examples(const std::string& name, const std::vector<Example>& examples) {
-  const Processor& processor = processor_named(name);
+  const TestProcessor& processor = test_processor_named(name);
   const std::unique_ptr<Decoder> decoder = decoder_for(processor);
   if (!decoder) return;
   for (const Example& example : examples) {

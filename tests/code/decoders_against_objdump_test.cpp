@@ -100,7 +100,7 @@ std::string disagreement(const ListedInstruction& listed, const Instruction& dec
 }
 
 void check_against_objdump(const std::string& name) {
-  const Processor& processor = processor_named(name);
+  const TestProcessor& processor = test_processor_named(name);
   const std::unique_ptr<Decoder> decoder = decoder_for(processor);
   if (!decoder) return;
   // Linked, so that the branches have their targets.

@@ -8,13 +8,13 @@
 
 namespace sizediff::test {
 
-const Processor& processor_named(const std::string& name) {
+const TestProcessor& test_processor_named(const std::string& name) {
   const Target arm = {.architecture = Architecture::Arm, .pointer_size = 4};
   Target cortex_m = arm;
   cortex_m.m_profile = true;
   Target m55 = cortex_m;
   m55.armv8_1_m = true;
-  static const std::vector<Processor> processors = {
+  static const std::vector<TestProcessor> processors = {
       {"aarch64", "", {Architecture::AArch64}},
       {"cortex-a7", "-mcpu=cortex-a7", arm},
       {"cortex-m0", "-mcpu=cortex-m0 -mthumb", cortex_m},
@@ -23,10 +23,10 @@ const Processor& processor_named(const std::string& name) {
       {"rv32", "-march=rv32imac -mabi=ilp32", {Architecture::RiscV, 4}},
       {"rv64", "-march=rv64imafdc -mabi=lp64d", {Architecture::RiscV, 8}}};
   return *std::find_if(processors.begin(), processors.end(),
-                       [&](const Processor& processor) { return processor.name == name; });
+                       [&](const TestProcessor& processor) { return processor.name == name; });
 }
 
-std::unique_ptr<Decoder> decoder_for(const Processor& processor) {
+std::unique_ptr<Decoder> decoder_for(const TestProcessor& processor) {
   if (!can_build_for(processor.name)) return nullptr;
   std::unique_ptr<Decoder> decoder = make_decoder(processor.target);
   if (!decoder) report_skipped("RISC-V needs Capstone 5");
@@ -34,7 +34,7 @@ std::unique_ptr<Decoder> decoder_for(const Processor& processor) {
 }
 
 std::vector<ListedInstruction> parse_listing(const std::string& listing,
-                                             const Processor& processor) {
+                                             const TestProcessor& processor) {
   std::vector<ListedInstruction> instructions;
   std::istringstream lines(listing);
   for (std::string line; std::getline(lines, line);) {

@@ -18,20 +18,20 @@ struct ListedInstruction {
   std::string operands;
 };
 
-struct Processor {
+struct TestProcessor {
   // A TARGET of fixtures/Makefile.
   std::string name;
   std::string flags;
   Target target;
 };
 
-const Processor& processor_named(const std::string& name);
+const TestProcessor& test_processor_named(const std::string& name);
 
 // Null, and reported as skipped, where the cross compiler or Capstone's support is missing.
-std::unique_ptr<Decoder> decoder_for(const Processor& processor);
+std::unique_ptr<Decoder> decoder_for(const TestProcessor& processor);
 
 // Reads the output of `objdump -d`, leaving out data.
 std::vector<ListedInstruction> parse_listing(const std::string& listing,
-                                             const Processor& processor);
+                                             const TestProcessor& processor);
 
 }  // namespace sizediff::test

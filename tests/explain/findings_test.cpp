@@ -145,7 +145,7 @@ TEST_CASE("an object of which the linker keeps nothing is as good as gone") {
 TEST_CASE("symbols that only one linker's map names are no change") {
   Pair pair;
   pair.both([](LedgerBuilder& it) { it.ledger().provenance.detail.contents = false; });
-  pair.after.ledger().provenance.linker = "lld";
+  pair.after.ledger().provenance.linker = Linker::Lld;
   pair.before.object("a.o").function("global").code(100);
   pair.after.object("a.o").function("global").code(30).function("local").code(70);
   CHECK(pair.deltas().empty());

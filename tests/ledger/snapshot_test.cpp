@@ -19,8 +19,8 @@ Ledger sample_ledger() {
                        .kind = BuildKind::SharedLibrary,
                        .detail = {.debug_info = false},
                        .measures = {0b0111},
-                       .processor = "Arm",
-                       .linker = "lld",
+                       .processor = Processor::Arm,
+                       .linker = Linker::Lld,
                        .page_size = 4096,
                        .toolchains = {"GCC 12", std::string("a\0b", 3)},
                        .compilations = {{"a.c", "gcc -Os"}},
@@ -29,7 +29,7 @@ Ledger sample_ledger() {
                        .code_input_sections = 9,
                        .function_input_sections = 8,
                        .regions = {{"FLASH", 0x8000000, 65536, 70000}, {"RAM", 1, 2, 3}},
-                       .warnings = {"out/app.map is cut short."}};
+                       .warnings = {{"out/app.map is cut short.", WarningKind::MapDamaged}}};
   ledger.sizediff_version = "1.2.3";
   ledger.rules_version = 0xfedcba9876543210;
   ledger.runtimes = {"ExecuTorch"};
@@ -128,7 +128,7 @@ TEST_CASE("a snapshot does not depend on the folder that the build was in") {
   Ledger moved = sample_ledger();
   moved.provenance.path = "/tmp/b/app.elf";
   moved.provenance.map_path = "/tmp/b/app.map";
-  moved.provenance.warnings = {"/tmp/b/app.map is cut short."};
+  moved.provenance.warnings = {{"/tmp/b/app.map is cut short.", WarningKind::MapDamaged}};
   CHECK(write(moved) == write(sample_ledger()));
 }
 

@@ -101,7 +101,7 @@ const Section& section_named(const Image& image, std::string_view name) {
 }
 
 bool has_warning(const Image& image, std::string_view part) {
-  const std::vector<std::string>& warnings = image.provenance.warnings;
+  const std::vector<std::string> warnings = texts_of(image.provenance.warnings);
   return std::any_of(warnings.begin(), warnings.end(), [&](const std::string& warning) {
     return warning.find(part) != warning.npos;
   });

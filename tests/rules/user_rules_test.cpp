@@ -71,7 +71,7 @@ groups:
 )");
   const Rulebook rules = rules_of_build({}, {file});
   CHECK(reading(rules, "nn_add_run") == "add_run");
-  CHECK(rules.unmatched_rules() ==
+  CHECK(texts_of(rules.unmatched_rules()) ==
         std::vector<std::string>{file + ":4: 'mm_(*)' matches nothing",
                                  file + ":6: 'dsp::*' of the group audio matches nothing"});
 }
@@ -83,7 +83,7 @@ TEST_CASE("a file whose signs are absent is not used, with one warning") {
   CHECK(reading(rules_of_build({"nn_init"}, {file}), "add_op") == "add");
   const Rulebook rules = rules_of_build({"main"}, {file});
   CHECK(reading(rules, "add_op") == "-");
-  CHECK(rules.unmatched_rules() ==
+  CHECK(texts_of(rules.unmatched_rules()) ==
         std::vector<std::string>{
             file + ":2: these rules are not used, as each sign of their runtime matches nothing"});
 }

@@ -29,19 +29,19 @@ void limit_to_decoder(Image& image) {
   if (!build.detail.code) return;
   if (!make_decoder(image.target)) {
     build.detail.code = false;
-    build.warnings.push_back(fmt::format(
+    build.warnings.push_back({fmt::format(
         "{} is for {}, which {}. Names and maps still give operators and dtypes, but cases inside "
         "functions, error paths and duplicated code are not found.",
-        build.path, build.processor,
+        build.path, name_of(build.processor),
         image.target.architecture == Architecture::RiscV ? "needs a sizediff built with Capstone 5"
-                                                         : "sizediff cannot disassemble"));
+                                                         : "sizediff cannot disassemble")});
   } else if (image.target.armv8_1_m) {
     build.warnings.push_back(
-        fmt::format("{} is for Armv8.1-M, which Capstone misreads in part. sizediff reads its "
-                    "loops, branches and "
-                    "selects itself, but only estimates what vector instructions change, so a "
-                    "dtype case may be missed.",
-                    build.path));
+        {fmt::format("{} is for Armv8.1-M, which Capstone misreads in part. sizediff reads its "
+                     "loops, branches and "
+                     "selects itself, but only estimates what vector instructions change, so a "
+                     "dtype case may be missed.",
+                     build.path)});
   }
 }
 

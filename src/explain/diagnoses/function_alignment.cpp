@@ -11,7 +11,7 @@ namespace sizediff {
 namespace {
 
 struct Alignment {
-  std::string_view processor;
+  Processor processor;
   Address boundary;
   // How far past it a function may start: on AArch64 GCC skips no more than 11 bytes.
   Address slack;
@@ -25,10 +25,10 @@ struct Alignment {
 };
 
 // Thumb functions have bit 0 set.
-constexpr Alignment kAlignments[] = {{"x86-64", 16, 0, 4, 0.9, true, false},
-                                     {"x86", 16, 0, 4, 0.9, true, false},
-                                     {"AArch64", 16, 4, 10, 0.9, false, false},
-                                     {"Arm", 4, 1, 20, 0.98, false, true}};
+constexpr Alignment kAlignments[] = {{Processor::X86_64, 16, 0, 4, 0.9, true, false},
+                                     {Processor::X86, 16, 0, 4, 0.9, true, false},
+                                     {Processor::AArch64, 16, 4, 10, 0.9, false, false},
+                                     {Processor::Arm, 4, 1, 20, 0.98, false, true}};
 
 struct Tally {
   std::int64_t functions = 0;
@@ -222,7 +222,7 @@ std::vector<Index> resized_functions(const Survey& build, const Survey& other) {
 std::optional<Difference> alignment_difference(const Inquiry& inquiry) {
   const Survey& old_build = *inquiry.old_build;
   const Survey& build = inquiry.build;
-  const std::string& processor = build.ledger.provenance.processor;
+  const Processor processor = build.ledger.provenance.processor;
   const Alignment* alignment =
       std::find_if(std::begin(kAlignments), std::end(kAlignments),
                    [&](const Alignment& known) { return known.processor == processor; });

@@ -28,7 +28,7 @@ std::string rtti_of(std::string_view command) { return setting_of(command, "-frt
 
 // .ARM.extab also holds the longer entries of -funwind-tables, which need no language's routine.
 bool only_unwinds(const Survey& build) {
-  if (build.ledger.provenance.processor != "Arm") return false;
+  if (build.ledger.provenance.processor != Processor::Arm) return false;
   for (Index owner = 0; owner < build.owners.size(); ++owner) {
     if (build.name(owner).find("_personality") != std::string_view::npos) return false;
   }

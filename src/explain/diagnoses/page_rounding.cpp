@@ -19,7 +19,7 @@ constexpr std::int64_t kCommonPage = 4096;
 bool is_firmware(const Ledger& ledger) {
   const Provenance& provenance = ledger.provenance;
   if (!provenance.regions.empty()) return true;
-  return !provenance.processor.starts_with("x86") &&
+  return provenance.processor != Processor::X86 && provenance.processor != Processor::X86_64 &&
          std::none_of(ledger.sections.begin(), ledger.sections.end(), [](const LedgerSection& it) {
            return it.purpose == Purpose::DynamicLinking || it.purpose == Purpose::HostNote;
          });
@@ -30,7 +30,7 @@ std::string advice_for(const Ledger& ledger, std::int64_t page) {
   std::string advice = "Judge by `load`, which leaves the gaps out.";
   if (page > kCommonPage) {
     advice += " If the target's pages are smaller, link with -Wl,-z,max-page-size=4096.";
-  } else if (ledger.provenance.linker.find("gold") == std::string::npos) {
+  } else if (ledger.provenance.linker != Linker::Gold) {
     // gold does not give code pages of its own, and refuses the option.
     advice += " -Wl,-z,noseparate-code makes fewer of them.";
   }

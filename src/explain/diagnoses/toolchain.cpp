@@ -108,13 +108,15 @@ std::optional<Replacement> other_compiler(const Inquiry& inquiry) {
 
 std::optional<Replacement> other_linker(const Provenance& before, const Provenance& after) {
   // GNU ld leaves no mark, so it is known only by its map or by the lack of the others' marks.
-  const auto name = [](const Provenance& build) {
-    return !build.linker.empty() || build.toolchains.empty() ? build.linker : "GNU ld";
+  const auto linker = [](const Provenance& build) {
+    return build.linker != Linker::Unknown || build.toolchains.empty() ? build.linker : Linker::Gnu;
   };
   const bool linked = before.kind != BuildKind::Archive && before.kind != BuildKind::Object &&
                       after.kind != BuildKind::Archive && after.kind != BuildKind::Object;
-  if (!linked || name(before).empty() || name(after).empty()) return std::nullopt;
-  if (name(before) != name(after)) return Replacement{name(before), name(after)};
+  if (!linked || linker(before) == Linker::Unknown || linker(after) == Linker::Unknown)
+    return std::nullopt;
+  if (linker(before) != linker(after))
+    return Replacement{name_of(linker(before)), name_of(linker(after))};
   return replacement_of(commented(before, true), commented(after, true));
 }
 

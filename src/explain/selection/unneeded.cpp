@@ -64,7 +64,7 @@ std::int64_t mean_logging_block(const Ledger& ledger, const Logs& logs) {
 // Whether the blocks that report one switch's cases share their ends. Clang for x86-64 writes each
 // out in full.
 bool shares_ends_of_reports(const Provenance& build) {
-  return build.processor != "x86-64" ||
+  return build.processor != Processor::X86_64 ||
          std::none_of(build.toolchains.begin(), build.toolchains.end(),
                       [](const std::string& text) { return text.find("clang") != text.npos; });
 }

@@ -82,8 +82,10 @@ void report_foreign(const ForeignMembers& foreign, Image& image) {
     fail("{} is an archive, but holds no ELF objects: it has {}.", path, listed(foreign.names));
   }
   image.provenance.warnings.push_back(
-      fmt::format("{} holds {} without ELF machine code, which only the measure `file` counts: {}.",
-                  path, counted(foreign.names.size(), "member"), listed(foreign.names)));
+      {fmt::format(
+           "{} holds {} without ELF machine code, which only the measure `file` counts: {}.", path,
+           counted(foreign.names.size(), "member"), listed(foreign.names)),
+       WarningKind::MembersUnread});
 }
 
 }  // namespace
@@ -133,9 +135,9 @@ Image read_archive(const BuildFiles& files, const Detail& detail) {
   objects.finish();
   report_foreign(foreign, image);
   if (archive.thin) {
-    image.provenance.warnings.push_back(fmt::format(
+    image.provenance.warnings.push_back({fmt::format(
         "{} is a thin archive: its members lie outside it, so the measure `file` leaves them out.",
-        files.paths.path));
+        files.paths.path)});
   }
   return image;
 }

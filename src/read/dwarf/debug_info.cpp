@@ -140,10 +140,12 @@ void add_debug_info(const ElfFile& elf, const AddressSpace& space, Image& image)
   try {
     read_debug_info(elf, space, image);
   } catch (const Damage& damage) {
-    image.provenance.warnings.push_back(fmt::format(
-        "{}: its debug info cannot all be read ({}), so source files and inlined calls may be "
-        "missing. Sizes are not affected.",
-        elf.name, damage.what()));
+    image.provenance.warnings.push_back(
+        {fmt::format(
+             "{}: its debug info cannot all be read ({}), so source files and inlined calls may be "
+             "missing. Sizes are not affected.",
+             elf.name, damage.what()),
+         WarningKind::DebugInfoDamaged});
   }
 }
 

@@ -55,14 +55,15 @@ void add_commands(const std::vector<std::string_view>& strings, Provenance& prov
 void add_build_notes(const ElfFile& elf, Provenance& provenance) {
   std::vector<std::string>& toolchains = provenance.toolchains;
   for (const std::string_view text : strings_of(elf, ".comment")) {
-    if (text.starts_with("Linker: ") && text.find("LLD") != text.npos) provenance.linker = "lld";
-    if (text.starts_with("mold ")) provenance.linker = "mold";
+    if (text.starts_with("Linker: ") && text.find("LLD") != text.npos)
+      provenance.linker = Linker::Lld;
+    if (text.starts_with("mold ")) provenance.linker = Linker::Mold;
     if (toolchains.size() < kMostNotes &&
         std::find(toolchains.begin(), toolchains.end(), text) == toolchains.end()) {
       toolchains.emplace_back(text);
     }
   }
-  if (elf.section_named(".note.gnu.gold-version") != nullptr) provenance.linker = "gold";
+  if (elf.section_named(".note.gnu.gold-version") != nullptr) provenance.linker = Linker::Gold;
   add_commands(strings_of(elf, ".GCC.command.line"), provenance);
 }
 

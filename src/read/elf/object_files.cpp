@@ -27,8 +27,8 @@ bool has_only_bytecode(const ElfFile& elf) {
 }
 
 void ObjectFiles::add(ElfFile& elf, MeasureSet measures) {
-  if (image_.provenance.processor.empty()) {
-    image_.provenance.processor = processor_name(elf);
+  if (image_.provenance.processor == Processor::Unknown) {
+    image_.provenance.processor = Processor{elf.machine};
     image_.target = read_target(elf);
   }
   try {

@@ -1,44 +1,15 @@
 #include "read/elf/target.h"
 
 #include <elf.h>
-#include <fmt/format.h>
-
-#include <array>
 
 namespace sizediff {
 namespace {
 
-struct Processor {
-  std::uint16_t machine;
-  std::string_view name;
-  Architecture architecture = Architecture::Other;
-};
-
-constexpr std::array<Processor, 17> kProcessors = {{
-    {EM_X86_64, "x86-64", Architecture::X86_64},
-    {EM_AARCH64, "AArch64", Architecture::AArch64},
-    {EM_ARM, "Arm", Architecture::Arm},
-    {EM_RISCV, "RISC-V", Architecture::RiscV},
-    {EM_386, "x86"},
-    {EM_XTENSA, "Xtensa"},
-    {EM_AVR, "AVR"},
-    {EM_MSP430, "MSP430"},
-    {EM_MIPS, "MIPS"},
-    {EM_PPC, "PowerPC"},
-    {EM_PPC64, "PowerPC64"},
-    {EM_S390, "IBM Z"},
-    {EM_SPARCV9, "SPARC"},
-    {EM_QDSP6, "Hexagon"},
-    {EM_ARCV2, "ARC"},
-    {EM_BPF, "BPF"},
-    {258, "LoongArch"},
-}};
-
-const Processor* processor_of(const ElfFile& elf) {
-  for (const Processor& processor : kProcessors) {
-    if (processor.machine == elf.machine) return &processor;
-  }
-  return nullptr;
+Architecture architecture_of(const ElfFile& elf) {
+  if (elf.machine == EM_X86_64) return Architecture::X86_64;
+  if (elf.machine == EM_AARCH64) return Architecture::AArch64;
+  if (elf.machine == EM_ARM) return Architecture::Arm;
+  return elf.machine == EM_RISCV ? Architecture::RiscV : Architecture::Other;
 }
 
 // From "Addenda to the ABI for the Arm Architecture".
@@ -86,8 +57,7 @@ void read_arm_attributes(const ElfFile& elf, const ElfSection& section, Target& 
 }  // namespace
 
 Target read_target(const ElfFile& elf) {
-  const Processor* processor = processor_of(elf);
-  Target target{.architecture = processor ? processor->architecture : Architecture::Other,
+  Target target{.architecture = architecture_of(elf),
                 .pointer_size = elf.encoding.word_size,
                 .big_endian = elf.encoding.big_endian,
                 .position_independent = elf.type != ET_EXEC};
@@ -100,11 +70,6 @@ Target read_target(const ElfFile& elf) {
     }
   }
   return target;
-}
-
-std::string processor_name(const ElfFile& elf) {
-  const Processor* processor = processor_of(elf);
-  return processor ? std::string(processor->name) : fmt::format("ELF machine {}", elf.machine);
 }
 
 Address find_global_pointer(const ElfFile& elf) {

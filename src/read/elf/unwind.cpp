@@ -217,8 +217,9 @@ void add_unwind_tables(const ElfFile& elf, const AddressSpace& space,
     } catch (const Damage& damage) {
       if (std::exchange(warned, true)) continue;
       image.provenance.warnings.push_back(
-          fmt::format("{}: {} is damaged ({}), so some of it is given to no function.", elf.name,
-                      printable(section.name), damage.what()));
+          {fmt::format("{}: {} is damaged ({}), so some of it is given to no function.", elf.name,
+                       printable(section.name), damage.what()),
+           WarningKind::UnwindDamaged});
     }
   }
   reader.attach_exception_tables();

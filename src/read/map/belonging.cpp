@@ -203,7 +203,7 @@ std::vector<Index> pair_sections(const ParsedMap& map, const Image& image) {
 Difference first_difference(const ParsedMap& map, std::span<const Index> partners,
                             std::span<const Symbol> symbols, const Image& image) {
   if (map.layout == Layout::NotElf) {
-    return fmt::format("it is a map of {}, which does not link ELF files", map.linker);
+    return fmt::format("it is a map of {}, which does not link ELF files", name_of(map.linker));
   }
   Difference difference = map.layout == Layout::ElfSections
                               ? named_section_difference(map, partners, image)

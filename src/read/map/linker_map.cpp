@@ -149,7 +149,9 @@ void add_link(Image& image, ParsedMap& map, const Placement& placement, const Bu
   provenance.removes_unused = map.removes_unused;
   provenance.warnings.insert(provenance.warnings.end(), map.warnings.begin(), map.warnings.end());
   if (!map.regions.empty() && !paths.regions.empty()) {
-    provenance.warnings.push_back(unused_regions_warning(map.text.path()));
+    provenance.warnings.push_back(
+        {fmt::format("{} has its own memory regions, so --region is not used.", map.text.path()),
+         WarningKind::RegionsUnused});
   }
 }
 
@@ -226,7 +228,7 @@ Image read_map_alone(const InputFile& file, const BuildPaths& paths) {
 void add_map(Image& image, const InputFile& file, const BuildPaths& paths) {
   const StageTimer timer("read map");
   ParsedMap map = parse_map(file);
-  if (!image.provenance.processor.empty()) map.processor = map.keep(image.provenance.processor);
+  if (image.provenance.processor != Processor::Unknown) map.processor = image.provenance.processor;
   const Placement placement(map, image, pair_sections(map, image));
   for (Index i = 0; i < map.sections.size() && !map.states_flags; ++i) {
     const Index partner = placement.partners()[i];

@@ -68,8 +68,9 @@ std::int64_t line_count(std::string_view text) {
 }
 
 void warn_of_damage(ParsedMap& map, std::string_view text) {
-  if (!map.complete) map.warnings.push_back(cut_warning(map, text));
-  if (!map.unread_lines.empty()) map.warnings.push_back(unread_warning(map));
+  if (!map.complete) map.warnings.push_back({cut_warning(map, text), WarningKind::MapDamaged});
+  if (!map.unread_lines.empty())
+    map.warnings.push_back({unread_warning(map), WarningKind::MapDamaged});
 }
 
 }  // namespace sizediff

@@ -76,7 +76,7 @@ class SymbolFinder {
 
   void read_row(Index i, std::span<MapSymbol> listed) {
     const MapRow& row = map_.rows[i];
-    if (is_code(row) && map_.processor == "Arm") {
+    if (is_code(row) && map_.processor == Processor::Arm) {
       for (MapSymbol& symbol : listed)
         symbol.address = std::max(row.address, symbol.address & ~Address{1});
     }

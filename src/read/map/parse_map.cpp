@@ -103,7 +103,7 @@ void check_sections(const ParsedMap& map, std::string_view text) {
   fail(
       "{} is a map of {} that ends at line {} without listing any section. It may be cut short, "
       "or the link may have stopped early.",
-      map.text.path(), map.linker, with_commas(line_count(text)));
+      map.text.path(), name_of(map.linker), with_commas(line_count(text)));
 }
 
 }  // namespace
@@ -124,7 +124,7 @@ ParsedMap parse_map(const InputFile& file) {
   if (dialect == nullptr) {
     std::vector<std::string> linkers;
     linkers.reserve(std::size(kDialects));
-    for (const Dialect* known : kDialects) linkers.emplace_back(known->linker);
+    for (const Dialect* known : kDialects) linkers.push_back(name_of(known->linker));
     fail("{} is not a linker map. sizediff reads those of {}.", file.path(),
          listed(linkers, linkers.size()));
   }
@@ -138,10 +138,10 @@ ParsedMap parse_map(const InputFile& file) {
   sort_by_place(map.rows);
   sort_by_place(map.symbols);
   resolve_overlaps(map.rows);
-  if (map.processor.empty() &&
+  if (map.processor == Processor::Unknown &&
       std::any_of(map.sections.begin(), map.sections.end(),
                   [](const MapSection& section) { return section.name.starts_with(".ARM."); })) {
-    map.processor = "Arm";
+    map.processor = Processor::Arm;
   }
   warn_of_damage(map, text);
   return map;

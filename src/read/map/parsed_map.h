@@ -74,10 +74,9 @@ struct UnreadLine {
 enum class Layout : std::uint8_t { ElfSections, ElfAddresses, NotElf };
 
 struct ParsedMap {
-  std::string_view linker;
+  Linker linker = Linker::Unknown;
   Layout layout = Layout::ElfSections;
-  // As Provenance::processor.
-  std::string_view processor;
+  Processor processor = Processor::Unknown;
   // The dialect gives each section's flags and regions, and how full each region is.
   bool states_flags = false;
   // Addresses are multiplied by it, for processors that address words.
@@ -101,7 +100,7 @@ struct ParsedMap {
   std::vector<UnreadLine> unread_lines;
   // Of rows that lie in no section, because the section's own line was not understood.
   std::uint64_t lost_bytes = 0;
-  std::vector<std::string> warnings;
+  std::vector<Warning> warnings;
 
   // What the views above point into.
   InputFile text;

@@ -101,10 +101,6 @@ Region parse_region(std::string_view text) {
   return {std::string(name), *origin, *length};
 }
 
-std::string unused_regions_warning(std::string_view map_path) {
-  return fmt::format("{} has its own memory regions, so --region is not used.", map_path);
-}
-
 void add_regions(Image& image, std::span<const Region> regions,
                  std::span<const Address> load_addresses) {
   if (regions.empty() || !image.provenance.regions.empty()) return;

@@ -18,7 +18,4 @@ Region parse_region(std::string_view text);
 void add_regions(Image& image, std::span<const Region> regions,
                  std::span<const Address> load_addresses);
 
-// For a map that has regions of its own, where others were given.
-std::string unused_regions_warning(std::string_view map_path);
-
 }  // namespace sizediff

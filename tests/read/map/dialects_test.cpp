@@ -16,7 +16,7 @@ TEST_CASE("each dialect is told by its content, and read without a warning") {
   for (const MapSample& sample : map_samples()) {
     const Image image = read_map_text(std::string(sample.text));
     INFO(everything_in(image));
-    CHECK(image.provenance.linker == linkers.at(sample.name));
+    CHECK(name_of(image.provenance.linker) == linkers.at(sample.name));
     CHECK(image.provenance.warnings.empty());
     CHECK_FALSE(image.provenance.measures.has(Measure::File));
   }

@@ -23,7 +23,7 @@ TEST_CASE("the map of lld-link /lldmap is whole, and its zero-filled variables s
   const std::string map = work.read("app.map");
   const Image image = read_map_text(map);
   CHECK(image.provenance.warnings.empty());
-  CHECK(image.provenance.linker == "lld-link");
+  CHECK(image.provenance.linker == Linker::LldLink);
   CHECK(total(image, Measure::Ram) == 52 * 4 + 2 * 8 + 900 * 4);
   CHECK(symbol_named(image, "zeros").size == 900 * 4);
   CHECK_FALSE(image.sections[symbol_named(image, "zeros").section].measures.has(Measure::Load));
@@ -40,5 +40,5 @@ TEST_CASE("an old lld's map of an ELF file may start as one of lld-link does") {
       "00001000 00000010  4096 .text\n"
       "00001000 00000010  4096         main.o:(.text)\n"
       "00000000 00000030     1 .shstrtab\n");
-  CHECK(image.provenance.linker == "lld");
+  CHECK(image.provenance.linker == Linker::Lld);
 }

@@ -435,7 +435,7 @@ const Region& region_named(const Image& image, std::string_view name) {
 }
 
 std::string everything_in(const Image& image) {
-  std::string text = image.provenance.linker + image.provenance.processor;
+  std::string text = name_of(image.provenance.linker) + name_of(image.provenance.processor);
   for (const Section& s : image.sections)
     text += fmt::format("\n{} {} {}", s.name, s.size, s.measures.bits);
   for (const Object& o : image.objects) {
@@ -446,7 +446,7 @@ std::string everything_in(const Image& image) {
     text += fmt::format("\n{} {} {}", i.name, i.size, i.object);
   for (const Symbol& s : image.symbols) text += fmt::format("\n{} {}", s.name, s.size);
   for (const Region& r : image.provenance.regions) text += fmt::format("\n{} {}", r.name, r.used);
-  for (const std::string& warning : image.provenance.warnings) text += "\n" + warning;
+  for (const Warning& warning : image.provenance.warnings) text += "\n" + warning.text;
   return text;
 }
 

@@ -53,7 +53,8 @@ class AppleReader {
         reader = &AppleReader::read_dead_symbol;
         map_.complete = map_.lists_discarded = map_.removes_unused = true;
       } else if (take_prefix(line, "# Arch: ")) {
-        map_.processor = line.starts_with("arm64") ? "AArch64" : line == "x86_64" ? "x86-64" : "";
+        if (line.starts_with("arm64")) map_.processor = Processor::AArch64;
+        if (line == "x86_64") map_.processor = Processor::X86_64;
       } else if (reader != nullptr && !line.empty() && !line.starts_with('#')) {
         // The text of a string can run over several lines.
         if (!(this->*reader)(line) && !in_string_ && !map_.complete)
@@ -154,6 +155,6 @@ void parse(Lines& lines, ParsedMap& map) {
 
 }  // namespace
 
-const Dialect kAppleDialect = {"Apple ld", recognises, parse};
+const Dialect kAppleDialect = {Linker::Apple, recognises, parse};
 
 }  // namespace sizediff

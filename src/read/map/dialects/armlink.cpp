@@ -264,12 +264,12 @@ class ArmlinkReader {
 void parse(Lines& lines, ParsedMap& map) {
   map.layout = Layout::ElfAddresses;
   map.states_flags = true;
-  map.processor = "Arm";
+  map.processor = Processor::Arm;
   ArmlinkReader(lines, map).read();
 }
 
 }  // namespace
 
-const Dialect kArmlinkDialect = {"armlink", recognises, parse};
+const Dialect kArmlinkDialect = {Linker::Armlink, recognises, parse};
 
 }  // namespace sizediff

@@ -12,7 +12,7 @@ namespace sizediff {
 inline constexpr std::string_view kPackedInitialValues = "[packed initial values]";
 
 struct Dialect {
-  std::string_view linker;
+  Linker linker;
   // Whether only this linker writes such a line. It comes without its indent.
   bool (*recognises)(std::string_view line);
   // Gets all of the text, with whatever stands above the map.

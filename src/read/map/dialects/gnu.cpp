@@ -13,19 +13,19 @@ constexpr std::string_view kDefaultRegion = "*default*";
 bool recognises(std::string_view line) { return line.starts_with(kDefaultRegion) && gnu_row(line); }
 
 // From the BFD target in `OUTPUT(a.out elf32-littlearm)`.
-std::string_view processor_of(std::string_view target) {
-  constexpr auto kProcessors = std::to_array<std::pair<std::string_view, std::string_view>>({
-      {"x86-64", "x86-64"},
-      {"i386", "x86"},
-      {"aarch64", "AArch64"},
-      {"arm", "Arm"},
-      {"riscv", "RISC-V"},
-      {"xtensa", "Xtensa"},
-      {"avr", "AVR"},
-      {"msp430", "MSP430"},
-      {"mips", "MIPS"},
-      {"powerpc", "PowerPC"},
-      {"m68k", "m68k"},
+Processor processor_of(std::string_view target) {
+  constexpr auto kProcessors = std::to_array<std::pair<std::string_view, Processor>>({
+      {"x86-64", Processor::X86_64},
+      {"i386", Processor::X86},
+      {"aarch64", Processor::AArch64},
+      {"arm", Processor::Arm},
+      {"riscv", Processor::RiscV},
+      {"xtensa", Processor::Xtensa},
+      {"avr", Processor::Avr},
+      {"msp430", Processor::Msp430},
+      {"mips", Processor::Mips},
+      {"powerpc", Processor::PowerPc},
+      {"m68k", Processor::M68k},
   });
   for (const auto& [mark, processor] : kProcessors) {
     if (contains(target, mark)) return processor;
@@ -108,6 +108,6 @@ void parse(Lines& lines, ParsedMap& map) {
 
 }  // namespace
 
-const Dialect kGnuDialect = {"GNU ld", recognises, parse};
+const Dialect kGnuDialect = {Linker::Gnu, recognises, parse};
 
 }  // namespace sizediff

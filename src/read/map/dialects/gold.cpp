@@ -50,6 +50,6 @@ void parse(Lines& lines, ParsedMap& map) {
 
 }  // namespace
 
-const Dialect kGoldDialect = {"gold", recognises, parse};
+const Dialect kGoldDialect = {Linker::Gold, recognises, parse};
 
 }  // namespace sizediff

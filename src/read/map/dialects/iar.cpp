@@ -120,7 +120,8 @@ class IarReader {
 
   void read_banner(std::string_view line) {
     const std::string_view target = first_word(after(line, " for "));
-    map_.processor = target == "ARM" || target == "Arm" ? "Arm" : target == "RISC-V" ? target : "";
+    if (target == "ARM" || target == "Arm") map_.processor = Processor::Arm;
+    if (target == "RISC-V") map_.processor = Processor::RiscV;
   }
 
   void read_directives() {
@@ -325,6 +326,6 @@ void parse(Lines& lines, ParsedMap& map) {
 
 }  // namespace
 
-const Dialect kIarDialect = {"IAR", recognises, parse};
+const Dialect kIarDialect = {Linker::Iar, recognises, parse};
 
 }  // namespace sizediff

@@ -47,7 +47,7 @@ void split_off_zeros(ParsedMap& map, Index data) {
 }
 
 void read_as_pe_file(ParsedMap& map) {
-  map.linker = "lld-link";
+  map.linker = Linker::LldLink;
   map.layout = Layout::NotElf;
   map.states_flags = true;
   // Nothing marks the end, but the rows of .text reach that of their section.
@@ -82,6 +82,6 @@ void parse(Lines& lines, ParsedMap& map) {
 
 }  // namespace
 
-const Dialect kLldDialect = {"lld", recognises, parse};
+const Dialect kLldDialect = {Linker::Lld, recognises, parse};
 
 }  // namespace sizediff

@@ -26,6 +26,6 @@ void parse(Lines& lines, ParsedMap& map) {
 
 }  // namespace
 
-const Dialect kMoldDialect = {"mold", recognises, parse};
+const Dialect kMoldDialect = {Linker::Mold, recognises, parse};
 
 }  // namespace sizediff

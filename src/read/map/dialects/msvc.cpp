@@ -114,6 +114,6 @@ void parse(Lines& lines, ParsedMap& map) {
 
 }  // namespace
 
-const Dialect kMsvcDialect = {"MSVC", recognises, parse};
+const Dialect kMsvcDialect = {Linker::Msvc, recognises, parse};
 
 }  // namespace sizediff

@@ -36,8 +36,8 @@ class TiReader {
     if (contains(line, "C2000") || contains(line, "C28") || contains(line, "C54")) {
       map_.bytes_per_address = 2;
     }
-    if (contains(line, "ARM") || contains(line, "TMS470")) map_.processor = "Arm";
-    if (contains(line, "MSP430")) map_.processor = "MSP430";
+    if (contains(line, "ARM") || contains(line, "TMS470")) map_.processor = Processor::Arm;
+    if (contains(line, "MSP430")) map_.processor = Processor::Msp430;
   }
 
   std::optional<std::uint64_t> take_bytes(std::string_view& text) const {
@@ -122,9 +122,10 @@ class TiReader {
          .stored_in = stored && placed ? region_at(*origin) : kNoIndex,
          .runs_in = placed ? region_at(address) : kNoIndex});
     if (!placed && *size > 0) {
-      map_.warnings.push_back(fmt::format("{}: the link failed, as no memory had room for {} ({}).",
-                                          map_.text.path(), printable(name),
-                                          counted(static_cast<std::int64_t>(*size), "byte")));
+      map_.warnings.push_back(
+          {fmt::format("{}: the link failed, as no memory had room for {} ({}).", map_.text.path(),
+                       printable(name), counted(static_cast<std::int64_t>(*size), "byte")),
+           WarningKind::LinkFailed});
     }
     return true;
   }
@@ -212,6 +213,6 @@ void parse(Lines& lines, ParsedMap& map) {
 
 }  // namespace
 
-const Dialect kTiDialect = {"TI", recognises, parse};
+const Dialect kTiDialect = {Linker::Ti, recognises, parse};
 
 }  // namespace sizediff

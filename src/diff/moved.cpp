@@ -1,6 +1,7 @@
 #include "diff/moved.h"
 
 #include <algorithm>
+#include <map>
 #include <span>
 #include <tuple>
 
@@ -12,51 +13,57 @@ struct Flow {
   Index match;
   Index group;
   std::int64_t bytes;
+  // The largest of the pieces: the new build's for a gain, the old one's for a loss.
+  Index piece;
 };
 
 void add_up(std::vector<Flow>& flows) {
   std::sort(flows.begin(), flows.end(), [](const Flow& a, const Flow& b) {
-    return std::tie(a.match, a.group) < std::tie(b.match, b.group);
+    return std::tie(a.match, a.group, a.bytes, a.piece) <
+           std::tie(b.match, b.group, b.bytes, b.piece);
   });
   std::size_t kept = 0;
   for (const Flow& flow : flows) {
-    if (kept > 0 && flows[kept - 1].match == flow.match && flows[kept - 1].group == flow.group) {
-      flows[kept - 1].bytes += flow.bytes;
-    } else {
+    if (kept == 0 || flows[kept - 1].match != flow.match || flows[kept - 1].group != flow.group) {
       flows[kept++] = flow;
+      continue;
     }
+    Flow& sum = flows[kept - 1];
+    sum.bytes += flow.bytes;
+    if (sum.bytes > 0) sum.piece = flow.piece;
   }
   flows.resize(kept);
 }
 
-void report_moves(std::span<const Flow> flows,
-                  const std::function<void(Index, Index, std::int64_t)>& report) {
-  std::int64_t gained = 0;
-  std::int64_t lost = 0;
-  for (const Flow& flow : flows) (flow.bytes > 0 ? gained : lost) += std::abs(flow.bytes);
-  gained = lost = std::min(gained, lost);
-  for (const Flow& flow : flows) {
-    std::int64_t& left = flow.bytes > 0 ? gained : lost;
-    const std::int64_t bytes = std::min(left, std::abs(flow.bytes));
-    left -= bytes;
-    if (bytes != 0) report(flow.match, flow.group, flow.bytes > 0 ? bytes : -bytes);
+// Sets the losses of one match against its gains.
+template <typename Report>
+void pair_off(std::span<Flow> flows, const Report& report) {
+  auto gain = flows.begin();
+  for (Flow& loss : flows) {
+    while (loss.bytes < 0) {
+      gain = std::find_if(gain, flows.end(), [](const Flow& flow) { return flow.bytes > 0; });
+      if (gain == flows.end()) return;
+      const std::int64_t bytes = std::min(gain->bytes, -loss.bytes);
+      report(loss, *gain, bytes);
+      loss.bytes += bytes;
+      gain->bytes -= bytes;
+    }
   }
 }
 
-}  // namespace
-
-void for_each_move(const Ledger& old_build, const Ledger& new_build, const Diff& diff,
-                   Measure measure, const std::vector<Index>& old_groups,
-                   const std::vector<Index>& new_groups,
-                   const std::function<void(Index, Index, std::int64_t)>& report) {
+// Calls `report(loss, gain, bytes)`. `size_of(ledger, piece)` is 0 for a piece that takes no part.
+template <typename SizeOf, typename Report>
+void trace_flows(const Ledger& old_build, const Ledger& new_build, const Diff& diff,
+                 const std::vector<Index>& old_groups, const std::vector<Index>& new_groups,
+                 const SizeOf& size_of, const Report& report) {
   const auto for_each_piece = [&](const auto& visit) {
-    for (std::size_t i = 0; i < old_build.pieces.size(); ++i) {
-      const std::int64_t size = old_build.size_in(old_build.pieces[i], measure);
-      if (size != 0) visit(Flow{diff.old_side.match[i], old_groups[i], -size});
+    for (Index i = 0; i < old_build.pieces.size(); ++i) {
+      const std::int64_t size = size_of(old_build, old_build.pieces[i]);
+      if (size != 0) visit(Flow{diff.old_side.match[i], old_groups[i], -size, i});
     }
-    for (std::size_t i = 0; i < new_build.pieces.size(); ++i) {
-      const std::int64_t size = new_build.size_in(new_build.pieces[i], measure);
-      if (size != 0) visit(Flow{diff.new_side.match[i], new_groups[i], size});
+    for (Index i = 0; i < new_build.pieces.size(); ++i) {
+      const std::int64_t size = size_of(new_build, new_build.pieces[i]);
+      if (size != 0) visit(Flow{diff.new_side.match[i], new_groups[i], size, i});
     }
   };
 
@@ -78,9 +85,58 @@ void for_each_move(const Ledger& old_build, const Ledger& new_build, const Diff&
   for (auto first = flows.begin(); first != flows.end();) {
     const auto last = std::find_if(first, flows.end(),
                                    [&](const Flow& flow) { return flow.match != first->match; });
-    report_moves({first, last}, report);
+    pair_off({first, last}, report);
     first = last;
   }
+}
+
+}  // namespace
+
+void for_each_move(const Ledger& old_build, const Ledger& new_build, const Diff& diff,
+                   Measure measure, const std::vector<Index>& old_groups,
+                   const std::vector<Index>& new_groups,
+                   const std::function<void(Index, Index, std::int64_t)>& report) {
+  trace_flows(
+      old_build, new_build, diff, old_groups, new_groups,
+      [&](const Ledger& ledger, const Piece& piece) { return ledger.size_in(piece, measure); },
+      [&](const Flow& loss, const Flow& gain, std::int64_t bytes) {
+        report(loss.match, loss.group, -bytes);
+        report(gain.match, gain.group, bytes);
+      });
+}
+
+std::vector<Move> find_moves(const Ledger& old_build, const Ledger& new_build, const Diff& diff) {
+  using Place = std::tuple<std::string_view, std::string_view, std::string_view, bool, bool>;
+  std::map<Place, Index> numbers;
+  const bool regions =
+      !old_build.provenance.regions.empty() && !new_build.provenance.regions.empty();
+  const auto places_of = [&](const Ledger& ledger) {
+    std::vector<Index> by_section;
+    by_section.reserve(ledger.sections.size());
+    for (const LedgerSection& section : ledger.sections) {
+      const Place place = {ledger.texts[section.name],
+                           regions ? region_name(ledger, section.runs_in) : "",
+                           regions ? region_name(ledger, section.stored_in) : "",
+                           section.measures.has(Measure::Load), section.measures.has(Measure::Ram)};
+      by_section.push_back(numbers.try_emplace(place, numbers.size()).first->second);
+    }
+    std::vector<Index> places;
+    places.reserve(ledger.pieces.size());
+    for (const Piece& piece : ledger.pieces) places.push_back(by_section[piece.section]);
+    return places;
+  };
+  const std::vector<Index> old_places = places_of(old_build);
+  const std::vector<Index> new_places = places_of(new_build);
+  std::vector<Move> moves;
+  trace_flows(
+      old_build, new_build, diff, old_places, new_places,
+      [](const Ledger&, const Piece& piece) {
+        return piece.content <= Content::Zero ? piece.size : 0;
+      },
+      [&](const Flow& loss, const Flow& gain, std::int64_t bytes) {
+        moves.push_back({loss.piece, gain.piece, bytes});
+      });
+  return moves;
 }
 
 }  // namespace sizediff

@@ -1,8 +1,9 @@
-// Bytes that both builds have, under different labels.
+// Bytes that both builds have, under different labels or in different places.
 #pragma once
 
 #include <cstdint>
 #include <functional>
+#include <string_view>
 #include <vector>
 
 #include "diff/diff.h"
@@ -16,5 +17,20 @@ void for_each_move(const Ledger& old_build, const Ledger& new_build, const Diff&
                    Measure measure, const std::vector<Index>& old_groups,
                    const std::vector<Index>& new_groups,
                    const std::function<void(Index, Index, std::int64_t)>& report);
+
+// Empty for kNoIndex.
+inline std::string_view region_name(const Ledger& ledger, Index region) {
+  return region == kNoIndex ? std::string_view() : ledger.provenance.regions[region].name;
+}
+
+// Code or data that the new build has in another section or memory than the old one.
+struct Move {
+  Index old_piece = 0;
+  Index new_piece = 0;
+  // No more than it has in either build.
+  std::int64_t bytes = 0;
+};
+
+std::vector<Move> find_moves(const Ledger& old_build, const Ledger& new_build, const Diff& diff);
 
 }  // namespace sizediff

@@ -19,8 +19,13 @@ struct Entry {
 
 using Entries = std::span<const Entry>;
 
+// A variable is the same one whether or not it starts as zeros.
+Content kind_of(const Piece& piece) {
+  return piece.content == Content::Zero ? Content::Data : piece.content;
+}
+
 std::uint64_t content_key(const Entry& entry) {
-  return static_cast<std::uint64_t>(entry.piece->content);
+  return static_cast<std::uint64_t>(kind_of(*entry.piece));
 }
 
 std::uint64_t key_without_operator(const Entry& entry) {
@@ -112,7 +117,7 @@ bool match_in_order(Entries olds, Entries news, bool same_sizes, Index& match_co
 bool is_only_piece_of_its_content(const MatchSide& side, const Piece& piece) {
   const std::span<const Piece> pieces = side.pieces_of(piece.owner);
   return std::count_if(pieces.begin(), pieces.end(),
-                       [&](const Piece& other) { return other.content == piece.content; }) == 1;
+                       [&](const Piece& other) { return kind_of(other) == kind_of(piece); }) == 1;
 }
 
 }  // namespace

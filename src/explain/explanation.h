@@ -14,6 +14,7 @@ namespace sizediff {
 
 // A changed piece goes to the first kind that fits.
 enum class FindingKind : std::uint8_t {
+  Moved,
   OperatorAdded,
   OperatorRemoved,
   LibraryAdded,
@@ -28,10 +29,10 @@ enum class FindingKind : std::uint8_t {
   Layout,
   Other
 };
-inline constexpr std::array<std::string_view, 13> kFindingKindNames = {
-    "operator-added", "operator-removed", "library-added", "library-removed", "error-paths",
-    "duplicates",     "dtype-added",      "dtype-removed", "symbols-added",   "symbols-removed",
-    "resized",        "layout",           "other"};
+inline constexpr std::array<std::string_view, 14> kFindingKindNames = {
+    "moved",           "operator-added", "operator-removed", "library-added", "library-removed",
+    "error-paths",     "duplicates",     "dtype-added",      "dtype-removed", "symbols-added",
+    "symbols-removed", "resized",        "layout",           "other"};
 
 struct Evidence {
   // What it is, in a few words or in one name.

@@ -16,13 +16,25 @@ std::set<Dimension> dimensions_of(std::span<const Filter> filters) {
   return dimensions;
 }
 
+bool has_paths(Dimension dimension) {
+  return dimension == Dimension::Object || dimension == Dimension::Archive;
+}
+
 std::vector<bool> passing_labels(const TextPool& pool, std::span<const Filter> filters,
                                  Dimension dimension) {
   std::vector<bool> passes(pool.size());
-  for (Index i = 0; i < pool.size(); ++i) {
-    passes[i] = std::any_of(filters.begin(), filters.end(), [&](const Filter& filter) {
-      return filter.dimension == dimension && glob_matches(filter.glob, pool[Text{i}]);
-    });
+  const auto add = [&](const std::string& glob) {
+    bool any = false;
+    for (Index i = 0; i < pool.size(); ++i) {
+      if (glob_matches(glob, pool[Text{i}])) any = passes[i] = true;
+    }
+    return any;
+  };
+  for (const Filter& filter : filters) {
+    if (filter.dimension != dimension || add(filter.glob) || !has_paths(dimension)) continue;
+    // Tables show a path by its end.
+    add("*/" + filter.glob);
+    add("*\\" + filter.glob);
   }
   return passes;
 }
@@ -32,6 +44,30 @@ void narrow(std::vector<bool>& pieces, const std::vector<Text>& labels,
   pieces.resize(labels.size(), true);
   for (std::size_t i = 0; i < labels.size(); ++i) {
     if (!passes[static_cast<Index>(labels[i])]) pieces[i] = false;
+  }
+}
+
+bool takes_region(std::span<const Filter> filters, std::string_view name) {
+  return std::any_of(filters.begin(), filters.end(), [&](const Filter& filter) {
+    return filter.dimension == Dimension::Region && glob_matches(filter.glob, name);
+  });
+}
+
+// What is copied to a region has the label of the one that stores it, but is in both.
+void narrow_to_regions(std::vector<bool>& pieces, const Ledger& ledger,
+                       std::span<const Filter> filters, Measure measure) {
+  std::vector<bool> passes;
+  passes.reserve(ledger.sections.size());
+  for (const LedgerSection& section : ledger.sections) {
+    const Index labelled = measure == Measure::Ram ? section.runs_in : section.stored_in;
+    passes.push_back(
+        takes_region(filters, labelled == kNoIndex ? kNoneLabel : region_name(ledger, labelled)) ||
+        (section.runs_in != kNoIndex &&
+         takes_region(filters, region_name(ledger, section.runs_in))));
+  }
+  pieces.resize(ledger.pieces.size(), true);
+  for (std::size_t i = 0; i < pieces.size(); ++i) {
+    if (!passes[ledger.pieces[i].section]) pieces[i] = false;
   }
 }
 
@@ -45,10 +81,29 @@ Filter parse_filter(std::string_view text) {
   return {parse_dimension(text.substr(0, equals)), std::string(text.substr(equals + 1))};
 }
 
+bool asks_for_ram(const Ledger& ledger, std::span<const Filter> filters) {
+  const auto is_taken = [&](Index region) {
+    return region != kNoIndex && takes_region(filters, region_name(ledger, region));
+  };
+  bool beyond_load = false;
+  for (const LedgerSection& section : ledger.sections) {
+    if (section.measures.has(Measure::Load)) {
+      if (is_taken(section.stored_in)) return false;
+    } else if (section.measures.has(Measure::Ram) && is_taken(section.runs_in)) {
+      beyond_load = true;
+    }
+  }
+  return beyond_load;
+}
+
 std::vector<bool> passing_pieces(const Ledger& ledger, std::span<const Filter> filters,
                                  Measure measure) {
   std::vector<bool> pieces;
   for (const Dimension dimension : dimensions_of(filters)) {
+    if (dimension == Dimension::Region) {
+      narrow_to_regions(pieces, ledger, filters, measure);
+      continue;
+    }
     TextPool pool;
     const std::vector<Text> labels = label_column(ledger, dimension, measure, pool, pieces);
     narrow(pieces, labels, passing_labels(pool, filters, dimension));
@@ -60,6 +115,11 @@ PieceFilter passing_pieces(const Comparison& comparison, std::span<const Filter>
                            Measure measure) {
   PieceFilter pieces;
   for (const Dimension dimension : dimensions_of(filters)) {
+    if (dimension == Dimension::Region) {
+      narrow_to_regions(pieces.old_pieces, comparison.old_build, filters, measure);
+      narrow_to_regions(pieces.new_pieces, comparison.new_build, filters, measure);
+      continue;
+    }
     TextPool pool;
     const LabelColumns labels =
         label_columns(comparison.old_build, comparison.new_build, comparison.diff, dimension,

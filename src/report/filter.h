@@ -19,8 +19,12 @@ struct Filter {
 // From DIM=GLOB. Throws Error.
 Filter parse_filter(std::string_view text);
 
-// A piece passes if, in each dimension that has filters, its label matches one of them. The result
-// has a flag for each piece, and is empty where there are no filters.
+// Whether the filters name regions that store nothing, and of which `load` sees only a part.
+bool asks_for_ram(const Ledger& ledger, std::span<const Filter> filters);
+
+// A piece passes if, in each dimension that has filters, its label matches one of them. It is also
+// in the region where it runs. A pattern that matches no whole path may match the end of one. The
+// result has a flag for each piece, and is empty where there are no filters.
 std::vector<bool> passing_pieces(const Ledger& ledger, std::span<const Filter> filters,
                                  Measure measure);
 

@@ -12,6 +12,7 @@
 #include "diff/labels.h"
 #include "report/regions.h"
 #include "report/rows.h"
+#include "report/without_operator.h"
 
 namespace sizediff {
 namespace {
@@ -85,6 +86,23 @@ void explain_ram(Report& report, const Comparison& comparison, const View& view)
   if (!matters(report.ram_delta())) report.ram_findings.clear();
 }
 
+void explain_regions(Report& report, const Comparison& comparison) {
+  for (const RegionChange& change : region_changes(report)) {
+    if (!change.before || (change.delta() == 0 && excess_of(change.now) == 0)) continue;
+    const std::string& name = change.now.name;
+    report.region_findings.push_back({name, find_region_changes(comparison, name)});
+  }
+}
+
+// A filter for a region of RAM is to find all that is there.
+View in_fitting_measure(View view, const Ledger& ledger) {
+  if (!view.measure_is_given && view.measure == Measure::Load &&
+      asks_for_ram(ledger, view.filters)) {
+    view.measure = Measure::Ram;
+  }
+  return view;
+}
+
 // Narrows `passing` to the pieces that have neither an object nor a symbol.
 std::vector<bool> unlabelled_pieces(const Ledger& ledger, std::vector<bool> passing) {
   passing.resize(ledger.pieces.size(), true);
@@ -154,23 +172,27 @@ BuildSummary summarize(const Ledger& ledger) {
   return build;
 }
 
-Report make_report(const Ledger& ledger, const View& view) {
+Report make_report(const Ledger& ledger, const View& asked) {
   const StageTimer timer("rows");
+  const View view = in_fitting_measure(asked, ledger);
   Report report = start_report(ledger, view, has_operators(ledger));
   const std::vector<bool> passing = passing_pieces(ledger, view.filters, view.measure);
   report.rows = group_rows(ledger, report.by, view.measure, passing);
   if (is_by_place(report)) {
     report.unlabelled = group_rows(ledger, std::array{Dimension::Section}, view.measure,
                                    unlabelled_pieces(ledger, passing));
+  } else if (view.by.empty()) {
+    report.without_operator = rows_without_operator(ledger, view.measure, passing);
   }
   add_warnings(report, ledger, ledger);
   warn_if_all_is_filtered(report);
   return report;
 }
 
-Report make_report(const Comparison& comparison, const View& view) {
+Report make_report(const Comparison& comparison, const View& asked) {
   const Ledger& old_build = comparison.old_build;
   const Ledger& new_build = comparison.new_build;
+  const View view = in_fitting_measure(asked, new_build);
   // Where one is a map alone the other is read as one too, and the message is to name the map.
   if (old_build.provenance.map_path == old_build.provenance.path) {
     require_measure(old_build, view.measure);
@@ -186,12 +208,15 @@ Report make_report(const Comparison& comparison, const View& view) {
   report.rows = group_rows(comparison, report.by, view.measure, filter);
   for (const Row& row : report.rows) report.delta += row.new_size - row.old_size;
   explain_ram(report, comparison, view);
+  explain_regions(report, comparison);
   if (is_by_place(report)) {
     PieceFilter unlabelled;
     unlabelled.old_pieces = unlabelled_pieces(old_build, filter.old_pieces);
     unlabelled.new_pieces = unlabelled_pieces(new_build, filter.new_pieces);
     report.unlabelled =
         group_rows(comparison, std::array{Dimension::Section}, view.measure, unlabelled);
+  } else if (view.by.empty()) {
+    report.without_operator = rows_without_operator(comparison, view.measure, filter);
   }
   for (const auto& [before, after] : renamed_archives(old_build, new_build, comparison.diff)) {
     report.renamed_archives.push_back({before, after});

@@ -5,15 +5,12 @@
 #include <algorithm>
 
 namespace sizediff {
-namespace {
 
 const Region* find_region(const BuildSummary& build, const std::string& name) {
   const auto found = std::find_if(build.regions.begin(), build.regions.end(),
                                   [&](const Region& region) { return region.name == name; });
   return found == build.regions.end() ? nullptr : &*found;
 }
-
-}  // namespace
 
 std::vector<RegionChange> region_changes(const Report& report) {
   std::vector<RegionChange> changes;

@@ -24,6 +24,9 @@ struct RegionChange {
   }
 };
 
+// Null where the build has none of that name.
+const Region* find_region(const BuildSummary& build, const std::string& name);
+
 // Empty where the new build tells of no regions.
 std::vector<RegionChange> region_changes(const Report& report);
 

@@ -61,6 +61,20 @@ struct Rename {
   std::string new_label;
 };
 
+struct RegionFindings {
+  std::string region;
+  std::vector<Finding> findings;
+};
+
+// In Report::without_operator: all of a library's symbols that are too small for a row.
+inline constexpr std::string_view kOtherSymbols = "[other symbols]";
+
+inline std::int64_t delta_of(const std::vector<Finding>& findings) {
+  std::int64_t sum = 0;
+  for (const Finding& finding : findings) sum += finding.delta;
+  return sum;
+}
+
 struct Report {
   // Absent for `show`, whose build is `new_build` and whose rows have only `new_size`.
   std::optional<BuildSummary> old_build;
@@ -85,12 +99,13 @@ struct Report {
   std::vector<Finding> ram_findings;
   // The row that has no label at all, divided by section: a stack, say. Each has that one label.
   std::vector<Row> unlabelled;
+  // In the default table by operator: the bytes that have none. The labels are a library, which is
+  // an archive or an object outside any, and a symbol.
+  std::vector<Row> without_operator;
+  // For each region that changed or overflows, whatever the measure and the filters.
+  std::vector<RegionFindings> region_findings;
 
-  std::int64_t ram_delta() const {
-    std::int64_t sum = 0;
-    for (const Finding& finding : ram_findings) sum += finding.delta;
-    return sum;
-  }
+  std::int64_t ram_delta() const { return delta_of(ram_findings); }
 };
 
 }  // namespace sizediff

@@ -105,6 +105,10 @@ std::vector<Row> sorted_rows(const RowTree& tree, const std::vector<Sizes>& size
 
 }  // namespace
 
+std::string section_as_symbol(const std::string& section) {
+  return section.starts_with('[') ? section : "[section " + section + "]";
+}
+
 std::vector<Row> group_rows(const Ledger& ledger, std::span<const Dimension> by, Measure measure,
                             const std::vector<bool>& passing) {
   TextPool pool;

@@ -9,6 +9,9 @@
 
 namespace sizediff {
 
+// What stands in a symbol's place for the bytes of a section that have none: "[section .stack]".
+std::string section_as_symbol(const std::string& section);
+
 // The largest first. `passing` is empty, or a flag for each piece.
 std::vector<Row> group_rows(const Ledger& ledger, std::span<const Dimension> by, Measure measure,
                             const std::vector<bool>& passing = {});

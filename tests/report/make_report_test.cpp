@@ -7,9 +7,11 @@
 #include <random>
 
 #include "report/json/json.h"
+#include "report/markdown/markdown.h"
 #include "report/text/text.h"
 #include "sizediff/error.h"
 #include "support/ledger_builder.h"
+#include "support/text.h"
 
 namespace sizediff::test {
 namespace {
@@ -174,6 +176,51 @@ TEST_CASE("a renamed archive is one row, and a filter finds it by either name") 
     CHECK(report.delta == 4);
     CHECK(report.renamed_archives.at(0).old_label == "libold.a");
   }
+}
+
+Ledger firmware_with(std::uint32_t model) {
+  LedgerBuilder build;
+  build.object("conv.o").function("conv").code(100, {"CONV_2D", "int8"});
+  build.object("build/src/model.o").owner(OwnerKind::Variable, "model").piece(Content::Data, model);
+  build.owner(OwnerKind::Variable, "arena").piece(Content::Zero, 7000);
+  build.object("/opt/gcc/lib/thumb/v6-m/nofp/libc.a(printf.o)").function("printf").code(5000);
+  for (int i = 0; i < 600; ++i) build.function(fmt::format("small{}", i)).code(2);
+  return build.finish();
+}
+
+TEST_CASE("the default table divides what has no operator by library and symbol") {
+  const Ledger before = firmware_with(30'000);
+  const Report shown = make_report(before, {});
+  std::int64_t whole = 0;
+  for (const Row& row : shown.without_operator) whole += row.new_size;
+  CHECK(whole == 30'000 + 5000 + 600 * 2);
+  const std::string text = render_text(report_from_json(to_json(shown), "r.json"));
+  INFO(text);
+  CHECK((has(text, "\n  model.o ") && has(text, "\n    model ")));
+  CHECK((has(text, "\n  libc.a ") && has(text, "\n    printf ")));
+  CHECK(has(render_markdown(shown), "| `model.o` | `model` (30,000) | 30,000 |"));
+  CHECK(has(render_text(make_report(before, {Measure::Ram})), "\n  arena "));
+
+  const Ledger after = firmware_with(34'000);
+  const Report compared = make_report(compare(before, after), {});
+  CHECK(has(render_text(compared), "\n    model "));
+  CHECK(has(render_markdown(compared), "| `model.o` | `model` (+4,000) | 30,000 | 34,000 |"));
+}
+
+TEST_CASE("a table shows of a path what tells it apart, and a filter finds it by that") {
+  LedgerBuilder build;
+  for (const char* path : {"/opt/13.3/lib/nofp/libc.a", "/opt/14.1/lib/nofp/libc.a",
+                           "C:\\sdk\\hard\\libm.a", "C:\\sdk\\soft\\libm.a", "/opt/libgcc.a"}) {
+    build.object(std::string(path) + "(x.o)").function(path).code(10);
+  }
+  const Ledger ledger = build.finish();
+  const std::string text = render_text(make_report(ledger, {Measure::Load, {Dimension::Archive}}));
+  for (const char* line : {"\n13.3/.../libc.a ", "\n14.1/.../libc.a ", "\nhard\\libm.a ",
+                           "\nsoft\\libm.a ", "\nlibgcc.a "}) {
+    CHECK_MESSAGE(has(text, line), text);
+  }
+  CHECK(make_report(ledger, {Measure::Load, {}, {parse_filter("archive=libc.a")}}).rows.size() ==
+        2);
 }
 
 TEST_CASE("a measure that the input cannot give is refused") {

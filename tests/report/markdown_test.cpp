@@ -79,6 +79,8 @@ TEST_CASE("a plain sentence stays as it is") {
 TEST_CASE("names in a sentence become code") {
   CHECK(markdown_text("calls f<int, long>(a, b), then (aten::add.out).") ==
         "calls `f<int, long>(a, b)`, then (`aten::add.out`).");
+  CHECK(markdown_text("new: (anonymous namespace)::x (+4)") ==
+        "new: `(anonymous namespace)::x` (+4)");
   CHECK(markdown_text("Use `if constexpr`.") == "Use `if constexpr`.");
 }
 

@@ -21,6 +21,8 @@ struct Measured {
   // The bytes that explain a breach.
   PieceFilter pieces;
   Measure measure = Measure::Load;
+  // The name of a region that is measured as the linker does; else empty.
+  std::string region;
 };
 
 bool any(const std::vector<bool>& flags) {
@@ -64,9 +66,11 @@ std::int64_t used_before(const Budget& budget, const Ledger& old_build, const Re
   return 0;
 }
 
-// The figures are the linker's. A breach is explained in the measure that sees more of the region.
+// The figures are the linker's. Its largest symbols are those of the measure that sees more of the
+// region.
 Measured measure_region(const Budget& budget, const BudgetedBuilds& builds, const Region& region) {
   Measured measured = {"region " + region.name, {}, static_cast<std::int64_t>(region.length)};
+  measured.region = region.name;
   std::int64_t most = -1;
   for (const Measure measure : {Measure::Load, Measure::Ram}) {
     PieceFilter pieces = pieces_of(builds, {{Dimension::Region, region.name}}, measure);
@@ -128,7 +132,9 @@ std::string summary_of(const Budget& budget, const BudgetResult& result, std::in
 
 void explain_breach(BudgetResult& result, const BudgetedBuilds& builds, const Measured& measured) {
   if (builds.comparison != nullptr) {
-    result.findings = find_changes(*builds.comparison, measured.measure, measured.pieces);
+    result.findings = measured.region.empty()
+                          ? find_changes(*builds.comparison, measured.measure, measured.pieces)
+                          : find_region_changes(*builds.comparison, measured.region);
   }
   if (result.findings.empty()) {
     result.summary +=

@@ -22,6 +22,8 @@ struct Change {
   Index index = 0;
   // Its part in the delta: below zero for the old build's.
   std::int64_t bytes = 0;
+  // For a move, which is a change of the new build's: the old build's piece.
+  Index moved_from = kNoIndex;
 
   const Ledger& ledger() const { return side->ledger; }
   const Piece& piece() const { return ledger().pieces[index]; }

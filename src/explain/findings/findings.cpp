@@ -5,7 +5,6 @@
 #include <map>
 
 #include "base/stage_timer.h"
-#include "diff/moved.h"
 #include "explain/findings/sentences.h"
 
 namespace sizediff {
@@ -13,11 +12,11 @@ namespace {
 
 // By FindingKind.
 constexpr std::array<void (*)(Finding&, Changes, const Sides&), kFindingKindNames.size()>
-    kDescribers = {describe_operators, describe_operators,   describe_libraries,
-                   describe_libraries, describe_error_paths, describe_duplicates,
-                   describe_dtypes,    describe_dtypes,      describe_symbols,
-                   describe_symbols,   describe_resized,     describe_layout,
-                   describe_other};
+    kDescribers = {describe_moved,      describe_operators, describe_operators,
+                   describe_libraries,  describe_libraries, describe_error_paths,
+                   describe_duplicates, describe_dtypes,    describe_dtypes,
+                   describe_symbols,    describe_symbols,   describe_resized,
+                   describe_layout,     describe_other};
 
 using ChangesByKind = std::array<std::vector<Change>, kFindingKindNames.size()>;
 
@@ -40,14 +39,15 @@ std::map<Index, std::int64_t> moves_across(const Comparison& comparison, Measure
   return moves;
 }
 
-ChangesByKind collect_changes(const Comparison& comparison, const Sides& sides, Measure measure,
-                              const PieceFilter& filter) {
+// `counts(side, piece)` says which pieces take part. `relabelled` is as moves_across gives it.
+template <typename Counts>
+ChangesByKind collect_changes(const Comparison& comparison, const Sides& sides,
+                              const Counts& counts, std::map<Index, std::int64_t> relabelled = {}) {
   const auto for_each_piece = [&](const auto& visit) {
     for (const Side* side : {&sides[1], &sides[0]}) {
-      const std::vector<bool>& passing = side->is_new ? filter.new_pieces : filter.old_pieces;
       for (Index i = 0; i < side->ledger.pieces.size(); ++i) {
-        const std::int64_t size = side->ledger.size_in(side->ledger.pieces[i], measure);
-        if (size == 0 || !(passing.empty() || passing[i])) continue;
+        const std::int64_t size = side->ledger.pieces[i].size;
+        if (size == 0 || !counts(*side, i)) continue;
         visit(Change{side, i, side->is_new ? size : -size}, side->diff.match[i]);
       }
     }
@@ -55,37 +55,52 @@ ChangesByKind collect_changes(const Comparison& comparison, const Sides& sides, 
   std::vector<std::int64_t> deltas(comparison.diff.match_count);
   for_each_piece([&](const Change& change, Index match) { deltas[match] += change.bytes; });
 
-  std::map<Index, std::int64_t> moves = moves_across(comparison, measure, filter);
   ChangesByKind changes;
+  const auto add = [&](FindingKind kind, const Change& change) {
+    changes[static_cast<std::size_t>(kind)].push_back(change);
+  };
+  std::map<Index, std::int64_t> moved;
+  for (const Move& move : comparison.moves) {
+    const bool enters = counts(sides[1], move.new_piece);
+    if (enters == counts(sides[0], move.old_piece)) continue;
+    const std::int64_t bytes = enters ? move.bytes : -move.bytes;
+    const Index match = sides[1].diff.match[move.new_piece];
+    add(FindingKind::Moved, {&sides[1], move.new_piece, bytes, move.old_piece});
+    moved[match] += bytes;
+    deltas[match] -= bytes;
+    relabelled.erase(match);
+  }
+  // The first piece of a match gives up the bytes that another kind accounts for.
+  const auto take = [](std::map<Index, std::int64_t>& by_match, Index match) {
+    const auto entry = by_match.extract(match);
+    return entry ? entry.mapped() : 0;
+  };
   for_each_piece([&](Change change, Index match) {
     if (deltas[match] == 0) return;
-    if (const auto move = moves.find(match); move != moves.end()) {
-      changes[static_cast<std::size_t>(FindingKind::Other)].push_back(
-          {change.side, change.index, move->second});
-      change.bytes -= move->second;
-      deltas[match] -= move->second;
-      moves.erase(move);
-      if (deltas[match] == 0) return;
-    }
-    const auto& kinds = change.side->is_new ? comparison.new_kinds : comparison.old_kinds;
-    changes[static_cast<std::size_t>(kinds[change.index])].push_back(change);
+    const std::int64_t other = take(relabelled, match);
+    if (other != 0) add(FindingKind::Other, {change.side, change.index, other});
+    deltas[match] -= other;
+    if (deltas[match] == 0) return;
+    change.bytes -= other + take(moved, match);
+    add((change.side->is_new ? comparison.new_kinds : comparison.old_kinds)[change.index], change);
   });
   return changes;
 }
 
-}  // namespace
+std::int64_t sum_of(Changes changes) {
+  std::int64_t sum = 0;
+  for (const Change& change : changes) sum += change.bytes;
+  return sum;
+}
 
-std::vector<Finding> find_changes(const Comparison& comparison, Measure measure,
-                                  const PieceFilter& filter) {
-  const StageTimer timer("findings");
-  const Sides sides = sides_of(comparison);
-  const ChangesByKind changes = collect_changes(comparison, sides, measure, filter);
-
+// `gaps` is the change in what lies between the sections, and so in no piece.
+std::vector<Finding> put_into_words(const ChangesByKind& changes, const Sides& sides,
+                                    std::int64_t gaps = 0) {
   std::vector<Finding> findings;
   std::int64_t delta = 0;
   for (std::size_t kind = 0; kind < changes.size(); ++kind) {
-    Finding finding = {static_cast<FindingKind>(kind)};
-    for (const Change& change : changes[kind]) finding.delta += change.bytes;
+    Finding finding = {static_cast<FindingKind>(kind), sum_of(changes[kind])};
+    if (finding.kind == FindingKind::Layout) finding.delta += gaps;
     if (finding.delta == 0) continue;
     kDescribers[kind](finding, changes[kind], sides);
     delta += finding.delta;
@@ -99,6 +114,56 @@ std::vector<Finding> find_changes(const Comparison& comparison, Measure measure,
   std::stable_sort(findings.begin(), findings.end(),
                    [&](const Finding& a, const Finding& b) { return rank(a) < rank(b); });
   return findings;
+}
+
+std::int64_t used_of(const Ledger& ledger, std::string_view region) {
+  for (const Region& it : ledger.provenance.regions) {
+    if (it.name == region) return static_cast<std::int64_t>(it.used);
+  }
+  return 0;
+}
+
+// A flag for each section.
+std::vector<bool> sections_in(const Ledger& ledger, std::string_view region) {
+  std::vector<bool> inside;
+  inside.reserve(ledger.sections.size());
+  for (const LedgerSection& it : ledger.sections) {
+    inside.push_back(
+        region_name(ledger, it.runs_in) == region ||
+        (it.measures.has(Measure::Load) && region_name(ledger, it.stored_in) == region));
+  }
+  return inside;
+}
+
+}  // namespace
+
+std::vector<Finding> find_changes(const Comparison& comparison, Measure measure,
+                                  const PieceFilter& filter) {
+  const StageTimer timer("findings");
+  const Sides sides = sides_of(comparison);
+  const auto counts = [&](const Side& side, Index piece) {
+    const std::vector<bool>& passing = side.is_new ? filter.new_pieces : filter.old_pieces;
+    return side.ledger.size_in(side.ledger.pieces[piece], measure) != 0 &&
+           (passing.empty() || passing[piece]);
+  };
+  return put_into_words(
+      collect_changes(comparison, sides, counts, moves_across(comparison, measure, filter)), sides);
+}
+
+std::vector<Finding> find_region_changes(const Comparison& comparison, std::string_view region) {
+  const Ledger& old_build = comparison.old_build;
+  const Ledger& new_build = comparison.new_build;
+  if (old_build.provenance.regions.empty() || new_build.provenance.regions.empty()) return {};
+  const StageTimer timer("findings");
+  const Sides sides = sides_of(comparison);
+  const std::array inside = {sections_in(old_build, region), sections_in(new_build, region)};
+  const ChangesByKind changes =
+      collect_changes(comparison, sides, [&](const Side& side, Index piece) -> bool {
+        return inside[side.is_new ? 1 : 0][side.ledger.pieces[piece].section];
+      });
+  std::int64_t gaps = used_of(new_build, region) - used_of(old_build, region);
+  for (const std::vector<Change>& of_kind : changes) gaps -= sum_of(of_kind);
+  return put_into_words(changes, sides, gaps);
 }
 
 }  // namespace sizediff

@@ -1,21 +1,24 @@
 // What the changed bytes are.
 #pragma once
 
+#include <string_view>
 #include <vector>
 
 #include "diff/diff.h"
+#include "diff/moved.h"
 #include "explain/explanation.h"
 
 namespace sizediff {
 
 // Two builds, matched, with the kind of finding that each piece counts towards. The delta of a kind
-// is the size of its new pieces less that of its old ones, in any measure.
+// is the size of its new pieces less that of its old ones, in any measure, but for the moves.
 struct Comparison {
   const Ledger& old_build;
   const Ledger& new_build;
   Diff diff;
   std::vector<FindingKind> old_kinds;
   std::vector<FindingKind> new_kinds;
+  std::vector<Move> moves;
 };
 
 Comparison compare(const Ledger& old_build, const Ledger& new_build);
@@ -29,5 +32,9 @@ struct PieceFilter {
 // Their deltas sum to that of the pieces which take part.
 std::vector<Finding> find_changes(const Comparison& comparison, Measure measure,
                                   const PieceFilter& filter = {});
+
+// Of what runs or is stored in the region of that name. Their deltas sum to the change of its
+// `used`. Empty unless both builds tell of their regions.
+std::vector<Finding> find_region_changes(const Comparison& comparison, std::string_view region);
 
 }  // namespace sizediff

@@ -188,6 +188,7 @@ std::vector<Kind> kinds_of(const Side& side, const std::vector<Kind>& own_kinds,
 Comparison compare(const Ledger& old_build, const Ledger& new_build) {
   Comparison comparison = {old_build, new_build, match_builds(old_build, new_build)};
   const StageTimer timer("findings");
+  comparison.moves = find_moves(old_build, new_build, comparison.diff);
   const Sides sides = sides_of(comparison);
   std::array<std::vector<Kind>, 2> by_match;
   parallel_for(2, [&](std::size_t i, unsigned) {

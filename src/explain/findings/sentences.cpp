@@ -262,12 +262,26 @@ void describe_layout(Finding& finding, Changes changes, const Sides& /*sides*/) 
   finding.evidence = evidence_for(shares, [&](const Share& share) {
     return Evidence{std::string(part_of(*share.example)), "", share.bytes};
   });
-  const std::int64_t reserved = bytes_of(changes, Content::Zero);
+  std::int64_t gaps = finding.delta;
+  std::int64_t reserved = 0;
+  for (const Change& change : changes) {
+    const Piece& piece = change.piece();
+    gaps -= change.bytes;
+    if (piece.content == Content::Zero && change.ledger().size_in(piece, Measure::Ram) != 0) {
+      reserved += change.bytes;
+    }
+  }
+  if (gaps != 0) {
+    const bool leads = is_most_of(finding.delta, gaps);
+    finding.evidence.insert(leads ? finding.evidence.begin() : finding.evidence.end(),
+                            {"gaps between sections", "", gaps});
+  }
   const std::string_view subject = reserved == finding.delta
                                        ? "reserved space, as for a stack or a heap"
                                    : reserved != 0 ? "layout and reserved space"
                                                    : "layout";
-  finding.summary = fmt::format("{}: {}", subject, examples(finding.evidence, shares.size()));
+  finding.summary = fmt::format("{}: {}", subject,
+                                examples(finding.evidence, shares.size() + (gaps != 0 ? 1 : 0)));
 }
 
 void describe_other(Finding& finding, Changes changes, const Sides& /*sides*/) {

@@ -6,6 +6,7 @@
 
 namespace sizediff {
 
+void describe_moved(Finding& finding, Changes changes, const Sides& sides);
 void describe_operators(Finding& finding, Changes changes, const Sides& sides);
 void describe_libraries(Finding& finding, Changes changes, const Sides& sides);
 void describe_error_paths(Finding& finding, Changes changes, const Sides& sides);
@@ -13,6 +14,7 @@ void describe_duplicates(Finding& finding, Changes changes, const Sides& sides);
 void describe_dtypes(Finding& finding, Changes changes, const Sides& sides);
 void describe_symbols(Finding& finding, Changes changes, const Sides& sides);
 void describe_resized(Finding& finding, Changes changes, const Sides& sides);
+// What the delta has beyond the changes lies between sections.
 void describe_layout(Finding& finding, Changes changes, const Sides& sides);
 void describe_other(Finding& finding, Changes changes, const Sides& sides);
 

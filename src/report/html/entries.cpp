@@ -118,9 +118,29 @@ void split_by_dimension(EntrySplitter& splitter, PageBuilds builds, const PageSy
                  });
 }
 
+// A move is a finding only in a measure that it enters or leaves.
+void split_by_finding(EntrySplitter& splitter, PageBuilds builds, std::span<const Move> moves,
+                      Measure measure) {
+  PerBuild<FindingKind> kinds;
+  for (const PageBuild& build : builds) {
+    kinds.emplace_back(build.kinds.begin(), build.kinds.end())
+        .resize(build.ledger.pieces.size(), FindingKind::Other);
+  }
+  const auto counts = [&](const PageBuild& build, Index piece) {
+    return build.takes(piece) && build.ledger.size_in(build.ledger.pieces[piece], measure) != 0;
+  };
+  for (const Move& move : moves) {
+    if (counts(builds[0], move.old_piece) == counts(builds[1], move.new_piece)) continue;
+    kinds[0][move.old_piece] = kinds[1][move.new_piece] = FindingKind::Moved;
+  }
+  splitter.split(measure == Measure::Ram ? "ram finding" : "finding",
+                 {kFindingKindNames.begin(), kFindingKindNames.end()},
+                 [&](std::size_t side, std::size_t piece) { return kinds[side][piece]; });
+}
+
 }  // namespace
 
-Entries sum_entries(PageBuilds builds, const PageSymbols& symbols) {
+Entries sum_entries(PageBuilds builds, const PageSymbols& symbols, std::span<const Move> moves) {
   EntrySplitter splitter(builds);
   splitter.split(
       name_of(Dimension::Symbol), labels_in(symbols.labels),
@@ -132,11 +152,8 @@ Entries sum_entries(PageBuilds builds, const PageSymbols& symbols) {
   }
   split_by_dimension(splitter, builds, symbols, Dimension::Region, Measure::Ram);
 
-  splitter.split("finding", {kFindingKindNames.begin(), kFindingKindNames.end()},
-                 [&](std::size_t side, std::size_t piece) {
-                   return builds[side].kinds.empty() ? FindingKind::Other
-                                                     : builds[side].kinds[piece];
-                 });
+  split_by_finding(splitter, builds, moves, Measure::Load);
+  split_by_finding(splitter, builds, moves, Measure::Ram);
   splitter.split("measures", {}, [&](std::size_t side, std::size_t piece) {
     const Ledger& ledger = builds[side].ledger;
     return ledger.sections[ledger.pieces[piece].section].measures.bits;

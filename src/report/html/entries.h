@@ -16,13 +16,13 @@ struct EntryColumn {
 };
 
 struct Entries {
-  // One for each dimension, "symbol" first, and "ram region", "finding", "operator evidence",
-  // "dtype evidence" and "measures" (the bits of a MeasureSet).
+  // One for each dimension, "symbol" first, and "ram region", "finding", "ram finding", "operator
+  // evidence", "dtype evidence" and "measures" (the bits of a MeasureSet).
   std::vector<EntryColumn> columns;
   std::vector<std::uint64_t> old_sizes;
   std::vector<std::uint64_t> new_sizes;
 };
 
-Entries sum_entries(PageBuilds builds, const PageSymbols& symbols);
+Entries sum_entries(PageBuilds builds, const PageSymbols& symbols, std::span<const Move> moves);
 
 }  // namespace sizediff

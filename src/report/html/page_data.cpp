@@ -4,6 +4,7 @@
 
 #include "base/parallel.h"
 #include "names/demangle.h"
+#include "report/accounts.h"
 #include "report/filter.h"
 #include "report/html/entries.h"
 #include "report/html/listings.h"
@@ -41,6 +42,7 @@ std::vector<PageBuild> builds_of(const PageSources& sources, const PieceFilter& 
 Report with_moved_rows(Report report) {
   std::erase_if(report.rows, [](const Row& row) { return row.moved == 0; });
   report.rows.resize(std::min(report.rows.size(), kMostMovedRows));
+  report.without_operator.clear();
   return report;
 }
 
@@ -54,6 +56,10 @@ class DataWriter {
 
   void write_summary(const Report& report, const PageSources& sources, const PieceFilter& filter) {
     write_report(json_.key("report"), with_moved_rows(report));
+    std::vector<std::string> in_trouble;
+    for (const Account& account : accounts_of(report).trouble)
+      in_trouble.emplace_back(account.subject);
+    json_.key("regionsInTrouble").texts(in_trouble);
     json_.key("measures").texts({kMeasureNames.begin(), kMeasureNames.end()});
     json_.key("dimensions").texts({kDimensionNames.begin(), kDimensionNames.end()});
     std::array<std::vector<Finding>, kMeasures.size()> findings;
@@ -161,7 +167,10 @@ std::string page_data(const Report& report, const PageSources& sources) {
   DataWriter writer;
   return writer.finish([&] {
     writer.write_summary(report, sources, filter);
-    writer.write_entries(sum_entries(builds, symbols));
+    writer.write_entries(sum_entries(builds, symbols,
+                                     sources.comparison != nullptr
+                                         ? std::span(sources.comparison->moves)
+                                         : std::span<const Move>()));
     writer.write_links(symbols, links);
     writer.write_listings(builds, list_functions(builds, symbols));
   });

@@ -67,12 +67,10 @@ void write_budget(JsonWriter& json, const BudgetResult& budget) {
   });
 }
 
-void write_row(JsonWriter& json, const Report& report, std::span<const Dimension> by,
+void write_row(JsonWriter& json, const Report& report, std::span<const std::string_view> keys,
                const Row& row) {
   const auto members = [&] {
-    for (std::size_t i = 0; i < by.size(); ++i) {
-      json.key(name_of(by[i])).text(row.labels[i]);
-    }
+    for (std::size_t i = 0; i < keys.size(); ++i) json.key(keys[i]).text(row.labels[i]);
     if (!report.old_build) {
       json.key("bytes").number(row.new_size);
       return;
@@ -97,9 +95,23 @@ void write_comparison(JsonWriter& json, const Report& report) {
   });
   write_findings(json, report.findings);
   write_findings(json, report.ram_findings, "ram_findings");
+  json.key("region_findings").object([&] {
+    for (const auto& [region, findings] : report.region_findings) {
+      write_findings(json, findings, region);
+    }
+  });
 }
 
 }  // namespace
+
+std::vector<RowTable> row_tables(const Report& report) {
+  std::vector<std::string_view> by;
+  by.reserve(report.by.size());
+  for (const Dimension dimension : report.by) by.push_back(name_of(dimension));
+  return {{"unlabelled", &Report::unlabelled, {"section"}},
+          {"without_operator", &Report::without_operator, {"library", "symbol"}},
+          {"rows", &Report::rows, by}};
+}
 
 void write_findings(JsonWriter& json, const std::vector<Finding>& findings, std::string_view key) {
   json.key(key).array(findings, [&](const Finding& finding) {
@@ -151,11 +163,10 @@ void write_report(JsonWriter& json, const Report& report) {
                               [&](const BudgetResult& budget) { write_budget(json, budget); });
     json.key("accepted").text_or_null(report.accepted);
     json.key("warnings").texts(report.warnings, JsonWriter::Layout::Lines);
-    json.key("unlabelled").array(report.unlabelled, [&](const Row& row) {
-      write_row(json, report, std::array{Dimension::Section}, row);
-    });
-    json.key("rows").array(report.rows,
-                           [&](const Row& row) { write_row(json, report, report.by, row); });
+    for (const RowTable& table : row_tables(report)) {
+      json.key(table.key).array(
+          report.*table.rows, [&](const Row& row) { write_row(json, report, table.labels, row); });
+    }
   });
 }
 

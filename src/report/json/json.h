@@ -15,6 +15,14 @@ inline constexpr std::array<std::string_view, 3> kBudgetKindNames = {"size", "gr
 inline constexpr std::array<std::string_view, 3> kBudgetStatusNames = {"met", "exceeded",
                                                                        "accepted"};
 
+// A list of rows: its key, and the keys of each row's labels.
+struct RowTable {
+  std::string_view key;
+  std::vector<Row> Report::*rows;
+  std::vector<std::string_view> labels;
+};
+std::vector<RowTable> row_tables(const Report& report);
+
 std::string to_json(const Report& report);
 
 // Reads a stored report, which may be hostile; `path` is what messages call it. Throws Error for

@@ -3,6 +3,7 @@
 
 #include "base/fail.h"
 #include "report/json/json.h"
+#include "report/regions.h"
 
 namespace sizediff {
 namespace {
@@ -130,6 +131,13 @@ Finding read_finding(const Field& field) {
           field["summary"].text(), field["evidence"].list(read_evidence)};
 }
 
+// There is at most one of each kind, so their sum cannot overflow.
+std::vector<Finding> read_findings(const Field& field) {
+  std::vector<Finding> findings = field.list(read_finding);
+  if (findings.size() > kFindingKindNames.size()) field.refuse("is too long");
+  return findings;
+}
+
 Diagnosis read_diagnosis(const Field& field) {
   return {field["kind"].text(), field["summary"].text(), field["advice"].text(),
           field["evidence"].list(read_evidence), field["saving"].unless_null(&Field::delta)};
@@ -145,13 +153,12 @@ BudgetResult read_budget(const Field& field) {
           field["findings"].list(read_finding)};
 }
 
-std::vector<Row> read_rows(const Field& rows, const Report& report, std::span<const Dimension> by) {
+std::vector<Row> read_rows(const Field& rows, const Report& report,
+                           std::span<const std::string_view> keys) {
   std::int64_t sum = 0;
   return rows.list([&](const Field& field) {
     Row row;
-    for (const Dimension dimension : by) {
-      row.labels.push_back(field[name_of(dimension)].text());
-    }
+    for (const std::string_view key : keys) row.labels.push_back(field[key].text());
     row.new_size = field[report.old_build ? "new" : "bytes"].size();
     if (report.old_build) {
       row.old_size = field["old"].size();
@@ -213,15 +220,22 @@ Report report_from_json(std::string_view text, const std::string& path) {
   }
   report.new_build = read_build(root[report.old_build ? "new" : "build"]);
   if (root["rows"].is_null()) root["rows"].refuse("is missing");
-  report.rows = read_rows(root["rows"], report, report.by);
-  report.unlabelled = read_rows(root["unlabelled"], report, std::array{Dimension::Section});
+  for (const RowTable& table : row_tables(report)) {
+    report.*table.rows = read_rows(root[table.key], report, table.labels);
+  }
   report.renamed_archives = root["renamed_archives"].list([](const Field& field) {
     return Rename{field["old"].text(), field["new"].text()};
   });
-  report.findings = root["findings"].list(read_finding);
-  report.ram_findings = root["ram_findings"].list(read_finding);
-  if (report.ram_findings.size() > kFindingKindNames.size())
-    root["ram_findings"].refuse("is too long");
+  report.findings = read_findings(root["findings"]);
+  report.ram_findings = read_findings(root["ram_findings"]);
+  const Field by_region = root["region_findings"];
+  if (!by_region.is_null()) {
+    for (const RegionChange& change : region_changes(report)) {
+      const Field findings = by_region[change.now.name];
+      if (findings.is_null()) continue;
+      report.region_findings.push_back({change.now.name, read_findings(findings)});
+    }
+  }
   report.diagnoses = root["diagnoses"].list(read_diagnosis);
   report.budgets = root["budgets"].list(read_budget);
   report.accepted = root["accepted"].unless_null(&Field::text);

@@ -4,17 +4,22 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <map>
 
 #include "base/prose.h"
 #include "explain/diagnoses/diagnoses.h"
+#include "explain/wording.h"
+#include "report/accounts.h"
 #include "report/markdown/markdown_text.h"
 #include "report/regions.h"
+#include "report/shown_labels.h"
 
 namespace sizediff {
 namespace {
 
-constexpr std::size_t kMostEvidence = 5;
+constexpr std::size_t kEvidenceShown = 5;
 constexpr std::size_t kMostItems = 20;
+constexpr std::size_t kSymbolsPerLibrary = 3;
 
 using Cells = std::vector<std::string>;
 
@@ -41,7 +46,7 @@ std::string percent(double part, double whole) {
   return fmt::format("{:.1f}%", 100 * part / whole);
 }
 
-std::string alarms(const Report& report) {
+std::string alarms(const Report& report, const Accounts& accounts) {
   std::string text;
   for (const Region& region : report.new_build.regions) {
     if (excess_of(region) == 0) continue;
@@ -54,10 +59,11 @@ std::string alarms(const Report& report) {
     text += fmt::format("> {} {}\n",
                         accepted ? "⚠️ **Over budget, accepted:**" : "❌ **Over budget:**",
                         markdown_text(budget.summary));
-    text += first_lines(budget.findings, kMostEvidence, [](const Finding& finding) {
-      return fmt::format("> - **{}** {}\n", with_sign(finding.delta),
-                         markdown_text(finding.summary));
-    });
+    text += first_lines(budget.findings, accounts.explain(budget) ? 0 : kEvidenceShown,
+                        [](const Finding& finding) {
+                          return fmt::format("> - **{}** {}\n", with_sign(finding.delta),
+                                             markdown_text(finding.summary));
+                        });
     text += '\n';
   }
   if (report.accepted) {
@@ -99,23 +105,28 @@ std::string regions(const Report& report) {
   return table_head(head, head.size() - 1) + first_lines(in_use, kMostItems, line) + '\n';
 }
 
-std::string findings_table(const std::vector<Finding>& findings, std::string_view subject,
-                           std::int64_t delta) {
-  if (findings.empty()) return "";
-  const std::string title = delta == 0
-                                ? "what changed"
-                                : fmt::format("why {} {}", subject, delta > 0 ? "grew" : "shrank");
+std::string findings_table(const Account& account, bool is_named) {
+  const std::int64_t delta = delta_of(*account.findings);
+  const std::string subject = is_named ? markdown_code(account.subject) : "it";
+  const std::string title = delta != 0
+                                ? fmt::format("why {} {}", subject, delta > 0 ? "grew" : "shrank")
+                            : is_named ? "what changed in " + subject
+                                       : "what changed";
   const auto line = [](const Finding& finding) {
     return markdown_row({"**" + with_sign(finding.delta) + "**", markdown_text(finding.summary)});
   };
   return markdown_row({"bytes", title}) + markdown_row({"--:", ":--"}) +
-         first_lines(findings, kMostItems, line) + '\n';
+         first_lines(*account.findings, kMostItems, line) + '\n';
 }
 
-std::string findings(const Report& report) {
-  return findings_table(report.ram_findings, "`ram`", report.ram_delta()) +
-         findings_table(report.findings, report.ram_findings.empty() ? "it" : "`load`",
-                        report.delta);
+std::string findings(const std::vector<Account>& accounts, bool may_be_alone = false) {
+  return first_lines(accounts, kMostItems, [&](const Account& account) {
+    return findings_table(account, !may_be_alone || accounts.size() > 1 || account.is_region);
+  });
+}
+
+std::string by_region(const Accounts& accounts) {
+  return accounts.spare.empty() ? "" : folded("By region", findings(accounts.spare));
 }
 
 std::string causes(const Report& report) {
@@ -162,37 +173,99 @@ std::string totals(const Report& report) {
   return folded("Totals", table);
 }
 
-std::string rows(const Report& report, std::size_t top) {
-  if (report.by.empty()) return "";
-  Cells names;
-  for (const Dimension dimension : report.by) names.emplace_back(name_of(dimension));
+// The first `top` of the rows that changed, and the others summed. `cells_of(row)` has their
+// labels.
+template <typename CellsOf>
+std::string sized_table(const Report& report, const Cells& names,
+                        const std::vector<const Row*>& rows, std::size_t top,
+                        const CellsOf& cells_of) {
   std::string table;
   std::size_t shown = 0;
   Row rest;
-  for (const Row& row : report.rows) {
-    if (row.old_size == row.new_size || (top != 0 && shown == top)) {
-      rest.old_size += row.old_size;
-      rest.new_size += row.new_size;
+  for (const Row* row : rows) {
+    if (row->old_size == row->new_size || (top != 0 && shown == top)) {
+      rest.old_size += row->old_size;
+      rest.new_size += row->new_size;
       continue;
     }
-    Cells cells;
-    for (const std::string& label : row.labels) cells.push_back(markdown_code(label));
+    Cells cells = cells_of(*row);
     cells.resize(names.size());
-    table += sized_row(report, cells, row.old_size, row.new_size);
+    table += sized_row(report, cells, row->old_size, row->new_size);
     ++shown;
   }
   if (shown == 0) return "";
-  if (shown < report.rows.size()) {
+  if (shown < rows.size()) {
     Cells cells(names.size());
-    cells[0] = counted(static_cast<std::int64_t>(report.rows.size() - shown), "other row");
+    cells[0] = counted(static_cast<std::int64_t>(rows.size() - shown), "other row");
     table += sized_row(report, cells, rest.old_size, rest.new_size);
   }
-  return folded("By " + listed(names, names.size()), sized_head(report, names) + table);
+  return sized_head(report, names) + table;
+}
+
+void sort_by_change(std::vector<const Row*>& rows) {
+  std::stable_sort(rows.begin(), rows.end(), [](const Row* a, const Row* b) {
+    return std::abs(a->new_size - a->old_size) > std::abs(b->new_size - b->old_size);
+  });
+}
+
+std::string rows(const Report& report, std::size_t top, const ShortPaths& short_path) {
+  if (report.by.empty()) return "";
+  Cells names;
+  for (const Dimension dimension : report.by) names.emplace_back(name_of(dimension));
+  std::vector<Row> sections;
+  std::vector<const Row*> all;
+  for (const Row& row : report.rows) {
+    if (sections.empty()) {
+      sections = by_section(row, report);
+      if (!sections.empty()) continue;
+    }
+    all.push_back(&row);
+  }
+  for (const Row& row : sections) all.push_back(&row);
+  if (!sections.empty()) sort_by_change(all);
+  const std::string table = sized_table(report, names, all, top, [&](const Row& row) {
+    Cells cells;
+    for (const std::string& label : row.labels) cells.push_back(markdown_code(short_path(label)));
+    return cells;
+  });
+  return table.empty() ? "" : folded("By " + listed(names, names.size()), table);
+}
+
+// A row for each library, which names its largest symbols, and for each symbol that is in none.
+std::string without_operator(const Report& report, std::size_t top, const ShortPaths& short_path) {
+  std::map<std::string_view, Row> libraries;
+  std::vector<const Row*> all;
+  for (const Row& row : report.without_operator) {
+    if (row.labels[0] == kNoneLabel) {
+      all.push_back(&row);
+      continue;
+    }
+    Row& library = libraries[row.labels[0]];
+    if (library.labels.empty()) all.push_back(&(library = {{row.labels[0]}}));
+    library.old_size += row.old_size;
+    library.new_size += row.new_size;
+  }
+  sort_by_change(all);
+  const auto cells_of = [&](const Row& library) -> Cells {
+    if (library.labels.size() > 1) return {"", markdown_code(library.labels[1])};
+    Cells symbols;
+    for (const Row& row : report.without_operator) {
+      const std::int64_t bytes = row.new_size - row.old_size;
+      if (row.labels[0] != library.labels[0] || row.labels[1] == kOtherSymbols || bytes == 0)
+        continue;
+      symbols.push_back(fmt::format("{} ({})", markdown_code(brief(row.labels[1])),
+                                    report.old_build ? with_sign(bytes) : with_commas(bytes)));
+      if (symbols.size() == kSymbolsPerLibrary) break;
+    }
+    return {markdown_code(short_path(library.labels[0])), listed(symbols)};
+  };
+  const std::string table = sized_table(report, {"library", "largest symbols"}, all, top, cells_of);
+  return table.empty() ? "" : folded("What has no operator, by library", table);
 }
 
 std::string evidence_rows(const std::string& kind, const std::vector<Evidence>& evidence,
                           bool is_delta) {
-  return first_lines(evidence, kMostEvidence, [&](const Evidence& item) {
+  return first_lines(evidence, kEvidenceShown, [&](const Evidence& item) {
     const std::string bytes = !item.bytes ? ""
                               : is_delta  ? with_sign(*item.bytes)
                                           : with_commas(*item.bytes);
@@ -242,8 +315,14 @@ std::string change_in(const Report& report, Measure measure, std::int64_t delta)
 
 std::string markdown_verdict(const Report& report) {
   const bool filtered = report.old_build && !report.filters.empty();
+  const Accounts accounts = accounts_of(report);
   std::string verdict = filtered ? "The filtered part of " : "";
-  if (!report.ram_findings.empty()) {
+  const auto& first = accounts.trouble.empty() ? accounts.others : accounts.trouble;
+  if (!filtered && !first.empty() && first[0].is_region && delta_of(*first[0].findings) != 0) {
+    const std::int64_t delta = delta_of(*first[0].findings);
+    verdict = fmt::format("{} {} by {}; ", markdown_code(first[0].subject),
+                          delta > 0 ? "grew" : "shrank", counted(std::abs(delta), "byte"));
+  } else if (!report.ram_findings.empty()) {
     verdict +=
         change_in(report, Measure::Ram, report.ram_delta()) + (filtered ? "; that of " : "; ");
   }
@@ -251,9 +330,22 @@ std::string markdown_verdict(const Report& report) {
 }
 
 std::vector<std::string> markdown_sections(const Report& report, std::size_t top) {
-  std::vector<std::string> sections = {
-      alarms(report),   heading(report), regions(report),   findings(report), causes(report),
-      warnings(report), totals(report),  rows(report, top), evidence(report), budgets_met(report)};
+  const Accounts accounts = accounts_of(report);
+  const ShortPaths short_path(report);
+  const bool may_be_alone = accounts.trouble.empty() && report.ram_findings.empty();
+  std::vector<std::string> sections = {alarms(report, accounts),
+                                       heading(report),
+                                       findings(accounts.trouble),
+                                       regions(report),
+                                       findings(accounts.others, may_be_alone),
+                                       causes(report),
+                                       warnings(report),
+                                       totals(report),
+                                       rows(report, top, short_path),
+                                       without_operator(report, top, short_path),
+                                       by_region(accounts),
+                                       evidence(report),
+                                       budgets_met(report)};
   std::erase(sections, "");
   return sections;
 }

@@ -11,6 +11,7 @@ namespace {
 
 constexpr std::size_t kLongestName = 100;
 constexpr std::size_t kLongestSentence = 1000;
+constexpr std::string_view kAnonymous = "(anonymous namespace)";
 constexpr std::size_t kNowhere = std::string_view::npos;
 
 bool is_letter(char c) {
@@ -60,7 +61,7 @@ std::size_t word_length(std::string_view text) {
     const char c = text[i];
     if (c == ' ' && depth == 0 && !quoted) return i;
     if (c == '`') quoted = !quoted;
-    if (i > 0 && (c == '<' || c == '(')) ++depth;
+    if ((i > 0 || text.starts_with(kAnonymous)) && (c == '<' || c == '(')) ++depth;
     if (depth > 0 && (c == '>' || c == ')')) --depth;
   }
   return depth == 0 && !quoted ? text.size() : std::min(text.find(' '), text.size());
@@ -68,7 +69,7 @@ std::size_t word_length(std::string_view text) {
 
 // The sentence's own punctuation stays outside the code span.
 std::string markdown_word(std::string_view word) {
-  const std::size_t start = word.find_first_not_of("(\"");
+  const std::size_t start = word.starts_with(kAnonymous) ? 0 : word.find_first_not_of("(\"");
   if (start == kNowhere) return std::string(word);
   const bool has_parentheses = word.find('(', start) != kNowhere;
   const std::size_t last = word.find_last_not_of(has_parentheses ? ".,;:?\"" : ".,;:?\")");

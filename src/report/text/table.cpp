@@ -12,6 +12,7 @@
 #include "base/hash.h"
 #include "base/hash_index.h"
 #include "base/prose.h"
+#include "report/shown_labels.h"
 
 namespace sizediff {
 namespace {
@@ -53,22 +54,12 @@ Entry entry_of(const Row& row, const std::vector<Dimension>& by) {
   return {&row, i};
 }
 
-// What stands for `row` if it has no label at all: a row for each of its sections. Else nothing.
-std::vector<Row> by_section(const Row& row, const Report& report) {
-  const auto is_none = [](const std::string& label) { return label == kNoneLabel; };
-  if (!std::all_of(row.labels.begin(), row.labels.end(), is_none)) return {};
-  std::vector<Row> rows;
-  Row rest = row;
-  for (const Row& section : report.unlabelled) {
-    Row& part = rows.emplace_back(section);
-    part.labels = row.labels;
-    const std::string& name = section.labels[0];
-    part.labels.back() = name.starts_with('[') ? name : fmt::format("[section {}]", name);
-    rest.old_size -= part.old_size;
-    rest.new_size -= part.new_size;
-    rest.moved -= part.moved;
+// What stands for the rows with no operator: that label, then the library if known, and the symbol.
+std::vector<Row> by_library(const Report& report) {
+  std::vector<Row> rows = report.without_operator;
+  for (Row& row : rows) {
+    if (row.labels[0] != kNoneLabel) row.labels.emplace(row.labels.begin(), kNoneLabel);
   }
-  if (rest.old_size != 0 || rest.new_size != 0 || rest.moved != 0) rows.clear();
   return rows;
 }
 
@@ -107,7 +98,10 @@ void divide(Group& group, std::size_t deepest) {
     part.weight = std::max(part.weight, weight_of(sums));
     if (part.depth < deepest) part.rows.push_back(entry);
   }
-  for (Group& part : group.parts) part.weight = std::max(part.weight, weight_of(part.sums));
+  for (Group& part : group.parts) {
+    part.weight = std::max(part.weight, weight_of(part.sums));
+    if (part.label == kOtherSymbols) part.weight = 0;
+  }
   std::stable_sort(group.parts.begin(), group.parts.end(),
                    [](const Group& a, const Group& b) { return a.weight > b.weight; });
 }
@@ -119,7 +113,8 @@ bool has_more(const Group& group) {
 // A lone [none] below a line would only repeat it.
 bool says_nothing(const Group& group) {
   return group.depth > 0 && group.parts.size() == 1 && group.parts[0].label.starts_with('[') &&
-         (group.parts[0].label == kNoneLabel || group.parts[0].label == group.label);
+         (group.parts[0].label == kNoneLabel || group.parts[0].label == kOtherSymbols ||
+          group.parts[0].label == group.label);
 }
 
 void show_top(Group& group, std::size_t deepest, std::size_t top) {
@@ -144,7 +139,12 @@ void show_heaviest(Group& root, std::size_t deepest, std::size_t lines) {
   const auto offer_next = [&](Group& group) {
     if (!has_more(group)) return;
     const auto weight = static_cast<double>(group.parts[group.shown].weight);
-    const bool opens_first_row = group.depth > 0 && &group == &root.parts[0] && group.shown < 2;
+    const Group& first = root.parts[0];
+    // [none] is no answer, so its first library is opened as well.
+    const bool opens_first_row =
+        &group == &first
+            ? group.shown < 2
+            : first.label == kNoneLabel && &group == first.parts.data() && group.shown == 0;
     offers.emplace(opens_first_row ? HUGE_VAL : weight / static_cast<double>(1 + group.depth),
                    --turn, &group);
   };
@@ -202,7 +202,11 @@ void collect_lines(const Group& group, std::size_t level, std::vector<Line>& lin
   if (shown == group.parts.size()) return;
   const auto count = static_cast<std::int64_t>(group.parts.size() - shown);
   const std::string_view state = group.parts[shown].weight == 0 ? "unchanged" : "more";
-  lines.push_back({level, fmt::format("({} {})", with_commas(count), state), rest, Ink::Faint});
+  const bool uncounted = std::any_of(group.parts.begin(), group.parts.end(),
+                                     [](const Group& part) { return part.label == kOtherSymbols; });
+  lines.push_back({level,
+                   uncounted ? "(the rest)" : fmt::format("({} {})", with_commas(count), state),
+                   rest, Ink::Faint});
 }
 
 Table figures_of(const Report& report, const std::vector<Line>& lines) {
@@ -233,20 +237,24 @@ Table figures_of(const Report& report, const std::vector<Line>& lines) {
 std::string text_table(const Report& report, const Terminal& terminal,
                        std::optional<std::size_t> top, std::size_t most_lines) {
   Group root;
-  std::vector<Row> sections;
+  std::vector<Row> parts = by_library(report);
+  const bool by_operator = !parts.empty();
   for (const Row& row : report.rows) {
     root.sums.add({row.old_size, row.new_size, row.moved});
-    if (sections.empty()) {
-      sections = by_section(row, report);
-      if (!sections.empty()) continue;
+    if (by_operator && row.labels[0] == kNoneLabel) continue;
+    if (parts.empty()) {
+      parts = by_section(row, report);
+      if (!parts.empty()) continue;
     }
     root.rows.push_back(entry_of(row, report.by));
   }
-  for (const Row& row : sections) root.rows.push_back(entry_of(row, report.by));
+  for (const Row& row : parts)
+    root.rows.push_back(by_operator ? Entry{&row} : entry_of(row, report.by));
+  const std::size_t deepest = report.by.size() + (by_operator ? 1 : 0);
   if (top) {
-    show_top(root, report.by.size(), *top);
+    show_top(root, deepest, *top);
   } else {
-    show_heaviest(root, report.by.size(), most_lines - 2);
+    show_heaviest(root, deepest, most_lines - 2);
   }
   if (root.shown == 0) return "";
 
@@ -268,11 +276,14 @@ std::string text_table(const Report& report, const Terminal& terminal,
   for (std::size_t i = first; i < report.by.size(); ++i) {
     table[0][0].text += fmt::format("{}{}", i > first ? " > " : "", name_of(report.by[i]));
   }
+  if (by_operator && outermost != &root) table[0][0].text = "library > symbol";
+  const ShortPaths short_path(report);
   for (Cell& cell : table[0]) cell.ink = Ink::Strong;
   const std::size_t room = room_for_labels(table, terminal);
   for (std::size_t i = 0; i < lines.size(); ++i) {
     const std::size_t indent = std::min(kIndent * lines[i].level, room / 2);
-    table[i + 1][0].text = std::string(indent, ' ') + fitted(lines[i].label, room - indent);
+    table[i + 1][0].text =
+        std::string(indent, ' ') + fitted(short_path(lines[i].label), room - indent);
   }
   return aligned(table, terminal);
 }

@@ -9,6 +9,7 @@
 #include "base/file_name.h"
 #include "base/prose.h"
 #include "explain/diagnoses/diagnoses.h"
+#include "report/accounts.h"
 #include "report/regions.h"
 #include "report/text/findings.h"
 #include "report/text/table.h"
@@ -23,7 +24,9 @@ constexpr std::size_t kShortTable = 8;
 constexpr std::size_t kShortestTable = 5;
 constexpr std::size_t kWidestProse = 110;
 constexpr std::size_t kFindingsPerBudget = 3;
-constexpr std::size_t kLinesForRam = 4;
+// For findings beside those in the report's measure.
+constexpr std::size_t kLinesForTrouble = 10;
+constexpr std::size_t kLinesForOthers = 4;
 
 std::string overflows(const Report& report, const Terminal& terminal) {
   std::string text;
@@ -36,13 +39,14 @@ std::string overflows(const Report& report, const Terminal& terminal) {
   return text;
 }
 
-std::string breaches(const Report& report, const Terminal& terminal) {
+std::string breaches(const Report& report, const Accounts& accounts, const Terminal& terminal) {
   std::string text;
   for (const BudgetResult& budget : report.budgets) {
     if (budget.status == BudgetResult::Status::Met) continue;
     const bool accepted = budget.status == BudgetResult::Status::Accepted;
     text += paragraph((accepted ? "Over budget, accepted: " : "Over budget: ") + budget.summary,
                       terminal, accepted ? Ink::Strong : Ink::Alarm);
+    if (accounts.explain(budget)) continue;
     // In brief, as the whole build's findings follow.
     std::vector<Finding> behind = budget.findings;
     behind.resize(std::min(behind.size(), kFindingsPerBudget));
@@ -96,37 +100,28 @@ std::string scope(const Report& report, const Terminal& terminal) {
 }
 
 std::string no_findings(const Report& report, const Terminal& terminal) {
+  if (!report.old_build || !report.findings.empty()) return "";
   const std::string_view measure = name_of(report.measure);
   const bool rows_differ = std::any_of(report.rows.begin(), report.rows.end(),
                                        [](const Row& row) { return row.old_size != row.new_size; });
   std::string text = fmt::format("No change in {}{}.", measure,
                                  rows_differ ? " overall: what differs below cancels out" : "");
-  if (report.measure == Measure::Load && report.old_build && report.ram_findings.empty() &&
+  if (report.measure == Measure::Load && report.ram_findings.empty() &&
       report.old_build->total(Measure::Ram) != report.new_build.total(Measure::Ram)) {
     text += " For the change in ram, add --measure ram.";
   }
   return paragraph(text, terminal, Ink::Strong);
 }
 
-std::string ram_findings(const Report& report, const Terminal& terminal) {
-  if (report.ram_findings.empty()) return "";
-  const std::string title = fmt::format("Why ram {} (--measure ram gives its table)",
-                                        report.ram_delta() > 0 ? "grew" : "shrank");
-  return paragraph(title, terminal, Ink::Strong) +
-         finding_lines(report.ram_findings, terminal, kLinesForRam);
-}
-
-std::string findings(const Report& report, const Terminal& terminal, std::size_t most_lines) {
-  if (!report.old_build) return "";
-  if (report.findings.empty()) return no_findings(report, terminal);
-  const std::string_view measure = name_of(report.measure);
-  const std::string_view subject =
-      report.measure == Measure::Load && report.ram_findings.empty() ? "it" : measure;
+std::string findings(const Account& account, std::string_view subject, const Terminal& terminal,
+                     std::size_t most_lines, std::string_view hint = {}) {
+  const std::int64_t delta = delta_of(*account.findings);
   const std::string title =
-      report.delta == 0 ? "Changes that cancel out"
-                        : fmt::format("Why {} {}", subject, report.delta > 0 ? "grew" : "shrank");
+      delta != 0          ? fmt::format("Why {} {}{}", subject, delta > 0 ? "grew" : "shrank", hint)
+      : account.is_region ? fmt::format("Changes in {} that cancel out", subject)
+                          : "Changes that cancel out";
   return paragraph(title, terminal, Ink::Strong) +
-         finding_lines(report.findings, terminal, most_lines);
+         finding_lines(*account.findings, terminal, most_lines);
 }
 
 std::string causes(const Report& report, const Terminal& terminal) {
@@ -168,12 +163,24 @@ std::string render_text(const Report& report, const Terminal& terminal,
   const Terminal prose = {std::min(terminal.width, kWidestProse), terminal.colour};
   std::string text;
   const auto add = [&](const std::string& section) { add_section(text, section); };
-  add(overflows(report, prose) + breaches(report, prose));
+  const Accounts accounts = accounts_of(report);
+  add(overflows(report, prose) + breaches(report, accounts, prose));
+  for (const Account& account : accounts.trouble) {
+    add(findings(account, account.subject, prose, top ? kAnyLength : kLinesForTrouble));
+  }
   add(description(report, prose));
   add(regions_table(report, terminal));
   add(totals_table(report, terminal) + budgets_met(report, prose));
   add(scope(report, prose));
-  add(ram_findings(report, prose));
+  const Account* own = nullptr;
+  for (const Account& account : accounts.others) {
+    if (account.findings == &report.findings) {
+      own = &account;
+      continue;
+    }
+    add(findings(account, account.subject, prose, top ? kAnyLength : kLinesForOthers,
+                 account.is_region ? "" : " (--measure ram gives its table)"));
+  }
   const auto lines_left = [&](std::size_t reserved) {
     return std::max(kScreenLines, lines_in(text) + reserved) - (lines_in(text) + reserved);
   };
@@ -181,7 +188,12 @@ std::string render_text(const Report& report, const Terminal& terminal,
   const std::string footnote = renames(report, prose);
   // Three blank lines and a title.
   const std::size_t below = lines_in(likely_causes) + kShortTable + lines_in(footnote) + 4;
-  add(findings(report, prose, top ? kAnyLength : lines_left(below)));
+  if (own != nullptr) {
+    const bool is_alone = accounts.trouble.size() + accounts.others.size() == 1;
+    add(findings(*own, is_alone && report.measure == Measure::Load ? "it" : own->subject, prose,
+                 top ? kAnyLength : lines_left(below)));
+  }
+  add(no_findings(report, prose));
   add(likely_causes);
 
   const std::string table = text_table(

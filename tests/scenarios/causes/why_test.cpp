@@ -98,7 +98,8 @@ TEST_CASE("an operator comes from the registration table and retains what a rebu
   const FixtureBuild all = small_fixture();
   for (const auto& [name, others] : {std::pair("aten::mm.out", "add.out mul.out sub.out"),
                                      std::pair("sub.out", "add.out mul.out mm.out")}) {
-    INFO(name);
+    const std::string shown = name;
+    INFO(shown);
     const nlohmann::json why = work.report(fmt::format("why {} {}", shell_quoted(all.elf), name));
     CHECK(why["kind"] == "operator");
     CHECK(why["chains"][0]["root"] == "registration table");

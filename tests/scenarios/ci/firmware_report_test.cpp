@@ -47,12 +47,14 @@ TEST_CASE("ram is not explained where load changed more, or a measure is named")
   CHECK(firmware().report("old.elf buffer.elf --filter symbol=table")["ram_findings"].empty());
 }
 
-TEST_CASE("an overflow of RAM is explained in ram, however much more load grew") {
+TEST_CASE("an overflow of RAM is explained first, however much more load grew") {
   const std::string text = output_of("full.elf over.map");
   INFO(text);
   CHECK(text.starts_with("RAM is over by 100 bytes"));
-  CHECK(has(text, "+100  buffer grew"));
-  CHECK(has(text, "Why load grew\n  +8,000  table grew"));
+  CHECK(has(text, "Why RAM grew\n  +100  buffer grew"));
+  CHECK_FALSE(has(text, "Why ram grew"));
+  // FLASH is now 90% full.
+  CHECK(has(text, "Why FLASH grew\n  +8,000  table grew"));
 }
 
 TEST_CASE("a region that overflows breaks any budget, and cannot be accepted") {

@@ -21,6 +21,7 @@
  * @property {string} measure
  * @property {string[]} by
  * @property {string[]} filters
+ * @property {Record<string, Finding[]>} [region_findings]
  * @property {Diagnosis[]} diagnoses
  * @property {{status: string, summary: string, findings: Finding[]}[]} budgets
  * @property {string | null} accepted
@@ -37,6 +38,7 @@
 /**
  * @typedef {object} PageData
  * @property {SizeReport} report
+ * @property {string[]} regionsInTrouble See accounts.h.
  * @property {string[]} measures
  * @property {string[]} dimensions
  * @property {Record<string, {findings: Finding[]}>} byMeasure
@@ -59,6 +61,14 @@ export function compares(data) {
 }
 
 /**
+ * @param {PageData} data
+ * @param {string} region
+ */
+export function findingsOfRegion({ report }, region) {
+  return Object.entries(report.region_findings ?? {}).find(([name]) => name === region)?.[1] ?? [];
+}
+
+/**
  * The measures that every build can give.
  * @param {PageData} data
  */
@@ -74,7 +84,7 @@ export function knownMeasures({ measures, report }) {
  * @param {string} measure
  */
 export function columnOf(data, dimension, measure) {
-  return data.columns[dimension === "region" && measure === "ram" ? "ram region" : dimension];
+  return (measure === "ram" && data.columns[`ram ${dimension}`]) || data.columns[dimension];
 }
 
 /**

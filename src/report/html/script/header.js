@@ -1,9 +1,10 @@
 // The top of the page: which builds these are, and whatever is broken.
 
-/** @import { Build, PageData } from "./data.js" */
+/** @import { Build, Finding, PageData } from "./data.js" */
 /** @import { Child } from "./dom.js" */
+import { findingsOfRegion } from "./data.js";
 import { button, div, element, sentence, span } from "./dom.js";
-import { counted, withSign } from "./format.js";
+import { counted, percent, withSign } from "./format.js";
 
 function switchTheme() {
   const root = document.documentElement;
@@ -64,36 +65,50 @@ function foldedList([first, ...others]) {
   );
 }
 
+/** @param {Finding[]} findings */
+export function findingList(findings) {
+  const item = (/** @type {Finding} */ { delta, summary }) =>
+    element("li", {}, element("b", {}, `${withSign(delta)}: `), sentence(summary));
+  return findings.length > 0 && element("ul", {}, findings.map(item));
+}
+
 /** @param {PageData} data */
-export function drawAlarms({ report }) {
+export function drawAlarms(data) {
+  const { report } = data;
+  const listed = new Set();
+  const listOnce = (/** @type {Finding[]} */ findings) => {
+    const key = JSON.stringify(findings);
+    return !listed.has(key) && listed.add(key) && findingList(findings);
+  };
   const overflows = report.new.regions
     .filter((region) => region.used > region.length)
     .map(({ name, used, length }) =>
-      notice("alarm", "Overflow", `${name} is over by ${counted(used - length, "byte")}.`),
+      notice(
+        "alarm",
+        "Overflow",
+        `${name} is over by ${counted(used - length, "byte")}.`,
+        listOnce(findingsOfRegion(data, name)),
+      ),
     );
   const breaches = report.budgets
     .filter((budget) => budget.status !== "met")
     .map(({ status, summary, findings }) => {
-      const behind = findings.map((finding) =>
-        element(
-          "li",
-          {},
-          element("b", {}, `${withSign(finding.delta)}: `),
-          sentence(finding.summary),
-        ),
-      );
       const [level, title] =
         status === "accepted" ? ["warning", "Over budget, accepted"] : ["alarm", "Over budget"];
-      return notice(
-        level,
-        title,
-        sentence(summary),
-        behind.length > 0 && element("ul", {}, behind),
+      return notice(level, title, sentence(summary), listOnce(findings));
+    });
+  const nearlyFull = report.new.regions
+    .filter(({ name }) => data.regionsInTrouble.includes(name))
+    .map(({ name, used, length }) => {
+      const list = listOnce(findingsOfRegion(data, name));
+      return (
+        list && notice("warning", "Nearly full", `${name} is ${percent(used, length)} full.`, list)
       );
     });
   return [
     ...overflows,
     ...breaches,
+    ...nearlyFull,
     report.accepted && notice("warning", "Reason for accepting", report.accepted),
   ];
 }

@@ -1,11 +1,12 @@
 // The answer in one line, the totals of each measure, and the memory regions.
 
-/** @import { PageData, Region } from "./data.js" */
+/** @import { Finding, PageData, Region } from "./data.js" */
 /** @import { Go, View } from "./view.js" */
-import { knownMeasures } from "./data.js";
+import { findingsOfRegion, knownMeasures } from "./data.js";
 import { button, card, div, element, span } from "./dom.js";
 import { deltaOf } from "./entries.js";
 import { counted, percent, trend, withCommas, withSign } from "./format.js";
+import { findingList } from "./header.js";
 
 /** @type {Record<string, string>} */
 const kMeanings = {
@@ -17,6 +18,7 @@ const kMeanings = {
 
 /** @type {Record<string, string>} */
 const kPhrases = {
+  moved: "moved code and data",
   "operator-added": "new operators",
   "operator-removed": "removed operators",
   "library-added": "newly linked code",
@@ -130,8 +132,9 @@ export function drawVerdict(data, view, sizes, go) {
 /**
  * @param {Region} region
  * @param {number | undefined} before How much of it the old build used, where that is known.
+ * @param {Finding[]} findings
  */
-function regionBar({ name, length, used }, before) {
+function regionBar({ name, length, used }, before, findings) {
   const was = before ?? used;
   const scale = Math.max(length, used, was, 1);
   const over = used > length;
@@ -167,11 +170,22 @@ function regionBar({ name, length, used }, before) {
         ? span("change over", `${withCommas(used - length)} over`)
         : limited && span("change", `${withCommas(length - used)} free`),
     ),
+    findings.length > 0 &&
+      element(
+        "details",
+        { class: "small", open: findings.some(({ kind }) => kind === "moved") },
+        element("summary", {}, used > was ? "Why it grew" : "Why it shrank"),
+        findingList(findings),
+      ),
   );
 }
 
 /** @param {PageData} data */
-export function drawRegions({ report }) {
+export function drawRegions(data) {
+  const { report } = data;
+  // The alarms have the findings of a region in trouble.
+  const findingsOf = (/** @type {Region} */ { name }) =>
+    data.regionsInTrouble.includes(name) ? [] : findingsOfRegion(data, name);
   // Of a build that tells of no regions, it is not known what it used.
   const olds = report.old?.regions.length ? report.old.regions : undefined;
   const regions = report.new.regions.map((region) => ({
@@ -180,7 +194,7 @@ export function drawRegions({ report }) {
   }));
   const bars = regions
     .filter(({ region, before }) => region.used || before)
-    .map(({ region, before }) => regionBar(region, before));
+    .map(({ region, before }) => regionBar(region, before, findingsOf(region)));
   const empty = regions.length - bars.length;
   return (
     bars.length > 0 &&

@@ -1,0 +1,154 @@
+// What went to another section or memory, and the change to the source that sent it there.
+
+#include <fmt/format.h>
+
+#include <map>
+
+#include "base/prose.h"
+#include "explain/findings/sentences.h"
+
+namespace sizediff {
+namespace {
+
+constexpr std::size_t kMostRoutes = 3;
+
+// Where a piece lies in one build.
+struct Place {
+  Place(const Ledger& ledger, const Piece& piece)
+      : section(ledger.sections[piece.section]),
+        name(ledger.texts[section.name]),
+        input(),
+        runs_in(region_name(ledger, section.runs_in)),
+        stored_in(region_name(ledger, section.stored_in)) {}
+
+  // Whether the compiler chose the section. It adds the symbol's name to those of its own.
+  bool is_default() const {
+    if (input.empty()) return section.purpose == Purpose::General;
+    return purpose_by_name(input.substr(0, input.find('.', 1))) == Purpose::General;
+  }
+  bool is_variable() const { return section.writable && section.measures.has(Measure::Ram); }
+  bool is_stored() const { return section.measures.has(Measure::Load); }
+
+  const LedgerSection& section;
+  std::string_view name;
+  // The input section; empty where no map tells.
+  std::string_view input;
+  std::string_view runs_in;
+  std::string_view stored_in;
+};
+
+std::string route_of(const Place& from, const Place& to) {
+  const auto differ = [](std::string_view a, std::string_view b) {
+    return !a.empty() && !b.empty() && a != b;
+  };
+  if (differ(from.runs_in, to.runs_in)) {
+    return fmt::format("from {} to {}{}", from.runs_in, to.runs_in,
+                       from.name == to.name ? "" : fmt::format(" ({} to {})", from.name, to.name));
+  }
+  if (from.name != to.name) return fmt::format("from {} to {}", from.name, to.name);
+  if (differ(from.stored_in, to.stored_in)) {
+    return fmt::format("from {} to {}, where {} is stored", from.stored_in, to.stored_in, to.name);
+  }
+  return fmt::format("with {}, which is loaded in another way", to.name);
+}
+
+// A sentence for one symbol, and one for several. Both are empty where the reason does not show.
+struct Reason {
+  std::string_view one;
+  std::string_view several;
+};
+
+Reason reason_for(const Place& from, const Place& to, bool is_code) {
+  if (from.input.empty() || to.input.empty()) {
+    if (from.name == to.name) return {};
+    if (!from.is_default() || !to.is_default()) {
+      return {"A section attribute or the linker script decides where it goes",
+              "A section attribute or the linker script decides where they go"};
+    }
+  } else if (from.input == to.input) {
+    return {"The linker script now puts it there", "The linker script now puts them there"};
+  } else if (!to.is_default()) {
+    return {"A section attribute puts it there", "A section attribute puts them there"};
+  } else if (!from.is_default()) {
+    return {"It lost its section attribute", "They lost their section attributes"};
+  }
+  if (is_code || from.section.purpose == Purpose::RelocatedConstants ||
+      to.section.purpose == Purpose::RelocatedConstants) {
+    return {};
+  }
+  // A compiler also takes a static variable that nothing writes to for a constant.
+  if (!from.is_variable() && to.is_variable()) {
+    return {"It is no longer const. Make it const, unless the program writes to it",
+            "They are no longer const. Make them const, unless the program writes to them"};
+  }
+  if (from.is_variable() && !to.is_variable()) return {"It is now const", "They are now const"};
+  if (!from.is_stored() && to.is_stored()) {
+    return {
+        "Its initialiser is no longer all zero, so it is stored whole. Leave it zero, and set "
+        "its values at run time",
+        "Their initialisers are no longer all zero, so they are stored whole. Leave them zero, "
+        "and set their values at run time"};
+  }
+  if (from.is_stored() && !to.is_stored()) {
+    return {"Its initialiser is now all zero", "Their initialisers are now all zero"};
+  }
+  return {};
+}
+
+// The moves that go the same way for the same reason.
+struct Route {
+  std::string way;
+  Reason reason;
+  std::vector<Change> changes;
+  std::int64_t bytes = 0;
+};
+
+// Those that go the way of the delta first, and of those the largest.
+std::vector<Route> routes_of(Changes changes, const Ledger& old_build, std::int64_t delta) {
+  std::map<std::pair<std::string, std::string_view>, std::size_t> places;
+  std::vector<Route> routes;
+  for (const Change& change : changes) {
+    const Place from(old_build, old_build.pieces[change.moved_from]);
+    const Place to(change.ledger(), change.piece());
+    const bool is_variable = change.owner().kind == OwnerKind::Variable;
+    const Reason reason = is_symbol(change.owner()) ? reason_for(from, to, !is_variable) : Reason();
+    const std::string way = route_of(from, to);
+    const auto [place, is_new] = places.try_emplace({way, reason.one}, routes.size());
+    if (is_new) routes.push_back({way, reason});
+    routes[place->second].changes.push_back(change);
+    routes[place->second].bytes += change.bytes;
+  }
+  std::erase_if(routes, [](const Route& route) { return route.bytes == 0; });
+  std::stable_sort(routes.begin(), routes.end(), [&](const Route& a, const Route& b) {
+    return std::pair((a.bytes > 0) == (delta > 0), std::abs(a.bytes)) >
+           std::pair((b.bytes > 0) == (delta > 0), std::abs(b.bytes));
+  });
+  return routes;
+}
+
+std::string sentence_for(const Route& route, bool is_alone) {
+  const std::vector<Share> shares = shares_of(route.changes, symbol_key);
+  const std::vector<Evidence> evidence = evidence_for(shares, symbol_evidence);
+  const bool one = shares.size() == 1;
+  std::string sentence = examples(evidence, shares.size());
+  if (one && !is_alone) sentence += fmt::format(" ({})", with_sign(route.bytes));
+  sentence += " moved " + route.way;
+  const std::string_view reason = one ? route.reason.one : route.reason.several;
+  return reason.empty() ? sentence : fmt::format("{}. {}", sentence, reason);
+}
+
+}  // namespace
+
+void describe_moved(Finding& finding, Changes changes, const Sides& sides) {
+  finding.evidence = evidence_for(shares_of(changes, symbol_key), symbol_evidence);
+  const std::vector<Route> routes = routes_of(changes, sides[0].ledger, finding.delta);
+  std::int64_t rest = finding.delta;
+  for (const Route& route : std::span(routes).first(std::min(routes.size(), kMostRoutes))) {
+    if (!finding.summary.empty()) finding.summary += ". ";
+    finding.summary += sentence_for(route, routes.size() == 1);
+    rest -= route.bytes;
+  }
+  if (rest != 0) finding.summary += fmt::format(". Other moves make up {}", with_sign(rest));
+}
+
+}  // namespace sizediff

@@ -1,0 +1,166 @@
+// Findings by region, and bytes that go to another section or memory.
+
+#include <doctest/doctest.h>
+#include <fmt/format.h>
+
+#include <sstream>
+
+#include "support/text.h"
+#include "support/workspace.h"
+
+namespace sizediff::test {
+namespace {
+
+using Json = nlohmann::json;
+
+// Each build differs from `old` by one definition. NAME.use has the linker's use of each region.
+const Workspace& builds() {
+  static const Workspace kFolder;
+  [[maybe_unused]] static const bool kLinked = [] {
+    kFolder.write("a.c", R"(
+      CONST unsigned crc_table[TABLE] = {1, 2, 3};
+      FAST unsigned buffer[500] = {FIRST};
+      __attribute__((section(".dtcm"))) unsigned small[4];
+      __attribute__((section(".iram.1"))) void isr(void) { __asm__(".fill 400, 1, 0"); }
+      HOT __attribute__((naked)) void filter(void) { __asm__(".fill 800, 1, 0"); }
+      void _start(void) { for (;;) buffer[small[0]] = crc_table[small[1]]; })");
+    kFolder.write("a.ld", R"(
+      MEMORY { FLASH (rx) : ORIGIN = 0x10000, LENGTH = 64K
+               IRAM (rx) : ORIGIN = 0x40000, LENGTH = 1K
+               DTCM (rw) : ORIGIN = 0x60000, LENGTH = 8K
+               RAM (rw) : ORIGIN = 0x80000, LENGTH = 64K }
+      SECTIONS { .text : { *(.text*) } > FLASH
+                 .rodata : { *(.rodata*) } > FLASH
+                 .iram.text : { *(.iram*) } > IRAM AT> FLASH
+                 .data : { *(.data*) } > RAM AT> FLASH
+                 .dtcm (NOLOAD) : { *(.dtcm) } > DTCM
+                 .bss : { *(.bss*) } > RAM
+                 /DISCARD/ : { *(.eh_frame) *(.note*) } })");
+    kFolder.must_run(R"sh(
+      build() {
+        gcc -Os -w -fno-pic -fcf-protection=none -ffunction-sections -fdata-sections -c a.c \
+          -DCONST=const -DTABLE=256 -DFAST= -DFIRST=0 -DHOT= "${@:3}" || exit
+        ld -T $2 a.o -Map=$1.map -o $1.elf --print-memory-usage >$1.use || test -s $1.map || exit
+      }
+      sed 's/\*(.iram\*)/& *(.text.filter)/; s/\*(.text\*)/*(.text._start)/' a.ld >b.ld
+      build old a.ld
+      build variable a.ld -DCONST=
+      build larger a.ld -DCONST= -DTABLE=300
+      build initialised a.ld -DFIRST=1
+      build fast a.ld '-DFAST=__attribute__((section(".dtcm")))'
+      build hot a.ld '-DHOT=__attribute__((section(".iram.2")))'
+      build scripted b.ld)sh");
+    return true;
+  }();
+  return kFolder;
+}
+
+std::string output_of(const std::string& arguments) {
+  return builds().run("COLUMNS=110 sizediff " + arguments).out;
+}
+
+std::size_t count_in(const std::string& text, std::string_view part) {
+  std::size_t count = 0;
+  for (std::size_t at = 0; (at = text.find(part, at)) != std::string::npos; ++at) ++count;
+  return count;
+}
+
+// The first finding, which must be a move of so many bytes.
+std::string move_in(const Json& findings, int bytes) {
+  REQUIRE_FALSE(findings.empty());
+  CHECK(findings[0]["kind"] == "moved");
+  CHECK(findings[0]["delta"] == bytes);
+  return findings[0]["summary"];
+}
+
+std::int64_t linkers_use(const std::string& build, const std::string& region) {
+  const std::string table = builds().read(build + ".use");
+  std::istringstream line(table.substr(table.find(" " + region + ":") + region.size() + 2));
+  std::int64_t size = 0;
+  std::string unit;
+  line >> size >> unit;
+  return unit == "KB" ? size * 1024 : size;
+}
+
+TEST_CASE("the findings of each region sum to the change that the linker reports") {
+  for (const std::string build : {"variable", "larger", "initialised", "fast", "hot", "scripted"}) {
+    const Json report = builds().report(fmt::format("old.map {}.map", build));
+    for (const std::string region : {"FLASH", "IRAM", "DTCM", "RAM"}) {
+      INFO(build, " ", region);
+      std::int64_t sum = 0;
+      for (const Json& finding : report["region_findings"].value(region, Json::array())) {
+        sum += finding["delta"].get<std::int64_t>();
+      }
+      CHECK(sum == linkers_use(build, region) - linkers_use("old", region));
+    }
+  }
+}
+
+TEST_CASE("a table that loses its const has moved, and has not grown") {
+  for (const char* files : {"old.elf variable.elf", "old.map variable.map"}) {
+    const Json report = builds().report(files);
+    const std::string summary = move_in(report["ram_findings"], 1024);
+    CHECK(summary.starts_with("crc_table moved from FLASH to RAM (.rodata to .data)"));
+    CHECK(has(summary, "Make it const"));
+    CHECK(move_in(report["region_findings"]["RAM"], 1024) == summary);
+    CHECK(count_in(output_of(files), "crc_table moved") == 1);
+  }
+  CHECK(has(move_in(builds().report("variable.elf old.elf")["ram_findings"], -1024), "now const"));
+}
+
+TEST_CASE("what a table gains on its way is growth, and no part of the move") {
+  const Json findings = builds().report("old.elf larger.elf")["region_findings"]["RAM"];
+  move_in(findings, 1024);
+  CHECK(findings.at(1)["kind"] == "resized");
+  CHECK(findings.at(1)["delta"] == 44 * 4);
+}
+
+TEST_CASE("a buffer that gets an initialiser has moved into flash") {
+  const Json report = builds().report("old.elf initialised.elf");
+  const std::string summary = move_in(report["findings"], 2000);
+  CHECK(summary.starts_with("buffer moved from .bss to .data"));
+  CHECK(has(summary, "no longer all zero"));
+  move_in(report["region_findings"]["FLASH"], 2000);
+}
+
+TEST_CASE("a move between two memories is told once, though no measure shows it") {
+  const Json regions = builds().report("old.elf fast.elf")["region_findings"];
+  CHECK(has(move_in(regions["DTCM"], 2000), "section attribute"));
+  move_in(regions["RAM"], -2000);
+  const std::string text = output_of("old.elf fast.elf");
+  INFO(text);
+  CHECK(has(text, "Why DTCM grew\n  +2,000  buffer moved from RAM to DTCM"));
+  CHECK(count_in(text, "buffer moved") == 1);
+}
+
+TEST_CASE("every format leads with the region that overflows, and says why once") {
+  builds().write("iram.yaml", "budgets:\n  - {region: IRAM, max_growth: 100}\n");
+  for (const std::string budget : {"", " --budget iram.yaml"}) {
+    const std::string text = output_of("old.elf hot.map -o - -o hot.json" + budget);
+    INFO(text);
+    CHECK(text.find("Why ") == text.find("Why IRAM grew"));
+    CHECK(has(text, "filter moved from FLASH to IRAM"));
+    CHECK(count_in(text, "filter moved") == 1);
+    const std::string comment = output_of("comment hot.json --dry-run");
+    INFO(comment);
+    CHECK(has(comment, "### `IRAM` grew by"));
+    CHECK(comment.find("| why ") == comment.find("| why `IRAM` grew"));
+    CHECK(count_in(comment, "filter moved") == 1);
+  }
+}
+
+TEST_CASE("a filter for a region finds what runs there") {
+  const auto symbols = [](const std::string& arguments) {
+    const Json report = builds().report(arguments + " --by symbol");
+    return report["rows"].dump();
+  };
+  CHECK(has(symbols("show hot.map --filter region=IRAM"), "filter"));
+  CHECK(has(symbols("show hot.map --filter region=IRAM --measure load"), "filter"));
+  CHECK_FALSE(has(symbols("show hot.map --filter region=IRAM"), "crc_table"));
+  const std::string in_ram = symbols("show variable.elf --filter region=RAM");
+  CHECK((has(in_ram, "crc_table") && has(in_ram, "buffer")));
+  CHECK(builds().report("old.elf hot.map --filter region=IRAM")["findings"][0]["kind"] == "moved");
+}
+
+}  // namespace
+}  // namespace sizediff::test

@@ -12,9 +12,6 @@
 
 namespace sizediff {
 
-// Why an owner is linked though nothing may refer to it.
-enum class Root : std::uint8_t { None, Entry, Initializer, Exported };
-
 enum class LabelEvidence : std::uint8_t {
   None,
   Name,

@@ -32,7 +32,7 @@ bool is_number(const CodeReference& reference, Index to, const Image& image, con
 
 PartGraph::PartGraph(const Memory& memory, const Layout& layout, const CodeGraph& code,
                      std::span<const Pointer> pointers)
-    : roots_(layout.entities.size(), Root::None), pinned_(layout.entities.size()) {
+    : pinned_(layout.entities.size()) {
   const StageTimer timer("link references");
   first_part_.reserve(layout.entities.size() + 1);
   first_part_.push_back(0);
@@ -42,7 +42,7 @@ PartGraph::PartGraph(const Memory& memory, const Layout& layout, const CodeGraph
   }
   add_links(memory.image(), layout, code, find_data_links(memory, layout, code, pointers));
   drop_links_to_tails(layout);
-  find_roots_and_referrers(memory.image(), layout);
+  find_referrers(memory.image(), layout);
   sort_entities();
 }
 
@@ -55,10 +55,7 @@ std::vector<PartGraph::DataLink> PartGraph::find_data_links(const Memory& memory
   const auto add = [&](Address at, Index to, Address target) {
     const Section* section = memory.section_at(at);
     if (to == kNoIndex || section == nullptr) return;
-    if (lists_entry_points(section->purpose)) {
-      roots_[to] = Root::Initializer;
-      pinned_[to] = true;
-    }
+    if (lists_entry_points(section->purpose)) pinned_[to] = true;
     const Extent* from = layout.extent_at(at);
     if (from == nullptr) {
       pinned_[to] = pinned_[to] || section->content <= Content::Zero;
@@ -139,14 +136,12 @@ void PartGraph::drop_links_to_tails(const Layout& layout) {
   links_.resize(kept);
 }
 
-void PartGraph::find_roots_and_referrers(const Image& image, const Layout& layout) {
+void PartGraph::find_referrers(const Image& image, const Layout& layout) {
   const Index entry =
       image.provenance.kind == BuildKind::Program ? layout.entity_at(image.entry) : kNoIndex;
   referrer_.assign(entity_count(), kNoIndex);
   for (Index entity = 0; entity < entity_count(); ++entity) {
     const Entity& e = layout.entities[entity];
-    if (e.exported && roots_[entity] == Root::None) roots_[entity] = Root::Exported;
-    if (entity == entry) roots_[entity] = Root::Entry;
     if (entity == entry || (e.kind == OwnerKind::Function && e.name == "main"))
       pinned_[entity] = true;
     for (const Link& link : links_of(entity)) {

@@ -34,7 +34,6 @@ class PartGraph {
     return links(first_part_[entity], first_part_[entity + 1]);
   }
 
-  Root root(Index entity) const { return roots_[entity]; }
   // Whether another entity refers to it.
   bool is_referred_to(Index entity) const { return referrer_[entity] != kNoIndex; }
   // Whether the program starts there, or bytes without an owner point to it.
@@ -62,13 +61,12 @@ class PartGraph {
   void add_links(const Image& image, const Layout& layout, const CodeGraph& code,
                  std::span<const DataLink> data_links);
   void drop_links_to_tails(const Layout& layout);
-  void find_roots_and_referrers(const Image& image, const Layout& layout);
+  void find_referrers(const Image& image, const Layout& layout);
   void sort_entities();
 
   std::vector<Index> first_part_;
   std::vector<Index> first_link_;
   std::vector<Link> links_;
-  std::vector<Root> roots_;
   std::vector<bool> pinned_;
   std::vector<Index> referrer_;
   std::vector<Index> order_;

@@ -134,6 +134,8 @@ struct CodeGraph {
   // For each entity of the layout at the time of tracing.
   std::vector<FunctionTrace> functions;
   std::vector<Behaviour> behaviours;
+  // The log function, where only its callers show it.
+  Index nameless_log = kNoIndex;
   // Only those whose string could be an operator's name.
   std::vector<NamedFunction> named_functions;
   std::vector<Warning> warnings;

@@ -128,6 +128,7 @@ class ProgramTracer {
           return a.second.callers.size() < b.second.callers.size();
         });
     if (most == log_votes_.end() || most->second.callers.size() < 2) return;
+    graph_.nameless_log = most->first;
     surroundings_.nameless_log = {most->first, most->second.least_level};
     std::vector<bool> changed(graph_.functions.size());
     changed[most->first] = true;

@@ -18,7 +18,8 @@ ReferenceGraph::ReferenceGraph(const Ledger& ledger)
 
 std::vector<Index> ReferenceGraph::roots() const {
   std::vector<Index> roots;
-  for (const Root kind : {Root::Entry, Root::Initializer, Root::Exported}) {
+  for (const Root kind : {Root::Entry, Root::Initializer, Root::Handler, Root::VectorTable,
+                          Root::InitializerOrHandler, Root::Exported}) {
     for (Index i = 0; i < ledger_.owners.size(); ++i) {
       if (ledger_.owners[i].root == kind) roots.push_back(i);
     }

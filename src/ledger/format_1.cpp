@@ -1,6 +1,33 @@
 #include "ledger/format_1.h"
 
+#include <algorithm>
+
 namespace sizediff {
+namespace {
+
+// Format 1 called whatever a table of either kind points to an initialiser.
+void tell_handlers_from_initializers(Ledger& ledger) {
+  const auto is_vectors = [&](const Piece& piece) {
+    return ledger.sections[piece.section].purpose == Purpose::Vectors &&
+           piece.content != Content::Padding;
+  };
+  const bool is_nameless = std::any_of(
+      ledger.pieces.begin(), ledger.pieces.end(),
+      [&](auto& piece) { return is_vectors(piece) && !is_symbol(ledger.owners[piece.owner]); });
+  for (const Reference& reference : ledger.references) {
+    const Piece& piece = ledger.pieces[reference.from_piece];
+    Owner& from = ledger.owners[piece.owner];
+    Owner& to = ledger.owners[reference.to_owner];
+    if (from.kind != OwnerKind::Variable) continue;
+    if (is_vectors(piece) || to.root == Root::Entry) from.root = Root::VectorTable;
+    if (is_vectors(piece) && to.root == Root::Initializer) to.root = Root::Handler;
+  }
+  for (Owner& owner : ledger.owners) {
+    if (is_nameless && owner.root == Root::Initializer) owner.root = Root::InitializerOrHandler;
+  }
+}
+
+}  // namespace
 namespace {
 
 // Format 1 stored only the text of a warning. These are the words that it had.
@@ -33,6 +60,7 @@ void complete_format_1(Ledger& ledger) {
     section.purpose = purpose_by_name(ledger.texts[section.name]);
     section.writable = section.measures.has(Measure::Ram);
   }
+  tell_handlers_from_initializers(ledger);
 }
 
 }  // namespace sizediff

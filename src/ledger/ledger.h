@@ -29,6 +29,30 @@ struct LedgerSection {
   MeasureSet in_doubt;
 };
 
+// An input section that holds at least one owner.
+struct LedgerInputSection {
+  // Without the symbol that it is named for: `.text` for `.text.main`.
+  Text name = Text::Empty;
+  Keeping keeping = Keeping::WhenUsed;
+};
+
+// Why an owner is linked though nothing may refer to it.
+enum class Root : std::uint8_t {
+  None,
+  Entry,
+  Initializer,
+  Exported,
+  Handler,
+  VectorTable,
+  // Format 1 did not tell the two apart.
+  InitializerOrHandler,
+  // By -u or the linker script. The ledger has this in its objects: see Object::pulled_for.
+  Forced
+};
+
+// Weak takes in what compilers emit wherever it is used: inline functions and templates' instances.
+enum class Binding : std::uint8_t { Unknown, Local, Global, Weak };
+
 // A node of the reference graph: whatever has bytes of its own, or is imported.
 struct Owner {
   // The same for its counterpart in another build: name_key of a name, the hash of a string's
@@ -51,6 +75,11 @@ struct Owner {
   Behaviour behaviour = Behaviour::Ordinary;
   // It is a template's instance whose arguments name an operator.
   bool per_operator = false;
+  // Into Ledger::input_sections: where it starts. Known from a map, or in an object.
+  Index input_section = kNoIndex;
+  Binding binding = Binding::Unknown;
+  // The bytes after it that only align what follows. They are in other owners' pieces.
+  std::uint8_t padding = 0;
 };
 
 // The bytes of one owner that have the same section, content and label. They need not be adjacent.
@@ -80,6 +109,15 @@ struct Reference {
   ReferenceKind kind = ReferenceKind::Use;
 };
 
+// A reference that no piece of code or data makes: that of a function's unwind tables to its
+// personality routine and the types that it catches, or a pointer in bytes that no symbol owns.
+struct Tie {
+  Index from_owner = 0;
+  Index to_owner = 0;
+
+  auto operator<=>(const Tie&) const = default;
+};
+
 // Another name of an owner's bytes, as identical code folding leaves them.
 struct Alias {
   Index owner = 0;
@@ -106,12 +144,15 @@ struct Ledger {
   TextPool texts;
   std::vector<LedgerSection> sections;
   std::vector<Object> objects;
+  std::vector<LedgerInputSection> input_sections;
   std::vector<Label> labels;
   std::vector<Owner> owners;
   // Sorted by owner.
   std::vector<Piece> pieces;
   // Sorted by piece.
   std::vector<Reference> references;
+  // Sorted.
+  std::vector<Tie> ties;
   // Sorted by owner.
   std::vector<Alias> aliases;
   std::vector<DtypeCase> dtype_cases;

@@ -43,6 +43,12 @@ std::string_view source_of(const Entity& entity, const Image& image) {
   return image.texts[described ? above[-1].name : entity.source];
 }
 
+Binding binding_of(const Entity& entity) {
+  if (entity.local) return Binding::Local;
+  if (entity.name.empty()) return Binding::Unknown;
+  return entity.weak ? Binding::Weak : Binding::Global;
+}
+
 Owner owner_of_entity(const Program& program, Index index, const Fingerprints& prints,
                       TextPool& texts) {
   const Entity& entity = program.entity(index);
@@ -54,9 +60,10 @@ Owner owner_of_entity(const Program& program, Index index, const Fingerprints& p
       .source = texts.intern(source_of(entity, program.image)),
       .object = entity.object,
       .kind = entity.kind,
-      .root = program.graph.root(index),
-      .behaviour = program.behaviour(index),
-      .per_operator = program.name(index).in_argument};
+      .root = entity.exported ? Root::Exported : Root::None,
+      .behaviour = index == program.code.nameless_log ? Behaviour::Logs : program.behaviour(index),
+      .per_operator = program.name(index).in_argument,
+      .binding = binding_of(entity)};
 }
 
 void add_groups(const Program& program, std::span<const Text> operators, Ledger& ledger) {

@@ -9,6 +9,7 @@
 #include "base/buckets.h"
 #include "base/stage_timer.h"
 #include "ledger/duplicates.h"
+#include "ledger/link_facts.h"
 #include "ledger/owners.h"
 
 namespace sizediff {
@@ -224,6 +225,7 @@ Ledger settle_ledger(Program& program, Attribution attribution, TextPool texts) 
   program.image.attachments = std::vector<Attachment>();
   const std::vector<Index> owner_of =
       add_owners(program, attribution, prints, cover.remainders, ledger);
+  add_link_facts(program, cover.remainders, owner_of, ledger);
   program.names = std::vector<NameFacts>();
   ledger.labels = std::move(attribution.labels).release();
   ledger.dtype_cases = std::move(attribution.dtype_cases);

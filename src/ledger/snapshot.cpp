@@ -52,11 +52,12 @@ constexpr std::size_t field_count() {
 
 // A struct that gains a field fails here. Give the field a line below and one in
 // docs/snapshots.md, then correct its count.
-static_assert(field_count<Ledger>() == 15 && field_count<Provenance>() == 17 &&
+static_assert(field_count<Ledger>() == 17 && field_count<Provenance>() == 17 &&
               field_count<Detail>() == 5 && field_count<Region>() == 6 &&
               field_count<Compilation>() == 2 && field_count<LedgerSection>() == 7 &&
               field_count<Object>() == 6 && field_count<Label>() == 6 &&
-              field_count<Owner>() == 12 && field_count<Piece>() == 9 &&
+              field_count<Owner>() == 15 && field_count<LedgerInputSection>() == 2 &&
+              field_count<Tie>() == 2 && field_count<Piece>() == 9 &&
               field_count<Reference>() == 4 && field_count<Alias>() == 2 &&
               field_count<DtypeCase>() == 7 && field_count<Warning>() == 2);
 
@@ -79,7 +80,11 @@ static_assert(count_from_zero(LabelEvidence::None, LabelEvidence::Name, LabelEvi
 static_assert(count_from_zero(OwnerKind::Function, OwnerKind::Variable, OwnerKind::String,
                               OwnerKind::Constant, OwnerKind::Import, OwnerKind::Leftover,
                               OwnerKind::Unowned));
-static_assert(count_from_zero(Root::None, Root::Entry, Root::Initializer, Root::Exported));
+static_assert(count_from_zero(Root::None, Root::Entry, Root::Initializer, Root::Exported,
+                              Root::Handler, Root::VectorTable, Root::InitializerOrHandler));
+static_assert(count_from_zero(Binding::Unknown, Binding::Local, Binding::Global, Binding::Weak));
+static_assert(count_from_zero(Keeping::WhenUsed, Keeping::Merged, Keeping::ByScript,
+                              Keeping::Always));
 static_assert(count_from_zero(Behaviour::Ordinary, Behaviour::Exits, Behaviour::Aborts,
                               Behaviour::ReportsError, Behaviour::Logs,
                               Behaviour::ChecksSelection));
@@ -174,19 +179,29 @@ void store_labels(auto& store, auto& ledger) {
 
 void store_owners(auto& store, auto& ledger) {
   const NumberForm text = index_into(ledger.texts);
-  store.table("owners", ledger.owners,                           //
-              field("key", &Owner::key, kHash),                  //
-              field("fingerprint", &Owner::fingerprint, kHash),  //
-              field("address", &Owner::address, kRising),
-              field("name", &Owner::name, index_into(ledger.texts, Coding::Step)),
-              field("source", &Owner::source, text),  //
-              field("group", &Owner::group, text),
-              field("object", &Owner::object, optional_index_into(ledger.objects)),
-              field("serves", &Owner::serves, {.own_table = true, .optional = true}),
-              field("kind", &Owner::kind, up_to(OwnerKind::Unowned)),
-              field("root", &Owner::root, up_to(Root::Exported)),
-              field("behaviour", &Owner::behaviour, up_to(Behaviour::ChecksSelection)),
-              field("per_operator", &Owner::per_operator));
+  store.table("input_sections", ledger.input_sections,
+              field("name", &LedgerInputSection::name, text),
+              field("keeping", &LedgerInputSection::keeping, up_to(Keeping::Always)));
+  store.table(
+      "owners", ledger.owners,                           //
+      field("key", &Owner::key, kHash),                  //
+      field("fingerprint", &Owner::fingerprint, kHash),  //
+      field("address", &Owner::address, kRising),
+      field("name", &Owner::name, index_into(ledger.texts, Coding::Step)),
+      field("source", &Owner::source, text),  //
+      field("group", &Owner::group, text),
+      field("object", &Owner::object, optional_index_into(ledger.objects)),
+      field("serves", &Owner::serves, {.own_table = true, .optional = true}),
+      field("kind", &Owner::kind, up_to(OwnerKind::Unowned)),
+      field("root", &Owner::root, up_to(Root::InitializerOrHandler)),
+      field("behaviour", &Owner::behaviour, up_to(Behaviour::ChecksSelection)),
+      field("per_operator", &Owner::per_operator),
+      field("input_section", &Owner::input_section,
+            {.coding = Coding::Step, .count = ledger.input_sections.size(), .optional = true}),
+      field("binding", &Owner::binding, up_to(Binding::Weak)), field("padding", &Owner::padding));
+  store.table("ties", ledger.ties,
+              field("from_owner", &Tie::from_owner, sorted_index_into(ledger.owners)),
+              field("to_owner", &Tie::to_owner, index_into(ledger.owners)));
   store.table("aliases", ledger.aliases,
               field("owner", &Alias::owner, sorted_index_into(ledger.owners)),
               field("name", &Alias::name, index_into(ledger.texts, Coding::Step)));

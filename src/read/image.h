@@ -119,6 +119,15 @@ struct AddressRange {
   std::uint64_t size = 0;
 };
 
+// The unwind tables of some code refer to a personality routine, or to a type that is caught.
+struct UnwindReference {
+  Address code = 0;
+  Address target = 0;
+  std::uint32_t size = 0;
+  // In Image::texts, where the format implies a routine and gives no address.
+  Text name = Text::Empty;
+};
+
 // What lies in a code section from this address on: mapping symbols, and the Thumb bit of
 // functions.
 enum class CodeMode : std::uint8_t { Native, Thumb, Data };
@@ -138,15 +147,18 @@ struct Image {
   Provenance provenance;
   Target target;
   Address entry = 0;  // without the Thumb bit
+  // A vector table that has no section of its own.
+  AddressRange leading_vectors;
   std::vector<Section> sections;
   std::vector<Object> objects;
 
-  // These four are in no particular order, and may repeat themselves.
+  // These five are in no particular order, and may repeat themselves.
   std::vector<Symbol> symbols;
   std::vector<InputSection> input_sections;
   std::vector<Attachment> attachments;
   // Code that an unwind entry covers: each is a function, or a part of one.
   std::vector<AddressRange> unwound_ranges;
+  std::vector<UnwindReference> unwind_references;
 
   // These are sorted by address.
   std::vector<Pointer> pointers;

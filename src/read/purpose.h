@@ -41,6 +41,17 @@ enum class Purpose : std::uint8_t {
 };
 inline constexpr Purpose kLastPurpose = Purpose::RepeatedGroup;
 
+// When a linker that removes unused sections keeps an input section. Snapshots store these too.
+enum class Keeping : std::uint8_t {
+  WhenUsed,
+  // Strings or constants, which are merged with their like and so stay one by one.
+  Merged,
+  // It has a name of its author's choosing, so the linker script may keep it.
+  ByScript,
+  // Initialisers, and sets that code walks from `__start_NAME`.
+  Always,
+};
+
 // What it points to runs without being called.
 constexpr bool lists_entry_points(Purpose purpose) {
   return purpose == Purpose::Initializers || purpose == Purpose::Vectors;

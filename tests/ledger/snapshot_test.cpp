@@ -39,11 +39,14 @@ Ledger sample_ledger() {
   ledger.labels = {{},
                    {text("aten::add.out"), text("float32"), text("float32+int64"), Role::Compute,
                     LabelEvidence::Registration, LabelEvidence::Message}};
-  ledger.owners = {{1, 2, 0xffffffff80000000, text("add"), text("add.c"), text("team"), 0, 1,
-                    OwnerKind::Function, Root::Exported, Behaviour::Logs, true},
-                   {~std::uint64_t{0}, 0, 16, text("table"), Text::Empty, Text::Empty, kNoIndex}};
+  ledger.owners = {
+      {1, 2, 0xffffffff80000000, text("add"), text("add.c"), text("team"), 0, 1,
+       OwnerKind::Function, Root::Exported, Behaviour::Logs, true, 0, Binding::Weak, 63},
+      {~std::uint64_t{0}, 0, 16, text("table"), Text::Empty, Text::Empty, kNoIndex}};
   ledger.pieces = {{5, 0xffffffff, 0, 0, 1, 1, 255, 254, Content::Code}, {0, 12, 1, 1, 0}};
   ledger.references = {{0, 1, 65535, ReferenceKind::Call}, {1, 0}};
+  ledger.input_sections = {{text(".ramfunc"), Keeping::ByScript}};
+  ledger.ties = {{0, 1}, {1, 0}};
   ledger.aliases = {{1, text("alias")}};
   ledger.dtype_cases = {
       {1, 3, CaseState::Guarded, text("aten::add.out"), text("int8"), Text::Shared, text("bool")}};
@@ -84,8 +87,11 @@ bool indices_are_valid(const Ledger& ledger) {
   }
   for (const Owner& owner : ledger.owners) {
     valid &= is_text(owner.name) && is_text(owner.source) && is_text(owner.group) &&
-             none_or_in(owner.object, ledger.objects) && none_or_in(owner.serves, ledger.owners);
+             none_or_in(owner.object, ledger.objects) && none_or_in(owner.serves, ledger.owners) &&
+             none_or_in(owner.input_section, ledger.input_sections);
   }
+  for (const LedgerInputSection& input : ledger.input_sections) valid &= is_text(input.name);
+  for (const Tie& tie : ledger.ties) valid &= tie.from_owner < owners && tie.to_owner < owners;
   for (const Piece& piece : ledger.pieces) {
     valid &= piece.owner < owners && piece.section < ledger.sections.size() &&
              piece.label < ledger.labels.size() && none_or_in(piece.copy_of, ledger.owners) &&
@@ -118,6 +124,10 @@ TEST_CASE("a snapshot gives back the values that were stored, extreme ones too")
   CHECK(ledger.owners[0].address == 0xffffffff80000000);
   CHECK(ledger.owners[1].address == 16);
   CHECK(ledger.owners[1].object == kNoIndex);
+  CHECK(ledger.texts[ledger.input_sections.at(ledger.owners[0].input_section).name] == ".ramfunc");
+  CHECK(ledger.owners[1].input_section == kNoIndex);
+  CHECK(ledger.owners[0].binding == Binding::Weak);
+  CHECK(ledger.ties == sample_ledger().ties);
   CHECK(ledger.references[0].count == 65535);
   CHECK(total(ledger, Measure::Load) == 0xffffffffLL + 12);
   CHECK(total(ledger, Measure::Ram) == 12);

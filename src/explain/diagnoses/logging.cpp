@@ -69,7 +69,7 @@ std::vector<const Reference*> signs_in(const Survey& build, Sign sign) {
   std::vector<bool> is_target(ledger.owners.size());
   for (Index i = 0; i < is_target.size(); ++i) {
     const Owner& owner = ledger.owners[i];
-    is_target[i] = sign == Sign::LogCall ? owner.behaviour == Behaviour::Logs
+    is_target[i] = sign == Sign::LogCall ? owner.behaviour == Behaviour::Logs && is_symbol(owner)
                    : sign == Sign::Assertion
                        ? owner.behaviour == Behaviour::Aborts && name_has(build, i, "assert")
                        : owner.kind == OwnerKind::String;

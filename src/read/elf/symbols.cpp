@@ -136,7 +136,7 @@ void add_symbols(const ElfFile& elf, const SymbolTable& table, const AddressSpac
          .source = local ? source : Text::Empty,
          .kind = kind,
          .local = local,
-         .weak = symbol.binding == STB_WEAK,
+         .weak = symbol.binding == STB_WEAK || symbol.binding == STB_GNU_UNIQUE,
          .exported = !local && (elf.is_object() || table.section->type == SHT_DYNSYM)});
     if (mapped) attach_entry(elf, table, symbol, address, image);
   }

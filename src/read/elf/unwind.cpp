@@ -48,9 +48,12 @@ std::uint64_t read_encoded(ByteReader& reader, std::uint8_t encoding) {
 struct Cie {
   std::uint8_t code_encoding = 0;
   std::uint8_t exception_table_encoding = kOmitted;
+  // The routine, or a variable that points to it; 0 for none.
+  Address personality = 0;
 };
 
-Cie read_cie(ByteReader& reader) {
+// `read_pointer` takes an encoding.
+Cie read_cie(ByteReader& reader, const auto& read_pointer) {
   Cie cie;
   const std::uint8_t version = reader.u8();
   const std::string_view augmentation = reader.c_string();
@@ -67,7 +70,7 @@ Cie read_cie(ByteReader& reader) {
   for (const char letter : augmentation) {
     if (letter == 'R') cie.code_encoding = reader.u8();
     if (letter == 'L') cie.exception_table_encoding = reader.u8();
-    if (letter == 'P') read_encoded(reader, reader.u8());
+    if (letter == 'P') cie.personality = read_pointer(reader.u8());
   }
   return cie;
 }
@@ -90,7 +93,8 @@ class UnwindReader {
       ByteReader entry(section.bytes.first(entries.position()), elf_.encoding);
       const std::uint32_t distance_to_cie = entry.seek(body).u32();
       if (distance_to_cie == 0) {
-        cies[start] = read_cie(entry);
+        cies[start] = read_cie(
+            entry, [&](std::uint8_t encoding) { return read_pointer(section, entry, encoding); });
         continue;
       }
       const auto cie = cies.find(body - distance_to_cie);
@@ -116,19 +120,43 @@ class UnwindReader {
   // instructions if its top bit is set, and else points into .ARM.extab.
   void read_arm_index(const ElfSection& section) {
     std::optional<Address> open;
+    UnwindReference personality;
+    const auto close = [&](std::uint64_t size) {
+      cover(*open, size);
+      refer(personality, size);
+    };
     for (ByteReader reader = elf_.reader(section); reader.remaining() >= 8;) {
       const FileRange entry{reader.position(), 8};
       const Address at = section.address + entry.offset;
       const Address function = elf_.code_address(prel31(at, reader.u32()));
       const std::uint32_t action = reader.u32();
-      if (open && function > *open) cover(*open, function - *open);
+      if (open && function > *open) close(function - *open);
       open = action == 1 ? std::nullopt : std::optional(function);
       attach(section, entry, function);
-      if (action != 1 && action >> 31 == 0) {
-        exception_tables_.push_back({prel31(at + 4, action), function});
+      if (action == 1) continue;
+      const Address table = action >> 31 == 0 ? prel31(at + 4, action) : at + 4;
+      if (action >> 31 == 0) exception_tables_.push_back({table, function});
+      personality = read_arm_personality(table, function);
+    }
+    if (open) close(~std::uint64_t{0});
+  }
+
+  // The tables may belong to any language, so one that cannot be read is no fault of the file.
+  void read_caught_types() {
+    std::sort(handlers_.begin(), handlers_.end(),
+              [](const Pointer& a, const Pointer& b) { return a.at < b.at; });
+    for (std::size_t i = 0; i < handlers_.size() && !elf_.is_object(); ++i) {
+      const ElfSection* section = space_.section_at(handlers_[i].at);
+      if (section == nullptr) continue;
+      const Address next = i + 1 < handlers_.size() ? handlers_[i + 1].at : ~Address{0};
+      const std::size_t end = std::min<Address>(section->bytes.size(), next - section->address);
+      ByteReader reader(section->bytes.first(end), elf_.encoding);
+      try {
+        read_types(*section, reader.seek(handlers_[i].at - section->address), handlers_[i].target);
+      } catch (const Damage&) {
+        continue;
       }
     }
-    if (open) cover(*open, ~std::uint64_t{0});
   }
 
   // Exception tables do not state their size, so each reaches to the next. That holds only in a
@@ -149,6 +177,53 @@ class UnwindReader {
   }
 
  private:
+  void refer(UnwindReference reference, std::uint64_t size) {
+    reference.size = static_cast<std::uint32_t>(std::min<std::uint64_t>(size, UINT32_MAX));
+    if (reference.target != 0 || reference.name != Text::Empty) {
+      image_.unwind_references.push_back(reference);
+    }
+  }
+
+  // A first word with its top bit set has the number of one of the ABI's routines. Any other is a
+  // routine's address. Then come unwind instructions, which count their words, and the handlers.
+  UnwindReference read_arm_personality(Address table, Address function) {
+    const auto word = static_cast<std::uint32_t>(space_.word_at(table).value_or(0));
+    if (word >> 31 != 0) {
+      const std::string name = fmt::format("__aeabi_unwind_cpp_pr{}", word >> 24 & 0xf);
+      return {.code = function, .name = image_.texts.intern(name)};
+    }
+    if (word == 0) return {};
+    const std::uint64_t words = space_.word_at(table + 4).value_or(0) >> 24 & 0xff;
+    handlers_.push_back({table + 8 + 4 * words, function});
+    return {function, elf_.code_address(prel31(table, word))};
+  }
+
+  // A table of handlers has a header, call sites, actions and types. Only the actions tell how many
+  // types there are; they are numbered backwards from an end that the header gives.
+  void read_types(const ElfSection& section, ByteReader& reader, Address function) {
+    if (const std::uint8_t start = reader.u8(); start != kOmitted) read_encoded(reader, start);
+    std::uint8_t encoding = reader.u8();
+    if (encoding == kOmitted) return;
+    // Arm's R_ARM_TARGET2 decides, whatever the header says.
+    if (elf_.machine == EM_ARM) encoding = kFromHere;
+    const std::uint64_t distance = reader.uleb();
+    if (distance > reader.remaining()) return;
+    const std::uint64_t end = reader.position() + distance;
+    const unsigned format = encoding & 0x7;
+    const std::uint64_t width = format == 0 ? elf_.encoding.word_size : format == 4 ? 8 : 4;
+    reader.u8();
+    reader.take(reader.uleb());
+    std::uint64_t count = 0;
+    while (reader.position() + 2 + count * width <= end) {
+      const std::uint64_t type = reader.sleb();
+      reader.sleb();
+      if (type <= distance / width) count = std::max(count, type);
+    }
+    for (; count > 0; --count) {
+      refer({function, read_pointer(section, reader.seek(end - count * width), encoding)}, 1);
+    }
+  }
+
   void read_frame(const ElfSection& section, FileRange entry, ByteReader& reader, const Cie& cie) {
     const Address function = elf_.code_address(read_pointer(section, reader, cie.code_encoding));
     const std::uint64_t size = read_encoded(reader, cie.code_encoding);
@@ -156,10 +231,13 @@ class UnwindReader {
     if (!space_.is_code(function)) return;
     attach(section, entry, function);
     cover(function, size);
+    refer({function, elf_.code_address(cie.personality)}, 1);
     if (cie.exception_table_encoding == kOmitted) return;
     reader.uleb();
     const Address table = read_pointer(section, reader, cie.exception_table_encoding);
-    if (table != 0) exception_tables_.push_back({table, function});
+    if (table == 0) return;
+    exception_tables_.push_back({table, function});
+    handlers_.push_back({table, function});
   }
 
   Address read_pointer(const ElfSection& section, ByteReader& reader, std::uint8_t encoding) const {
@@ -200,6 +278,8 @@ class UnwindReader {
   Image& image_;
   // From each exception table to its function.
   std::vector<Pointer> exception_tables_;
+  // The same from the part that lists handlers, which on Arm comes later or not at all.
+  std::vector<Pointer> handlers_;
 };
 
 }  // namespace
@@ -223,6 +303,7 @@ void add_unwind_tables(const ElfFile& elf, const AddressSpace& space,
     }
   }
   reader.attach_exception_tables();
+  reader.read_caught_types();
 }
 
 }  // namespace sizediff

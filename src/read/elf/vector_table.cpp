@@ -25,11 +25,11 @@ std::uint64_t cortex_m_table_size(const ElfSection& section, const AddressSpace&
 
 void mark_leading_table(const ElfSection& section, std::uint64_t size, const AddressSpace& space,
                         Image& image) {
-  for (Symbol& symbol : image.symbols) {
+  for (const Symbol& symbol : image.symbols) {
     if (symbol.section != section.in_image || symbol.address != section.address) continue;
-    symbol.exported = true;
     if (symbol.size > 0) size = std::min(size, symbol.size);
   }
+  image.leading_vectors = {section.address, size};
   for (Address at = section.address + 4; at < section.address + size; at += 4) {
     if (const Address handler = space.word_at(at).value_or(0)) {
       image.pointers.push_back({at, handler - 1});

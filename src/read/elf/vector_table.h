@@ -5,9 +5,8 @@
 
 namespace sizediff {
 
-// Makes the handlers roots. A table with a section of its own becomes `initializers`. One that
-// opens a larger section gets pointers, and its symbol counts as exported. Call it once the image
-// has all its symbols.
+// A table with a section of its own gives that its purpose. One that opens a larger section gets
+// pointers, and becomes Image::leading_vectors. Call it once the image has all its symbols.
 void mark_vector_table(const ElfFile& elf, const AddressSpace& space, Image& image);
 
 }  // namespace sizediff

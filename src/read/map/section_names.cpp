@@ -210,6 +210,17 @@ bool is_merged_section(std::string_view name) {
   return take_merge_suffix(name, ".str") || take_merge_suffix(name, ".cst");
 }
 
+Keeping keeping_of(std::string_view input_section) {
+  if (is_merged_section(input_section)) return Keeping::Merged;
+  if (!symbol_in_section_name(input_section).symbol.empty()) return Keeping::WhenUsed;
+  const bool is_identifier = input_section.find('.') == std::string_view::npos;
+  if (lists_entry_points(purpose_by_name(input_section)) || input_section == ".init" ||
+      input_section == ".fini" || (is_identifier && !input_section.ends_with("COMMON"))) {
+    return Keeping::Always;
+  }
+  return family_of(input_section) != nullptr ? Keeping::WhenUsed : Keeping::ByScript;
+}
+
 bool is_made_by_linker(std::string_view name) {
   const Family* family = family_of(name);
   return family != nullptr && family->made_by_linker;
@@ -264,6 +275,11 @@ NamedSection symbol_in_section_name(std::string_view name) {
     named.symbol = name.substr(1);
   }
   return named;
+}
+
+std::string_view without_symbol(std::string_view name) {
+  const std::string_view symbol = symbol_in_section_name(name).symbol;
+  return symbol.empty() ? name : name.substr(0, symbol.data() - name.data() - 1);
 }
 
 }  // namespace sizediff

@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include "base/vocabulary.h"
+#include "read/purpose.h"
 
 namespace sizediff {
 
@@ -32,6 +33,8 @@ Content content_of(SectionKind kind);
 // Strings or constants that the linker merges with their like.
 bool is_merged_section(std::string_view name);
 
+Keeping keeping_of(std::string_view input_section);
+
 // The linker's own tables, which GNU ld lists under the first object of the link.
 bool is_made_by_linker(std::string_view name);
 
@@ -48,5 +51,8 @@ struct NamedSection {
   bool serves = false;
 };
 NamedSection symbol_in_section_name(std::string_view name);
+
+// `.text` for `.text.f`.
+std::string_view without_symbol(std::string_view name);
 
 }  // namespace sizediff

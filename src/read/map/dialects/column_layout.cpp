@@ -61,6 +61,8 @@ class ColumnReader {
     const std::size_t mark = entry.text.find(":(");
     if (mark == std::string_view::npos) return read_statement(entry);
     if (!entry.text.ends_with(')')) return false;
+    // Nothing uses an empty .text, so a link that has one has discarded nothing.
+    if (entry.size == 0 && entry.text.ends_with(":(.text)")) map_.lists_discarded = true;
     if (entry.size == 0) return true;
     const std::string_view file = entry.text.substr(0, mark);
     // Each run of unwind entries has a row, `.eh_frame+0x18`.

@@ -154,10 +154,27 @@ test("an overflowed region and a breached budget come first", () => {
   );
   return visit(pageOf(...maps, "--max-growth", "1000"), async (page) => {
     const [first, second] = await page.locator(".summary > *").allInnerTexts();
-    assert.match(first, /FLASH is over by 1,492 bytes/);
+    assert.match(first, /FLASH is over by 1,492 bytes[^]*\+2,588: table grew/);
     assert.match(second, /Over budget[^]*1,588/);
     assert.match(await page.locator(".region").innerText(), /\+2,588[^]*5,588 of 4,096/);
     assert.equal(await page.locator("#matrix").count(), 0);
+  });
+});
+
+test("a table that went to RAM is a move in its region and in the waterfall of ram", () => {
+  const script = write(
+    "two.ld",
+    `MEMORY { FLASH (rx) : ORIGIN = 0x10000, LENGTH = 4096  RAM (rw) : ORIGIN = 0x20000, LENGTH = 4096 }
+     SECTIONS { .rodata : { *(.rodata) } > FLASH .data : { *(.data) } > RAM AT> FLASH /DISCARD/ : { *(*) } }`,
+  );
+  const builds = [".rodata", ".data"].map((section) =>
+    link(`in${section}/app`, constant("table", 1000).replace(".rodata", section), ["-T", script]),
+  );
+  return visit(pageOf(...builds, "--measure", "ram"), async (page) => {
+    const ram = await page.locator(".region", { hasText: "Why it grew" }).innerText();
+    assert.match(ram, /\+1,000: table moved from FLASH to RAM/);
+    await page.locator("button.step", { hasText: "Moved" }).click();
+    assert.deepEqual(await tableTotal(page), [0, 1000, 1000]);
   });
 });
 

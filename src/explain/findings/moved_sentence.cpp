@@ -17,11 +17,13 @@ struct Place {
   Place(const Ledger& ledger, const Piece& piece)
       : section(ledger.sections[piece.section]),
         name(ledger.texts[section.name]),
-        input(),
         runs_in(region_name(ledger, section.runs_in)),
-        stored_in(region_name(ledger, section.stored_in)) {}
+        stored_in(region_name(ledger, section.stored_in)) {
+    const Index index = ledger.owners[piece.owner].input_section;
+    if (index != kNoIndex) input = ledger.texts[ledger.input_sections[index].name];
+  }
 
-  // Whether the compiler chose the section. It adds the symbol's name to those of its own.
+  // Whether the compiler chose the section. It adds words such as `.unlikely` to its own.
   bool is_default() const {
     if (input.empty()) return section.purpose == Purpose::General;
     return purpose_by_name(input.substr(0, input.find('.', 1))) == Purpose::General;
@@ -58,7 +60,7 @@ struct Reason {
   std::string_view several;
 };
 
-Reason reason_for(const Place& from, const Place& to, bool is_code) {
+Reason reason_for(const Place& from, const Place& to, bool is_variable) {
   if (from.input.empty() || to.input.empty()) {
     if (from.name == to.name) return {};
     if (!from.is_default() || !to.is_default()) {
@@ -67,12 +69,14 @@ Reason reason_for(const Place& from, const Place& to, bool is_code) {
     }
   } else if (from.input == to.input) {
     return {"The linker script now puts it there", "The linker script now puts them there"};
+  } else if (!from.is_default() && !to.is_default()) {
+    return {};
   } else if (!to.is_default()) {
     return {"A section attribute puts it there", "A section attribute puts them there"};
   } else if (!from.is_default()) {
     return {"It lost its section attribute", "They lost their section attributes"};
   }
-  if (is_code || from.section.purpose == Purpose::RelocatedConstants ||
+  if (!is_variable || from.section.purpose == Purpose::RelocatedConstants ||
       to.section.purpose == Purpose::RelocatedConstants) {
     return {};
   }
@@ -111,7 +115,10 @@ std::vector<Route> routes_of(Changes changes, const Ledger& old_build, std::int6
     const Place from(old_build, old_build.pieces[change.moved_from]);
     const Place to(change.ledger(), change.piece());
     const bool is_variable = change.owner().kind == OwnerKind::Variable;
-    const Reason reason = is_symbol(change.owner()) ? reason_for(from, to, !is_variable) : Reason();
+    // A function's constants are not in its own input section.
+    const bool is_own = is_variable || change.piece().content == Content::Code;
+    const Reason reason =
+        is_symbol(change.owner()) && is_own ? reason_for(from, to, is_variable) : Reason();
     const std::string way = route_of(from, to);
     const auto [place, is_new] = places.try_emplace({way, reason.one}, routes.size());
     if (is_new) routes.push_back({way, reason});

@@ -125,12 +125,21 @@ TEST_CASE("a buffer that gets an initialiser has moved into flash") {
 
 TEST_CASE("a move between two memories is told once, though no measure shows it") {
   const Json regions = builds().report("old.elf fast.elf")["region_findings"];
-  CHECK(has(move_in(regions["DTCM"], 2000), "section attribute"));
+  CHECK(has(move_in(regions["DTCM"], 2000), "A section attribute puts it there"));
   move_in(regions["RAM"], -2000);
   const std::string text = output_of("old.elf fast.elf");
   INFO(text);
   CHECK(has(text, "Why DTCM grew\n  +2,000  buffer moved from RAM to DTCM"));
   CHECK(count_in(text, "buffer moved") == 1);
+}
+
+TEST_CASE("a map tells a move by the linker script from one by an attribute") {
+  const auto reason = [](const std::string& files) {
+    return builds().report(files)["region_findings"]["IRAM"][0]["summary"].get<std::string>();
+  };
+  CHECK(reason("old.map hot.map").ends_with("A section attribute puts it there"));
+  CHECK(reason("hot.map old.map").ends_with("It lost its section attribute"));
+  CHECK(reason("old.map scripted.map").ends_with("The linker script now puts it there"));
 }
 
 TEST_CASE("every format leads with the region that overflows, and says why once") {

@@ -62,8 +62,14 @@ std::string listed(std::span<const std::string> items, std::size_t most) {
 std::string printable(std::string_view text) {
   std::string result;
   result.reserve(text.size());
+  // The last two ASCII characters after any indentation. A CI runner passes over blanks and
+  // invisible characters of all scripts.
+  std::string last = "\n\n";
   while (!text.empty()) {
-    const std::size_t length = printable_length(text);
+    const bool ends_command = (last == "\n:" && text[0] == ':') || (last == "##" && text[0] == '[');
+    const std::size_t length = ends_command ? 0 : printable_length(text);
+    if (length <= 1 && (text[0] != ' ' || last[1] != '\n'))
+      last = {last[1], length == 0 ? 'x' : text[0]};
     if (length == 0) result += fmt::format("\\x{:02x}", static_cast<unsigned char>(text[0]));
     result += text.substr(0, length);
     text.remove_prefix(std::max<std::size_t>(length, 1));

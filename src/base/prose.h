@@ -20,8 +20,9 @@ std::string counted(std::int64_t count, std::string_view noun, std::string_view 
 // "a", "a and b", "a, b and c"; past `most` items, "a, b, c and 4 more".
 std::string listed(std::span<const std::string> items, std::size_t most = 3);
 
-// Valid UTF-8 that cannot steer a terminal: control characters, marks that reorder text and bytes
-// that are not UTF-8 become \xNN.
+// Valid UTF-8 that cannot steer a terminal or a CI runner. Control characters, marks that reorder
+// text and bytes that are not UTF-8 become \xNN. So does the last character of what a runner takes
+// for a command: "::" at the start, and "##[" anywhere.
 std::string printable(std::string_view text);
 
 }  // namespace sizediff

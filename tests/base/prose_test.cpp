@@ -28,6 +28,9 @@ TEST_CASE("printable text keeps UTF-8 and escapes what could steer a terminal") 
   CHECK(printable("\x1b[2J\n") == "\\x1b[2J\\x0a");
   CHECK(printable("\xc2\x9b") == "\\xc2\\x9b");
   CHECK(printable("\xed\xa0\x80") == "\\xed\\xa0\\x80");
+  CHECK(printable("ns::f(int[2]) # [x]") == "ns::f(int[2]) # [x]");
+  CHECK(printable(" \u00a0::error::x") == " \u00a0:\\x3aerror::x");
+  CHECK(printable("a ###[error]") == "a ###\\x5berror]");
 
   std::mt19937 random(1);
   for (int round = 0; round < 500; ++round) {

@@ -11,7 +11,10 @@ namespace sizediff {
 namespace {
 
 bool is_ascii(char c) { return static_cast<unsigned char>(c) < 0x80; }
-bool is_plain(char c) { return is_ascii(c) && c >= ' ' && c != '"' && c != '\\' && c != 0x7f; }
+// In a log, a CI runner takes "##[" for a command.
+bool is_plain(char c) {
+  return is_ascii(c) && c >= ' ' && c != '"' && c != '\\' && c != 0x7f && c != '#';
+}
 
 void append_escaped(std::string& out, std::string_view text) {
   while (!text.empty()) {
@@ -24,6 +27,8 @@ void append_escaped(std::string& out, std::string_view text) {
     } else if (!is_ascii(first)) {
       length = std::find_if(text.begin(), text.end(), is_ascii) - text.begin();
       for (const char c : printable(text.substr(0, length))) out.append(c == '\\' ? 2 : 1, c);
+    } else if (first == '#' && !out.ends_with('#')) {
+      out += first;
     } else if (first == '"' || first == '\\') {
       out += {'\\', first};
     } else {

@@ -84,7 +84,7 @@ std::string paragraph(std::string_view text, const Terminal& terminal, Ink ink, 
       if (blank != std::string_view::npos && blank > 0) line = rest.substr(0, blank);
     }
     lines += lines.empty() && !lead.empty() ? std::string(lead) : std::string(indent, ' ');
-    lines += painted(line, ink, terminal) + '\n';
+    lines += painted(printable(line), ink, terminal) + '\n';
     rest.remove_prefix(std::min(rest.find_first_not_of(' ', line.size()), rest.size()));
   }
   return lines;

@@ -38,22 +38,40 @@ StickyComment::Outcome StickyComment::publish(const CommentBody& body, bool may_
   }
 }
 
+// Neither service can create a comment only if it is absent, so two jobs can each make one. Both
+// then look again, and agree on which stays.
 StickyComment::Attempt StickyComment::attempt(const std::string& text, bool may_create) {
-  const std::string json = comment_json(text);
-  for (const PostedComment& comment : find_own()) {
-    if (comment.body == text) return {Outcome::UpToDate};
-    HttpResponse response = client_.send_once(
-        provider_.update_method(), provider_.comment_path(destination_, comment.id), json);
-    const bool deleted_since = response.status == 404;
-    if (!deleted_since) return {Outcome::Updated, std::move(response)};
-  }
+  if (std::optional<Attempt> updated = update_oldest(text)) return std::move(*updated);
   if (!may_create) return {Outcome::NotCreated};
-  return {Outcome::Created, client_.send_once("POST", provider_.comments_path(destination_), json)};
+  HttpResponse response =
+      client_.send_once("POST", provider_.comments_path(destination_), comment_json(text));
+  if (!is_success(response)) return {Outcome::Created, std::move(response)};
+  std::optional<Attempt> settled = update_oldest(text);
+  return {Outcome::Created, std::move(settled ? settled->response : response)};
+}
+
+// A later one that the token may not delete gets the text too, so that none stays outdated.
+std::optional<StickyComment::Attempt> StickyComment::update_oldest(const std::string& text) {
+  std::optional<Attempt> result;
+  for (const auto& [id, body] : find_own()) {
+    const std::string path = provider_.comment_path(destination_, id);
+    if (result && is_success(client_.send_until_settled("DELETE", path))) continue;
+    if (body == text) {
+      if (!result) result = {Outcome::UpToDate};
+      continue;
+    }
+    HttpResponse response = client_.send_once(provider_.update_method(), path, comment_json(text));
+    const bool deleted_since = response.status == 404;
+    if (deleted_since) continue;
+    result = {Outcome::Updated, std::move(response)};
+    if (!is_success(result->response)) break;
+  }
+  return result;
 }
 
 // A quotation has something before the marker, and a whole copy has another author.
-std::vector<PostedComment> StickyComment::find_own() {
-  std::vector<PostedComment> own;
+std::map<std::int64_t, std::string> StickyComment::find_own() {
+  std::map<std::int64_t, std::string> own;
   const std::string path = provider_.comments_path(destination_) + "?per_page=100";
   const HttpResponse last = client_.get_pages(path, [&](const std::string& page) {
     const auto comments = parse_comments(page);
@@ -62,7 +80,8 @@ std::vector<PostedComment> StickyComment::find_own() {
                 client_.host());
     }
     for (const PostedComment& comment : *comments) {
-      if (comment.body.starts_with(marker_) && is_own_author(comment)) own.push_back(comment);
+      if (comment.body.starts_with(marker_) && is_own_author(comment))
+        own[comment.id] = comment.body;
     }
   });
   if (!is_success(last)) give_up("read the comments of", last);

@@ -27,7 +27,10 @@ class StickyComment {
   };
 
   Attempt attempt(const std::string& text, bool may_create);
-  std::vector<PostedComment> find_own();
+  // Deletes the later ones. Nothing where there is no comment.
+  std::optional<Attempt> update_oldest(const std::string& text);
+  // Their bodies by id, which grows with time.
+  std::map<std::int64_t, std::string> find_own();
   bool is_own_author(const PostedComment& comment);
   [[noreturn]] void give_up(std::string_view action, const HttpResponse& response) const;
 

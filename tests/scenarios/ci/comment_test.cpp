@@ -121,6 +121,24 @@ TEST_CASE("a comment that quotes or copies the report is never edited") {
   CHECK(has(job.service.comments[3].body, "4,321"));
 }
 
+TEST_CASE("two jobs that post at once leave one comment, and none stays outdated") {
+  Job job(each_service());
+  auto& comments = job.service.comments;
+  const FakeService::Comment other = {job.comment("grew-more.json --dry-run").out,
+                                      job.service.account};
+  job.service.rival = other;
+  job.must_comment("grew.json");
+  REQUIRE(comments.size() == 2);
+  CHECK(has(comments[0].body, "1,234"));
+  CHECK(comments[1].body.empty());
+
+  comments.insert(comments.end(), 2, other);
+  job.service.faults = {{"DELETE", {403}}};
+  job.must_comment("grew.json");
+  CHECK(comments[2].body == comments[0].body);
+  CHECK(comments[3].body.empty());
+}
+
 TEST_CASE("no change in size posts nothing, but corrects an earlier comment") {
   Job job(each_service());
   job.must_comment("same.json");

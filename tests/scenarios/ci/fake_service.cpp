@@ -55,11 +55,18 @@ Reply FakeService::route(Request request) {
   const bool authorized = is_github()
                               ? request.headers["authorization"] == std::string("Bearer ") + kToken
                               : request.headers["private-token"] == kToken;
-  if (!authorized) return message(401, is_github() ? "Bad credentials" : "401 Unauthorized");
+  const bool job_may = request.headers["job-token"] == kJobToken &&
+                       request.path.find("/artifacts/") != std::string::npos;
+  if (!authorized && !job_may)
+    return message(401, is_github() ? "Bad credentials" : "401 Unauthorized");
   if (request.headers["user-agent"].empty()) return message(403, "A User-Agent is required");
 
   const std::string path = request.path.substr(std::string_view("/api/v3").size());
-  if (routes.contains(path)) return routes[path](request);
+  for (const auto& [pattern, answer] : routes) {
+    const bool is_start =
+        pattern.ends_with('*') && path.starts_with(pattern.substr(0, pattern.size() - 1));
+    if (is_start || path == pattern) return answer(request);
+  }
   if (path == "/user") {
     if (account.ends_with("[bot]")) return message(403, "Resource not accessible by integration");
     return {200, Json{{is_github() ? "login" : "username", account}}.dump()};
@@ -68,10 +75,19 @@ Reply FakeService::route(Request request) {
       is_github() ? "/repos/org/app/issues/7/comments" : "/projects/42/merge_requests/7/notes";
   const std::string one = is_github() ? "/repos/org/app/issues/comments/" : all + "/";
   if (path == all && request.method == "GET") return list(request);
-  if (path == all && request.method == "POST") return write(request, comments.size());
-  if (path.starts_with(one) && request.method == (is_github() ? "PATCH" : "PUT")) {
-    const std::size_t place = std::stoul(path.substr(one.size())) - kFirstId;
-    if (place < comments.size()) return write(request, place);
+  if (path == all && request.method == "POST") {
+    if (rival) comments.push_back(*rival);
+    rival.reset();
+    return write(request, comments.size());
+  }
+  const std::size_t place =
+      path.starts_with(one) ? std::stoul(path.substr(one.size())) - kFirstId : comments.size();
+  if (place < comments.size() && !comments[place].body.empty()) {
+    if (request.method == (is_github() ? "PATCH" : "PUT")) return write(request, place);
+    if (request.method == "DELETE") {
+      comments[place].body.clear();
+      return {204};
+    }
   }
   return message(404, "Not Found");
 }

@@ -28,6 +28,8 @@ class FakeService {
   };
 
   static constexpr const char* kToken = "t0ken-that-is-secret";
+  // GitLab's CI_JOB_TOKEN, which gets artifacts and nothing else.
+  static constexpr const char* kJobToken = "t0ken-of-the-job";
 
   explicit FakeService(Kind kind);
 
@@ -37,7 +39,7 @@ class FakeService {
   // CI has for pull request 7.
   std::string environment() const;
 
-  // A comment's id is its place here plus 1000.
+  // A comment's id is its place here plus 1000. One that is deleted has no body.
   std::vector<Comment> comments;
   // Whose the token is.
   std::string account;
@@ -46,7 +48,10 @@ class FakeService {
   // What links to further pages start with, if not the server's own address.
   std::string link_origin;
   std::deque<Fault> faults;
-  // Further answers, by path under the API's URL.
+  // Another job's comment, which is made just before the next that is posted.
+  std::optional<Comment> rival;
+  // Further answers, by path under the API's URL. A path that ends in * stands for all that start
+  // so.
   std::map<std::string, std::function<Reply(Request)>> routes;
 
   const LoopbackServer& server() const { return server_; }

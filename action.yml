@@ -85,13 +85,15 @@ runs:
         path: ${{ steps.plan.outputs.tool }}
         key: ${{ steps.plan.outputs.cache-key }}
 
-    - name: Fetch the base branch's snapshot
-      if: inputs.build != '' && github.event.pull_request
+    - name: Fetch the baseline
+      id: baseline
+      if: inputs.build != '' && (github.event.pull_request || github.event.merge_group)
       shell: bash
       run: '"$GITHUB_ACTION_PATH/integrations/github/fetch-baseline.sh"'
       env:
         FOLDER: ${{ steps.plan.outputs.folder }}
         ARTIFACT: sizediff-snapshot-${{ steps.plan.outputs.name }}
+        INPUT_BUILD: ${{ inputs.build }}
         GITHUB_TOKEN: ${{ inputs.token }}
 
     - name: Compare
@@ -101,6 +103,7 @@ runs:
       run: '"$GITHUB_ACTION_PATH/integrations/github/report.sh"'
       env:
         FOLDER: ${{ steps.plan.outputs.folder }}
+        MISSING_BASELINE: ${{ steps.baseline.outputs.missing }}
         INPUT_BUILD: ${{ inputs.build }}
         INPUT_MAP: ${{ inputs.map }}
         INPUT_BUDGET: ${{ inputs.budget }}
@@ -152,5 +155,6 @@ runs:
       run: '"$GITHUB_ACTION_PATH/integrations/github/gate.sh"'
       env:
         OVER_BUDGET: ${{ steps.report.outputs.over-budget }}
+        UNCHECKED: ${{ steps.report.outputs.unchecked }}
         INPUT_ACCEPT_LABEL: ${{ inputs.accept-label }}
         INPUT_ACCEPT_TRAILER: ${{ inputs.accept-trailer }}

@@ -27,7 +27,7 @@ done
 shellcheck --external-sources integrations/github/*.sh
 sed '1,/^    - |$/d; s/^      //' integrations/gitlab/sizediff.yml | shellcheck --shell=sh -
 
-for example in integrations/github/examples/*.yml; do
+for example in integrations/github/examples/{size,forks-comment}.yml; do
   if [[ $(<docs/ci.md) != *"$(<"$example")"* ]]; then
     echo "docs/ci.md does not show $example as it is." >&2
     exit 1

@@ -5,12 +5,27 @@ source "$(dirname "$0")/runner.sh"
 
 unpack() { tar -xzf "$1" -C "$TOOL" --strip-components=1; }
 
+# The job's variables are for its own build, which is often for another processor. This one gets
+# only those that say how to reach packages.
+build_package() {
+  local name kept=()
+  for name in $(compgen -e); do
+    case $name in
+      HOME | PATH | TMPDIR | *_proxy | *_PROXY | SSL_CERT_* | *_CA_BUNDLE | CONDARC | MAMBARC | \
+        MAMBA_ROOT_PREFIX | CONDA_PKGS_DIRS | CONDA_CHANNEL_ALIAS | CONDA_SSL_VERIFY)
+        kept+=("$name=${!name}")
+        ;;
+    esac
+  done
+  env -i "${kept[@]}" make -C "$GITHUB_ACTION_PATH" package
+}
+
 [[ -z $INPUT_SIZEDIFF ]] || rm -rf "$TOOL"
 mkdir -p "$TOOL/bin"
 case $INPUT_SIZEDIFF in
   "")
     if [[ ! -x $TOOL/bin/sizediff ]]; then
-      make -C "$GITHUB_ACTION_PATH" package
+      build_package
       unpack "$GITHUB_ACTION_PATH"/build/sizediff-*.tar.gz
     fi
     ;;

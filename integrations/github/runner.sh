@@ -6,7 +6,10 @@ shopt -s inherit_errexit
 set_output() { printf '%s=%s\n' "$1" "$2" >>"$GITHUB_OUTPUT"; }
 
 # annotate notice|warning|error MESSAGE
-annotate() { printf '::%s title=sizediff::%s\n' "$1" "${2//%/%25}"; }
+annotate() {
+  local message=${2//%/%25}
+  printf '::%s title=sizediff::%s\n' "$1" "${message//[$'\r\n']/ }"
+}
 
 die() {
   annotate error "$1" >&2
@@ -23,4 +26,19 @@ download() { curl --fail --silent --show-error --retry 3 --max-time 300 --proto 
 api() {
   download --header @- "${@:2}" "$GITHUB_API_URL/repos/$GITHUB_REPOSITORY/$1" \
     <<<"Authorization: Bearer $GITHUB_TOKEN"
+}
+
+# The commit that is checked out; the run's own where the job has no checkout. In a container the
+# files are another user's.
+built_commit() {
+  local place
+  for place in . "$(dirname "$INPUT_BUILD")"; do
+    git -c safe.directory='*' -C "$place" rev-parse --verify --quiet HEAD 2>/dev/null && return
+  done
+  echo "$GITHUB_SHA"
+}
+
+# The number of the pull request that is tested, by itself or in a merge queue; nothing for none.
+request_number() {
+  event '.pull_request.number // (.merge_group.head_ref // "" | capture("/pr-(?<n>[0-9]+)-[^/]*$").n)'
 }

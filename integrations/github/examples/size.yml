@@ -1,7 +1,9 @@
 name: size
 on:
-  push: {branches: [main]}
+  push: {branches: [main, "release/**"]}
   pull_request: {types: [opened, synchronize, reopened, labeled, unlabeled]}
+  merge_group:
+  workflow_dispatch:
 permissions: {contents: read, actions: read, pull-requests: write}
 jobs:
   size:

@@ -1,268 +1,256 @@
-// Runs the action's scripts in the order of action.yml, with the environment that a runner gives.
 #include <doctest/doctest.h>
 #include <fmt/format.h>
 
-#include <map>
-
-#include "fake_service.h"
-#include "firmware.h"
+#include "fake_github.h"
 #include "support/locations.h"
+#include "support/text.h"
 
 namespace sizediff::test {
 namespace {
 
 using Json = nlohmann::json;
-using Variables = std::map<std::string, std::string>;
 
-class Repository {
- public:
-  Repository() {
-    service.routes["/repos/org/app/actions/artifacts"] = [this](Request request) {
-      const bool named = request.query["name"] == "sizediff-snapshot-app.elf";
-      Json page = Json::array();
-      for (std::size_t i = (std::stoul(request.query["page"]) - 1) * 100;
-           named && i < artifacts_.size() && page.size() < 100; ++i) {
-        page.push_back(artifacts_[artifacts_.size() - 1 - i]);
-      }
-      return Reply{200, Json{{"artifacts", page}}.dump()};
-    };
-    service.routes["/repos/org/app/pulls/7/commits"] = [this](const Request&) {
-      return Reply{200, Json::array({{{"commit", {{"message", commit_message}}}}}).dump()};
-    };
-  }
+constexpr const char* kUsesAction = "steps: [{uses: org/sizediff@main}]\n";
 
-  // As the steps after a push to main do. The newest comes last.
-  void push(const std::string& commit, int table_size, int head_repository = 1) {
-    link_firmware(folder, "app", table_size);
-    REQUIRE(run_action("push", {{"ref", "refs/heads/main"}}).status == 0);
-    folder.must_run(
-        fmt::format("cd \"$(dirname {})\" && cmake -E tar cf {}.zip --format=zip base.snapshot",
-                    output("snapshot"), folder.path(commit)));
-    add_artifact(commit, "main", head_repository);
-  }
-
-  void add_artifact(const std::string& commit, const std::string& branch, int head_repository) {
-    const std::size_t id = artifacts_.size();
-    artifacts_.push_back({{"id", id},
-                          {"expired", false},
-                          {"created_at", fmt::format("{}-01-01T00:00:00Z", 2000 + id)},
-                          {"workflow_run",
-                           {{"repository_id", 1},
-                            {"head_repository_id", head_repository},
-                            {"head_branch", branch},
-                            {"head_sha", commit}}}});
-    const std::string location = fmt::format("{}/{}.zip", storage.url(), commit);
-    service.routes[fmt::format("/repos/org/app/actions/artifacts/{}/zip", id)] =
-        [location](const Request&) {
-          return Reply{302, "", {{"Location", location}}};
-        };
-  }
-
-  Outcome pull_request(int table_size, const std::string& base = "aaa") {
-    link_firmware(folder, "app", table_size);
-    const Json request = {
-        {"number", 7}, {"base", {{"ref", "main"}, {"sha", base}}}, {"labels", labels}};
-    return run_action("pull_request", {{"pull_request", request}});
-  }
-
-  // Stops at a step that fails. `out` and `err` are those of all steps.
-  Outcome run_action(const std::string& event_name, const Json& event) {
-    folder.write("event.json", event.dump());
-    folder.write("outputs", "");
-    folder.write("summary.md", "");
-    event_name_ = event_name;
-    log_ = {};
-    const bool has_build = !inputs["INPUT_BUILD"].empty();
-    step("plan.sh", {});
-    const std::string place = output("folder");
-    step("get-sizediff.sh", {{"TOOL", output("tool")}});
-    if (has_build && event.contains("pull_request")) {
-      step("fetch-baseline.sh",
-           {{"FOLDER", place}, {"ARTIFACT", "sizediff-snapshot-" + output("name")}});
-    }
-    if (has_build) step("report.sh", {{"FOLDER", place}});
-    if (!has_build) folder.run(fmt::format("cp -r downloaded/. {}/report", place));
-    step("comment.sh",
-         {{"FOLDER", place}, {"KEY", output("name")}, {"REPORT_URL", "https://example.org/run"}});
-    step("gate.sh", {{"OVER_BUDGET", output("over-budget")}});
-    CHECK_FALSE(has(log_.out + log_.err, FakeService::kToken));
-    return log_;
-  }
-
-  std::string output(const std::string& name) const {
-    return folder.must_run(fmt::format("sed -n 's/^{}=//p' outputs | tr -d '\\n'", name));
-  }
-
-  Workspace folder;
-  LoopbackServer storage{[this](const Request& request) {
-    return Reply{200, folder.read(request.path.substr(1))};
-  }};
-  FakeService service{FakeService::Kind::GitHub};
-  Variables inputs = {{"INPUT_BUILD", "app.elf"},
-                      {"INPUT_MAP", ""},
-                      {"INPUT_KEY", ""},
-                      {"INPUT_BUDGET", ""},
-                      {"INPUT_MAX_GROWTH", "1KiB"},
-                      {"INPUT_RULES", ""},
-                      {"INPUT_OPTIONS", "--top 5"},
-                      {"INPUT_ACCEPT_LABEL", "size-accepted"},
-                      {"INPUT_COMMENT", "true"},
-                      {"INPUT_ACCEPT_TRAILER", "Size-Accepted"},
-                      {"INPUT_SIZEDIFF", build_path("sizediff")}};
-  std::string action_path = source_path("");
-  std::string commit_message = "Grow the table";
-  Json labels = Json::array();
-
- private:
-  void step(const std::string& script, Variables variables) {
-    if (log_.status != 0) return;
-    variables.insert(inputs.begin(), inputs.end());
-    variables.insert({{"GITHUB_EVENT_NAME", event_name_},
-                      {"GITHUB_ACTION_PATH", action_path},
-                      {"GITHUB_OUTPUT", folder.path("outputs")},
-                      {"GITHUB_PATH", folder.path("path")},
-                      {"GITHUB_STEP_SUMMARY", folder.path("summary.md")},
-                      {"RUNNER_TEMP", folder.path("temp")},
-                      {"RUNNER_OS", "Linux"},
-                      {"RUNNER_ARCH", "X64"}});
-    // The built program is first on the tests' PATH; here the one that the action got takes its
-    // place.
-    std::string command = service.environment() + "PATH=\"$(tail -1 path 2>/dev/null):${PATH#*:}\"";
-    for (const auto& [name, value] : variables) command += " " + name + "=" + shell_quoted(value);
-    const Outcome outcome =
-        folder.run(command + " " + source_path("integrations/github/" + script));
-    log_ = {outcome.status, log_.out + outcome.out, log_.err + outcome.err};
-  }
-
-  Json artifacts_ = Json::array();
-  std::string event_name_;
-  Outcome log_;
-};
-
-bool can_run_action() { return has_program("jq") && has_program("curl") && has_program("unzip"); }
-
-TEST_CASE("the action's first run, with no baseline, passes and says so") {
-  if (!can_run_action()) return;
-  Repository repository;
-  const Outcome outcome = repository.pull_request(5000);
-  CHECK_MESSAGE(outcome.status == 0, outcome.err);
-  CHECK(has(outcome.out, "::notice title=sizediff::No baseline yet"));
-  CHECK(has(repository.folder.read("summary.md"), "no baseline"));
+bool can_run_action() {
+  return has_program("jq") && has_program("curl") && has_program("unzip") && has_program("git");
 }
 
-TEST_CASE("the action compares with the base commit, attaches, comments and gates") {
+void check_run(const Outcome& outcome, int status, const std::string& words) {
+  INFO(outcome.out, outcome.err);
+  CHECK(outcome.status == status);
+  CHECK(has(outcome.out + outcome.err, words));
+}
+
+TEST_CASE("only the pull request that brings the action in passes without a baseline") {
   if (!can_run_action()) return;
-  Repository repository;
-  repository.push("aaa", 1000);
-  repository.push("bbb", 2000);
-  repository.push("of-a-fork", 9000, 2);
-  CHECK(repository.service.comments.empty());
+  FakeGitHub github;
+  SUBCASE("in a new workflow") {}
+  SUBCASE("in an old one") {
+    github.history.add_file("main", FakeGitHub::kWorkflow, "steps: []\n");
+  }
+  github.history.add_file("change", FakeGitHub::kWorkflow, kUsesAction);
+  github.history.commit("change", 5000);
+  check_run(github.pull_request(), 0, "::notice title=sizediff::No baseline yet");
+  CHECK(has(github.comment(), "no baseline"));
 
-  const Outcome over = repository.pull_request(3048);
-  CHECK(over.status == 1);
-  CHECK_MESSAGE(has(over.err, "::error title=sizediff::Over budget"), over.err);
-  REQUIRE(repository.service.comments.size() == 1);
-  CHECK(has(repository.service.comments[0].body, "grew by 2,048 bytes"));
-  repository.folder.must_run("test -s " + repository.output("folder") + "/report/report.html");
+  github.history.merge("main", "main", "change");
+  github.history.commit("change", 2000);
+  check_run(github.pull_request(), 1, "run this workflow on main");
+}
 
-  // A base commit with no snapshot, and a page of other branches' before the newest of main.
-  for (int i = 0; i < 120; ++i) repository.add_artifact("ccc", "feature", 1);
-  CHECK(repository.pull_request(3024, "ccc").status == 0);
-  CHECK(has(repository.service.comments[0].body, "grew by 1,024 bytes"));
-  for (const Request& request : repository.storage.requests()) {
+TEST_CASE("a baseline that has expired, is a fork's or cannot be looked for fails the job") {
+  if (!can_run_action()) return;
+  FakeGitHub github;
+  github.history.add_file("main", FakeGitHub::kWorkflow, kUsesAction);
+  github.push();
+  github.history.commit("change", 8);
+  github.service.faults = {{"GET", {403, "{}"}}};
+  check_run(github.pull_request(), 1, "actions: read");
+  github.artifacts[0]["expired"] = true;
+  check_run(github.pull_request(), 1, "Growth cannot be checked");
+  github.artifacts[0]["expired"] = false;
+  github.artifacts[0]["workflow_run"]["head_repository_id"] = 2;
+  check_run(github.pull_request(), 1, "Growth cannot be checked");
+  github.labels = {{{"name", "size-accepted"}}};
+  check_run(github.pull_request(), 0, "growth is accepted");
+}
+
+TEST_CASE("a pull request answers for its own bytes, however the base branch has moved on") {
+  if (!can_run_action()) return;
+  FakeGitHub github;
+  github.push();
+  // Users have baselines under these names.
+  CHECK(github.artifacts.at(0)["name"] == "sizediff-snapshot-app.elf");
+  CHECK(github.folder.must_run("unzip -Z1 0.zip") == "base.snapshot\n");
+  const std::string head = github.history.commit("change", 32);
+  github.history.commit("main", 4000);
+  github.push();
+  const std::string merged = github.history.merge("merged", "main", "change");
+  github.history.commit("main", -3000);
+  github.push();
+  CHECK(github.service.comments.empty());
+  // They fill the first page.
+  Json other = github.artifacts.back();
+  other["workflow_run"].update({{"head_branch", "other"}, {"head_sha", "abc"}});
+  github.artifacts.insert(github.artifacts.end(), 120, other);
+
+  const Json event = github.request_event();
+  check_run(github.run("pull_request", event, "change", merged), 0, "grew by 32 bytes");
+  check_run(github.run("pull_request", event, "change", merged, head), 0, "grew by 32 bytes");
+  const std::string tip = github.history.git("rev-parse main");
+  check_run(github.run("pull_request_target", event, "change", tip, merged), 0, "grew by 32 bytes");
+  check_run(github.run("pull_request_target", event, "change", tip), 1,
+            "neither the change's head");
+
+  github.history.commit("change", 2016);
+  check_run(github.pull_request(), 1, "::error title=sizediff::Over budget");
+  CHECK(has(github.comment(), "grew by 2,048 bytes"));
+  github.folder.must_run("test -s downloaded/*/report.html");
+  CHECK(github.artifacts.size() == 123);
+  for (const Request& request : github.storage.requests()) {
     CHECK_FALSE(request.headers.contains("authorization"));
   }
 }
 
+TEST_CASE("a job that has no checkout is taken to have built the merge commit") {
+  if (!can_run_action()) return;
+  FakeGitHub github;
+  github.history.commit("change", 32);
+  github.history.commit("main", 4000);
+  github.job_variables["GIT_DIR"] = "absent";
+  github.push();
+  check_run(github.pull_request(), 0, "grew by 32 bytes");
+}
+
+TEST_CASE("a base without a snapshot gives way to its nearest ancestor, on any branch") {
+  if (!can_run_action()) return;
+  FakeGitHub github;
+  github.push();
+  github.history.commit("side", 400);
+  const std::string nearest = github.history.commit("main", 3000);
+  github.push();
+  github.push("side");
+  for (int i = 0; i < 3; ++i) github.history.commit("release/1", 0);
+  github.history.merge("release/1", "release/1", "side");
+  github.history.commit("change", 1600);
+  github.history.commit("main", 2000);
+  github.push();
+  const Outcome outcome = github.pull_request("release/1");
+  check_run(outcome, 1, "grew by 2,000 bytes");
+  CHECK(has(outcome.out, "its ancestor " + nearest.substr(0, 7)));
+}
+
+TEST_CASE("an entry of a merge queue is compared with the entry ahead, for which it waits") {
+  if (!can_run_action()) return;
+  FakeGitHub github;
+  github.push();
+  github.history.commit("change", 4000, "Grow\n\nSize-Accepted: the first one's reason");
+  check_run(github.merge_group("main"), 0, "the first one's reason");
+  const Json late = github.artifacts.at(1);
+  const std::string ahead = late["workflow_run"]["head_sha"];
+  github.artifacts[1]["name"] = "not there yet";
+  int looks = 0;
+  github.service.routes["/repos/org/app/actions/runs"] = [&](Request request) {
+    if (++looks == 3) github.artifacts[1] = late;
+    const Json run = {{"path", FakeGitHub::kWorkflow},
+                      {"event", "merge_group"},
+                      {"status", looks < 3 ? "in_progress" : "completed"}};
+    return Reply{
+        200, Json{{"workflow_runs", Json(request.query["head_sha"] == ahead ? 1 : 0, run)}}.dump()};
+  };
+
+  github.history.git("branch -f change main");
+  github.history.commit("change", 32);
+  check_run(github.merge_group(ahead), 0, "grew by 32 bytes");
+  github.history.commit("change", 2016);
+  check_run(github.merge_group(ahead, true), 1, "grew by 2,048 bytes");
+  github.labels = {{{"name", "size-accepted"}}};
+  check_run(github.merge_group(ahead), 0, "the label size-accepted");
+}
+
+TEST_CASE("a snapshot is kept only of the commit that it is filed under") {
+  if (!can_run_action()) return;
+  FakeGitHub github;
+  const std::string tip = github.history.git("rev-parse main");
+  const std::string other = github.history.commit("change", 4000);
+  check_run(github.run("workflow_dispatch", Json::object(), "main", tip, other), 0,
+            "no snapshot is kept");
+  check_run(github.run("workflow_run", Json::object(), "main", tip), 0, "no snapshot is kept");
+  CHECK(github.artifacts.empty());
+  CHECK(github.run("workflow_dispatch", Json::object(), "main", tip).status == 0);
+  CHECK(github.artifacts.size() == 1);
+}
+
 TEST_CASE("the action accepts growth for a label or a commit trailer, and for nothing like them") {
   if (!can_run_action()) return;
-  Repository repository;
-  repository.push("aaa", 1000);
-  repository.labels = {{{"name", "size-accepted-not"}}};
-  repository.commit_message = "Size-Accepted: a subject\n\nSize-Accepted: in the body\n\nThe end.";
-  CHECK(repository.pull_request(3048).status == 1);
+  FakeGitHub github;
+  github.history.commit("change", 2048,
+                        "Size-Accepted: a subject\n\nSize-Accepted: in the body\n\nThe end.");
+  github.history.commit("main", 8, "Grow\n\nSize-Accepted: another's reason");
+  github.push();
+  github.labels = {{{"name", "size-accepted-not"}}};
+  CHECK(github.pull_request().status == 1);
 
-  repository.labels = {{{"name", "size-accepted"}}};
-  CHECK(repository.pull_request(3048).status == 0);
-  CHECK(has(repository.service.comments.at(0).body, "the label size-accepted"));
+  github.labels = {{{"name", "size-accepted"}}};
+  CHECK(github.pull_request().status == 0);
+  CHECK(has(github.comment(), "the label size-accepted"));
 
-  repository.labels = Json::array();
-  repository.commit_message = "Grow\r\n\r\nsize-accepted: new model $(touch run)\r\nOther: x\n";
-  CHECK(repository.pull_request(3048).status == 0);
-  CHECK(has(repository.service.comments.at(0).body, "new model"));
-  repository.folder.must_run("test ! -e run");
+  github.labels = Json::array();
+  github.history.commit("change", 0,
+                        "Grow\r\n\r\nsize-accepted: new model $(touch run)\r\nOther: x\n");
+  github.history.commit("change", 0);
+  CHECK(github.pull_request().status == 0);
+  CHECK(has(github.comment(), "new model"));
+  github.folder.must_run("test ! -e run");
 }
 
 TEST_CASE("a region from the action's options is in the baseline too, so its growth is checked") {
   if (!can_run_action()) return;
-  Repository repository;
+  FakeGitHub github;
   // Away from its map, which has regions of its own.
-  repository.folder.must_run("mkdir alone && ln -s ../app.elf alone");
-  repository.inputs["INPUT_BUILD"] = "alone/app.elf";
-  repository.inputs["INPUT_OPTIONS"] = "--region ROM=0x10000:8K --top 5";
-  repository.inputs["INPUT_MAX_GROWTH"] = "";
-  repository.inputs["INPUT_BUDGET"] =
-      repository.folder.write("budget.yaml", "budgets: [{region: ROM, max_growth: 0}]");
-  repository.push("aaa", 1000);
-  const Outcome outcome = repository.pull_request(1512);
-  CHECK(outcome.status == 1);
-  CHECK_MESSAGE(has(outcome.out, "region ROM grew by 512 bytes"), outcome.err);
-}
-
-TEST_CASE("a baseline that cannot be looked for fails the job, and is not taken for a first run") {
-  if (!can_run_action()) return;
-  Repository repository;
-  repository.service.faults = {{"GET", {403, "{}"}}};
-  const Outcome outcome = repository.pull_request(1000);
-  CHECK(outcome.status == 1);
-  CHECK(has(outcome.err, "actions: read"));
+  github.folder.must_run("mkdir alone && ln -s ../app.elf alone");
+  github.inputs["inputs.build"] = "alone/app.elf";
+  github.inputs["inputs.options"] = "--region ROM=0x10000:8K --top 5";
+  github.inputs["inputs.max-growth"] = "";
+  github.inputs["inputs.budget"] =
+      github.folder.write("budget.yaml", "budgets: [{region: ROM, max_growth: 0}]");
+  github.push();
+  github.history.commit("change", 512);
+  check_run(github.pull_request(), 1, "region ROM grew by 512 bytes");
 }
 
 TEST_CASE("a fork's run warns that it cannot comment, and a second workflow posts its report") {
   if (!can_run_action()) return;
-  Repository repository;
-  repository.push("aaa", 1000);
-  repository.service.read_only = true;
-  const Outcome first = repository.pull_request(1512);
-  CHECK(first.status == 0);
-  CHECK(has(first.out, "::warning"));
-  repository.folder.must_run(fmt::format("mkdir downloaded && cp -r {}/report downloaded/'--pr 3'",
-                                         repository.output("folder")));
+  FakeGitHub github;
+  github.push();
+  github.history.commit("change", 512);
+  github.service.read_only = true;
+  check_run(github.pull_request(), 0, "::warning");
 
-  repository.service.read_only = false;
-  repository.service.routes["/repos/org/app/pulls"] = [](const Request&) {
+  github.service.read_only = false;
+  github.service.routes["/repos/org/app/pulls"] = [](const Request&) {
     return Reply{200, R"([{"number": 7, "head": {"sha": "fff"}}])"};
   };
-  repository.inputs["INPUT_BUILD"] = "";
+  github.inputs["inputs.build"] = "";
   const Json event = Json::parse(R"({"workflow_run": {"event": "pull_request", "head_sha": "fff",
       "head_branch": "main", "head_repository": {"owner": {"login": "fork"}}}})");
-  CHECK(repository.run_action("workflow_run", event).status == 0);
-  CHECK(has(repository.service.comments.at(0).body, "grew by 512 bytes"));
+  CHECK(github.run("workflow_run", event, "main", github.history.git("rev-parse main")).status ==
+        0);
+  CHECK(has(github.comment(), "grew by 512 bytes"));
 }
 
-TEST_CASE("the action takes sizediff from a package's URL, or builds it once from its own source") {
+TEST_CASE("the action takes sizediff from a URL, or builds it once without the job's variables") {
   if (!can_run_action()) return;
-  Repository repository;
-  const Workspace& folder = repository.folder;
+  FakeGitHub github;
+  const Workspace& folder = github.folder;
   folder.must_run("mkdir -p p/bin && ln -s " + build_path("sizediff") +
                   " p/bin && tar -czf p.tar.gz p");
-  repository.inputs["INPUT_SIZEDIFF"] = repository.storage.url() + "/p.tar.gz";
-  CHECK(repository.pull_request(1000).status == 0);
-  CHECK(repository.storage.count("GET") == 1);
+  github.inputs["inputs.sizediff"] = github.storage.url() + "/p.tar.gz";
+  github.push();
+  CHECK(github.storage.count("GET") == 1);
 
   // scripts/check-install.sh tries the real `make package`.
   folder.write("action/Makefile",
-               "package:\n\tmkdir build\n\tcp ../p.tar.gz build/sizediff-1-x.tar.gz\n");
+               "BUILD ?= build\npackage:\n\tenv >../seen\n\tmkdir $(BUILD)\n"
+               "\tcp ../p.tar.gz $(BUILD)/sizediff-1-x.tar.gz\n");
   folder.must_run(
       "rm -r temp && cd action && mkdir cmake include rules scripts src && touch CMakeLists.txt "
-      "environment.yml");
-  repository.action_path = folder.path("action");
-  repository.inputs["INPUT_SIZEDIFF"] = "";
-  CHECK(repository.pull_request(1000).status == 0);
-  const std::string key = repository.output("cache-key");
+      "environment.yml && ln -s " +
+      source_path("integrations"));
+  github.job_variables = {{"GITHUB_ACTION_PATH", folder.path("action")}, {"no_proxy", "127.0.0.1"}};
+  for (const char* name :
+       {"CC", "CXX", "LDFLAGS", "BUILD", "DEPS", "CMAKE_TOOLCHAIN_FILE", "CPATH"}) {
+    github.job_variables[name] = "for-firmware";
+  }
+  github.inputs["inputs.sizediff"] = "";
+  github.push();
+  CHECK_FALSE(has(folder.read("seen"), "for-firmware"));
+  CHECK(has(folder.read("seen"), "no_proxy=127.0.0.1"));
+  const std::string key = github.context.at("steps.plan.outputs.cache-key");
   folder.write("action/src/new.cpp", "");
-  CHECK(repository.pull_request(1000).status == 0);
-  CHECK(repository.output("cache-key") != key);
+  github.push();
+  CHECK(github.context.at("steps.plan.outputs.cache-key") != key);
 }
 
 }  // namespace

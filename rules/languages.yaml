@@ -11,8 +11,8 @@ dtypes:
     unsigned short: uint16
     int: int32
     unsigned int: uint32
-    long: intptr
-    unsigned long: uintptr
+    long: intlong
+    unsigned long: uintlong
     long long: int64
     unsigned long long: uint64
     __int64: int64

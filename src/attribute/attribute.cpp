@@ -69,9 +69,8 @@ class Roles {
 }  // namespace
 
 Index LabelTable::intern(const Label& label) {
-  std::uint64_t hash =
-      static_cast<std::uint64_t>(label.op) << 32 | static_cast<Index>(label.instantiation);
-  hash = mix(hash, static_cast<std::uint64_t>(label.role));
+  std::uint64_t hash = mix(static_cast<Index>(label.op), static_cast<std::uint64_t>(label.role));
+  for (const Text dtype : label.instantiation) hash = mix(hash, static_cast<Index>(dtype));
   const auto fresh = static_cast<Index>(labels_.size());
   const Index number =
       index_.find_or_add(hash, fresh, [&](Index i) { return labels_[i] == label; });
@@ -79,8 +78,10 @@ Index LabelTable::intern(const Label& label) {
   return number;
 }
 
-Attribution attribute(const Program& program, TextPool& texts) {
+Attribution attribute(const Program& program) {
   const StageTimer timer("attribute");
+  Attribution result;
+  TextPool& texts = result.texts;
   const std::vector<Registration> registrations = find_registrations(program);
   const OperatorSeeds seeds = find_operator_seeds(program, registrations, texts);
   const std::vector<OperatorLabel> operators = spread_operators(program, seeds.entities);
@@ -88,7 +89,6 @@ Attribution attribute(const Program& program, TextPool& texts) {
   const DtypeSwitches switches(program, operators);
   Dtypes dtypes = spread_dtypes(program, operators, switches, texts);
 
-  Attribution result;
   result.dtype_cases = std::move(dtypes.cases);
   result.overlays = find_overlays(program, registrations, seeds.entities, texts);
   result.part_labels.resize(program.graph.part_count());
@@ -104,8 +104,9 @@ Attribution attribute(const Program& program, TextPool& texts) {
         if (op.op == Text::Empty) role = Role::None;
       }
       const DtypeLabel& dtype = dtypes.parts[part];
+      const DtypeList& list = dtypes.lists[dtype.list];
       result.part_labels[part] = result.labels.intern(
-          {op.op, dtype.dtype, dtype.instantiation, role, op.evidence, dtype.evidence});
+          {op.op, list.dtype, list.instantiation, role, op.evidence, dtype.evidence, dtype.rule});
     }
   }
   for (const Text op : seeds.objects) {

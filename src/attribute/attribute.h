@@ -25,6 +25,8 @@ class LabelTable {
 };
 
 struct Attribution {
+  // Those of the labels.
+  TextPool texts;
   LabelTable labels;
   // For each part.
   std::vector<Index> part_labels;
@@ -34,7 +36,6 @@ struct Attribution {
   std::vector<DtypeCase> dtype_cases;
 };
 
-// Labels are interned in `texts`.
-Attribution attribute(const Program& program, TextPool& texts);
+Attribution attribute(const Program& program);
 
 }  // namespace sizediff

@@ -1,7 +1,5 @@
 #include "attribute/dtypes.h"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <map>
 
@@ -15,52 +13,34 @@ class Instantiations {
   static constexpr Index kNone = 0;
   static constexpr Index kShared = 1;
 
-  explicit Instantiations(TextPool& texts)
-      : texts_(texts), nodes_{{}, {Text::Shared, Text::Shared, Text::Shared, kNone, 1}} {}
-
   // A dtype takes the place of [shared], and [shared] adds nothing to a dtype.
   Index with(Index list, Text dtype) {
     if (dtype == Text::Shared) return list == kNone ? kShared : list;
     if (list == kShared) list = kNone;
-    for (Index node = list; node != kNone; node = nodes_[node].outer) {
-      if (nodes_[node].innermost == dtype) return list;
-    }
-    const auto [entry, fresh] =
-        children_.try_emplace({list, dtype}, static_cast<Index>(nodes_.size()));
-    if (fresh && list == kNone) {
-      nodes_.push_back({dtype, dtype, dtype, list, 1});
-    } else if (fresh) {
-      const Node outer = nodes_[list];
-      const Text text = texts_.intern(fmt::format("{}+{}", texts_[outer.text], texts_[dtype]));
-      nodes_.push_back({outer.outermost, dtype, text, list, outer.depth + 1});
-    }
+    Instantiation dtypes = lists_[list].instantiation;
+    if (std::find(dtypes.begin(), dtypes.end(), dtype) != dtypes.end()) return list;
+    dtypes.push_back(dtype);
+    const auto [entry, fresh] = numbers_.try_emplace(dtypes, static_cast<Index>(lists_.size()));
+    if (fresh) lists_.push_back({dtypes[0], dtypes, list});
     return entry->second;
   }
 
   Index common(Index a, Index b) const {
     if (a == kNone || b == kNone) return kNone;
+    // A list is made after the one that it extends.
     while (a != b) {
-      Index& deeper = nodes_[a].depth > nodes_[b].depth ? a : b;
-      deeper = nodes_[deeper].outer;
+      Index& later = a > b ? a : b;
+      later = lists_[later].outer;
     }
     return a == kNone ? kShared : a;
   }
 
-  Text outermost(Index list) const { return nodes_[list].outermost; }
-  Text text(Index list) const { return nodes_[list].text; }
+  const DtypeList& operator[](Index list) const { return lists_[list]; }
+  std::vector<DtypeList> release() && { return std::move(lists_); }
 
  private:
-  struct Node {
-    Text outermost = Text::Empty;
-    Text innermost = Text::Empty;
-    Text text = Text::Empty;
-    Index outer = kNone;
-    unsigned depth = 0;
-  };
-
-  TextPool& texts_;
-  std::vector<Node> nodes_;
-  std::map<std::pair<Index, Text>, Index> children_;
+  std::vector<DtypeList> lists_ = {{}, {Text::Shared}};
+  std::map<Instantiation, Index> numbers_;
 };
 
 class DtypeSpread {
@@ -72,7 +52,6 @@ class DtypeSpread {
         operators_(operators),
         switches_(switches),
         texts_(texts),
-        lists_(texts),
         inherited_(graph_.entity_count(), kNoIndex) {
     result_.parts.resize(graph_.part_count());
   }
@@ -89,25 +68,20 @@ class DtypeSpread {
     for (const Index entity : graph_.order()) label(entity);
     std::stable_sort(result_.cases.begin(), result_.cases.end(),
                      [](const DtypeCase& a, const DtypeCase& b) { return a.owner < b.owner; });
+    result_.lists = std::move(lists_).release();
     return std::move(result_);
   }
 
  private:
-  struct Known {
-    Index list = Instantiations::kNone;
-    LabelEvidence evidence = LabelEvidence::None;
-  };
-
-  // The evidence is that for the outermost dtype.
-  Known with(Known known, Text dtype, LabelEvidence evidence) {
+  DtypeLabel with(DtypeLabel known, Text dtype, LabelEvidence evidence, SwitchRule rule = {}) {
     const Index list = lists_.with(known.list, dtype);
-    return {list,
-            lists_.outermost(list) == lists_.outermost(known.list) ? known.evidence : evidence};
+    if (lists_[list].dtype != lists_[known.list].dtype) return {list, evidence, rule};
+    return {list, known.evidence, known.rule};
   }
 
-  Known whole_entity(Index entity) {
+  DtypeLabel whole_entity(Index entity) {
     const NameFacts& name = program_.name(entity);
-    Known known;
+    DtypeLabel known;
     const Index inherited = inherited_[entity];
     if (inherited != kNoIndex && inherited != Instantiations::kNone && !graph_.is_pinned(entity) &&
         (!name.library || name.dtypes.empty())) {
@@ -141,8 +115,8 @@ class DtypeSpread {
 
     const Index first = graph_.first_part(entity);
     for (Index part = first; part < graph_.first_part(entity + 1); ++part) {
-      const Known known = paths_[trace.zones.empty() ? 0 : trace.zones[part - first].path];
-      result_.parts[part] = {lists_.outermost(known.list), lists_.text(known.list), known.evidence};
+      const DtypeLabel known = paths_[trace.zones.empty() ? 0 : trace.zones[part - first].path];
+      result_.parts[part] = known;
       for (const Link& link : graph_.links_of_part(part)) {
         Index& inherited = inherited_[link.to];
         if (link.to == entity) continue;
@@ -163,7 +137,7 @@ class DtypeSpread {
                          operators_[entity].op,
                          dtype_of(*dtypes, lane(value)),
                          Text::Shared,
-                         lists_.text(within)};
+                         lists_[within].instantiation};
       if (entry.dtype == Text::Empty) return;
       const auto has = [&](Lanes lanes) { return (lanes & lane(value)) != 0; };
       if (has(found.guarded)) entry.state = CaseState::Guarded;
@@ -188,7 +162,7 @@ class DtypeSpread {
   Instantiations lists_;
   // For each entity, what its referrers so far agree on; kNoIndex before the first.
   std::vector<Index> inherited_;
-  std::vector<Known> paths_;
+  std::vector<DtypeLabel> paths_;
   Dtypes result_;
 };
 

@@ -10,12 +10,22 @@
 namespace sizediff {
 
 struct DtypeLabel {
-  Text dtype = Text::Empty;
-  Text instantiation = Text::Empty;
+  // Into Dtypes::lists.
+  Index list = 0;
+  // For the outermost dtype.
   LabelEvidence evidence = LabelEvidence::None;
+  SwitchRule rule{};
+};
+
+struct DtypeList {
+  Text dtype = Text::Empty;
+  Instantiation instantiation;
+  // The list without its last dtype.
+  Index outer = 0;
 };
 
 struct Dtypes {
+  std::vector<DtypeList> lists;
   // For each part.
   std::vector<DtypeLabel> parts;
   std::vector<DtypeCase> cases;

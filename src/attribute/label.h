@@ -4,6 +4,7 @@
 #include <array>
 #include <cstdint>
 #include <string_view>
+#include <vector>
 
 #include "base/text_pool.h"
 #include "base/vocabulary.h"
@@ -26,14 +27,30 @@ inline constexpr std::array<std::string_view, 8> kLabelEvidenceNames = {
     "none",        "name",       "map",       "registration table",
     "switch case", "debug info", "reference", "message"};
 
+// Why a switch counts as being on a dtype; see dtype_switches.h.
+enum class SwitchRule : std::uint8_t;
+
+// Dtypes, outermost first, without repeats. [none] and [shared] are never among them.
+using Instantiation = std::vector<Text>;
+
+inline std::vector<std::string_view> dtypes_in(const Instantiation& dtypes, const TextPool& texts) {
+  std::vector<std::string_view> names;
+  names.reserve(dtypes.size());
+  for (const Text dtype : dtypes) names.push_back(texts[dtype]);
+  return names;
+}
+
 // Text::Empty is [none].
 struct Label {
   Text op = Text::Empty;
+  // The first of the instantiation, where that has any.
   Text dtype = Text::Empty;
-  Text instantiation = Text::Empty;
+  Instantiation instantiation;
   Role role = Role::None;
   LabelEvidence op_evidence = LabelEvidence::None;
   LabelEvidence dtype_evidence = LabelEvidence::None;
+  // Where that is a switch's case.
+  SwitchRule switch_rule{};
 
   bool operator==(const Label&) const = default;
 };
@@ -54,8 +71,9 @@ struct DtypeCase {
   Text dtype = Text::Empty;
   // The dtype label of its bytes, which differs where it jumps into another case or shares one.
   Text labelled = Text::Empty;
-  // The instantiation that the switch itself lies in; Empty for an outermost switch.
-  Text within = Text::Empty;
+  // The instantiation that the switch itself lies in; empty for an outermost switch.
+  Instantiation within;
+  SwitchRule rule{};
 };
 
 }  // namespace sizediff

@@ -7,7 +7,6 @@
 #include <unordered_map>
 #include <unordered_set>
 
-#include "attribute/entity_names.h"
 #include "attribute/messages.h"
 #include "names/demangle.h"
 #include "rules/operator_spellings.h"
@@ -60,7 +59,8 @@ class Seeder {
   void index_registering_symbols() {
     std::unordered_set<std::string_view> seen;
     std::unordered_map<std::string, std::string_view> spellings;
-    for (const NameFacts& name : program_.names) {
+    for (Index entity = 0; entity < program_.names.size(); ++entity) {
+      const NameFacts& name = program_.name(entity);
       if (!name.registers || name.kernel.empty() || !seen.insert(name.kernel).second) continue;
       has_table_.insert(name.runtime);
       const std::string_view op = name.kernel;

@@ -1,7 +1,5 @@
 #include "attribute/overlays.h"
 
-#include <fmt/ranges.h>
-
 #include <algorithm>
 #include <unordered_map>
 #include <utility>
@@ -43,8 +41,9 @@ std::vector<Label> read_inlined_names(const Program& program, std::span<const Op
       label.op_evidence = LabelEvidence::DebugInfo;
     }
     if (!name.dtypes.empty() && !name.kernel.empty()) {
-      label.dtype = texts.intern(name.dtypes[0]);
-      label.instantiation = texts.intern(fmt::format("{}", fmt::join(name.dtypes, "+")));
+      for (const std::string& dtype : name.dtypes)
+        label.instantiation.push_back(texts.intern(dtype));
+      label.dtype = label.instantiation[0];
       label.dtype_evidence = LabelEvidence::DebugInfo;
     }
   }

@@ -1,44 +1,30 @@
 #include "attribute/program.h"
 
-#include "attribute/entity_names.h"
 #include "attribute/unnamed_data.h"
-#include "code/layout/page_meter.h"
 
 namespace sizediff {
-namespace {
 
-Layout lay_out_image(Program& program) {
-  const PageMeter pages(program.image);
-  Layout layout = lay_out(program.memory, program.placements);
-  program.image.symbols = std::vector<Symbol>();
-  program.image.unwound_ranges = std::vector<AddressRange>();
-  return layout;
-}
-
-PartGraph link_parts(Program& program) {
-  add_unnamed_data(program.memory, program.placements, program.code, program.pointers,
-                   program.layout);
-  PartGraph graph(program.memory, program.layout, program.code, program.pointers);
-  program.code.drop_references();
-  return graph;
-}
-
-}  // namespace
-
-Program::Program(Image build, const Rules& rules)
-    : image(std::move(build)),
-      memory(image),
-      placements(image),
-      rulebook(open_rulebook(image, rules)),
-      layout(lay_out_image(*this)),
-      names(read_names(image, layout, *rulebook)),
-      code(trace_code(memory, layout, *rulebook, names)),
-      pointers(find_data_pointers(memory, layout)),
-      graph(link_parts(*this)) {}
-
-const NameFacts& Program::name(Index entity) const {
-  static const NameFacts kNameless;
-  return entity < names.size() ? names[entity] : kNameless;
+Program trace_program(const Image& image, std::vector<Symbol> symbols,
+                      std::vector<AddressRange> unwound_ranges, const Rules& rules) {
+  Memory memory(image);
+  Placements placements(image);
+  std::unique_ptr<const Rulebook> rulebook = open_rulebook(image, symbols, rules);
+  Layout layout = lay_out(memory, placements, std::move(symbols), std::move(unwound_ranges));
+  EntityNames names = read_names(image, layout, *rulebook);
+  CodeGraph code = trace_code(memory, layout, *rulebook, names);
+  std::vector<Pointer> pointers = find_data_pointers(memory, layout);
+  add_unnamed_data(memory, placements, code, pointers, layout);
+  PartGraph graph(memory, layout, code, pointers);
+  code.drop_references();
+  return {image,
+          std::move(memory),
+          std::move(placements),
+          std::move(rulebook),
+          std::move(layout),
+          std::move(names),
+          std::move(code),
+          std::move(pointers),
+          std::move(graph)};
 }
 
 std::string_view Program::text_of(Index index) const {

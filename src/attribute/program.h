@@ -5,39 +5,35 @@
 #include <vector>
 
 #include "attribute/part_graph.h"
-#include "code/code_graph.h"
-#include "code/layout/layout.h"
-#include "rules/rulebook.h"
+#include "code/layout/entity_names.h"
 
 namespace sizediff {
 
-// Its members refer to one another, so it stays where it is made. What a step has used up is
-// dropped: the image's symbols and unwound ranges, and the traces' references.
-class Program {
- public:
-  Program(Image build, const Rules& rules);
-  Program(const Program&) = delete;
-  Program& operator=(const Program&) = delete;
+struct Program {
+  const Image& image;
+  Memory memory;
+  Placements placements;
+  std::unique_ptr<const Rulebook> rulebook;
+  Layout layout;
+  EntityNames names;
+  // Its references have become the links of `graph`.
+  CodeGraph code;
+  std::vector<Pointer> pointers;
+  PartGraph graph;
 
   const Entity& entity(Index index) const { return layout.entities[index]; }
   Index entity_count() const { return graph.entity_count(); }
-  const NameFacts& name(Index entity) const;
+  const NameFacts& name(Index entity) const { return names[entity]; }
   Behaviour behaviour(Index entity) const {
     return entity < code.behaviours.size() ? code.behaviours[entity] : Behaviour::Ordinary;
   }
   // Of a string, or of a variable that holds one; else empty.
   std::string_view text_of(Index entity) const;
-
-  Image image;
-  const Memory memory;
-  const Placements placements;
-  const std::unique_ptr<const Rulebook> rulebook;
-  Layout layout;
-  // For each entity but the strings and constants, which come last.
-  std::vector<NameFacts> names;
-  CodeGraph code;
-  const std::vector<Pointer> pointers;
-  const PartGraph graph;
 };
+
+// The symbols and the unwound ranges are the image's. They are large, and are freed as soon as they
+// have become entities.
+Program trace_program(const Image& image, std::vector<Symbol> symbols,
+                      std::vector<AddressRange> unwound_ranges, const Rules& rules);
 
 }  // namespace sizediff

@@ -4,7 +4,7 @@
 #include <tuple>
 
 #include "base/stage_timer.h"
-#include "code/layout/page_meter.h"
+#include "code/memory/page_meter.h"
 
 namespace sizediff {
 namespace {

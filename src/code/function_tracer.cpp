@@ -1,6 +1,6 @@
 #include "code/function_tracer.h"
 
-#include "code/flow/named_functions.h"
+#include "code/named_functions.h"
 
 namespace sizediff {
 namespace {

@@ -8,8 +8,8 @@
 #include <map>
 #include <optional>
 
-#include "code/flow/memory.h"
-#include "code/layout/mode_cursor.h"
+#include "code/memory/memory.h"
+#include "code/memory/mode_cursor.h"
 
 namespace sizediff {
 namespace {
@@ -30,8 +30,7 @@ struct Line {
 // auipc and jalr, movw and movt. It follows straight code only; what it misses stays a number.
 class AddressFinder {
  public:
-  AddressFinder(const Target& target, const CallingConvention& convention)
-      : target_(target), caller_saved_(convention.caller_saved) {}
+  explicit AddressFinder(const Target& target) : target_(target) {}
 
   // `instruction` is that of the last line.
   void follow(const Instruction& instruction, std::vector<Line>& lines) {
@@ -41,7 +40,8 @@ class AddressFinder {
     const bool calls = instruction.is_call();
     const bool goes_on =
         calls || flow == Flow::Next || flow == Flow::Nop || instruction.conditional;
-    forget(goes_on ? instruction.overwrites | (calls ? caller_saved_ : 0) : ~std::uint64_t{0});
+    forget(goes_on ? instruction.overwrites | (calls ? target_.convention.caller_saved : 0)
+                   : ~std::uint64_t{0});
   }
 
   void forget(std::uint64_t registers) {
@@ -89,7 +89,6 @@ class AddressFinder {
   }
 
   Target target_;
-  std::uint64_t caller_saved_;
   std::array<std::optional<Part>, kNoRegister + 1> parts_;
 };
 
@@ -112,7 +111,7 @@ std::vector<Line> decode_ranges(const Memory& memory, Decoder& decoder,
                                 std::span<const AddressRange> ranges) {
   const Image& image = memory.image();
   const std::size_t least_size = image.target.architecture == Architecture::X86_64 ? 1 : 2;
-  AddressFinder finder(image.target, decoder.convention());
+  AddressFinder finder(image.target);
   ModeCursor modes(image, 0);
   std::vector<Line> lines;
   for (std::size_t range = 0; range < ranges.size(); ++range) {

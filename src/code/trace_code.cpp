@@ -15,7 +15,7 @@
 #include "base/stage_timer.h"
 #include "code/code_graph.h"
 #include "code/function_tracer.h"
-#include "code/layout/page_meter.h"
+#include "code/memory/page_meter.h"
 
 namespace sizediff {
 namespace {
@@ -68,7 +68,7 @@ class FunctionParts {
 class ProgramTracer {
  public:
   ProgramTracer(const Memory& memory, const Layout& layout, const Rulebook& rulebook,
-                std::span<const NameFacts> names, CodeGraph& graph)
+                const EntityNames& names, CodeGraph& graph)
       : surroundings_{memory, layout, rulebook, names, graph.behaviours},
         parts_(memory.image(), layout),
         graph_(graph),
@@ -232,11 +232,11 @@ void CodeGraph::drop_references() {
 }
 
 CodeGraph trace_code(const Memory& memory, const Layout& layout, const Rulebook& rulebook,
-                     std::span<const NameFacts> names) {
+                     const EntityNames& names) {
   const StageTimer timer("trace code");
   CodeGraph graph;
   graph.behaviours.reserve(names.size());
-  for (const NameFacts& name : names) graph.behaviours.push_back(name.behaviour);
+  for (Index i = 0; i < names.size(); ++i) graph.behaviours.push_back(names[i].behaviour);
   if (!memory.image().provenance.detail.code) return graph;
   ProgramTracer(memory, layout, rulebook, names, graph).run();
   warn_of_undecoded(memory.image().provenance, graph);

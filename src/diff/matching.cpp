@@ -5,17 +5,17 @@
 
 #include "base/hash.h"
 #include "diff/pieces.h"
+#include "ledger/dimension.h"
 
 namespace sizediff {
 namespace {
 
 void prepare(MatchSide& side, TextPool& common) {
   const Ledger& ledger = side.ledger;
-  side.labels = ledger.labels;
-  for (Label& label : side.labels) {
-    for (Text* text : {&label.op, &label.dtype, &label.instantiation}) {
-      *text = common.intern(ledger.texts[*text]);
-    }
+  for (const Label& label : ledger.labels) {
+    side.labels.push_back({common.intern(ledger.texts[label.op]),
+                           common.intern(ledger.texts[label.dtype]),
+                           common.intern(instantiation_label(ledger, label)), label.role});
   }
   side.first_piece.resize(ledger.owners.size() + 1);
   for (const Piece& piece : ledger.pieces) ++side.first_piece[piece.owner + 1];
@@ -29,8 +29,8 @@ void prepare(MatchSide& side, TextPool& common) {
 
 void find_lone_operators(MatchSide& side, const MatchSide& other, std::size_t text_count) {
   std::vector<bool> other_has(text_count);
-  for (const Label& label : other.labels) other_has[static_cast<Index>(label.op)] = true;
-  for (const Label& label : side.labels) {
+  for (const CommonLabel& label : other.labels) other_has[static_cast<Index>(label.op)] = true;
+  for (const CommonLabel& label : side.labels) {
     side.lone_operator.push_back(is_name(label.op) && !other_has[static_cast<Index>(label.op)]);
   }
 }
@@ -64,7 +64,7 @@ Index MatchSide::label_of(Index owner) const {
 
 std::uint64_t MatchSide::label_key(Index owner) const {
   if (label_of(owner) == kNoIndex) return 0;
-  const Label& label = labels[label_of(owner)];
+  const CommonLabel& label = labels[label_of(owner)];
   return mix(static_cast<Index>(label.op), static_cast<Index>(label.instantiation));
 }
 

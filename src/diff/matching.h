@@ -13,13 +13,20 @@
 
 namespace sizediff {
 
+// A label, in texts that compare with the other build's.
+struct CommonLabel {
+  Text op = Text::Empty;
+  Text dtype = Text::Empty;
+  Text instantiation = Text::Empty;
+  Role role = Role::None;
+};
+
 // One of the two builds.
 struct MatchSide {
   const Ledger& ledger;
   DiffSide& result;
   bool is_old = false;
-  // The ledger's labels, with texts that compare with the other side's.
-  std::vector<Label> labels;
+  std::vector<CommonLabel> labels;
   // For each label, whether the other build has nothing of its operator.
   std::vector<bool> lone_operator;
   // For each owner, and one more: where its pieces start.

@@ -11,7 +11,7 @@ namespace {
 
 struct Entry {
   const Piece* piece;
-  const Label* label;
+  const CommonLabel* label;
   Index* match;
   bool is_new;
   std::uint64_t key = 0;
@@ -45,7 +45,7 @@ std::uint64_t strict_key(const Entry& entry) {
 }
 
 // Whether the two builds give the pieces different names, and not just one a name and one none.
-bool names_differ(Entries group, Text Label::*field) {
+bool names_differ(Entries group, Text CommonLabel::*field) {
   std::array<Text, 2> named = {};
   bool several = false;
   for (const Entry& entry : group) {
@@ -148,14 +148,16 @@ void match_pieces(MatchSide& old_side, Members olds, MatchSide& new_side, Member
   }
   rounds.run(strict_key, always);
   rounds.run(label_key, always);
-  rounds.run(key_without_operator, [](Entries group) { return !names_differ(group, &Label::op); });
+  rounds.run(key_without_operator,
+             [](Entries group) { return !names_differ(group, &CommonLabel::op); });
   rounds.run([](const Entry& entry) { return mix(content_key(entry), entry.piece->size); },
-             [](Entries group) { return !names_differ(group, &Label::instantiation); });
+             [](Entries group) { return !names_differ(group, &CommonLabel::instantiation); });
   if (!one_each) return;
   rounds.run(content_key, [&](Entries group) {
     return is_only_piece_of_its_content(old_side, *group.front().piece) &&
            is_only_piece_of_its_content(new_side, *group.back().piece) &&
-           !names_differ(group, &Label::op) && !names_differ(group, &Label::instantiation);
+           !names_differ(group, &CommonLabel::op) &&
+           !names_differ(group, &CommonLabel::instantiation);
   });
 }
 

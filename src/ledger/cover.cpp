@@ -8,8 +8,8 @@
 #include "base/fail.h"
 #include "base/prose.h"
 #include "base/stage_timer.h"
-#include "code/layout/code_padding.h"
-#include "code/layout/page_meter.h"
+#include "code/isa/code_padding.h"
+#include "code/memory/page_meter.h"
 
 namespace sizediff {
 namespace {
@@ -21,17 +21,18 @@ constexpr std::uint64_t kWidestAlignment = 64;
 
 class Coverer {
  public:
-  Coverer(const Program& program, Attribution& attribution)
+  Coverer(const Program& program, std::vector<Attachment> attachments, Attribution& attribution)
       : program_(program),
         image_(program.image),
         attribution_(attribution),
         last_stroke_(program.entity_count(), kNoIndex),
         entry_labels_(program.entity_count(), kNoIndex),
-        attachments_(image_.attachments.size(), image_.sections.size(),
-                     [&](Index i) { return image_.attachments[i].section; }) {}
+        attachments_(std::move(attachments)),
+        by_section_(attachments_.size(), image_.sections.size(),
+                    [&](Index i) { return attachments_[i].section; }) {}
 
   Cover run() && {
-    cover_.strokes.reserve(program_.graph.part_count() + image_.attachments.size() +
+    cover_.strokes.reserve(program_.graph.part_count() + attachments_.size() +
                            program_.entity_count() / 8);
     for (section_ = 0; section_ < image_.sections.size(); ++section_) cover_section();
     return std::move(cover_);
@@ -40,12 +41,12 @@ class Coverer {
  private:
   // By address, and the largest first.
   std::span<const Index> sorted_attachments() {
-    const std::vector<Attachment>& all = image_.attachments;
+    const std::vector<Attachment>& all = attachments_;
     const auto before = [&](Index a, Index b) {
       return std::tie(all[a].address, all[b].size, all[a].serves) <
              std::tie(all[b].address, all[a].size, all[b].serves);
     };
-    const std::span<Index> order = attachments_[section_];
+    const std::span<Index> order = by_section_[section_];
     if (!std::is_sorted(order.begin(), order.end(), before)) {
       std::sort(order.begin(), order.end(), before);
     }
@@ -188,7 +189,7 @@ class Coverer {
   void cover_gap(Address at, Address end) {
     const Section& section = image_.sections[section_];
     for (; !waiting_.empty() && at < end; waiting_ = waiting_.subspan(1)) {
-      const Attachment& attachment = image_.attachments[waiting_.front()];
+      const Attachment& attachment = attachments_[waiting_.front()];
       if (attachment.address >= end) break;
       const Address start = std::max(at, attachment.address);
       const Address stop = std::min(end, attachment.address + attachment.size);
@@ -264,8 +265,8 @@ class Coverer {
   std::vector<Index> last_stroke_;
   // For each entity, the serving label of its start.
   std::vector<Index> entry_labels_;
-  // By section.
-  Buckets attachments_;
+  std::vector<Attachment> attachments_;
+  Buckets by_section_;
 
   Index section_ = 0;
   // The section's attachments that are yet to be reached.
@@ -276,9 +277,10 @@ class Coverer {
 
 }  // namespace
 
-Cover cover_sections(const Program& program, Attribution& attribution) {
+Cover cover_sections(const Program& program, std::vector<Attachment> attachments,
+                     Attribution& attribution) {
   const StageTimer timer("cover sections");
-  return Coverer(program, attribution).run();
+  return Coverer(program, std::move(attachments), attribution).run();
 }
 
 }  // namespace sizediff

@@ -32,6 +32,7 @@ struct Cover {
 };
 
 // Adds the labels that overlays make to the attribution's.
-Cover cover_sections(const Program& program, Attribution& attribution);
+Cover cover_sections(const Program& program, std::vector<Attachment> attachments,
+                     Attribution& attribution);
 
 }  // namespace sizediff

@@ -64,7 +64,8 @@ LabelSource source_of(const Ledger& ledger, Dimension dimension, Measure measure
     case Dimension::Dtype:
       return from_labels(ledger, &Label::dtype);
     case Dimension::Instantiation:
-      return from_labels(ledger, &Label::instantiation);
+      return {ledger.labels.size(), [](const Piece& piece) { return piece.label; },
+              [&ledger](Index i) { return instantiation_label(ledger, ledger.labels[i]); }};
     case Dimension::Role:
       return {kRoleNames.size(),
               [&ledger](const Piece& piece) {
@@ -132,6 +133,11 @@ std::string symbol_label(const Ledger& ledger, const Owner& owner) {
   if (owner.kind == OwnerKind::Function) return "[unnamed function]";
   if (owner.kind == OwnerKind::Constant) return "[unnamed data]";
   return std::string(kNoneLabel);
+}
+
+std::string instantiation_label(const Ledger& ledger, const Label& label) {
+  if (label.instantiation.empty()) return std::string(ledger.texts[label.dtype]);
+  return fmt::format("{}", fmt::join(dtypes_in(label.instantiation, ledger.texts), "+"));
 }
 
 std::vector<Text> label_column(const Ledger& ledger, Dimension dimension, Measure measure,

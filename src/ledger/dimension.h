@@ -41,6 +41,9 @@ Dimension parse_dimension(std::string_view name);
 // except that a string takes that of the symbol which it serves.
 std::string symbol_label(const Ledger& ledger, const Owner& owner);
 
+// As in `float32+int64`; empty for [none].
+std::string instantiation_label(const Ledger& ledger, const Label& label);
+
 // The label of each piece, interned in `pool`, so that two ledgers can share one. No label is
 // empty: a missing one is [none]. Only `region` depends on the measure. A piece that `wanted`
 // (empty, or a flag for each piece) leaves out gets Text::Empty and costs no demangling.

@@ -7,7 +7,7 @@
 #include "attribute/operators.h"
 #include "base/hash.h"
 #include "base/stage_timer.h"
-#include "code/layout/page_meter.h"
+#include "code/memory/page_meter.h"
 #include "ledger/contents.h"
 
 namespace sizediff {

@@ -51,11 +51,24 @@ void recover_kinds(std::vector<Warning>& warnings) {
   }
 }
 
+// It was stored as the label that users see: `float32+int64`, `[shared]`, or an empty text.
+void take_apart(Instantiation& dtypes, TextPool& texts) {
+  std::string_view rest = dtypes.empty() || dtypes[0] == Text::Shared ? "" : texts[dtypes[0]];
+  dtypes.clear();
+  while (!rest.empty()) {
+    const std::string_view dtype = rest.substr(0, rest.find('+'));
+    dtypes.push_back(texts.intern(dtype));
+    rest.remove_prefix(std::min(rest.size(), dtype.size() + 1));
+  }
+}
+
 }  // namespace
 
 void complete_format_1(Ledger& ledger) {
   ledger.from_format_1 = true;
   recover_kinds(ledger.provenance.warnings);
+  for (Label& label : ledger.labels) take_apart(label.instantiation, ledger.texts);
+  for (DtypeCase& entry : ledger.dtype_cases) take_apart(entry.within, ledger.texts);
   for (LedgerSection& section : ledger.sections) {
     section.purpose = purpose_by_name(ledger.texts[section.name]);
     section.writable = section.measures.has(Measure::Ram);

@@ -5,7 +5,7 @@
 #include "base/hash.h"
 #include "base/parallel.h"
 #include "base/stage_timer.h"
-#include "code/layout/page_meter.h"
+#include "code/memory/page_meter.h"
 
 namespace sizediff {
 namespace {

@@ -215,18 +215,17 @@ void describe_build(const Program& program, Ledger& ledger) {
 
 }  // namespace
 
-Ledger settle_ledger(Program& program, Attribution attribution, TextPool texts) {
+Ledger settle_ledger(const Program& program, Attribution attribution,
+                     std::vector<Attachment> attachments) {
   Ledger ledger;
-  ledger.texts = std::move(texts);
+  ledger.texts = std::move(attribution.texts);
   describe_build(program, ledger);
   const Fingerprints prints = take_fingerprints(program);
   const Duplicates duplicates = find_duplicates(program, attribution, ledger.texts, prints.keys);
-  Cover cover = cover_sections(program, attribution);
-  program.image.attachments = std::vector<Attachment>();
+  Cover cover = cover_sections(program, std::move(attachments), attribution);
   const std::vector<Index> owner_of =
       add_owners(program, attribution, prints, cover.remainders, ledger);
   add_link_facts(program, cover.remainders, owner_of, ledger);
-  program.names = std::vector<NameFacts>();
   ledger.labels = std::move(attribution.labels).release();
   ledger.dtype_cases = std::move(attribution.dtype_cases);
 

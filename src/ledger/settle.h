@@ -6,8 +6,8 @@
 
 namespace sizediff {
 
-// `texts` holds the attribution's labels. The image's attachments and the facts of names are
-// dropped on the way.
-Ledger settle_ledger(Program& program, Attribution attribution, TextPool texts);
+// The attachments are the image's, and are freed as soon as they are covered.
+Ledger settle_ledger(const Program& program, Attribution attribution,
+                     std::vector<Attachment> attachments);
 
 }  // namespace sizediff

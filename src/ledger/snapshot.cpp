@@ -55,11 +55,11 @@ constexpr std::size_t field_count() {
 static_assert(field_count<Ledger>() == 17 && field_count<Provenance>() == 17 &&
               field_count<Detail>() == 5 && field_count<Region>() == 6 &&
               field_count<Compilation>() == 2 && field_count<LedgerSection>() == 7 &&
-              field_count<Object>() == 6 && field_count<Label>() == 6 &&
+              field_count<Object>() == 6 && field_count<Label>() == 7 &&
               field_count<Owner>() == 15 && field_count<LedgerInputSection>() == 2 &&
               field_count<Tie>() == 2 && field_count<Piece>() == 9 &&
               field_count<Reference>() == 4 && field_count<Alias>() == 2 &&
-              field_count<DtypeCase>() == 7 && field_count<Warning>() == 2);
+              field_count<DtypeCase>() == 8 && field_count<Warning>() == 2);
 
 template <typename... Enum>
 constexpr bool count_from_zero(Enum... values) {

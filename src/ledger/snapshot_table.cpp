@@ -61,6 +61,17 @@ std::uint64_t SnapshotReader::get_number(SnapshotCursor& cursor, const NumberFor
   return stored;
 }
 
+std::vector<Text> SnapshotReader::get_texts(SnapshotCursor& cursor, const NumberForm& form) const {
+  std::vector<Text> texts;
+  // Format 1 has one text in the place of a list, which complete_format_1 takes apart.
+  for (std::uint64_t left = file_.version() == 1 ? 1 : cursor.varint(); left > 0; --left) {
+    const std::uint64_t number = cursor.varint();
+    if (!allows(form, number, 0)) cursor.refuse("holds a value that is out of range");
+    texts.push_back(static_cast<Text>(number));
+  }
+  return texts;
+}
+
 bool SnapshotReader::allows(const NumberForm& form, std::uint64_t number, std::uint64_t previous) {
   if (form.optional && number == kNoIndex) return true;
   return (!form.count || number < *form.count) && (!form.sorted || number >= previous);

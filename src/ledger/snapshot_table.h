@@ -74,6 +74,9 @@ class SnapshotWriter {
       } else if constexpr (std::is_same_v<Value, std::optional<std::string>>) {
         put_varint(out, value ? 1 : 0);
         if (value) put_string(out, *value);
+      } else if constexpr (std::is_same_v<Value, std::vector<Text>>) {
+        put_varint(out, value.size());
+        for (const Text text : value) put_varint(out, static_cast<Index>(text));
       } else {
         put_number(out, field.form, static_cast<std::uint64_t>(value), previous);
       }
@@ -124,6 +127,8 @@ class SnapshotReader {
         if (bytes) value = cursor.string();
       } else if constexpr (std::is_same_v<Value, std::optional<std::string>>) {
         if (bytes && cursor.varint() != 0) value = cursor.string();
+      } else if constexpr (std::is_same_v<Value, std::vector<Text>>) {
+        if (bytes) value = get_texts(cursor, form);
       } else {
         const std::uint64_t number =
             bytes ? get_number(cursor, form, previous) : static_cast<std::uint64_t>(value);
@@ -141,6 +146,7 @@ class SnapshotReader {
                         std::size_t row_size) const;
   static std::uint64_t get_number(SnapshotCursor& cursor, const NumberForm& form,
                                   std::uint64_t previous);
+  std::vector<Text> get_texts(SnapshotCursor& cursor, const NumberForm& form) const;
   static bool allows(const NumberForm& form, std::uint64_t number, std::uint64_t previous);
 
   const PackedSnapshot& file_;

@@ -11,6 +11,7 @@
 #include "base/input_file.h"
 #include "base/text_pool.h"
 #include "base/vocabulary.h"
+#include "read/calling_convention.h"
 #include "read/provenance.h"
 #include "read/purpose.h"
 
@@ -29,6 +30,7 @@ struct Target {
   bool armv8_1_m = false;
   // RISC-V's __global_pointer$; 0 where there is none.
   Address global_pointer = 0;
+  CallingConvention convention;
 };
 
 // An output section, or a range that stands in for one and has a name in square brackets: the

@@ -28,8 +28,9 @@ void add_dtype(const std::string& label, std::vector<std::string>& dtypes) {
 
 void DtypeSpellings::add(const RuleFile& file) {
   for (auto [type, label] : file.types) {
-    if (label.ends_with("intptr")) {
-      label = fmt::format("{}{}", label.substr(0, label.size() - 3), pointer_size_ == 8 ? 64 : 32);
+    if (label.ends_with("intptr") || label.ends_with("intlong")) {
+      const unsigned size = label.ends_with("intptr") ? pointer_size_ : long_size_;
+      label = fmt::format("{}int{}", label.substr(0, label.rfind("int")), 8 * size);
     }
     types_.emplace(type, label);
   }

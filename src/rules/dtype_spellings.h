@@ -14,7 +14,8 @@ void add_dtype(const std::string& label, std::vector<std::string>& dtypes);
 
 class DtypeSpellings {
  public:
-  explicit DtypeSpellings(unsigned pointer_size) : pointer_size_(pointer_size) {}
+  DtypeSpellings(unsigned pointer_size, unsigned long_size)
+      : pointer_size_(pointer_size), long_size_(long_size) {}
 
   // What was added earlier wins.
   void add(const RuleFile& file);
@@ -28,6 +29,7 @@ class DtypeSpellings {
   const std::pair<std::string, std::string>* word_at(std::string_view text) const;
 
   unsigned pointer_size_;
+  unsigned long_size_;
   Dictionary types_;
   // The longest first, so that `q4_0_4x4` is tried before `q4_0`.
   std::vector<std::pair<std::string, std::string>> words_;

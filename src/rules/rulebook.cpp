@@ -81,8 +81,9 @@ struct Rulebook::State {
     return static_cast<Index>(known - runtimes.begin());
   }
 
-  std::vector<DtypeSpellings> dtype_spellings(unsigned pointer_size) const {
-    std::vector<DtypeSpellings> dtypes(runtimes.size(), DtypeSpellings(pointer_size));
+  std::vector<DtypeSpellings> dtype_spellings(const BuildSigns& signs) const {
+    std::vector<DtypeSpellings> dtypes(runtimes.size(),
+                                       DtypeSpellings(signs.pointer_size, signs.long_size));
     for (std::size_t runtime = 0; runtime < runtimes.size(); ++runtime) {
       // Its own first, then those that files without a runtime give to all.
       for (const std::string& name : {runtimes[runtime].name, std::string()}) {
@@ -94,7 +95,7 @@ struct Rulebook::State {
     return dtypes;
   }
 
-  void activate_rules(unsigned pointer_size) {
+  void activate_rules(const BuildSigns& signs) {
     std::vector<const ActiveRule*> symbol_rules;
     for (const RuleFile* file : files) {
       const Index runtime = add_runtime(file->runtime);
@@ -106,14 +107,14 @@ struct Rulebook::State {
       }
       spellings.operators.add(*file);
     }
-    spellings.dtypes = dtype_spellings(pointer_size);
+    spellings.dtypes = dtype_spellings(signs);
     symbols = RuleIndex(std::move(symbol_rules));
   }
 };
 
 Rulebook::Rulebook(const Rules& rules, const BuildSigns& signs) : state_(new State{rules}) {
   state_->choose_files(signs);
-  state_->activate_rules(signs.pointer_size);
+  state_->activate_rules(signs);
 }
 
 Rulebook::~Rulebook() = default;

@@ -51,6 +51,8 @@ struct NameFacts {
   std::vector<std::string> dtypes;
   Behaviour behaviour = Behaviour::Ordinary;
   std::int64_t error_level = 0;
+
+  bool operator==(const NameFacts&) const = default;
 };
 
 // What a build offers for recognising its runtimes.
@@ -59,8 +61,9 @@ struct BuildSigns {
   std::span<const std::string_view> object_labels;
   // The contents of sections that can hold strings.
   std::span<const std::string_view> constants;
-  // Decides whether `long` is int32 or int64.
+  // In bytes.
   unsigned pointer_size = 8;
+  unsigned long_size = 8;
 };
 
 // All const members are safe to call from several threads.

@@ -136,7 +136,7 @@ std::uint64_t outcome_of(const Example& example, const TestProcessor& processor,
     if (instruction.flow == Flow::Return) break;
     if (target) return *target;
   }
-  return machine[decoder.convention().first_argument];
+  return machine[processor.target.convention.first_argument];
 }
 
 void check_examples(const std::string& name, const std::vector<Example>& examples) {

@@ -9,19 +9,22 @@
 namespace sizediff::test {
 
 const TestProcessor& test_processor_named(const std::string& name) {
-  const Target arm = {.architecture = Architecture::Arm, .pointer_size = 4};
+  const Target arm = {.architecture = Architecture::Arm, .pointer_size = 4, .convention = kAapcs32};
+  const Target rv64 = {.architecture = Architecture::RiscV, .convention = kRiscVConvention};
+  Target rv32 = rv64;
+  rv32.pointer_size = 4;
   Target cortex_m = arm;
   cortex_m.m_profile = true;
   Target m55 = cortex_m;
   m55.armv8_1_m = true;
   static const std::vector<TestProcessor> processors = {
-      {"aarch64", "", {Architecture::AArch64}},
+      {"aarch64", "", {.architecture = Architecture::AArch64, .convention = kAapcs64}},
       {"cortex-a7", "-mcpu=cortex-a7", arm},
       {"cortex-m0", "-mcpu=cortex-m0 -mthumb", cortex_m},
       {"cortex-m4", "-mcpu=cortex-m4 -mthumb -mfloat-abi=hard", cortex_m},
       {"cortex-m55", "-mcpu=cortex-m55 -mthumb -mfloat-abi=hard", m55},
-      {"rv32", "-march=rv32imac -mabi=ilp32", {Architecture::RiscV, 4}},
-      {"rv64", "-march=rv64imafdc -mabi=lp64d", {Architecture::RiscV, 8}}};
+      {"rv32", "-march=rv32imac -mabi=ilp32", rv32},
+      {"rv64", "-march=rv64imafdc -mabi=lp64d", rv64}};
   return *std::find_if(processors.begin(), processors.end(),
                        [&](const TestProcessor& processor) { return processor.name == name; });
 }

@@ -180,7 +180,7 @@ TEST_CASE("a dtype that passes the checks of a kernel with nested switches is no
   build.builder().dtype_case("aten::add.out", "float64");
   ledger.dtype_cases.back().labelled = Text::Shared;
   build.builder().dtype_case("aten::add.out", "float32");
-  ledger.dtype_cases.back().within = ledger.texts.intern("float32");
+  ledger.dtype_cases.back().within = {ledger.texts.intern("float32")};
   CHECK(names_of(build.check("aten::add.out float32 float64").unknown) == "aten::add.out float64");
 }
 
@@ -191,7 +191,7 @@ TEST_CASE("an inner switch holds in every outer case that has code for it") {
     builder.code(100, {"q::quantize.out", dtypes, Role::None, LabelEvidence::SwitchCase});
   }
   Ledger& ledger = builder.dtype_case("q::quantize.out", "int8").ledger();
-  ledger.dtype_cases.back().within = ledger.texts.intern("float64");
+  ledger.dtype_cases.back().within = {ledger.texts.intern("float64")};
   const Selection selection = build.check("q::quantize.out float32 int8");
   CHECK(names_of(selection.missing) == "");
   CHECK(names_of(selection.unknown) == "");

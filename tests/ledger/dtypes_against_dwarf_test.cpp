@@ -10,6 +10,7 @@
 #include <sstream>
 
 #include "ledger/analyze.h"
+#include "ledger/dimension.h"
 #include "support/fixture.h"
 #include "support/locations.h"
 #include "support/workspace.h"
@@ -81,7 +82,7 @@ std::optional<Agreement> measure(const std::string& elf, const std::string& map,
       continue;
     for (Address at = span.address; at < span.address + span.size; at += kStride) {
       addresses += fmt::format("{:#x}\n", at);
-      labelled.emplace_back(ledger.texts[label.instantiation]);
+      labelled.emplace_back(instantiation_label(ledger, label));
     }
   }
   workspace.write("addresses", addresses);

@@ -37,8 +37,12 @@ Ledger sample_ledger() {
   ledger.sections = {{text(".text"), {0b0101}, 0, kNoIndex}, {text(".data"), {0b0111}, 0, 1}};
   ledger.objects = {{"libx.a(y.o)", "libx.a", "y.o", "main.o", "add", 77}};
   ledger.labels = {{},
-                   {text("aten::add.out"), text("float32"), text("float32+int64"), Role::Compute,
-                    LabelEvidence::Registration, LabelEvidence::Message}};
+                   {text("aten::add.out"),
+                    text("float32"),
+                    {text("float32"), text("int64")},
+                    Role::Compute,
+                    LabelEvidence::Registration,
+                    LabelEvidence::Message}};
   ledger.owners = {
       {1, 2, 0xffffffff80000000, text("add"), text("add.c"), text("team"), 0, 1,
        OwnerKind::Function, Root::Exported, Behaviour::Logs, true, 0, Binding::Weak, 63},
@@ -48,8 +52,13 @@ Ledger sample_ledger() {
   ledger.input_sections = {{text(".ramfunc"), Keeping::ByScript}};
   ledger.ties = {{0, 1}, {1, 0}};
   ledger.aliases = {{1, text("alias")}};
-  ledger.dtype_cases = {
-      {1, 3, CaseState::Guarded, text("aten::add.out"), text("int8"), Text::Shared, text("bool")}};
+  ledger.dtype_cases = {{1,
+                         3,
+                         CaseState::Guarded,
+                         text("aten::add.out"),
+                         text("int8"),
+                         Text::Shared,
+                         {text("bool")}}};
   return ledger;
 }
 
@@ -72,6 +81,9 @@ SnapshotColumns sample_columns() {
 // Whether the later stages could use every index of the ledger.
 bool indices_are_valid(const Ledger& ledger) {
   const auto is_text = [&](Text text) { return static_cast<Index>(text) < ledger.texts.size(); };
+  const auto are_texts = [&](const Instantiation& list) {
+    return std::all_of(list.begin(), list.end(), is_text);
+  };
   const auto none_or_in = [](Index i, const auto& table) {
     return i == kNoIndex || i < table.size();
   };
@@ -82,7 +94,7 @@ bool indices_are_valid(const Ledger& ledger) {
              none_or_in(section.runs_in, ledger.provenance.regions);
   }
   for (const Label& label : ledger.labels) {
-    valid &= is_text(label.op) && is_text(label.dtype) && is_text(label.instantiation) &&
+    valid &= is_text(label.op) && is_text(label.dtype) && are_texts(label.instantiation) &&
              label.role <= Role::Compute;
   }
   for (const Owner& owner : ledger.owners) {
@@ -103,7 +115,7 @@ bool indices_are_valid(const Ledger& ledger) {
   for (const Alias& alias : ledger.aliases) valid &= alias.owner < owners && is_text(alias.name);
   for (const DtypeCase& entry : ledger.dtype_cases) {
     valid &= entry.owner < owners && is_text(entry.op) && is_text(entry.dtype) &&
-             is_text(entry.labelled) && is_text(entry.within);
+             is_text(entry.labelled) && are_texts(entry.within);
   }
   return valid && std::is_sorted(ledger.pieces.begin(), ledger.pieces.end(),
                                  [](const Piece& a, const Piece& b) { return a.owner < b.owner; });

@@ -12,8 +12,8 @@ namespace sizediff::test {
 using Texts = std::vector<std::string_view>;
 
 inline Rulebook rules_of_build(const Texts& names, const std::vector<std::string>& user_files = {},
-                               unsigned pointer_size = 8) {
-  return {load_rules(user_files), {.names = names, .pointer_size = pointer_size}};
+                               unsigned long_size = 8) {
+  return {load_rules(user_files), {.names = names, .long_size = long_size}};
 }
 
 // "kernel dtype+dtype flags", with "-" for no kernel.

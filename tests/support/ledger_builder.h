@@ -6,6 +6,7 @@
 #pragma once
 
 #include <algorithm>
+#include <sstream>
 #include <stdexcept>
 #include <string>
 #include <utility>
@@ -135,10 +136,15 @@ class LedgerBuilder {
     const auto evidence_for = [&](const std::string& text) {
       return text.empty() ? LabelEvidence::None : labels.evidence;
     };
+    Instantiation instantiation;
+    std::istringstream dtypes(labels.dtypes);
+    for (std::string dtype; std::getline(dtypes, dtype, '+');) {
+      if (dtype != kSharedLabel) instantiation.push_back(ledger_.texts.intern(dtype));
+    }
     const Label label = {
         ledger_.texts.intern(labels.op),
         ledger_.texts.intern(labels.dtypes.substr(0, labels.dtypes.find('+'))),
-        ledger_.texts.intern(labels.dtypes),
+        instantiation,
         labels.role == Role::None && !labels.op.empty() ? Role::Compute : labels.role,
         evidence_for(labels.op),
         evidence_for(labels.dtypes)};

@@ -4,9 +4,9 @@
 #include <span>
 #include <vector>
 
-#include "code/flow/body.h"
 #include "code/flow/lanes.h"
 #include "code/flow/surroundings.h"
+#include "code/isa/body.h"
 
 namespace sizediff {
 

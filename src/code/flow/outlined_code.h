@@ -7,7 +7,8 @@
 #include <unordered_map>
 #include <vector>
 
-#include "code/flow/body.h"
+#include "code/isa/body.h"
+#include "code/layout/layout.h"
 
 namespace sizediff {
 

@@ -4,8 +4,7 @@
 #include <span>
 #include <vector>
 
-#include "code/layout/layout.h"
-#include "rules/rulebook.h"
+#include "code/layout/entity_names.h"
 
 namespace sizediff {
 
@@ -20,8 +19,7 @@ struct Surroundings {
   const Memory& memory;
   const Layout& layout;
   const Rulebook& rulebook;
-  // For each entity.
-  std::span<const NameFacts> names;
+  const EntityNames& names;
   // For each entity: what its name says, or else what its code has shown.
   std::span<const Behaviour> behaviours;
   // Where it has no name, and once its callers have shown it.

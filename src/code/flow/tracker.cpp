@@ -76,7 +76,7 @@ MachineState Tracker::unknown_state() {
   MachineState state;
   state.overwrite(~std::uint64_t{0}, values_);
   state.registers[kNoRegister] = values_.unknown();
-  if (convention_.global_pointer != kNoRegister && target_.global_pointer != 0) {
+  if (convention_.global_pointer != 0 && target_.global_pointer != 0) {
     state.registers[convention_.global_pointer] =
         values_.constant(target_.global_pointer, ConstantKind::UpperAddress);
   }
@@ -193,7 +193,7 @@ void Tracker::run_call(MachineState& state) {
     const Value call = values_.unknown();
     for (Register r = 0; r < kScratch; ++r) {
       const Value value = state.registers[r];
-      if ((convention_.caller_saved & mask_of(r)) == 0 || !values_.is_constant(value)) continue;
+      if ((convention_.arguments & mask_of(r)) == 0 || !values_.is_constant(value)) continue;
       seen_.arguments.push_back({values_.number(value), {call, r}, at_});
     }
   }

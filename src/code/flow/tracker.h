@@ -72,7 +72,7 @@ class Tracker {
   Tracker(const Memory& memory, const Layout& layout, Decoder& decoder)
       : memory_(memory),
         target_(memory.image().target),
-        convention_(decoder.convention()),
+        convention_(target_.convention),
         outlined_(memory, layout, decoder) {}
 
   // Adds to `tables` those that the graph lacks; the caller then builds the graph again and

@@ -109,10 +109,6 @@ bool lower_atomic(std::uint32_t word, Instruction& out) {
 
 class AArch64Decoder final : public Decoder {
  public:
-  CallingConvention convention() const override {
-    return {kAArch64Stack, 0, kNoRegister, mask_of(0, 18) | mask_of(kAArch64Link) | kFlagsMask};
-  }
-
   bool decode(Bytes code, Address address, CodeMode /*mode*/, Instruction& out) override {
     out = {};
     if (code.size() < 4) return false;

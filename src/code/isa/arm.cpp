@@ -106,11 +106,6 @@ class ArmDecoder final : public Decoder {
         thumb_(CS_ARCH_ARM, thumb_mode()),
         thumb_text_(CS_ARCH_ARM, thumb_mode()) {}
 
-  CallingConvention convention() const override {
-    return {kArmStack, 0, kNoRegister,
-            mask_of(0, 3) | mask_of(12) | mask_of(kArmLink) | kFlagsMask};
-  }
-
   bool decode(Bytes code, Address address, CodeMode mode, Instruction& out) override {
     if (m_profile_) mode = CodeMode::Thumb;
     const std::size_t length = length_of(code, mode);

@@ -10,22 +10,11 @@
 
 namespace sizediff {
 
-struct CallingConvention {
-  Register stack_pointer = kNoRegister;
-  Register first_argument = kNoRegister;
-  // Holds Target::global_pointer throughout, where there is such a register.
-  Register global_pointer = kNoRegister;
-  // The registers that a call overwrites.
-  std::uint64_t caller_saved = 0;
-};
-
 // Not safe to share between threads: a decoder remembers the instructions that it has seen, as most
 // of a program repeats a few thousand of them and Capstone's detail is slow.
 class Decoder {
  public:
   virtual ~Decoder() = default;
-
-  virtual CallingConvention convention() const = 0;
 
   // Decodes the instruction that starts `code`, which lies at `address`, and sets every member of
   // `out` that matters. Returns false if it cannot; `out.size` is then the instruction's size if

@@ -17,8 +17,6 @@ std::unique_ptr<sizediff::Decoder> sizediff::make_riscv_decoder(const Target& /*
 namespace sizediff {
 namespace {
 
-constexpr Register kStack = 2;
-constexpr Register kGlobal = 3;
 // The link register of millicode, which keeps all other registers.
 constexpr Register kAlternateLink = 5;
 constexpr std::uint32_t kJalr = 0x67;
@@ -254,11 +252,6 @@ class RiscVDecoder final : public Decoder {
   explicit RiscVDecoder(unsigned size)
       : size_(size),
         capstone_(CS_ARCH_RISCV, (size == 8 ? CS_MODE_RISCV64 : CS_MODE_RISCV32) | CS_MODE_RISCVC) {
-  }
-
-  CallingConvention convention() const override {
-    return {kStack, 10, kGlobal,
-            mask_of(kRiscVLink) | mask_of(5, 7) | mask_of(10, 17) | mask_of(28, 31) | kFlagsMask};
   }
 
   bool decode(Bytes code, Address address, CodeMode /*mode*/, Instruction& out) override {

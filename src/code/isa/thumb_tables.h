@@ -4,7 +4,8 @@
 #include <span>
 
 #include "code/isa/instruction.h"
-#include "code/layout/layout.h"
+#include "code/memory/extent.h"
+#include "code/memory/memory.h"
 
 namespace sizediff {
 

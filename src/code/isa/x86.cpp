@@ -12,9 +12,6 @@
 namespace sizediff {
 namespace {
 
-// rax, rcx, rdx, rsi, rdi and r8 to r11, by the System V ABI.
-constexpr std::uint64_t kCallerSaved = 0b1111'1100'0111;
-
 std::uint64_t little_endian(const std::uint8_t* bytes) {
   std::uint64_t word = 0;
   std::memcpy(&word, bytes, sizeof word);
@@ -40,8 +37,6 @@ void copy(const Instruction& from, Instruction& to) {
 
 class X86Decoder final : public Decoder {
  public:
-  CallingConvention convention() const override { return {kRsp, kRdi, kNoRegister, kCallerSaved}; }
-
   bool decode(Bytes code, Address address, CodeMode /*mode*/, Instruction& out) override {
     const std::uint8_t* bytes = code.data();
     if (code.size() < kX86Window) {

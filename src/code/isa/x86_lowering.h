@@ -11,7 +11,6 @@ namespace sizediff {
 inline constexpr Register kRax = 0;
 inline constexpr Register kRsp = 4;
 inline constexpr Register kRbp = 5;
-inline constexpr Register kRdi = 7;
 
 // All the instructions that have one head. They differ in their displacement and immediate, which
 // go into the constants of the steps named here, a bit for each.

@@ -4,7 +4,7 @@
 
 #include <vector>
 
-#include "code/flow/body.h"
+#include "code/isa/body.h"
 
 namespace sizediff {
 

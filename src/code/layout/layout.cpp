@@ -6,6 +6,7 @@
 #include "code/layout/linkage.h"
 #include "code/layout/symbol_extents.h"
 #include "code/layout/unnamed_functions.h"
+#include "code/memory/page_meter.h"
 
 namespace sizediff {
 namespace {
@@ -76,11 +77,13 @@ std::span<const Extent> Layout::extents_in(Index section) const {
                                       [&](const Extent& e) { return e.section == section; })};
 }
 
-Layout lay_out(const Memory& memory, const Placements& placements) {
+Layout lay_out(const Memory& memory, const Placements& placements, std::vector<Symbol> symbols,
+               std::vector<AddressRange> unwound_ranges) {
   const StageTimer timer("lay out");
+  const PageMeter pages(memory.image());
   Layout layout;
-  const FunctionBounds bounds(memory, placements);
-  add_symbols(memory, placements, bounds, layout);
+  const FunctionBounds bounds(memory, placements, std::move(unwound_ranges));
+  add_symbols(std::move(symbols), memory, placements, bounds, layout);
   reserve_attachments(memory, layout);
   add_unnamed_functions(memory, placements, bounds, layout);
   add_linkage(memory, layout);

@@ -6,10 +6,11 @@
 #include <string_view>
 #include <vector>
 
-#include "code/flow/memory.h"
-#include "code/layout/address_index.h"
 #include "code/layout/owner_kind.h"
 #include "code/layout/placements.h"
+#include "code/memory/address_index.h"
+#include "code/memory/extent.h"
+#include "code/memory/memory.h"
 
 namespace sizediff {
 
@@ -25,23 +26,6 @@ struct Entity {
   bool exported = false;
   bool local = false;
   bool weak = false;
-};
-
-enum class ExtentKind : std::uint8_t {
-  Body,      // the entity itself, or its cold part
-  Linkage,   // a PLT stub or a GOT slot that leads to it
-  Reserved,  // attachments lie here; it has no entity
-};
-
-struct Extent {
-  Address address = 0;
-  std::uint64_t size = 0;
-  Index section = 0;
-  Index entity = kNoIndex;
-  ExtentKind kind = ExtentKind::Body;
-  Content content = Content::Code;
-
-  Address end() const { return address + size; }
 };
 
 struct EntityAlias {
@@ -99,6 +83,7 @@ class Layout {
 
 // Functions, variables and imports. Nameless data is laid out later, when references have shown
 // where it starts.
-Layout lay_out(const Memory& memory, const Placements& placements);
+Layout lay_out(const Memory& memory, const Placements& placements, std::vector<Symbol> symbols,
+               std::vector<AddressRange> unwound_ranges);
 
 }  // namespace sizediff

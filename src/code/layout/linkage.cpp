@@ -4,7 +4,7 @@
 #include <optional>
 #include <unordered_map>
 
-#include "code/flow/body.h"
+#include "code/isa/body.h"
 
 namespace sizediff {
 namespace {

@@ -29,27 +29,26 @@ bool is_preferred(const Symbol& a, const Symbol& b) {
   return rank(a) < rank(b);
 }
 
-std::vector<const Symbol*> sorted_symbols(const Image& image) {
+std::vector<const Symbol*> sorted_owners(std::span<const Symbol> symbols, const Image& image) {
   struct Keyed {
     Address address;
     Index section;
     Index symbol;
   };
   std::vector<Keyed> keys;
-  keys.reserve(image.symbols.size());
-  for (Index i = 0; i < image.symbols.size(); ++i) {
-    const Symbol& symbol = image.symbols[i];
-    if (can_own(symbol, image)) keys.push_back({symbol.address, symbol.section, i});
+  keys.reserve(symbols.size());
+  for (Index i = 0; i < symbols.size(); ++i) {
+    if (can_own(symbols[i], image)) keys.push_back({symbols[i].address, symbols[i].section, i});
   }
   std::sort(keys.begin(), keys.end(), [&](const Keyed& a, const Keyed& b) {
     if (a.section != b.section) return a.section < b.section;
     if (a.address != b.address) return a.address < b.address;
-    return is_preferred(image.symbols[a.symbol], image.symbols[b.symbol]);
+    return is_preferred(symbols[a.symbol], symbols[b.symbol]);
   });
-  std::vector<const Symbol*> symbols;
-  symbols.reserve(keys.size());
-  for (const Keyed& key : keys) symbols.push_back(&image.symbols[key.symbol]);
-  return symbols;
+  std::vector<const Symbol*> sorted;
+  sorted.reserve(keys.size());
+  for (const Keyed& key : keys) sorted.push_back(&symbols[key.symbol]);
+  return sorted;
 }
 
 class SymbolSweep {
@@ -58,8 +57,7 @@ class SymbolSweep {
               Layout& layout)
       : image_(memory.image()), placements_(placements), bounds_(bounds), layout_(layout) {}
 
-  std::vector<Extent> run() {
-    const std::vector<const Symbol*> symbols = sorted_symbols(image_);
+  std::vector<Extent> run(const std::vector<const Symbol*>& symbols) {
     layout_.entities.reserve(symbols.size());
     for (auto first = symbols.begin(); first != symbols.end();) {
       const Symbol& symbol = **first;
@@ -173,9 +171,10 @@ class SymbolSweep {
 
 }  // namespace
 
-void add_symbols(const Memory& memory, const Placements& placements, const FunctionBounds& bounds,
-                 Layout& layout) {
-  std::vector<Extent> extents = SymbolSweep(memory, placements, bounds, layout).run();
+void add_symbols(std::vector<Symbol> symbols, const Memory& memory, const Placements& placements,
+                 const FunctionBounds& bounds, Layout& layout) {
+  std::vector<Extent> extents =
+      SymbolSweep(memory, placements, bounds, layout).run(sorted_owners(symbols, memory.image()));
   join_cold_parts(layout, extents);
   layout.add_extents(std::move(extents), memory);
 }

@@ -11,7 +11,7 @@
 
 namespace sizediff {
 
-void add_symbols(const Memory& memory, const Placements& placements, const FunctionBounds& bounds,
-                 Layout& layout);
+void add_symbols(std::vector<Symbol> symbols, const Memory& memory, const Placements& placements,
+                 const FunctionBounds& bounds, Layout& layout);
 
 }  // namespace sizediff

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "code/layout/code_padding.h"
+#include "code/isa/code_padding.h"
 #include "code/layout/function_starts.h"
 
 namespace sizediff {
@@ -25,8 +25,9 @@ bool holds_one_function(const InputSection* input) {
 
 }  // namespace
 
-FunctionBounds::FunctionBounds(const Memory& memory, const Placements& placements)
-    : unwound_(memory.image().unwound_ranges),
+FunctionBounds::FunctionBounds(const Memory& memory, const Placements& placements,
+                               std::vector<AddressRange> unwound)
+    : unwound_(std::move(unwound)),
       entries_span_functions_(memory.image().target.architecture == Architecture::Arm) {
   std::erase_if(unwound_, [](const AddressRange& range) { return range.size == 0; });
   std::sort(unwound_.begin(), unwound_.end(), [](const AddressRange& a, const AddressRange& b) {

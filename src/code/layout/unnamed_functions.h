@@ -10,7 +10,8 @@ namespace sizediff {
 
 class FunctionBounds {
  public:
-  FunctionBounds(const Memory& memory, const Placements& placements);
+  FunctionBounds(const Memory& memory, const Placements& placements,
+                 std::vector<AddressRange> unwound);
 
   bool is_unwound_from(Address address) const;
   // Where the code that starts at `address` ends; no later than `limit`.

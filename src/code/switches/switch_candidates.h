@@ -4,7 +4,7 @@
 #include <span>
 #include <vector>
 
-#include "code/error_paths.h"
+#include "code/flow/error_paths.h"
 
 namespace sizediff {
 

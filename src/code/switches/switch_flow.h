@@ -5,8 +5,8 @@
 #include <utility>
 #include <vector>
 
-#include "code/code_graph.h"
 #include "code/switches/switch_candidates.h"
+#include "code/switches/switches.h"
 
 namespace sizediff {
 

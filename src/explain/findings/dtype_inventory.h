@@ -3,9 +3,9 @@
 #pragma once
 
 #include <set>
-#include <string>
 #include <string_view>
 #include <utility>
+#include <vector>
 
 #include "ledger/ledger.h"
 
@@ -15,22 +15,23 @@ class DtypeInventory {
  public:
   explicit DtypeInventory(const Ledger& ledger);
 
-  // For a label of the other build: the dtype, or the outer part of the instantiation, that this
-  // build lacks. Empty where it has it, and where it cannot tell.
+  // For a label of the other build: the outermost of its dtypes that this
+  // build lacks in that place. Empty where it has it, and where it cannot tell.
   std::string_view lacks(const Ledger& other, const Label& label) const;
 
  private:
-  using Entry = std::pair<std::string_view, std::string>;
+  using Dtypes = std::vector<std::string_view>;
+  using Entry = std::pair<std::string_view, Dtypes>;
 
-  void add(std::string_view op, std::string_view instantiation);
-  std::string_view lacks_inner(std::string_view op, std::string_view instantiation) const;
+  void add(std::string_view op, const Dtypes& dtypes);
+  std::string_view lacks_inner(std::string_view op, const Dtypes& dtypes) const;
 
   // By operator. The empty operator stands for the whole build.
   std::set<Entry> instantiations_;
   // Those that have others inside them; the empty one, where the operator has any dtype.
   std::set<Entry> divided_;
   // Each dtype, however deep it lies.
-  std::set<Entry> dtypes_;
+  std::set<std::pair<std::string_view, std::string_view>> dtypes_;
 };
 
 }  // namespace sizediff

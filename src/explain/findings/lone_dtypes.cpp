@@ -108,7 +108,7 @@ std::vector<bool> lone_dtype_labels(const Side& side) {
     const std::string_view lacked = others.lacks(ledger, label);
     lone[i] = !lacked.empty() && !stubs[i];
     if (!lone[i] || !is_name(label.op)) continue;
-    doubtful[{ledger.texts[label.op], lacked.substr(lacked.rfind('+') + 1)}].push_back(i);
+    doubtful[{ledger.texts[label.op], lacked}].push_back(i);
     operators.insert(ledger.texts[label.op]);
   }
   if (doubtful.empty()) return lone;

@@ -133,9 +133,9 @@ std::string main_part(Changes changes, std::int64_t delta) {
 
 std::int64_t instantiation_count(const Ledger& ledger, std::string_view op) {
   const std::optional<Text> text = ledger.texts.find(op);
-  std::set<Text> instantiations;
+  std::set<Instantiation> instantiations;
   for (const Label& label : ledger.labels) {
-    if (label.op == text && is_name(label.instantiation) && label.role != Role::Error) {
+    if (label.op == text && !label.instantiation.empty() && label.role != Role::Error) {
       instantiations.insert(label.instantiation);
     }
   }

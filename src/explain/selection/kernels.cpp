@@ -44,16 +44,6 @@ bool is_working_code(const Ledger& ledger, const Piece& piece) {
   return piece.content == Content::Code && ledger.labels[piece.label].role != Role::Error;
 }
 
-std::vector<std::string_view> dtypes_in(std::string_view instantiation) {
-  std::vector<std::string_view> dtypes;
-  while (!instantiation.empty()) {
-    dtypes.push_back(instantiation.substr(0, instantiation.find('+')));
-    instantiation.remove_prefix(std::min(instantiation.size(), dtypes.back().size() + 1));
-  }
-  std::erase(dtypes, kSharedLabel);
-  return dtypes;
-}
-
 Kernels::Kernels(const ReferenceGraph& graph)
     : graph_(graph),
       is_in_operator_(graph.ledger().owners.size()),
@@ -144,16 +134,15 @@ bool Kernels::calls_selection_check(const Kernel& kernel, std::span<const Index>
 // outer case. The labels of the function's code show the others.
 std::set<std::vector<std::string_view>> Kernels::other_places_of(const DtypeCase& inner) const {
   const Ledger& build = ledger();
-  const std::vector<std::string_view> first = dtypes_in(build.texts[inner.within]);
   std::set<std::vector<std::string_view>> places;
   for (const Piece& piece : pieces_of(inner.owner)) {
-    const std::string_view instantiation = build.texts[build.labels[piece.label].instantiation];
-    if (!is_working_code(build, piece) || !instantiation.ends_with(build.texts[inner.dtype]))
+    const Instantiation& dtypes = build.labels[piece.label].instantiation;
+    if (!is_working_code(build, piece) || dtypes.size() != inner.within.size() + 1 ||
+        dtypes.back() != inner.dtype) {
       continue;
-    std::vector<std::string_view> dtypes = dtypes_in(instantiation);
-    if (dtypes.size() != first.size() + 1 || dtypes.back() != build.texts[inner.dtype]) continue;
-    dtypes.pop_back();
-    if (dtypes != first) places.insert(std::move(dtypes));
+    }
+    const Instantiation outer(dtypes.begin(), dtypes.end() - 1);
+    if (outer != inner.within) places.insert(dtypes_in(outer, build.texts));
   }
   return places;
 }
@@ -168,15 +157,15 @@ std::vector<Handling> Kernels::handlings_of(const Kernel& kernel) const {
     for (const DtypeCase* entry : cases_in(owner)) {
       if (!is_shared && entry->op != kernel.op) continue;
       handlings.push_back({build.texts[entry->dtype], build.texts[entry->labelled],
-                           dtypes_in(build.texts[entry->within]), entry->state, is_shared});
-      if (entry->within == Text::Empty || entry->state == CaseState::Aborts) continue;
+                           dtypes_in(entry->within, build.texts), entry->state, is_shared});
+      if (entry->within.empty() || entry->state == CaseState::Aborts) continue;
       const Handling first = handlings.back();
       for (const std::vector<std::string_view>& within : other_places_of(*entry)) {
         handlings.emplace_back(first).within = within;
       }
     }
   };
-  std::set<std::pair<Text, bool>> instantiations;
+  std::set<std::pair<Instantiation, bool>> instantiations;
   const auto add_name = [&](const Piece& piece, bool is_shared) {
     const Label& label = build.labels[piece.label];
     if (!is_working_code(build, piece) || label.dtype_evidence == LabelEvidence::SwitchCase ||
@@ -185,7 +174,7 @@ std::vector<Handling> Kernels::handlings_of(const Kernel& kernel) const {
       return;
     }
     std::vector<std::string_view> within;
-    for (const std::string_view dtype : dtypes_in(build.texts[label.instantiation])) {
+    for (const std::string_view dtype : dtypes_in(label.instantiation, build.texts)) {
       handlings.push_back({dtype, dtype, within, named_state, is_shared, true});
       within.push_back(dtype);
     }

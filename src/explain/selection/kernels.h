@@ -15,9 +15,6 @@ using DtypeSet = std::set<std::string_view>;
 // Code that is no error path.
 bool is_working_code(const Ledger& ledger, const Piece& piece);
 
-// `float32+int64` is float32, then int64.
-std::vector<std::string_view> dtypes_in(std::string_view instantiation);
-
 // One dtype in one place of an operator's code.
 struct Handling {
   std::string_view dtype;

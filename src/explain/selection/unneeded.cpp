@@ -223,7 +223,7 @@ class Cutter {
       std::vector<Index> dropped;
       std::int64_t cases = 0;
       for (const DtypeCase* entry : kernels_.cases_in(owner)) {
-        const auto within = dtypes_in(ledger_.texts[entry->within]);
+        const auto within = dtypes_in(entry->within, ledger_.texts);
         const auto is_cut = [&, &of_owner = cuts](std::string_view dtype) {
           return of_owner.contains(dtype);
         };
@@ -257,7 +257,7 @@ class Cutter {
   Index cut_for_shared(const Piece& piece) {
     const Label& label = ledger_.labels[piece.label];
     const std::string_view op = ledger_.texts[label.op];
-    std::vector<std::string_view> dtypes = dtypes_in(ledger_.texts[label.instantiation]);
+    std::vector<std::string_view> dtypes = dtypes_in(label.instantiation, ledger_.texts);
     const auto unneeded = std::find_if(dtypes.begin(), dtypes.end(), [&](std::string_view dtype) {
       return !needed_by_any_.contains(dtype) && cut_dtypes_.contains(dtype);
     });
@@ -275,7 +275,7 @@ class Cutter {
     const Piece& piece = ledger_.pieces[index];
     const Label& label = ledger_.labels[piece.label];
     const auto cases = kernels_.cases_in(piece.owner);
-    for (const std::string_view dtype : dtypes_in(ledger_.texts[label.instantiation])) {
+    for (const std::string_view dtype : dtypes_in(label.instantiation, ledger_.texts)) {
       bool is_case = false;
       bool is_needed = needed.contains(dtype);
       for (const DtypeCase* entry : cases) {

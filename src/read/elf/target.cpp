@@ -12,6 +12,16 @@ Architecture architecture_of(const ElfFile& elf) {
   return elf.machine == EM_RISCV ? Architecture::RiscV : Architecture::Other;
 }
 
+CallingConvention convention_of(const ElfFile& elf) {
+  CallingConvention convention;
+  if (elf.machine == EM_X86_64) convention = kSystemVX86_64;
+  if (elf.machine == EM_AARCH64) convention = kAapcs64;
+  if (elf.machine == EM_ARM) convention = kAapcs32;
+  if (elf.machine == EM_RISCV) convention = kRiscVConvention;
+  convention.long_size = elf.encoding.word_size;
+  return convention;
+}
+
 // From "Addenda to the ABI for the Arm Architecture".
 enum ArmTag : std::uint64_t {
   kFileScope = 1,
@@ -61,6 +71,7 @@ Target read_target(const ElfFile& elf) {
                 .pointer_size = elf.encoding.word_size,
                 .big_endian = elf.encoding.big_endian,
                 .position_independent = elf.type != ET_EXEC};
+  target.convention = convention_of(elf);
   const ElfSection* attributes = elf.section_of_type(SHT_ARM_ATTRIBUTES);
   if (elf.machine == EM_ARM && attributes != nullptr) {
     try {

@@ -89,8 +89,7 @@ std::vector<ListingPart> list_parts(const Ledger& ledger, const Image& image, De
   std::vector<ListingPart> parts;
   for (std::size_t i = 0; i < spans.size(); ++i) {
     const Label& label = ledger.labels[ledger.pieces[spans[i].piece].label];
-    const std::string instantiation = printable(
-        ledger.texts[label.instantiation != Text::Empty ? label.instantiation : label.dtype]);
+    const std::string instantiation = printable(instantiation_label(ledger, label));
     auto part = std::find_if(parts.begin(), parts.end(), [&](const ListingPart& other) {
       return other.instantiation == instantiation && other.role == label.role;
     });

@@ -1,4 +1,4 @@
-#include "code/flow/memory.h"
+#include "code/memory/memory.h"
 
 #include <algorithm>
 

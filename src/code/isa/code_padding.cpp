@@ -1,4 +1,4 @@
-#include "code/layout/code_padding.h"
+#include "code/isa/code_padding.h"
 
 #include <algorithm>
 #include <string_view>

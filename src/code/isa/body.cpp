@@ -1,10 +1,10 @@
-#include "code/flow/body.h"
+#include "code/isa/body.h"
 
 #include <algorithm>
 #include <map>
 
 #include "code/isa/thumb_tables.h"
-#include "code/layout/mode_cursor.h"
+#include "code/memory/mode_cursor.h"
 
 namespace sizediff {
 namespace {

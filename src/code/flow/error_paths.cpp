@@ -1,4 +1,4 @@
-#include "code/error_paths.h"
+#include "code/flow/error_paths.h"
 
 #include <algorithm>
 #include <optional>
@@ -182,13 +182,6 @@ void grow_backwards(const FlowGraph& graph, std::vector<BlockFacts>& blocks, boo
   }
 }
 
-// Without a name or unwind entries, what is not reached may just be the next function.
-bool has_sure_bounds(const FunctionView& function) {
-  const Image& image = function.surroundings.memory.image();
-  return !function.surroundings.layout.entities[function.entity].name.empty() ||
-         (!image.unwound_ranges.empty() && image.target.architecture != Architecture::Arm);
-}
-
 void grow_forwards(const FunctionView& function, std::vector<BlockFacts>& blocks) {
   const FlowGraph& graph = function.graph;
   thread_local std::vector<std::uint8_t> ordinary;
@@ -210,7 +203,9 @@ void grow_forwards(const FunctionView& function, std::vector<BlockFacts>& blocks
   for (Index b = kEntryBlock; b < graph.size(); ++b) {
     has_landing_pads |= !graph.is_reached(b) && blocks[b].error && !blocks[b].filler;
   }
-  has_landing_pads &= !graph.has_unresolved_jump() && has_sure_bounds(function);
+  // In a function without a name, what is not reached may just be the next function.
+  has_landing_pads &= !graph.has_unresolved_jump() &&
+                      !function.surroundings.layout.entities[function.entity].name.empty();
   for (Index b = kEntryBlock; b < graph.size(); ++b) {
     blocks[b].error |= graph.is_reached(b) ? ordinary[b] == 0 : has_landing_pads;
   }

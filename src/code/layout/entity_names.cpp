@@ -1,8 +1,9 @@
-#include "attribute/entity_names.h"
+#include "code/layout/entity_names.h"
 
 #include <algorithm>
 #include <unordered_set>
 
+#include "base/hash.h"
 #include "base/parallel.h"
 #include "base/stage_timer.h"
 
@@ -41,11 +42,12 @@ void drop_kernels_without_code(const Layout& layout, std::vector<NameFacts>& fac
 
 }  // namespace
 
-std::unique_ptr<Rulebook> open_rulebook(const Image& image, const Rules& rules) {
+std::unique_ptr<Rulebook> open_rulebook(const Image& image, std::span<const Symbol> symbols,
+                                        const Rules& rules) {
   const StageTimer timer("recognise runtimes");
   std::vector<std::string_view> names;
-  names.reserve(image.symbols.size() + image.imports.size());
-  for (const Symbol& symbol : image.symbols) names.push_back(symbol.name);
+  names.reserve(symbols.size());
+  for (const Symbol& symbol : symbols) names.push_back(symbol.name);
   std::vector<std::string_view> objects;
   objects.reserve(image.objects.size());
   for (const Object& object : image.objects) objects.emplace_back(object.label);
@@ -61,8 +63,9 @@ std::unique_ptr<Rulebook> open_rulebook(const Image& image, const Rules& rules) 
       if (fits && section.mapped && !section.writable) constants.push_back(as_text(section.bytes));
     }
   }
-  return std::make_unique<Rulebook>(
-      rules, BuildSigns{names, objects, constants, image.target.pointer_size});
+  return std::make_unique<Rulebook>(rules,
+                                    BuildSigns{names, objects, constants, image.target.pointer_size,
+                                               image.target.convention.long_size});
 }
 
 std::string_view file_of(const Entity& entity, const Image& image) {
@@ -70,8 +73,21 @@ std::string_view file_of(const Entity& entity, const Image& image) {
   return image.texts[entity.source];
 }
 
-std::vector<NameFacts> read_names(const Image& image, const Layout& layout,
-                                  const Rulebook& rulebook) {
+EntityNames::EntityNames(std::vector<NameFacts> of_each_entity) : numbers_(of_each_entity.size()) {
+  HashIndex index;
+  for (Index entity = 0; entity < size(); ++entity) {
+    NameFacts& facts = of_each_entity[entity];
+    if (facts == distinct_[0]) continue;
+    std::uint64_t hash = hash_text(facts.kernel);
+    for (const std::string& dtype : facts.dtypes) hash = mix(hash, hash_text(dtype));
+    const auto fresh = static_cast<Index>(distinct_.size());
+    numbers_[entity] =
+        index.find_or_add(hash, fresh, [&](Index i) { return distinct_[i] == facts; });
+    if (numbers_[entity] == fresh) distinct_.push_back(std::move(facts));
+  }
+}
+
+EntityNames read_names(const Image& image, const Layout& layout, const Rulebook& rulebook) {
   const StageTimer timer("read names");
   std::vector<NameFacts> facts(layout.entities.size());
   parallel_for(facts.size(), [&](std::size_t i, unsigned) {
@@ -86,7 +102,7 @@ std::vector<NameFacts> read_names(const Image& image, const Layout& layout,
     }
   });
   drop_kernels_without_code(layout, facts);
-  return facts;
+  return EntityNames(std::move(facts));
 }
 
 }  // namespace sizediff

@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "code/layout/address_index.h"
+#include "code/memory/address_index.h"
 #include "read/image.h"
 
 namespace sizediff {

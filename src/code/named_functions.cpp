@@ -1,4 +1,4 @@
-#include "code/flow/named_functions.h"
+#include "code/named_functions.h"
 
 #include <algorithm>
 #include <cstdlib>

@@ -1,4 +1,4 @@
-#include "code/layout/address_index.h"
+#include "code/memory/address_index.h"
 
 namespace sizediff {
 

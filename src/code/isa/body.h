@@ -5,7 +5,8 @@
 #include <vector>
 
 #include "code/isa/decoder.h"
-#include "code/layout/layout.h"
+#include "code/memory/extent.h"
+#include "code/memory/memory.h"
 
 namespace sizediff {
 

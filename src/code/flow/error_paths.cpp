@@ -203,9 +203,9 @@ void grow_forwards(const FunctionView& function, std::vector<BlockFacts>& blocks
   for (Index b = kEntryBlock; b < graph.size(); ++b) {
     has_landing_pads |= !graph.is_reached(b) && blocks[b].error && !blocks[b].filler;
   }
-  // In a function without a name, what is not reached may just be the next function.
+  // Where the end is not sure, what is not reached may just be the next function.
   has_landing_pads &= !graph.has_unresolved_jump() &&
-                      !function.surroundings.layout.entities[function.entity].name.empty();
+                      !function.surroundings.layout.entities[function.entity].open_ended;
   for (Index b = kEntryBlock; b < graph.size(); ++b) {
     blocks[b].error |= graph.is_reached(b) ? ordinary[b] == 0 : has_landing_pads;
   }

@@ -108,8 +108,9 @@ void add_unnamed_functions(const Memory& memory, const Placements& placements,
                       : start + leading_code_padding(code, image.target.architecture);
         }
         if (start < stop) {
-          const Index entity =
-              layout.add({.address = start, .object = placements.object_at(index, start)});
+          const Index entity = layout.add({.address = start,
+                                           .object = placements.object_at(index, start),
+                                           .open_ended = !bounds.has_sure_end(start)});
           extents.push_back({start, stop - start, index, entity});
         }
         start = stop;

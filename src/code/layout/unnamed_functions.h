@@ -14,6 +14,10 @@ class FunctionBounds {
                  std::vector<AddressRange> unwound);
 
   bool is_unwound_from(Address address) const;
+  // Whether the unwind entry there is that of just one function.
+  bool has_sure_end(Address address) const {
+    return !entries_span_functions_ && is_unwound_from(address);
+  }
   // Where the code that starts at `address` ends; no later than `limit`.
   Address end_of_function(Address address, Address limit) const;
 

@@ -62,8 +62,8 @@ ExitStatus run_why(CommandLine& line) {
                              top == 0 ? std::numeric_limits<std::size_t>::max() : top);
     if (!ledger.provenance.detail.code) {
       report.warnings.push_back(
-          fmt::format("The code of {} was not looked into, so calls and the retained size are not "
-                      "known. They need a linked ELF file, without --quick.",
+          fmt::format("The code of {} was not looked into, so calls and what would really go are "
+                      "not known. They need a linked ELF file, without --quick.",
                       ledger.provenance.path));
     }
   }

@@ -14,6 +14,14 @@ inline Index listed_under(const Ledger& ledger, const Piece& piece) {
   return served != kNoIndex ? served : piece.owner;
 }
 
+// Whether a piece is its owner's own code or data, and does not only serve it.
+inline bool is_body(const Ledger& ledger, const Piece& piece) {
+  const Purpose purpose = ledger.sections[piece.section].purpose;
+  return piece.content <= Content::Zero && purpose != Purpose::Stubs &&
+         purpose != Purpose::OffsetTable &&
+         (piece.content == Content::Code || ledger.owners[piece.owner].kind != OwnerKind::Function);
+}
+
 // The `object` label of an owner; empty where it is not known.
 std::string object_label_of(const Ledger& ledger, Index owner);
 

@@ -76,12 +76,13 @@ std::vector<Index> foldable_in(const Survey& build) {
 
 std::int64_t bytes_of(const Survey& build, std::span<const Index> functions) {
   if (functions.empty()) return 0;
-  std::vector<bool> gone(build.owners.size());
-  for (const Index function : functions) gone[function] = true;
-  std::int64_t bytes = build.saving_without(gone);
+  std::vector<Fate> fates(build.owners.size());
+  for (const Index function : functions) fates[function] = Fate::Goes;
+  const Saving saving(build.ledger, std::move(fates));
+  std::int64_t bytes = saving.in(Measure::Load).bytes;
   // A folded function leaves its dynamic symbol behind.
   for (const Piece& piece : build.ledger.pieces) {
-    if (gone[piece.owner] && piece.content == Content::Metadata) {
+    if (saving.loses(piece.owner) && piece.content == Content::Metadata) {
       bytes -= build.ledger.size_in(piece, Measure::Load);
     }
   }

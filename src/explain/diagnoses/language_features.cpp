@@ -116,7 +116,7 @@ std::int64_t cost_of_typeinfo(const Survey& build, const Classes& own, const Cla
   for (const auto& [name, owner] : own.vtables) {
     is_cut[owner] = name.find("__cxxabiv1") != name.npos && !other.vtables.contains(name);
   }
-  std::int64_t bytes = build.saving_without(build.with_retained(is_cut));
+  std::int64_t bytes = build.saving_without(is_cut);
   for (const Piece& piece : ledger.pieces) {
     if (piece.content != Content::Relocation || is_cut[piece.owner]) continue;
     std::int64_t pointers = 0;

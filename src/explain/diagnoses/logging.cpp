@@ -13,7 +13,6 @@
 
 #include "base/prose.h"
 #include "explain/diagnoses/causes.h"
-#include "explain/retention.h"
 #include "explain/wording.h"
 #include "names/demangle.h"
 
@@ -135,13 +134,16 @@ Cost cost_of(const Speaker& speaker, std::span<const Reference* const> signs, co
     const auto part = speaker.part_of(owner);
     speaks[owner] = !part || !quiet.contains(*part);
   }
-  const std::vector<Index> freed = Retention(speaker.build.graph).freed_with([&](Index index) {
-    const Piece& piece = ledger.pieces[index];
-    return speaks[piece.owner] && ledger.labels[piece.label].role == Role::Error;
-  });
-  Cost cost = {0, freed_bytes(ledger, freed, Measure::Load)};
-  for (Index i = 0; i < freed.size(); ++i) {
-    if (freed[i] != kStays && ledger.pieces[i].content == Content::String) {
+  Cut cut;
+  for (Index i = 0; i < ledger.pieces.size(); ++i) {
+    const Piece& piece = ledger.pieces[i];
+    if (speaks[piece.owner] && ledger.labels[piece.label].role == Role::Error)
+      cut.pieces.push_back(i);
+  }
+  const Saving saving = speaker.build.link().without(cut);
+  Cost cost = {0, saving.in(Measure::Load).bytes};
+  for (Index i = 0; i < ledger.pieces.size(); ++i) {
+    if (saving.loses_piece(i) && ledger.pieces[i].content == Content::String) {
       cost.strings += ledger.pieces[i].size;
     }
   }

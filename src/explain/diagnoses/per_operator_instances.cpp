@@ -124,8 +124,7 @@ std::int64_t cost_of(const Families& families, const Survey& build) {
     });
     is_instance[i] = may_be && families.contains(outer_template_of(name)) ? 1 : 0;
   });
-  return build.saving_without(
-      build.with_retained(std::vector<bool>(is_instance.begin(), is_instance.end())));
+  return build.saving_without(std::vector<bool>(is_instance.begin(), is_instance.end()));
 }
 
 // With selection checks in it a helper is large, and its copies that were inlined count as much as
@@ -146,7 +145,7 @@ std::optional<Cause> find_per_operator_instances(const Inquiry& inquiry) {
   if (families.empty()) return std::nullopt;
   const Survey& build = inquiry.build;
   const std::vector<bool> is_copy = flags_of(families, build);
-  const std::int64_t bytes = build.saving_without(build.with_retained(is_copy));
+  const std::int64_t bytes = build.saving_without(is_copy);
   const std::int64_t least = std::max(kLeastBytes, build.load / 500);
   if (bytes < least) return std::nullopt;
 

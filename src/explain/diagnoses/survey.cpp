@@ -1,10 +1,8 @@
 #include "explain/diagnoses/survey.h"
 
 #include <algorithm>
-#include <utility>
 
 #include "explain/ledger_lookup.h"
-#include "explain/retention.h"
 #include "explain/wording.h"
 #include "ledger/dimension.h"
 
@@ -25,39 +23,11 @@ Survey::Survey(const Ledger& surveyed, const DiffSide* side)
 }
 
 std::int64_t Survey::saving_without(const std::vector<bool>& gone) const {
-  struct SectionShare {
-    std::int64_t padding = 0;
-    std::int64_t owners = 0;
-    std::int64_t owners_gone = 0;
-    Index last_owner = kNoIndex;
-  };
-  std::vector<SectionShare> sections(ledger.sections.size());
-  std::int64_t bytes = 0;
-  for (const Piece& piece : ledger.pieces) {
-    SectionShare& share = sections[piece.section];
-    const std::int64_t size = ledger.size_in(piece, Measure::Load);
-    if (piece.content == Content::Padding) {
-      share.padding += size;
-      continue;
-    }
-    bytes += gone[piece.owner] ? size : 0;
-    if (std::exchange(share.last_owner, piece.owner) == piece.owner) continue;
-    ++share.owners;
-    share.owners_gone += gone[piece.owner] ? 1 : 0;
+  Cut cut;
+  for (Index i = 0; i < gone.size(); ++i) {
+    if (gone[i]) cut.symbols.push_back(i);
   }
-  for (const SectionShare& share : sections) {
-    if (share.owners > 0) bytes += share.padding * share.owners_gone / share.owners;
-  }
-  return bytes;
-}
-
-std::vector<bool> Survey::with_retained(std::vector<bool> gone) const {
-  const std::vector<Index> freed =
-      Retention(graph).freed_with([&](Index piece) { return gone[ledger.pieces[piece].owner]; });
-  for (Index i = 0; i < freed.size(); ++i) {
-    if (freed[i] != kStays) gone[ledger.pieces[i].owner] = true;
-  }
-  return gone;
+  return link().without(cut).in(Measure::Load).bytes;
 }
 
 std::vector<std::uint32_t> Survey::exception_tables() const {

@@ -1,13 +1,14 @@
 // The facts about one build that several diagnoses need, gathered once.
 #pragma once
 
+#include <optional>
 #include <set>
 #include <string_view>
 #include <vector>
 
 #include "diff/diff.h"
 #include "explain/explanation.h"
-#include "explain/reference_graph.h"
+#include "explain/link/link_model.h"
 
 namespace sizediff {
 
@@ -43,15 +44,18 @@ struct Survey {
   // For each owner, the size of its tables of handlers and cleanups.
   std::vector<std::uint32_t> exception_tables() const;
 
-  // Adds the owners that only the flagged ones keep in the build.
-  std::vector<bool> with_retained(std::vector<bool> gone) const;
-  // The `load` of the flagged owners, with their share of the padding in each section.
+  // Made when it is first asked for.
+  const LinkModel& link() const { return link_ ? *link_ : link_.emplace(ledger); }
+  // The `load` that goes if the flagged owners leave the source, with all that only they keep.
   std::int64_t saving_without(const std::vector<bool>& gone) const;
 
   // Its symbol, and its size in `load`.
   Evidence evidence(Index owner) const;
   // That of the largest few.
   std::vector<Evidence> largest(std::vector<Index> candidates) const;
+
+ private:
+  mutable std::optional<LinkModel> link_;
 };
 
 }  // namespace sizediff

@@ -12,8 +12,9 @@
 #include "base/hash.h"
 #include "base/prose.h"
 #include "explain/findings/sentences.h"
-#include "explain/reference_graph.h"
-#include "explain/why/map_record.h"
+#include "explain/link/chains.h"
+#include "explain/link/link_model.h"
+#include "explain/link/map_record.h"
 #include "explain/wording.h"
 #include "names/demangle.h"
 
@@ -41,124 +42,115 @@ std::pair<Index, std::int64_t> largest_in(const std::map<Index, std::int64_t>& b
 
 std::string name_of(const Ledger& ledger, Index owner) { return brief(linked_name(ledger, owner)); }
 
-// Puts each of the objects down to the symbol through which the rest of the program needs it.
+// Puts each of the objects down to the symbol without which the link would not have it.
 class Entrances {
  public:
   Entrances(const Ledger& ledger, const std::vector<std::int64_t>& object_bytes)
       : ledger_(ledger),
         object_bytes_(object_bytes),
-        graph_(ledger),
-        from_roots_(graph_, graph_.roots()),
-        owners_in_(ledger.objects.size()),
-        entrance_of_(ledger.objects.size(), kNoIndex) {
-    for (Index owner = 0; owner < ledger.owners.size(); ++owner) {
-      if (is_inside(owner)) owners_in_[ledger.owners[owner].object].push_back(owner);
-    }
-    for (Index i = 0; i < ledger.objects.size(); ++i) {
-      if (object_bytes[i] != 0) by_label_.emplace(ledger.objects[i].label, i);
-    }
-    for (const Index symbol : forced_symbols(ledger)) enter(symbol, kNoIndex);
+        link_(ledger),
+        from_roots_(link_.holds(), roots_of(link_.holds())) {
     std::vector<Index> callers = from_roots_.reached();
     for (Index owner = 0; owner < ledger.owners.size(); ++owner) {
       if (!from_roots_.reaches(owner)) callers.push_back(owner);
+      if (is_inside(owner) && link_.holds().traits(owner).root == Root::Forced)
+        callers_[owner] = {kNoIndex};
     }
-    std::erase_if(callers, [&](Index owner) { return is_inside(owner); });
-    for (const bool weak : {false, true}) {
-      for (const Index caller : callers) {
-        for (const Reference& reference : graph_.from(caller)) {
-          const Index target = reference.to_owner;
-          if (is_inside(target) && may_be_weak(caller, target) == weak) enter(target, caller);
-        }
-      }
-      spread();
+    for (const Index caller : callers) {
+      if (is_inside(caller)) continue;
+      link_.holds().for_each(caller, [&](const Hold& hold) {
+        if (!is_use(hold) || hold.bond == Bond::Weak || !is_inside(hold.to) ||
+            !is_symbol(ledger.owners[hold.to]))
+          return;
+        std::vector<Index>& known = callers_[hold.to];
+        if (known.empty() || known.back() != caller) known.push_back(caller);
+      });
     }
-    follow_record();
   }
 
   std::optional<Entrance> largest() const {
-    std::map<Index, std::int64_t> bytes;
-    for (const Index object : reached_) bytes[entrance_of_[object]] += object_bytes_[object];
-    if (bytes.empty()) return std::nullopt;
-    const auto [symbol, most] = largest_in(bytes);
-    const Index caller = caller_of_.at(symbol);
-    std::vector<Index> chain = chain_to_largest_object(symbol);
-    if (caller == kNoIndex) {
-      return forced_entrance(name_of(ledger_, symbol), chain_text(ledger_, chain), most);
+    if (callers_.empty()) return std::nullopt;
+    Cut cut;
+    for (const auto& [symbol, callers] : callers_) cut.symbols.push_back(symbol);
+    for (Index i = 0; i < object_bytes_.size(); ++i) {
+      if (object_bytes_[i] != 0) cut.objects.push_back(i);
     }
-    std::vector<Index> before = from_roots_.chain_to(caller);
-    if (before.empty()) before.push_back(caller);
-    chain.insert(chain.begin(), before.begin(), before.end());
-    Entrance entrance = uses_of(symbol, caller);
+    const Saving saving = link_.without(cut);
+    const Blame symbol = most_to_blame(saving, [](const auto& entry) { return entry.first; });
+    const Blame caller = most_to_blame(saving, [](const auto& entry) {
+      return entry.second.size() == 1 ? std::min(entry.second[0], kSeveralCauses) : kSeveralCauses;
+    });
+    if (caller.bytes > symbol.bytes * 2) return all_in(caller);
+    if (symbol.bytes == 0) return std::nullopt;
+
+    const std::vector<Index> inside = chain_to_largest_object(symbol);
+    const Index first = callers_.at(symbol.cause)[0];
+    if (first == kNoIndex) {
+      return forced_entrance(name_of(ledger_, symbol.cause), chain_text(ledger_, inside),
+                             symbol.bytes);
+    }
+    std::vector<Index> chain = chain_to(first);
+    chain.insert(chain.end(), inside.begin(), inside.end());
+    Entrance entrance = uses_of(symbol.cause, first);
     entrance.chain = chain_text(ledger_, chain);
-    entrance.bytes = most;
+    entrance.bytes = symbol.bytes;
     return entrance;
   }
 
  private:
+  struct Blame {
+    Index cause = kNoIndex;
+    std::int64_t bytes = 0;
+    // That of each object.
+    std::vector<Index> causes;
+  };
+
   bool is_inside(Index owner) const {
     const Index object = ledger_.owners[owner].object;
     return object != kNoIndex && object_bytes_[object] != 0;
   }
 
-  // A weak reference pulls nothing in, and shows only once something else has. It is suspected
-  // where the map names another of the objects as the cause, and in a library's own data.
-  bool may_be_weak(Index caller, Index target) const {
-    const Owner& from = ledger_.owners[caller];
-    if (from.object == kNoIndex || ledger_.objects[from.object].archive.empty()) return false;
-    return from.kind != OwnerKind::Function ||
-           by_label_.contains(ledger_.objects[ledger_.owners[target].object].pulled_by);
-  }
-
-  void reach(Index object, Index entrance) {
-    if (entrance_of_[object] != kNoIndex) return;
-    entrance_of_[object] = entrance;
-    reached_.push_back(object);
-  }
-
-  // A merged string is listed under any object that has it, and pulls nothing in.
-  void enter(Index symbol, Index caller) {
-    if (!is_inside(symbol) || !is_symbol(ledger_.owners[symbol])) return;
-    caller_of_.try_emplace(symbol, caller);
-    reach(ledger_.owners[symbol].object, symbol);
-  }
-
-  // All that is linked of an object has its needs, whether or not anything calls it. The nearest
-  // entrance wins.
-  void spread() {
-    for (; spread_ < reached_.size(); ++spread_) {
-      const Index object = reached_[spread_];
-      for (const Index owner : owners_in_[object]) {
-        for (const Reference& reference : graph_.from(owner)) {
-          const Owner& target = ledger_.owners[reference.to_owner];
-          if (is_inside(reference.to_owner) && target.kind != OwnerKind::String) {
-            reach(target.object, entrance_of_[object]);
-          }
-        }
-      }
+  // `cause_of` takes an entry of `callers_`.
+  Blame most_to_blame(const Saving& saving, const auto& cause_of) const {
+    std::vector<Index> causes(ledger_.pieces.size(), kNoIndex);
+    for (Index i = 0; i < causes.size(); ++i) {
+      const auto entry = callers_.find(ledger_.pieces[i].owner);
+      if (entry != callers_.end()) causes[i] = cause_of(*entry);
     }
-  }
-
-  // The map knows of references that the code does not show.
-  void follow_record() {
-    for (std::size_t before = 0; before < reached_.size();) {
-      before = reached_.size();
-      for (const auto& [label, object] : by_label_) {
-        const auto puller = by_label_.find(ledger_.objects[object].pulled_by);
-        if (puller != by_label_.end() && entrance_of_[puller->second] != kNoIndex) {
-          reach(object, entrance_of_[puller->second]);
-        }
-      }
-      spread();
+    const std::vector<Index> of_nodes = link_.causes_of_nodes(saving, causes);
+    Blame most;
+    std::map<Index, std::int64_t> bytes = {{kNoIndex, 0}};
+    for (Index i = 0; i < object_bytes_.size(); ++i) {
+      // A member may have only strings or tables left, and an inline function needs no member.
+      const Index cause = of_nodes[link_.holds().used(i)];
+      most.causes.push_back(cause != kNoIndex ? cause : of_nodes[link_.holds().taken(i)]);
+      if (most.causes[i] < kSeveralCauses) bytes[most.causes[i]] += object_bytes_[i];
     }
+    std::tie(most.cause, most.bytes) = largest_in(bytes);
+    return most;
   }
 
-  std::vector<Index> chain_to_largest_object(Index entrance) const {
-    const ShortestChains chains(graph_, {&entrance, 1});
-    Index end = entrance;
+  std::vector<Index> chain_to(Index caller) const {
+    return from_roots_.reaches(caller) ? from_roots_.chain_to(caller) : std::vector{caller};
+  }
+
+  // Several symbols keep the objects together, and one function uses them all.
+  Entrance all_in(const Blame& caller) const {
+    std::vector<std::string> names;
+    for (const auto& [symbol, callers] : callers_) {
+      if (callers == std::vector{caller.cause}) names.push_back(name_of(ledger_, symbol));
+    }
+    return {fmt::format("the use of {} in {}", listed(names), name_of(ledger_, caller.cause)),
+            chain_text(ledger_, chain_to(caller.cause)), caller.bytes};
+  }
+
+  std::vector<Index> chain_to_largest_object(const Blame& symbol) const {
+    const ShortestChains chains(link_.holds(), {&symbol.cause, 1});
+    Index end = symbol.cause;
     for (const Index owner : chains.reached()) {
       const Index object = ledger_.owners[owner].object;
       if (is_inside(owner) && is_symbol(ledger_.owners[owner]) &&
-          entrance_of_[object] == entrance &&
+          symbol.causes[object] == symbol.cause &&
           object_bytes_[object] > object_bytes_[ledger_.owners[end].object]) {
         end = owner;
       }
@@ -192,17 +184,11 @@ class Entrances {
 
   const Ledger& ledger_;
   const std::vector<std::int64_t>& object_bytes_;
-  const ReferenceGraph graph_;
+  const LinkModel link_;
   const ShortestChains from_roots_;
-  std::vector<std::vector<Index>> owners_in_;
-  std::map<std::string_view, Index> by_label_;
-  // For each object.
-  std::vector<Index> entrance_of_;
-  // For each entrance; kNoIndex where the command line asks for it.
-  std::map<Index, Index> caller_of_;
-  // The objects that have an entrance, of which the first `spread_` have passed it on.
-  std::vector<Index> reached_;
-  std::size_t spread_ = 0;
+  // For each symbol of the objects, those outside that use it, the nearest to a root first;
+  // kNoIndex stands for the command line.
+  std::map<Index, std::vector<Index>> callers_;
 };
 
 // Without the code, the map's record of why each member was linked tells the same by objects.

@@ -5,7 +5,6 @@
 #include <utility>
 
 #include "diff/diff.h"
-#include "explain/retention.h"
 #include "explain/why/subjects.h"
 
 namespace sizediff {

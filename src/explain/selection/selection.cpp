@@ -7,7 +7,7 @@
 
 #include "base/prose.h"
 #include "base/stage_timer.h"
-#include "explain/retention.h"
+#include "explain/link/chains.h"
 #include "explain/selection/failing_kernels.h"
 #include "explain/selection/unneeded.h"
 #include "explain/selection/verdict.h"
@@ -32,6 +32,7 @@ class Checker {
         measure_(measure),
         vocabulary_(rules, ledger.runtimes),
         graph_(ledger),
+        link_(ledger),
         kernels_(graph_),
         demands_(kernels_.all().size()),
         has_table_(kernels_.any_is_registered()) {
@@ -50,7 +51,7 @@ class Checker {
       if (list.all_operators || !is_selectable(kernels_.all()[i]))
         demands_[i].kind = Demand::Kind::Whole;
     }
-    selection_.unneeded = find_unneeded(kernels_, demands_, vocabulary_, measure_);
+    selection_.unneeded = find_unneeded(link_, kernels_, demands_, vocabulary_, measure_);
     for (const SelectionEntry& entry : selection_.unneeded) selection_.saving += entry.bytes;
     if (std::any_of(selection_.unneeded.begin(), selection_.unneeded.end(), is_own_case)) {
       selection_.advice = vocabulary_.selection_advice();
@@ -157,14 +158,11 @@ class Checker {
 
   // The kernel is linked, and no table that was read has it.
   Verdict judge_unregistered(const Kernel& kernel) {
-    if (reached_.empty()) {
-      reached_.resize(ledger_.owners.size());
-      mark_reached(graph_, graph_.roots(), kEveryReference, reached_);
-    }
+    if (!chains_) chains_.emplace(link_.holds(), roots_of(link_.holds()));
     const bool is_reached =
         std::any_of(kernel.pieces.begin(), kernel.pieces.end(), [&](Index index) {
           const Piece& piece = ledger_.pieces[index];
-          return piece.content == Content::Code && reached_[piece.owner];
+          return piece.content == Content::Code && chains_->is_used(piece.owner);
         });
     if (is_reached)
       return {Presence::Unknown, "its kernel is linked, but no table was seen to register it"};
@@ -213,11 +211,12 @@ class Checker {
   const Measure measure_;
   const OperatorVocabulary vocabulary_;
   const ReferenceGraph graph_;
+  const LinkModel link_;
   const Kernels kernels_;
   std::vector<std::string_view> names_;
   std::vector<Demand> demands_;
   const bool has_table_;
-  std::vector<bool> reached_;
+  std::optional<ShortestChains> chains_;
   Selection selection_;
 };
 

@@ -1,6 +1,6 @@
 // Only what a selection cuts is marked: an unlisted operator, and the blocks of a switch's unlisted
-// case. The rest follows through the reference graph. A name is no reason to cut, as an int8 kernel
-// may well call GetTensorData<float>.
+// case. The rest follows through the model of the link. A name is no reason to cut, as an int8
+// kernel may well call GetTensorData<float>.
 
 #include "explain/selection/unneeded.h"
 
@@ -10,7 +10,6 @@
 #include <set>
 
 #include "diff/diff.h"
-#include "explain/retention.h"
 
 namespace sizediff {
 namespace {
@@ -20,40 +19,14 @@ bool is_operators_error(const Ledger& ledger, const Piece& piece) {
   return is_name(label.op) && label.role == Role::Error && piece.content == Content::Code;
 }
 
-// Where the log function has no name, it is the one that the most error code of operators calls
-// with a string at hand. Most operators that can fail must do so: a stray assertion is no logging.
-Index nameless_log_function(const Ledger& ledger) {
-  std::vector<bool> has_string(ledger.pieces.size());
-  for (const Reference& reference : ledger.references) {
-    if (ledger.owners[reference.to_owner].kind == OwnerKind::String) {
-      has_string[reference.from_piece] = true;
-    }
-  }
-  std::set<Text> failing;
-  std::set<Text> logging;
-  std::map<Index, std::int64_t> callers;
-  for (const Reference& reference : ledger.references) {
-    const Piece& piece = ledger.pieces[reference.from_piece];
-    if (reference.kind != ReferenceKind::Call || !is_operators_error(ledger, piece)) continue;
-    failing.insert(ledger.labels[piece.label].op);
-    if (!has_string[reference.from_piece] || is_symbol(ledger.owners[reference.to_owner])) continue;
-    logging.insert(ledger.labels[piece.label].op);
-    ++callers[reference.to_owner];
-  }
-  if (logging.size() * 2 <= failing.size()) return kNoIndex;
-  return std::max_element(callers.begin(), callers.end(),
-                          [](const auto& a, const auto& b) { return a.second < b.second; })
-      ->first;
-}
-
-// The mean size of the operators' error blocks that call a function for which `logs` holds.
-template <typename Logs>
-std::int64_t mean_logging_block(const Ledger& ledger, const Logs& logs) {
+// The mean size of the operators' error blocks that log.
+std::int64_t mean_logging_block(const Ledger& ledger) {
   std::int64_t bytes = 0;
   std::int64_t calls = 0;
   for (const Reference& reference : ledger.references) {
     const Piece& piece = ledger.pieces[reference.from_piece];
-    if (logs(reference.to_owner) && is_operators_error(ledger, piece)) {
+    if (ledger.owners[reference.to_owner].behaviour == Behaviour::Logs &&
+        is_operators_error(ledger, piece)) {
       bytes += piece.size;
       calls += std::max<std::int64_t>(reference.count, piece.error_blocks);
     }
@@ -72,22 +45,18 @@ bool shares_ends_of_reports(const Provenance& build) {
 // What a block that logs a dropped case takes: as much as the operators' mean block that logs, or
 // about half where ends are shared. 0 where operators do not log.
 std::int64_t size_of_report(const Ledger& ledger) {
-  std::int64_t block = mean_logging_block(
-      ledger, [&](Index owner) { return ledger.owners[owner].behaviour == Behaviour::Logs; });
-  if (block == 0) {
-    const Index log = nameless_log_function(ledger);
-    block = mean_logging_block(ledger, [&](Index owner) { return owner == log; });
-  }
+  const std::int64_t block = mean_logging_block(ledger);
   return shares_ends_of_reports(ledger.provenance) ? block / 2 : block;
 }
 
 class Cutter {
  public:
-  Cutter(const Kernels& kernels, std::span<const Demand> demands)
-      : kernels_(kernels),
+  Cutter(const LinkModel& link, const Kernels& kernels, std::span<const Demand> demands)
+      : link_(link),
+        kernels_(kernels),
         ledger_(kernels.ledger()),
         demands_(demands),
-        cuts_(ledger_.pieces.size(), kStays) {
+        cuts_(ledger_.pieces.size(), kNoIndex) {
     for (const Demand& demand : demands)
       needed_by_any_.insert(demand.dtypes.begin(), demand.dtypes.end());
   }
@@ -148,7 +117,7 @@ class Cutter {
     };
     for (const Reference& reference : ledger_.references) {
       const Index from = reference.from_piece;
-      if (is_check(reference.to_owner) && cuts_[from] == kStays &&
+      if (is_check(reference.to_owner) && cuts_[from] == kNoIndex &&
           ledger_.labels[ledger_.pieces[from].label].role == Role::Dispatch) {
         cuts_[from] = cut_for(kSharedLabel, kSharedLabel);
       }
@@ -159,7 +128,6 @@ class Cutter {
   // a section with the kernel's. The check drops those operators' cases, and the strings with them.
   void cut_discarded_operators_strings() {
     if (!ledger_.provenance.detail.code) return;
-    const std::vector<bool> is_referred_to = referred_to(ledger_);
     for (const Kernel& kernel : kernels_.all()) {
       const auto loses_cases = [&](Index piece) {
         return dropped_.contains(ledger_.pieces[piece].owner);
@@ -167,7 +135,7 @@ class Cutter {
       if (std::none_of(kernel.pieces.begin(), kernel.pieces.end(), loses_cases)) continue;
       for (const Index index : kernel.pieces) {
         const Piece& piece = ledger_.pieces[index];
-        if (piece.content == Content::String && !is_referred_to[piece.owner] &&
+        if (piece.content == Content::String && !link_.holds().traits(piece.owner).is_referred_to &&
             ledger_.labels[piece.label].op_evidence == LabelEvidence::Map) {
           cuts_[index] = cut_for(kernel.name, kSharedLabel);
         }
@@ -176,17 +144,21 @@ class Cutter {
   }
 
   std::vector<SelectionEntry> settle(Measure measure, bool leaves_reports) {
-    const std::vector<Index> freed = Retention(kernels_.graph()).freed_by(cuts_);
-    std::vector<bool> goes(freed.size());
+    Cut all;
+    for (Index i = 0; i < cuts_.size(); ++i) {
+      if (cuts_[i] != kNoIndex) all.pieces.push_back(i);
+    }
+    const Saving saving = link_.without(all);
+    const std::vector<Index> freed = link_.causes_of_pieces(saving, cuts_);
+    std::int64_t rest = saving.in(measure).bytes;
     for (Index i = 0; i < freed.size(); ++i) {
-      if (freed[i] == kStays) continue;
-      goes[i] = true;
-      const Piece& piece = ledger_.pieces[i];
-      const Index cut = freed[i] == kSeveralCuts ? cut_for_shared(piece) : freed[i];
-      entries_[cut].bytes += ledger_.size_in(piece, measure);
+      if (freed[i] == kNoIndex) continue;
+      const Index cut = freed[i] == kSeveralCauses ? cut_for_shared(ledger_.pieces[i]) : freed[i];
+      entries_[cut].bytes += saving.freed_by(i, measure);
+      rest -= saving.freed_by(i, measure);
     }
     const Index shared = cut_for(kSharedLabel, kSharedLabel);
-    entries_[shared].bytes += freed_in_lookup_tables(ledger_, goes, measure);
+    entries_[shared].bytes += rest;
     if (measure != Measure::Ram) correct_for_switches(freed, leaves_reports);
     charge_losses();
     return std::move(entries_);
@@ -216,7 +188,7 @@ class Cutter {
       std::int64_t dispatch = 0;
       bool stays = false;
       for (const Piece& piece : pieces) {
-        if (freed[&piece - ledger_.pieces.data()] != kStays) continue;
+        if (freed[&piece - ledger_.pieces.data()] != kNoIndex) continue;
         stays = true;
         if (ledger_.labels[piece.label].role == Role::Dispatch) dispatch += piece.size;
       }
@@ -319,10 +291,11 @@ class Cutter {
     if (!has_switch) cut_instances(kernel, needed);
   }
 
+  const LinkModel& link_;
   const Kernels& kernels_;
   const Ledger& ledger_;
   std::span<const Demand> demands_;
-  // For each piece, a position in `entries_`.
+  // For each piece, a position in `entries_`, or kNoIndex.
   std::vector<Index> cuts_;
   std::vector<SelectionEntry> entries_;
   std::map<std::pair<std::string_view, std::string_view>, Index> positions_;
@@ -335,9 +308,10 @@ class Cutter {
 
 }  // namespace
 
-std::vector<SelectionEntry> find_unneeded(const Kernels& kernels, std::span<const Demand> demands,
+std::vector<SelectionEntry> find_unneeded(const LinkModel& link, const Kernels& kernels,
+                                          std::span<const Demand> demands,
                                           const OperatorVocabulary& vocabulary, Measure measure) {
-  Cutter cutter(kernels, demands);
+  Cutter cutter(link, kernels, demands);
   cutter.cut_operators();
   cutter.cut_dtypes();
   cutter.cut_checks();

@@ -4,6 +4,7 @@
 #include <span>
 #include <vector>
 
+#include "explain/link/link_model.h"
 #include "explain/selection/kernels.h"
 #include "explain/selection/selection.h"
 #include "rules/operator_vocabulary.h"
@@ -23,7 +24,8 @@ struct Demand {
 };
 
 // `demands` has one for each kernel.
-std::vector<SelectionEntry> find_unneeded(const Kernels& kernels, std::span<const Demand> demands,
+std::vector<SelectionEntry> find_unneeded(const LinkModel& link, const Kernels& kernels,
+                                          std::span<const Demand> demands,
                                           const OperatorVocabulary& vocabulary, Measure measure);
 
 }  // namespace sizediff

@@ -3,52 +3,28 @@
 #include <algorithm>
 #include <array>
 #include <map>
-#include <numeric>
 #include <set>
 
+#include "base/buckets.h"
 #include "diff/diff.h"
 #include "explain/ledger_lookup.h"
-#include "explain/retention.h"
-#include "explain/why/map_record.h"
-#include "explain/why/relink.h"
-#include "explain/why/starts.h"
+#include "explain/link/chains.h"
+#include "explain/link/link_model.h"
+#include "explain/link/map_record.h"
 #include "ledger/dimension.h"
 #include "names/demangle.h"
 
 namespace sizediff {
 namespace {
 
-// The references to each owner.
-class Referrers {
- public:
-  explicit Referrers(const Ledger& ledger)
-      : starts_(ledger.owners.size() + 1), pieces_(ledger.references.size()) {
-    for (const Reference& reference : ledger.references) ++starts_[reference.to_owner + 1];
-    std::partial_sum(starts_.begin(), starts_.end(), starts_.begin());
-    std::vector<Index> next = starts_;
-    for (const Reference& reference : ledger.references) {
-      pieces_[next[reference.to_owner]++] = reference.from_piece;
-    }
-  }
-
-  // The pieces that make them.
-  std::span<const Index> of(Index owner) const {
-    return std::span(pieces_).subspan(starts_[owner], starts_[owner + 1] - starts_[owner]);
-  }
-
- private:
-  std::vector<Index> starts_;
-  std::vector<Index> pieces_;
-};
-
 class Explainer {
  public:
   Explainer(const Ledger& ledger, const Subject& subject)
       : ledger_(ledger),
         subject_(subject),
-        graph_(ledger),
-        starts_(starts_of(graph_)),
-        referrers_(ledger),
+        link_(ledger),
+        holds_(link_.holds()),
+        roots_(roots_of(holds_)),
         own_pieces_(pieces_of(ledger, subject)),
         labels_(ledger.owners.size()),
         is_target_(ledger.owners.size()) {
@@ -67,12 +43,10 @@ class Explainer {
     why.pulls = pulls(chains.empty() ? kNoIndex : chains[0].back());
     why.operators = operators();
     why.aliases = aliases();
-    why.ram = ram_of(own_pieces_);
+    why.ram = own_ram();
     why.indispensable = indispensable();
     why.exported = exported();
-    if (ledger_.provenance.detail.code && why.indispensable.empty()) {
-      add_retained(measure, most, why);
-    }
+    if (why.indispensable.empty()) add_retained(measure, most, why);
     return why;
   }
 
@@ -82,25 +56,13 @@ class Explainer {
     return is_subject ? subject_.name : linked_name(ledger_, owner);
   }
 
-  std::string start_name(Index owner) const {
-    return std::string(kStartNames[static_cast<std::size_t>(starts_[owner])]);
-  }
-
-  std::vector<Index> roots() const {
-    std::vector<Index> roots;
-    for (Index owner = 0; owner < starts_.size(); ++owner) {
-      if (starts_[owner] != Start::None) roots.push_back(owner);
-    }
-    std::stable_sort(roots.begin(), roots.end(),
-                     [&](Index a, Index b) { return starts_[a] < starts_[b]; });
-    return roots;
-  }
+  Root root(Index owner) const { return holds_.traits(owner).root; }
 
   std::string indispensable() const {
     if (subject_.kind == SubjectKind::Operator) return "";
-    for (const Index owner : roots()) {
-      const bool is_needed = starts_[owner] == Start::Entry || starts_[owner] == Start::VectorTable;
-      if (is_needed && is_target_[owner]) return start_name(owner);
+    for (const Index owner : roots_) {
+      const bool is_needed = root(owner) == Root::Entry || root(owner) == Root::VectorTable;
+      if (is_needed && is_target_[owner]) return std::string(name_of(root(owner)));
     }
     return "";
   }
@@ -108,8 +70,8 @@ class Explainer {
   std::vector<std::string> exported() const {
     if (subject_.kind != SubjectKind::Operator) return {};
     std::vector<std::string> names;
-    for (const Index owner : roots()) {
-      if (starts_[owner] == Start::Exported && is_target_[owner]) names.push_back(symbol(owner));
+    for (const Index owner : roots_) {
+      if (root(owner) == Root::Exported && is_target_[owner]) names.push_back(symbol(owner));
     }
     return names;
   }
@@ -151,33 +113,41 @@ class Explainer {
   }
 
   std::int64_t count_referrers() const {
-    std::set<Index> outside;
-    for (const Reference& reference : ledger_.references) {
-      const Index from = ledger_.pieces[reference.from_piece].owner;
-      if (is_target_[reference.to_owner] && !is_target_[from]) outside.insert(from);
+    std::int64_t count = 0;
+    for (Index owner = 0; owner < is_target_.size(); ++owner) {
+      count += !is_target_[owner] && target_used_by(owner) != kNoIndex ? 1 : 0;
     }
-    return std::ssize(outside);
+    return count;
+  }
+
+  Index target_used_by(Index owner) const {
+    Index target = kNoIndex;
+    holds_.for_each(owner, [&](const Hold& hold) {
+      if (is_use(hold) && is_target_[hold.to]) target = std::min(target, hold.to);
+    });
+    return target;
   }
 
   // One for each target that is a start, and for each owner that enters the targets from outside.
   std::vector<std::vector<Index>> chains_from(std::span<const Index> starts) const {
-    const ShortestChains shortest(graph_, starts);
+    const ShortestChains shortest(holds_, starts);
     std::vector<std::vector<Index>> chains;
+    Index first_target = kNoIndex;
     std::vector<bool> is_behind_target(is_target_.size());
     for (const Index owner : shortest.reached()) {
       const Index previous = shortest.previous(owner);
       is_behind_target[owner] = is_target_[owner] || is_behind_target[previous];
       if (is_target_[owner] && previous == owner) chains.push_back({owner});
+      if (is_target_[owner] && first_target == kNoIndex) first_target = owner;
       // A handler's chain says that the vector table points to it.
-      if (is_behind_target[owner] || starts_[owner] == Start::VectorTable) continue;
-      const auto references = graph_.from(owner);
-      const auto entrance =
-          std::find_if(references.begin(), references.end(),
-                       [&](const Reference& reference) { return is_target_[reference.to_owner]; });
-      if (entrance == references.end()) continue;
+      if (is_behind_target[owner] || root(owner) == Root::VectorTable) continue;
+      const Index entrance = target_used_by(owner);
+      if (entrance == kNoIndex) continue;
       chains.push_back(shortest.chain_to(owner));
-      chains.back().push_back(entrance->to_owner);
+      chains.back().push_back(entrance);
     }
+    if (chains.empty() && first_target != kNoIndex)
+      chains.push_back(shortest.chain_to(first_target));
     // An operator is linked because it is registered, whatever else refers to a part of it.
     const auto rank = [&](const std::vector<Index>& chain) {
       const bool registers = subject_.kind == SubjectKind::Operator && chain.size() > 1 &&
@@ -190,33 +160,44 @@ class Explainer {
   }
 
   std::vector<std::vector<Index>> shortest_chains() const {
-    std::vector<std::vector<Index>> chains = chains_from(roots());
+    std::vector<std::vector<Index>> chains = chains_from(roots_);
     if (!chains.empty()) return chains;
     std::vector<Index> unreferred;
     for (Index owner = 0; owner < is_target_.size(); ++owner) {
-      if (!is_target_[owner] && referrers_.of(owner).empty()) unreferred.push_back(owner);
+      if (!is_target_[owner] && !holds_.traits(owner).is_referred_to) unreferred.push_back(owner);
     }
     return chains_from(unreferred);
   }
 
   // A table holds many operators' entries, of which a chain goes through one.
   const Label& label_towards(Index owner, Index next) const {
-    for (const Reference& reference : graph_.from(owner)) {
+    for (const Reference& reference : holds_.graph().from(owner)) {
       const Label& label = ledger_.labels[ledger_.pieces[reference.from_piece].label];
       if (reference.to_owner == next && label.role == Role::Registration) return label;
     }
     return labels_[owner];
   }
 
+  std::string via(Index from, Index to) const {
+    Bond bond = Bond::Section;
+    holds_.for_each(from, [&](const Hold& hold) {
+      if (hold.to == to) bond = std::min(bond, hold.bond);
+    });
+    if (bond == Bond::Section) return "same input section";
+    const bool unwinds = bond == Bond::Tie && ledger_.owners[from].kind == OwnerKind::Function;
+    return unwinds ? "unwind table" : "";
+  }
+
   Chain describe(std::span<const Index> owners) const {
-    Chain chain = {start_name(owners[0])};
+    Chain chain = {std::string(name_of(root(owners[0])))};
     for (std::size_t i = 0; i < owners.size(); ++i) {
       const Index owner = owners[i];
       const Label& label = label_towards(owner, i + 1 < owners.size() ? owners[i + 1] : kNoIndex);
       const bool registers = label.role == Role::Registration && is_name(label.op);
       chain.links.push_back({symbol(owner), object_label_of(ledger_, owner),
-                             registers ? std::string(ledger_.texts[label.op]) : ""});
-      if (registers && starts_[owners[0]] != Start::Entry && chain.links.size() > 1) {
+                             registers ? std::string(ledger_.texts[label.op]) : "",
+                             i > 0 ? via(owners[i - 1], owner) : ""});
+      if (registers && root(owners[0]) != Root::Entry && chain.links.size() > 1) {
         chain.root = "registration table";
       }
     }
@@ -225,17 +206,13 @@ class Explainer {
 
   // A dominator lies on every chain, so on this one.
   std::string dominator_on(std::span<const Index> chain) const {
-    if (starts_[chain[0]] == Start::None) return "";
-    const std::vector<Index> from = roots();
+    if (root(chain[0]) == Root::None) return "";
     for (std::size_t i = chain.size() - 1; i-- > 0;) {
-      const auto avoids = [&](const Reference& reference) {
-        return ledger_.pieces[reference.from_piece].owner != chain[i];
-      };
-      std::vector<bool> reached(is_target_.size());
-      mark_reached(graph_, from, avoids, reached);
-      Index owner = 0;
-      while (owner < reached.size() && !(reached[owner] && is_target_[owner])) ++owner;
-      if (owner == reached.size()) return symbol(chain[i]);
+      const ShortestChains others(holds_, roots_, chain[i]);
+      if (std::none_of(others.reached().begin(), others.reached().end(),
+                       [&](Index owner) -> bool { return is_target_[owner]; })) {
+        return symbol(chain[i]);
+      }
     }
     return "";
   }
@@ -278,6 +255,10 @@ class Explainer {
 
   // Walks up from the subject, as far as the first operator on each way.
   std::vector<std::string> operators() const {
+    Buckets referrers(
+        ledger_.references.size(), is_target_.size(),
+        [&](Index i) { return ledger_.references[i].to_owner; },
+        [&](Index i) { return ledger_.references[i].from_piece; });
     std::set<std::string> names;
     std::vector<bool> seen = is_target_;
     std::vector<Index> pending;
@@ -289,7 +270,7 @@ class Explainer {
     while (!pending.empty()) {
       const Index owner = pending.back();
       pending.pop_back();
-      for (const Index from : referrers_.of(owner)) {
+      for (const Index from : referrers[owner]) {
         const Piece& piece = ledger_.pieces[from];
         const Text op = ledger_.labels[piece.label].op;
         if (is_name(op)) names.emplace(ledger_.texts[op]);
@@ -312,34 +293,82 @@ class Explainer {
     return {names.begin(), names.end()};
   }
 
-  std::int64_t bytes_of(const std::vector<bool>& pieces, Measure measure) const {
+  std::optional<std::int64_t> own_ram() const {
+    if (!ledger_.provenance.measures.has(Measure::Ram)) return std::nullopt;
     std::int64_t bytes = 0;
-    for (Index i = 0; i < pieces.size(); ++i) {
-      if (pieces[i]) bytes += ledger_.size_in(ledger_.pieces[i], measure);
+    for (Index i = 0; i < own_pieces_.size(); ++i) {
+      if (own_pieces_[i]) bytes += ledger_.size_in(ledger_.pieces[i], Measure::Ram);
     }
     return bytes;
   }
 
-  std::optional<std::int64_t> ram_of(const std::vector<bool>& pieces) const {
-    if (!ledger_.provenance.measures.has(Measure::Ram)) return std::nullopt;
-    return bytes_of(pieces, Measure::Ram);
+  Cut cut() const {
+    if (subject_.kind == SubjectKind::Symbol) return {.symbols = {subject_.index}};
+    if (subject_.kind == SubjectKind::Object) return {.objects = {subject_.index}};
+    Cut cut;
+    for (Index i = 0; subject_.kind == SubjectKind::Archive && i < ledger_.objects.size(); ++i) {
+      if (ledger_.objects[i].archive == subject_.name) cut.objects.push_back(i);
+    }
+    for (Index i = 0; subject_.kind == SubjectKind::Operator && i < own_pieces_.size(); ++i) {
+      if (own_pieces_[i]) cut.pieces.push_back(i);
+    }
+    return cut;
+  }
+
+  // For a symbol that would stay: the nearest one in use that the linker takes it with.
+  std::string keeper(const Saving& saving) const {
+    if (subject_.kind != SubjectKind::Symbol || saving.loses(subject_.index)) return "";
+    const Owner& own = ledger_.owners[subject_.index];
+    const ShortestChains others(holds_, roots_, subject_.index);
+    for (const Index index : others.reached()) {
+      const Owner& other = ledger_.owners[index];
+      if (index != subject_.index && is_symbol(other) && other.object == own.object &&
+          (other.input_section == own.input_section || keeps_unused(ledger_.provenance))) {
+        return symbol(index);
+      }
+    }
+    return "";
+  }
+
+  // Without the code, all that is known is which file was the first to need each member.
+  bool drops_recorded_member(const Saving& saving) const {
+    for (Index i = 0; i < ledger_.objects.size(); ++i) {
+      if (!ledger_.objects[i].pulled_for.empty() && saving.of(holds_.taken(i)) != Fate::Stays)
+        return true;
+    }
+    return false;
+  }
+
+  // Without input sections, any function that nothing calls may share one with another that goes.
+  bool has_unexplained_code() const {
+    return ledger_.input_sections.empty() &&
+           std::any_of(holds_.guesses().begin(), holds_.guesses().end(), [&](const Hold& guess) {
+             return holds_.is_owner(guess.to) &&
+                    ledger_.owners[guess.to].kind == OwnerKind::Function;
+           });
   }
 
   void add_retained(Measure measure, std::size_t most, Why& why) const {
-    const Relink relink(graph_, starts_);
-    const Saving saving = relink.without(own_pieces_);
-    const std::vector<bool>& freed = saving.freed;
-    const std::int64_t retained =
-        bytes_of(freed, measure) + freed_in_lookup_tables(ledger_, freed, measure);
-    why.retained = retained;
-    why.retained_ram = ram_of(freed);
-    // Without a map, any function that nothing calls may share a section with one that goes.
-    why.is_lower_bound = bytes_of(saving.doubtful, measure) * 10 > retained ||
-                         (!ledger_.provenance.detail.map && relink.has_unexplained_code());
+    const Saving saving = link_.without(cut());
+    const bool by_record = !ledger_.provenance.detail.code;
+    if (by_record && !drops_recorded_member(saving)) return;
+    const auto figure = by_record ? &Estimate::high : &Estimate::bytes;
+    const Estimate estimate = saving.in(measure);
+    why.retained = estimate.*figure;
+    if (why.ram) why.retained_ram = saving.in(Measure::Ram).*figure;
+    const bool is_low =
+        (estimate.high - estimate.bytes) * 10 > estimate.bytes || has_unexplained_code();
+    why.retained_is = by_record ? Retained::ByRecord
+                      : is_low  ? Retained::LowerBound
+                                : Retained::Estimate;
+    why.kept_by = keeper(saving);
     std::map<Index, std::int64_t> by_symbol;
-    for (Index i = 0; i < freed.size(); ++i) {
+    for (Index i = 0; i < own_pieces_.size(); ++i) {
       const Piece& piece = ledger_.pieces[i];
-      if (!freed[i] || own_pieces_[i] || ledger_.size_in(piece, measure) == 0) continue;
+      if (saving.of_piece(i) < (by_record ? Fate::MayGo : Fate::LikelyGoes) || own_pieces_[i] ||
+          saving.freed_by(i, measure) == 0) {
+        continue;
+      }
       by_symbol[listed_under(ledger_, piece)] += piece.size;
     }
     std::vector<std::pair<Index, std::int64_t>> parts(by_symbol.begin(), by_symbol.end());
@@ -353,9 +382,9 @@ class Explainer {
 
   const Ledger& ledger_;
   const Subject& subject_;
-  const ReferenceGraph graph_;
-  const std::vector<Start> starts_;
-  const Referrers referrers_;
+  const LinkModel link_;
+  const Holds& holds_;
+  const std::vector<Index> roots_;
   const std::vector<bool> own_pieces_;
   std::vector<Label> labels_;
   std::vector<bool> is_target_;

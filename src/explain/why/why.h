@@ -15,10 +15,12 @@ struct ChainLink {
   std::string object;
   // The operator that this link registers; empty for other links.
   std::string registers;
+  // "unwind table" or "same input section" where the link before does not refer to it itself.
+  std::string via;
 };
 
 struct Chain {
-  // One of kStartNames, or "registration table". "no known root" is for a chain that starts at
+  // The name of a Root, or "registration table". "no known root" is for a chain that starts at
   // something to which nothing is seen to refer.
   std::string root;
   std::vector<ChainLink> links;
@@ -40,12 +42,20 @@ struct RetainedPart {
   std::int64_t bytes = 0;
 };
 
+enum class Retained : std::uint8_t {
+  Estimate,
+  LowerBound,
+  // The members that the map puts down to it. Other code may need some of them too.
+  ByRecord
+};
+
 struct Why {
-  // Its bytes and all that a link would leave out with them. Nothing where references are not
-  // known, and where it is indispensable.
+  // Its bytes and all that a link would leave out with them. Nothing where neither references
+  // nor the map tell, and where it is indispensable.
   std::optional<std::int64_t> retained;
-  // More may go than `retained`.
-  bool is_lower_bound = false;
+  Retained retained_is = Retained::Estimate;
+  // Where a symbol would stay though nothing used it: one that the linker takes it with.
+  std::string kept_by;
   // Its own bytes and the retained ones in RAM, whatever the measure.
   std::optional<std::int64_t> ram;
   std::optional<std::int64_t> retained_ram;

@@ -34,6 +34,7 @@ void write_chain(JsonWriter& json, const Chain& chain) {
         json.key("symbol").text(link.symbol);
         json.key("object").text_or_null(unless_empty(link.object));
         json.key("registers").text_or_null(unless_empty(link.registers));
+        json.key("via").text_or_null(unless_empty(link.via));
       };
       json.object(members, kOneLine);
     });
@@ -42,8 +43,10 @@ void write_chain(JsonWriter& json, const Chain& chain) {
 
 void write_why(JsonWriter& json, const Why& why) {
   json.key("retained").number(why.retained);
-  const std::string quality = why.is_lower_bound ? "lower bound" : "estimate";
+  constexpr std::array kQualities = {"estimate", "lower bound", "map record"};
+  const std::string quality = kQualities[static_cast<std::size_t>(why.retained_is)];
   json.key("retained_is").text_or_null(why.retained ? std::optional(quality) : std::nullopt);
+  json.key("kept_by").text_or_null(unless_empty(why.kept_by));
   json.key("ram").number(why.ram);
   json.key("retained_ram").number(why.retained_ram);
   json.key("indispensable").text_or_null(unless_empty(why.indispensable));
@@ -147,10 +150,14 @@ class WhyText {
                          subject.kind == SubjectKind::Symbol ? "is" : "holds", why.indispensable);
     }
     if (!why.retained) return "";
+    const std::string bytes = shows_ram(why.retained_ram) ? amount(*why.retained, why.retained_ram)
+                                                          : with_commas(*why.retained);
+    if (why.retained_is == Retained::ByRecord) {
+      return fmt::format(" The map puts {} down to it, of which other code may need some too.",
+                         bytes);
+    }
     return fmt::format(" Without it the build would save {}{}.",
-                       why.is_lower_bound ? "at least " : "",
-                       shows_ram(why.retained_ram) ? amount(*why.retained, why.retained_ram)
-                                                   : with_commas(*why.retained));
+                       why.retained_is == Retained::LowerBound ? "at least " : "", bytes);
   }
 
   std::string heading(const Subject& subject, const Why& why) const {
@@ -159,7 +166,13 @@ class WhyText {
     text +=
         paragraph(fmt::format("It has {}.{}", amount(subject.bytes, why.ram), saving(subject, why)),
                   terminal_, Ink::Strong);
-    if (why.is_lower_bound) {
+    if (!why.kept_by.empty()) {
+      text +=
+          paragraph(fmt::format("The linker can only take it together with {}, which is used too.",
+                                fitted(why.kept_by, kWidestName)),
+                    terminal_);
+    }
+    if (why.retained_is == Retained::LowerBound) {
       text += paragraph(
           fmt::format("What nothing is seen to refer to is taken to stay, with all that it uses.{}",
                       report_.build.map ? "" : " A map would show how much of that goes too."),
@@ -185,7 +198,7 @@ class WhyText {
   }
 
   std::string chains(const Why& why) const {
-    if (!why.retained && why.chains.empty()) return "";
+    if ((!why.retained || why.retained_is == Retained::ByRecord) && why.chains.empty()) return "";
     if (why.chains.empty()) {
       return paragraph(
           "Nothing is seen to refer to it. It may share a section with something that is used "
@@ -200,6 +213,7 @@ class WhyText {
       for (const ChainLink& link : chain.links) {
         const std::string note = !link.registers.empty()
                                      ? "  registers " + printable(link.registers)
+                                 : !link.via.empty()   ? "  (" + link.via + ")"
                                  : link.object.empty() ? ""
                                                        : "  " + short_object(link.object);
         text += named_line(&link == chain.links.data() ? "    " : "    -> ", link.symbol, note);
@@ -242,7 +256,9 @@ class WhyText {
 
   std::string retains(const Why& why) const {
     if (why.retains.empty()) return "";
-    std::string text = paragraph("What would go with it", terminal_, Ink::Strong);
+    std::string text = paragraph(
+        why.retained_is == Retained::ByRecord ? "What was linked for it" : "What would go with it",
+        terminal_, Ink::Strong);
     const std::size_t width = with_commas(why.retains[0].bytes).size();
     for (const RetainedPart& part :
          std::span(why.retains).first(shown(why.retains.size(), kRowsShown))) {

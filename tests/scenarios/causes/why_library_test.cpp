@@ -161,6 +161,42 @@ TEST_CASE("why gives a buffer's RAM beside its load") {
                  "It has 0 bytes of load and 256 of ram."));
 }
 
+TEST_CASE(
+    "a routine that shares its section with one in use saves nothing, and is not blamed alone") {
+  if (!has_program("arm-none-eabi-gcc")) return;
+  const Workspace work;
+  work.write("a.c", "volatile double x;\nvoid _start(void) { x = VALUE; }\n");
+  work.must_run(R"-(
+    link() {
+      arm-none-eabi-gcc -mcpu=cortex-m4 -mthumb -Os -nostdlib -DVALUE="$2" a.c -lgcc \
+        -Wl,--gc-sections,-Map=$1.map -o $1.elf
+    }
+    link plain x && link divides 'x / x' && link both 'x * x / x')-");
+  const nlohmann::json why = work.report("why both.elf __aeabi_dmul");
+  CHECK(why["retained"] <= load_by_size(work, "both.elf") - load_by_size(work, "divides.elf"));
+  CHECK(why["kept_by"] == "__aeabi_ddiv");
+  check_near_rebuild(work.report("why divides.elf __aeabi_ddiv")["retained"], work, "divides.elf",
+                     "plain.elf");
+  CHECK(library_sentence(work, "plain.elf both.elf")
+            .ends_with("; the use of __aeabi_dmul and __aeabi_ddiv in _start brings in all of it"));
+}
+
+TEST_CASE("a chain leads through unwind tables to the personality routine and to what is caught") {
+  const Workspace work;
+  work.write("a.cpp", R"(
+    struct Fault {};
+    void (*volatile work)();
+    int main() { try { work(); } catch (Fault&) { return 1; } })");
+  work.must_run("g++ -O2 a.cpp -static-libstdc++ -Wl,--gc-sections,-Map=a.map -o a.elf");
+  for (const char* name : {"DW.ref.__gxx_personality_v0", "DW.ref._ZTI5Fault"}) {
+    INFO(name);
+    const nlohmann::json chain = work.report(fmt::format("why a.elf {}", name))["chains"][0];
+    CHECK(chain["root"] == "entry point");
+    CHECK(chain["links"][1]["symbol"] == "main");
+    CHECK(chain["links"][2]["via"] == "unwind table");
+  }
+}
+
 TEST_CASE("a function of a static glibc retains what a link without it saves") {
   const Workspace work;
   if (!work.must_run("gcc -print-file-name=libc.a").starts_with('/')) {

@@ -84,10 +84,16 @@ TEST_CASE("a name that matches nothing gets near ones and status 2") {
   CHECK(mentions(outcome.err, "called 'fromat'. Near it: format"));
 }
 
-TEST_CASE("a map alone gives its record and no retained size, and a snapshot gives all") {
+TEST_CASE("a map alone gives its record and the members that it puts down to a symbol") {
   const nlohmann::json from_map = program().report("why app.map format");
-  CHECK(from_map["retained"].is_null());
   CHECK(from_map["pulled_in"].size() == 2);
+  const nlohmann::json first = program().report("why app.map report");
+  check_near_rebuild(first["retained"], program(), "app.elf", "without.elf");
+  CHECK(first["retained_is"] == "map record");
+  CHECK(program().report("why app.map common")["retained"].is_null());
+}
+
+TEST_CASE("a snapshot answers as its build does") {
   program().must_run("sizediff snapshot app.elf -o app.snapshot");
   CHECK(program().must_run("sizediff why app.snapshot libtext.a") ==
         program().must_run("sizediff why app.elf libtext.a"));

@@ -1,4 +1,4 @@
-#include "explain/why/map_record.h"
+#include "explain/link/map_record.h"
 
 #include <algorithm>
 
@@ -14,8 +14,9 @@ bool was_pulled_for(const Ledger& ledger, Index index) {
   if (!is_symbol(owner) || owner.object == kNoIndex) return false;
   const std::string& wanted = ledger.objects[owner.object].pulled_for;
   if (wanted.empty()) return false;
+  const bool is_demangled = wanted.find_first_of("(: ") != std::string::npos;
   const auto is_wanted = [&](Text name) {
-    return ledger.texts[name] == wanted || demangled(ledger.texts[name]) == wanted;
+    return is_demangled ? demangled(ledger.texts[name]) == wanted : ledger.texts[name] == wanted;
   };
   auto alias = std::partition_point(ledger.aliases.begin(), ledger.aliases.end(),
                                     [&](const Alias& it) { return it.owner < index; });
@@ -33,12 +34,12 @@ bool is_forced(const Object& object) {
          !object.pulled_for.starts_with('-');
 }
 
-std::vector<Index> forced_symbols(const Ledger& ledger) {
-  std::vector<Index> symbols;
+std::vector<Index> symbols_asked_for(const Ledger& ledger) {
+  std::vector<Index> symbols(ledger.objects.size(), kNoIndex);
   for (Index i = 0; i < ledger.owners.size(); ++i) {
     const Index object = ledger.owners[i].object;
-    if (object != kNoIndex && is_forced(ledger.objects[object]) && was_pulled_for(ledger, i)) {
-      symbols.push_back(i);
+    if (object != kNoIndex && symbols[object] == kNoIndex && was_pulled_for(ledger, i)) {
+      symbols[object] = i;
     }
   }
   return symbols;

@@ -12,8 +12,8 @@ namespace sizediff {
 // the linker script.
 bool is_forced(const Object& object);
 
-// The symbols for which such members were linked.
-std::vector<Index> forced_symbols(const Ledger& ledger);
+// For each object, the symbol that it was linked for; kNoIndex where the build does not have that.
+std::vector<Index> symbols_asked_for(const Ledger& ledger);
 
 // An owner's label; of several names, the one for which its member was linked. That is the one that
 // the caller's source has: `printf`, and not `iprintf`.

@@ -25,13 +25,19 @@ sizediff_dependency(demangle llvm/Demangle/Demangle.h LLVMDemangle)
 sizediff_dependency(dw elfutils/libdw.h dw elf)
 sizediff_dependency(fmt fmt/format.h fmt)
 sizediff_dependency(json nlohmann/json.hpp)
-sizediff_dependency(lief LIEF/ELF.hpp LIEF)
 sizediff_dependency(xxhash xxhash.h)
 sizediff_dependency(yaml yaml-cpp/yaml.h yaml-cpp)
 sizediff_dependency(zlib zlib.h z)
 sizediff_dependency(zstd zstd.h zstd)
 if(SIZEDIFF_TESTS)
   sizediff_dependency(doctest doctest/doctest.h)
+  # One test holds the ELF reader against LIEF, where 0.15 or later is installed. Debian 12 has an
+  # older one, without this header, and Debian 13 has none.
+  find_path(lief_INCLUDE LIEF/ELF/NoteDetails/NoteGnuProperty.hpp)
+  find_library(LIEF_LIBRARY LIEF)
+  if(lief_INCLUDE AND LIEF_LIBRARY)
+    sizediff_dependency(lief LIEF/ELF/NoteDetails/NoteGnuProperty.hpp LIEF)
+  endif()
 endif()
 
 # conda-forge's libraries need the libstdc++ beside them, which is newer than the compiler's.

@@ -22,7 +22,6 @@ want_header() {
 want_system_libraries() {
   want_program cmake cmake
   want_header CLI/CLI.hpp libcli11-dev
-  want_header LIEF/ELF.hpp liblief-dev
   want_header capstone/capstone.h libcapstone-dev
   want_header curl/curl.h libcurl4-openssl-dev
   want_header doctest/doctest.h doctest-dev

@@ -6,7 +6,7 @@
 
 #include "base/fail.h"
 #include "base/prose.h"
-#include "read/elf/lief_headers.h"
+#include "read/elf/headers.h"
 #include "read/elf/segment_sections.h"
 #include "read/input_limits.h"
 

@@ -1,8 +1,4 @@
-// Decodes the ELF header and the section and segment tables with LIEF.
-//
-// LIEF copies whatever a header describes, follows every table that it knows, and trusts the sizes
-// that it finds. So it never sees the file, only a small one made of the entries in question, with
-// their types and sizes blanked. The bulk tables are read in place, with ByteReader.
+// The ELF header, and the entries of the section and segment tables, as the file has them.
 #pragma once
 
 #include <vector>
@@ -18,8 +14,8 @@ struct ElfHeader {
   std::uint64_t segment_table = 0;
   std::uint64_t section_table = 0;
   std::uint64_t segment_header_size = 0;
-  std::uint64_t section_header_size = 0;
   std::uint64_t segment_count = 0;
+  std::uint64_t section_header_size = 0;
   std::uint64_t section_count = 0;
   Index section_names = 0;
 };

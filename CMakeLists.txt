@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.24)
-project(sizediff VERSION 0.1.0 LANGUAGES C CXX)
+project(sizediff VERSION 0.2.0 LANGUAGES C CXX)
 
 option(SIZEDIFF_TESTS "Build the tests" ON)
 option(SIZEDIFF_WERROR "Treat warnings in src/ as errors" OFF)

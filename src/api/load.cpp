@@ -8,6 +8,7 @@
 #include "base/parallel.h"
 #include "base/prose.h"
 #include "ledger/analyze.h"
+#include "ledger/recount.h"
 #include "ledger/snapshot.h"
 #include "read/against_map.h"
 #include "read/archive/members.h"
@@ -67,6 +68,20 @@ LoadedBuild open_one_of_two(BuildPaths paths) {
 
 Detail detail_of(const LoadedBuild& build) {
   return build.files ? build.files->detail : snapshot_detail(build.snapshot);
+}
+
+// What a map alone leaves open of its sections, the stored build's own file has shown.
+void settle_map_by_snapshot(LoadedBuild& map, const LoadedBuild& stored) {
+  if (!map.files || map.files->detail.contents || stored.files || !detail_of(stored).contents)
+    return;
+  const Ledger ledger = read_snapshot(stored.snapshot);
+  for (const LedgerSection& section : ledger.sections) {
+    // Format 1 has a read-only section in `load` even where the file has no bytes of it.
+    const bool stored_bytes =
+        section.measures.has(Measure::Load) && section.measures.has(Measure::File);
+    map.files->known_sections.emplace(ledger.texts[section.name],
+                                      section.measures.with(Measure::Load, stored_bytes));
+  }
 }
 
 Detail asked_for(bool quick) { return quick ? kQuick : Detail{}; }
@@ -225,6 +240,8 @@ LoadedPair load_pair(const BuildPaths& old_paths, const BuildPaths& new_paths, c
     prepare_against_map(*builds[0].files, *builds[1].files);
     prepare_against_map(*builds[1].files, *builds[0].files);
   }
+  settle_map_by_snapshot(builds[0], builds[1]);
+  settle_map_by_snapshot(builds[1], builds[0]);
 
   const Detail before = poorer_of(detail_of(builds[0]), asked_for(quick));
   const Detail after = poorer_of(detail_of(builds[1]), asked_for(quick));
@@ -233,6 +250,8 @@ LoadedPair load_pair(const BuildPaths& old_paths, const BuildPaths& new_paths, c
     check_unused_map(builds[i], limit);
     builds[i].ledger = ledger_of(builds[i], rules, limit);
   });
+  recount_format_1(builds[0].ledger, builds[1].ledger);
+  recount_format_1(builds[1].ledger, builds[0].ledger);
 
   std::vector<std::string> warnings = {
       set_aside(old_paths.path, before, new_paths.path, after),

@@ -31,7 +31,8 @@ struct MeasureSet {
 
   constexpr bool has(Measure measure) const { return (bits >> static_cast<int>(measure) & 1) != 0; }
   constexpr MeasureSet with(Measure measure, bool included = true) const {
-    return {static_cast<std::uint8_t>(bits | (included ? 1 : 0) << static_cast<int>(measure))};
+    const int bit = 1 << static_cast<int>(measure);
+    return {static_cast<std::uint8_t>(included ? bits | bit : bits & ~bit)};
   }
   bool operator==(const MeasureSet&) const = default;
 };

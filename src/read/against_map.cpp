@@ -6,8 +6,8 @@
 #include <unordered_map>
 
 #include "names/demangle.h"
-#include "read/linked_file.h"
 #include "read/map/linker_map.h"
+#include "read/readers.h"
 #include "sizediff/error.h"
 
 namespace sizediff {
@@ -16,7 +16,7 @@ namespace {
 bool belongs_to(const InputFile& map, BuildFiles linked) {
   linked.map = map;
   try {
-    read_linked_file(linked, {.symbol_table = linked.detail.symbol_table, .debug_info = false});
+    linked.reader->read(linked, {.symbol_table = linked.detail.symbol_table, .debug_info = false});
     return true;
   } catch (const Error&) {
     return false;
@@ -32,24 +32,6 @@ bool was_found_at(const BuildFiles& linked, const std::string& path) {
 bool leaves_out_statics(const Image& of_map) {
   const Linker linker = of_map.provenance.linker;
   return linker == Linker::Gnu || linker == Linker::Gold || linker == Linker::Ti;
-}
-
-// `size` and a map differ on whether an .init_array in flash, or a .data with code, counts as ram.
-void level_sections(Image& image, const Image& of_map) {
-  std::unordered_map<std::string_view, bool> in_ram;
-  for (const Section& section : of_map.sections) {
-    if (section.measures.has(Measure::Load)) in_ram.emplace(section.name, section.writable);
-  }
-  for (Section& section : image.sections) {
-    const auto listed = in_ram.find(section.name);
-    if (listed == in_ram.end() || !section.measures.has(Measure::Load)) continue;
-    MeasureSet measures;
-    for (const Measure measure : kMeasures) {
-      measures = measures.with(
-          measure, measure == Measure::Ram ? listed->second : section.measures.has(measure));
-    }
-    section.measures = measures;
-  }
 }
 
 class SymbolLeveller {
@@ -119,10 +101,12 @@ class SymbolLeveller {
 
 }  // namespace
 
-void prepare_against_map(BuildFiles& linked, const BuildFiles& other) {
+void prepare_against_map(BuildFiles& linked, BuildFiles& other) {
   const bool is_linked =
       linked.kind == BuildKind::Program || linked.kind == BuildKind::SharedLibrary;
   if (!is_linked || other.kind != BuildKind::MapAlone) return;
+  other.known_sections = known_sections_of(
+      linked.reader->read(linked, {.symbol_table = false, .map = false, .debug_info = false}));
   if (linked.map && !was_found_at(linked, other.paths.path)) return;
   linked.detail.map = belongs_to(other.file, linked);
   if (linked.detail.map) {
@@ -131,14 +115,11 @@ void prepare_against_map(BuildFiles& linked, const BuildFiles& other) {
   }
   linked.map.reset();
   linked.other_map = other.file;
-  // The vendors' linkers fill regions by other rules than add_regions.
+  // The vendors' linkers fill regions by other rules than fill_regions.
   const Provenance link = read_map_alone(other.file, other.paths).provenance;
   if (link.linker == Linker::Gnu && !link.regions.empty()) linked.paths.regions = link.regions;
 }
 
-void level_with_map(Image& image, const Image& of_map) {
-  level_sections(image, of_map);
-  SymbolLeveller(image, of_map).run();
-}
+void level_with_map(Image& image, const Image& of_map) { SymbolLeveller(image, of_map).run(); }
 
 }  // namespace sizediff

@@ -6,12 +6,12 @@
 
 namespace sizediff {
 
-// Gives `linked` the other build's map if that is its own. Otherwise it lends its regions, and is
-// noted as the other_map. Does nothing for other kinds of build, or where `linked` has another map.
-void prepare_against_map(BuildFiles& linked, const BuildFiles& other);
+// Tells the map `other` what `linked` knows of its sections. Gives `linked` that map if it is its
+// own; where it has none, the map lends its regions, and is noted as the other_map. Does nothing
+// for other kinds of build.
+void prepare_against_map(BuildFiles& linked, BuildFiles& other);
 
-// Leaves `image` the symbols that a map like `of_map` would have shown of it, spelt as there, and
-// counts its `ram` as that would.
+// Leaves `image` the symbols that a map like `of_map` would have shown of it, spelt as there.
 void level_with_map(Image& image, const Image& of_map);
 
 }  // namespace sizediff

@@ -11,6 +11,9 @@ inline constexpr std::string_view kSectionHeaders = "[section headers]";
 // Gaps in the file are kPaddingLabel. These bytes follow all that the headers describe.
 inline constexpr std::string_view kAppendedData = "[appended data]";
 
+// The symbol for what a vendor's linker stores of variables, where it packs that.
+inline constexpr std::string_view kPackedInitialValues = "[packed initial values]";
+
 // An archive's magic number, its members' headers and their long names.
 inline constexpr std::string_view kArchiveHeaders = "[archive headers]";
 inline constexpr std::string_view kArchiveIndex = "[archive symbol index]";

@@ -1,6 +1,7 @@
 // The way into the readers: from paths to an Image.
 #pragma once
 
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -23,10 +24,16 @@ struct BuildPaths {
   std::vector<Region> regions;
 };
 
+// The measures that count each section of a linked file, by its name.
+using KnownSections = std::map<std::string, MeasureSet, std::less<>>;
+
+struct Reader;
+
 // A build's files, open and recognised but not yet parsed. A pipe can be read only once, and how
 // deeply to read one build depends on what the other has.
 struct BuildFiles {
   BuildPaths paths;
+  const Reader* reader = nullptr;
   BuildKind kind = BuildKind::Program;
   InputFile file;
   std::optional<InputFile> map;
@@ -34,6 +41,8 @@ struct BuildFiles {
   Detail detail;
   // The map alone that the build is compared with, where it has no map itself.
   std::optional<InputFile> other_map;
+  // For a map alone: from the build that it is compared with, to settle what the map leaves open.
+  KnownSections known_sections;
 };
 
 // Unpacks a gzipped one. Where the file is missing and its map is there, as after a failed link,

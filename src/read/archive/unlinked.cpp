@@ -10,9 +10,9 @@
 #include "read/elf/object_files.h"
 #include "read/elf/sections.h"
 #include "read/foreign.h"
-#include "read/image_steps.h"
 #include "read/input_limits.h"
 #include "read/pseudo_sections.h"
+#include "read/readers.h"
 
 namespace sizediff {
 namespace {
@@ -88,23 +88,6 @@ void report_foreign(const ForeignMembers& foreign, Image& image) {
        WarningKind::MembersUnread});
 }
 
-}  // namespace
-
-Image read_object(const BuildFiles& files, const Detail& detail) {
-  ElfFile elf = parse_elf(files.paths.path, files.file.bytes());
-  if (has_only_bytecode(elf))
-    fail("{} is {}. {}", elf.name, kGccBytecode.name, kGccBytecode.advice);
-  Image image = start_image(files, detail);
-  image.provenance.measures = kInMemory.with(Measure::File).with(Measure::Stripped);
-  // Without its folder, which would tell two builds of it apart.
-  image.objects.push_back({.label = file_name(elf.name), .member = file_name(elf.name)});
-  ObjectFiles objects(image);
-  objects.add(elf, image.provenance.measures);
-  for (Section& section : image.sections) section.object = 0;
-  objects.finish();
-  return image;
-}
-
 Image read_archive(const BuildFiles& files, const Detail& detail) {
   const Archive archive = parse_archive(files.file);
   const std::string name = file_name(files.paths.path);
@@ -141,5 +124,32 @@ Image read_archive(const BuildFiles& files, const Detail& detail) {
   }
   return image;
 }
+
+void open_archive(BuildFiles& files) {
+  refuse_companions(files.paths, "an archive");
+  files.kind = BuildKind::Archive;
+  files.detail = {.debug_info = false, .code = false};
+}
+
+}  // namespace
+
+Image read_object(const BuildFiles& files, const Detail& detail) {
+  ElfFile elf = parse_elf(files.paths.path, files.file.bytes());
+  if (has_only_bytecode(elf))
+    fail("{} is {}. {}", elf.name, kGccBytecode.name, kGccBytecode.advice);
+  Image image = start_image(files, detail);
+  image.provenance.measures = kInMemory.with(Measure::File).with(Measure::Stripped);
+  // Without its folder, which would tell two builds of it apart.
+  image.objects.push_back({.label = file_name(elf.name), .member = file_name(elf.name)});
+  ObjectFiles objects(image);
+  objects.add(elf, image.provenance.measures);
+  for (Section& section : image.sections) section.object = 0;
+  objects.finish();
+  return image;
+}
+
+const Reader kArchiveReader = {
+    [](const InputFile& file) { return looks_like_archive(file.bytes()); }, open_archive,
+    read_archive};
 
 }  // namespace sizediff

@@ -6,6 +6,5 @@
 namespace sizediff {
 
 Image read_object(const BuildFiles& files, const Detail& detail);
-Image read_archive(const BuildFiles& files, const Detail& detail);
 
 }  // namespace sizediff

@@ -9,9 +9,9 @@
 #include "read/elf/object_relocations.h"
 #include "read/elf/target.h"
 #include "read/elf/unwind.h"
-#include "read/image_steps.h"
 #include "read/input_limits.h"
 #include "read/pseudo_sections.h"
+#include "read/readers.h"
 
 namespace sizediff {
 

@@ -5,8 +5,11 @@
 #include <algorithm>
 #include <map>
 
+#include "read/elf/packed_data.h"
 #include "read/elf/relocation_table.h"
+#include "read/elf/segments.h"
 #include "read/elf/stripped_layout.h"
+#include "read/map/section_names.h"
 #include "read/pseudo_sections.h"
 
 namespace sizediff {
@@ -51,20 +54,31 @@ Content content_of(const ElfFile& elf, const ElfSection& section) {
   return elf.is_object() && (section.flags & SHF_STRINGS) != 0 ? Content::String : Content::Data;
 }
 
+// A (COPY) section is not allocated, but has an address and holds nothing. lld drops the address.
+bool is_reservation(const ElfFile& elf, const ElfSection& section) {
+  if (elf.is_object() || section.allocated()) return false;
+  if (section.type != SHT_PROGBITS && !section.zero_filled()) return false;
+  return names_stack_or_heap(section.name) ||
+         (section.address != 0 &&
+          as_text(section.bytes).find_first_not_of('\0') == std::string_view::npos);
+}
+
 Section describe(const ElfFile& elf, const ElfSection& section) {
-  // As `size` counts them: text is what is executable or read-only, even if it is zero-filled.
-  const bool text = section.executable() || !section.writable();
-  const bool allocated = section.allocated();
+  const bool reservation = is_reservation(elf, section);
+  const bool stored = section.allocated() && !section.zero_filled();
+  const bool placed = section.allocated() || reservation;
   return {.name = std::string(section.name),
-          .address = allocated ? section.address : 0,
+          .address = placed ? section.address : 0,
           .size = section.size,
-          .bytes = section.bytes,
-          .content = content_of(elf, section),
+          .bytes = reservation ? Bytes() : section.bytes,
+          .content = reservation ? Content::Zero : content_of(elf, section),
           .measures = MeasureSet{}
-                          .with(Measure::Load, allocated && (text || !section.zero_filled()))
-                          .with(Measure::Ram, allocated && !text),
+                          .with(Measure::Load, stored)
+                          .with(Measure::Ram, placed && (section.writable() || !stored)),
           .writable = section.writable(),
-          .purpose = purpose_of(section)};
+          .purpose = purpose_of(section),
+          .load_address = placed ? load_address(elf, section) : 0,
+          .reservation = reservation};
 }
 
 // Of sections that overlap, one with bytes is mapped before one without, and then the first.
@@ -140,6 +154,7 @@ void add_sections(ElfFile& elf, MeasureSet measures, Image& image) {
                        .with(Measure::Stripped, counts_stripped && !layout),
                    image);
   if (layout) add_rest_of_stripped_file(elf, *layout, image);
+  split_packed_data(elf, image);
 }
 
 AddressSpace::AddressSpace(const ElfFile& elf, const Image& image) : encoding_(elf.encoding) {

@@ -35,7 +35,10 @@ std::uint64_t offset_within(const ElfSection& section, const ElfSegment& segment
 Address load_address(const ElfFile& elf, const ElfSection& section) {
   if (!has_load_addresses(elf)) return section.address;
   for (const ElfSegment& segment : elf.segments) {
-    if (segment.type == PT_LOAD && lies_in(section, segment)) {
+    // armlink's segments hold the bytes of sections whose addresses lie elsewhere.
+    const bool holds_bytes = section.allocated() && !section.bytes.empty() &&
+                             fits(section.offset - segment.offset, section.size, segment.file_size);
+    if (segment.type == PT_LOAD && (holds_bytes || lies_in(section, segment))) {
       return segment.load_address + offset_within(section, segment);
     }
   }

@@ -46,11 +46,14 @@ SymbolKind kind_of(const ElfSymbol& symbol) {
 
 // Null for what lies in no allocated section, as do the linker's marks for their ends.
 const ElfSection* home_of(const ElfFile& elf, const ElfSymbol& symbol, Address address,
-                          const AddressSpace& space) {
+                          const AddressSpace& space, const Image& image) {
   if (symbol.section == 0) return nullptr;
   if (symbol.section < elf.sections.size()) {
     const ElfSection& named = elf.sections[symbol.section];
-    if (named.in_image != kNoIndex && named.allocated() && named.holds(address)) return &named;
+    if (named.in_image != kNoIndex && named.holds(address) &&
+        (named.allocated() || image.sections[named.in_image].reservation)) {
+      return &named;
+    }
   }
   // Tools that remove or move sections may leave the dynamic symbols' indices as they were.
   const bool has_place = symbol.type == STT_FUNC || (symbol.type == STT_OBJECT && symbol.size > 0);
@@ -114,7 +117,7 @@ void add_symbols(const ElfFile& elf, const SymbolTable& table, const AddressSpac
     const SymbolKind kind = kind_of(symbol);
     const bool function = kind == SymbolKind::Function;
     const Address address = function ? elf.code_address(symbol.address) : symbol.address;
-    const ElfSection* home = home_of(elf, symbol, address, space);
+    const ElfSection* home = home_of(elf, symbol, address, space, image);
     if (home == nullptr) continue;
 
     const bool mapped = image.sections[home->in_image].mapped;

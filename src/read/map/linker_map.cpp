@@ -8,8 +8,10 @@
 #include "read/map/map_symbols.h"
 #include "read/map/map_text.h"
 #include "read/map/parse_map.h"
-#include "read/map/regions.h"
 #include "read/map/section_flags.h"
+#include "read/memory/count_ram.h"
+#include "read/memory/region_use.h"
+#include "read/readers.h"
 
 namespace sizediff {
 namespace {
@@ -92,22 +94,21 @@ void add_input_sections(Image& image, const ParsedMap& map, const Placement& pla
 }
 
 void add_map_regions(Image& image, const ParsedMap& map, const Placement& placement) {
-  std::vector<Address> load_addresses;
-  load_addresses.reserve(image.sections.size());
-  for (const Section& section : image.sections) load_addresses.push_back(section.address);
   for (Index i = 0; i < map.sections.size(); ++i) {
     const Index partner = placement.partners()[i];
     if (partner == kNoIndex) continue;
     const MapSection& listed = map.sections[i];
     Section& section = image.sections[partner];
-    load_addresses[partner] = section.address + (listed.load_address - listed.address);
+    if (!map.states_flags) {
+      section.load_address = section.address + (listed.load_address - listed.address);
+    }
     if (listed.stored_in != kNoIndex) section.stored_in = listed.stored_in;
     if (listed.runs_in != kNoIndex) section.runs_in = listed.runs_in;
   }
   if (map.states_flags) {
     image.provenance.regions = map.regions;
   } else {
-    add_regions(image, map.regions, load_addresses);
+    fill_regions(image, map.regions);
   }
 }
 
@@ -164,8 +165,11 @@ Section section_of(const MapSection& listed) {
   section.measures =
       MeasureSet{}.with(Measure::Load, listed.stored).with(Measure::Ram, listed.writable);
   section.writable = listed.writable;
-  section.mapped = !listed.name.starts_with(".tbss");
+  section.mapped = !listed.name.starts_with(".tbss") && !listed.reservation;
   section.purpose = purpose_by_name(listed.name);
+  section.load_address = listed.load_address;
+  section.reservation = listed.reservation;
+  section.in_doubt = listed.in_doubt;
   return section;
 }
 
@@ -194,10 +198,11 @@ bool looks_like_map(const InputFile& file) {
   }
 }
 
-Image read_map_alone(const InputFile& file, const BuildPaths& paths) {
+Image read_map_alone(const InputFile& file, const BuildPaths& paths, const KnownSections& known) {
   const StageTimer timer("read map");
   ParsedMap map = parse_map(file);
-  if (!map.states_flags) infer_section_flags(map);
+  if (!map.states_flags)
+    infer_section_flags(map, map.regions.empty() ? paths.regions : map.regions, known);
 
   Image image;
   image.provenance.path = paths.path;
@@ -206,13 +211,11 @@ Image read_map_alone(const InputFile& file, const BuildPaths& paths) {
   image.provenance.measures = MeasureSet{}.with(Measure::Load).with(Measure::Ram);
   image.provenance.processor = map.processor;
   std::vector<Index> partners;
-  std::vector<Address> load_addresses;
   for (const MapSection& listed : map.sections) {
     const bool counts = listed.allocated && listed.size > 0;
     partners.push_back(counts ? static_cast<Index>(image.sections.size()) : kNoIndex);
     if (!counts) continue;
     image.sections.push_back(section_of(listed));
-    load_addresses.push_back(listed.load_address);
   }
   unmap_overlays(image.sections);
 
@@ -221,8 +224,15 @@ Image read_map_alone(const InputFile& file, const BuildPaths& paths) {
   add_symbols(image, map, placement.moved(std::move(found.symbols)));
   image.attachments = placement.moved(std::move(found.attachments));
   add_link(image, map, placement, paths);
-  add_regions(image, paths.regions, load_addresses);
+  if (map.regions.empty()) fill_regions(image, paths.regions);
+  if (map.layout != Layout::NotElf) count_ram(image);
   return image;
+}
+
+KnownSections known_sections_of(const Image& image) {
+  KnownSections known;
+  for (const Section& section : image.sections) known.emplace(section.name, section.measures);
+  return known;
 }
 
 void add_map(Image& image, const InputFile& file, const BuildPaths& paths) {
@@ -246,5 +256,18 @@ void add_map(Image& image, const InputFile& file, const BuildPaths& paths) {
   if (image.target.global_pointer == 0) image.target.global_pointer = map.global_pointer;
   add_link(image, map, placement, paths);
 }
+
+const Reader kMapReader = {looks_like_map,
+                           [](BuildFiles& files) {
+                             refuse_companions(files.paths, "a linker map");
+                             files.kind = BuildKind::MapAlone;
+                             files.detail = {.contents = false, .debug_info = false, .code = false};
+                           },
+                           [](const BuildFiles& files, const Detail& detail) {
+                             Image image =
+                                 read_map_alone(files.file, files.paths, files.known_sections);
+                             image.provenance.detail = detail;
+                             return image;
+                           }};
 
 }  // namespace sizediff

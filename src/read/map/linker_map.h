@@ -11,7 +11,11 @@ namespace sizediff {
 bool looks_like_map(const InputFile& file);
 
 // All that a map tells by itself. The regions are the map's, or else those of `paths`.
-Image read_map_alone(const InputFile& map, const BuildPaths& paths);
+Image read_map_alone(const InputFile& map, const BuildPaths& paths,
+                     const KnownSections& known = {});
+
+// What a linked file's image knows of its sections, and its map may not.
+KnownSections known_sections_of(const Image& image);
 
 // Adds the map's objects, input sections, regions and linker to an ELF file's image, and its
 // symbols where provenance.detail.symbol_table is false. Call it once the image has its sections,

@@ -23,12 +23,15 @@ struct MapSection {
   Content content = Content::Data;
   // It takes addresses in the running program.
   bool allocated = true;
-  // It counts in `load`, and in `ram`.
+  // It counts in `load`; and in `ram`, where the kind of its memory is not known.
   bool stored = true;
   bool writable = false;
   // Into ParsedMap::regions, where the dialect states them.
   Index stored_in = kNoIndex;
   Index runs_in = kNoIndex;
+  // As in Section.
+  bool reservation = false;
+  MeasureSet in_doubt;
 
   bool is_copied() const { return load_address != address; }
 };

@@ -238,6 +238,11 @@ bool name_has_word(std::string_view name, std::string_view word) {
   return false;
 }
 
+bool names_stack_or_heap(std::string_view name) {
+  return (name_has_word(name, "stack") || name_has_word(name, "heap")) &&
+         kind_of_section(name) != NotLoaded;
+}
+
 NamedSection symbol_in_section_name(std::string_view name) {
   NamedSection named;
   named.serves = take_merge_suffix(name, ".str") || take_merge_suffix(name, ".cst");

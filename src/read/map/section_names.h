@@ -41,6 +41,9 @@ bool is_made_by_linker(std::string_view name);
 // Whether `word` is in the name, in either case, with no letter right before or after it.
 bool name_has_word(std::string_view name, std::string_view word);
 
+// As scripts name the space that they set aside: `.heap`, `._user_heap_stack`, `.stack1_dummy`.
+bool names_stack_or_heap(std::string_view name);
+
 // What -ffunction-sections and -fdata-sections put into the name of an input section.
 struct NamedSection {
   // `f` for `.text.f`, `.text.unlikely.f`, `.rodata.f.str1.1` and `.ARM.exidx.text.f`; else empty.

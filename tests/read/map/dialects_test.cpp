@@ -152,7 +152,7 @@ TEST_CASE("IAR's blocks count once, and its footnotes tell namesakes apart") {
 TEST_CASE("TI's .data is rebuilt from .cinit, and a bare colon repeats the library") {
   const Image image = read_map_text(map_sample("ti"));
   CHECK(total(image, Measure::Load) == 0x868);
-  CHECK(total(image, Measure::Ram) == 0x120);
+  CHECK(total(image, Measure::Ram) == 0x130);
   CHECK(bytes_of_object(image, "rts.lib(div.obj)") == 0x20);
   CHECK(symbol_named(image, "divide").size == 0x20);
   CHECK(symbol_named(image, "fast").address == 0x20000000);

@@ -5,11 +5,9 @@
 
 #include "read/map/lines.h"
 #include "read/map/parsed_map.h"
+#include "read/pseudo_sections.h"
 
 namespace sizediff {
-
-// The symbol for initial values that the linker has packed, so that they are no one variable's.
-inline constexpr std::string_view kPackedInitialValues = "[packed initial values]";
 
 struct Dialect {
   Linker linker;

@@ -34,8 +34,7 @@ Processor processor_of(std::string_view target) {
 }
 
 // The attributes read `xr`, `rw !x` or `!w`. Many scripts say `rwx` of their flash, or nothing.
-RegionAccess access_of(std::string_view name, std::string_view attributes) {
-  if (name_has_word(name, "flash") || name_has_word(name, "rom")) return RegionAccess::ReadOnly;
+RegionAccess access_of(std::string_view attributes) {
   const std::string_view granted = trimmed(before(attributes, "!"));
   if (contains(granted, "w")) return RegionAccess::Writable;
   const bool denied = contains(after(attributes, "!"), "w");
@@ -59,8 +58,7 @@ void read_preamble(Lines& lines, ParsedMap& map) {
     } else if (row->name == kDefaultRegion) {
       in_regions = true;
     } else {
-      map.add_region({path_as_utf8(row->name), row->address, row->size},
-                     access_of(row->name, row->rest));
+      map.add_region({path_as_utf8(row->name), row->address, row->size}, access_of(row->rest));
     }
   }
 }

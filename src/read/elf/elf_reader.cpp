@@ -1,20 +1,23 @@
-#include "read/linked_file.h"
-
+// ELF files: programs, shared libraries and objects.
 #include <elf.h>
 #include <fmt/format.h>
 
+#include "base/fail.h"
 #include "base/prose.h"
+#include "read/archive/unlinked.h"
+#include "read/decompress.h"
 #include "read/dwarf/debug_info.h"
 #include "read/elf/build_notes.h"
 #include "read/elf/debug_file.h"
 #include "read/elf/dynamic_relocations.h"
-#include "read/elf/segments.h"
 #include "read/elf/target.h"
 #include "read/elf/unwind.h"
 #include "read/elf/vector_table.h"
-#include "read/image_steps.h"
 #include "read/map/linker_map.h"
-#include "read/map/regions.h"
+#include "read/map/map_beside.h"
+#include "read/memory/count_ram.h"
+#include "read/memory/region_use.h"
+#include "read/readers.h"
 
 namespace sizediff {
 namespace {
@@ -76,15 +79,6 @@ void add_symbol_table(const ElfFile& elf, const AddressSpace& space, Image& imag
   }
 }
 
-void add_given_regions(const ElfFile& elf, std::span<const Region> regions, Image& image) {
-  if (regions.empty()) return;
-  std::vector<Address> load_addresses(image.sections.size());
-  for (const ElfSection& section : elf.sections) {
-    if (section.in_image != kNoIndex) load_addresses[section.in_image] = load_address(elf, section);
-  }
-  add_regions(image, regions, load_addresses);
-}
-
 void warn_of_missing_detail(const ElfFile& elf, const BuildFiles& files, Provenance& provenance) {
   if (elf.section_table.size <= elf.section_header_size()) {
     provenance.warnings.push_back({fmt::format(
@@ -130,12 +124,12 @@ void read_tables(ElfFile& elf, const BuildFiles& files, const Detail& detail, Im
   if (detail.debug_info) add_debug_info(debug && !has_debug_info(elf) ? *debug : elf, space, image);
   mark_vector_table(elf, space, image);
   sort_by_address(image);
-  add_given_regions(elf, files.paths.regions, image);
+  if (image.provenance.regions.empty()) fill_regions(image, files.paths.regions);
+  count_ram(image);
 }
 
-}  // namespace
-
-Image read_linked_file(const BuildFiles& files, const Detail& detail) {
+Image read_elf(const BuildFiles& files, const Detail& detail) {
+  if (files.kind == BuildKind::Object) return read_object(files, detail);
   ElfFile elf = parse_elf(files.paths.path, files.file.bytes());
   Image image = start_image(files, detail);
   image.provenance.measures = kAllMeasures;
@@ -151,5 +145,43 @@ Image read_linked_file(const BuildFiles& files, const Detail& detail) {
   files.file.release_pages();
   return image;
 }
+
+void open_linked_file(const ElfFile& elf, BuildFiles& files) {
+  const BuildPaths& paths = files.paths;
+  if (is_debug_file(elf)) {
+    fail(
+        "{} is a separate debug file, which has no code or data. Pass the program that it "
+        "belongs to, and this file with --debug-file.",
+        paths.path);
+  }
+  files.map = paths.map ? gunzipped(InputFile::open(*paths.map)) : find_map_beside(paths.path);
+  files.detail = {.symbol_table = elf.section_of_type(SHT_SYMTAB) != nullptr,
+                  .map = files.map.has_value(),
+                  .debug_info = has_debug_info(elf)};
+  if (paths.debug_file) {
+    files.debug_file = open_debug_file(elf, *paths.debug_file);
+  } else if (!files.detail.debug_info) {
+    files.debug_file = find_debug_file(elf);
+  }
+  if (!files.debug_file) return;
+  const ElfFile debug = parse_elf(files.debug_file->path(), files.debug_file->bytes());
+  files.detail.symbol_table |= debug.section_of_type(SHT_SYMTAB) != nullptr;
+  files.detail.debug_info |= has_debug_info(debug);
+}
+
+void open_elf(BuildFiles& files) {
+  const ElfFile elf = parse_elf(files.paths.path, files.file.bytes());
+  files.kind = kind_of(elf);
+  if (!elf.is_object()) return open_linked_file(elf, files);
+  refuse_companions(files.paths, "an object");
+  files.detail = {.symbol_table = elf.section_of_type(SHT_SYMTAB) != nullptr,
+                  .debug_info = false,
+                  .code = false};
+}
+
+}  // namespace
+
+const Reader kElfReader = {[](const InputFile& file) { return looks_like_elf(file.bytes()); },
+                           open_elf, read_elf};
 
 }  // namespace sizediff

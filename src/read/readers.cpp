@@ -1,6 +1,8 @@
-#include "read/image_steps.h"
+#include "read/readers.h"
 
 #include <algorithm>
+
+#include "base/fail.h"
 
 namespace sizediff {
 namespace {
@@ -14,6 +16,15 @@ void sort_by(std::vector<Item>& items, Address Item::*address) {
 }
 
 }  // namespace
+
+void refuse_companions(const BuildPaths& paths, std::string_view kind) {
+  if (paths.map) {
+    fail("{} is {}, and {} goes with a linked ELF file.", paths.path, kind, paths.map_option);
+  }
+  if (paths.debug_file) {
+    fail("{} is {}, and a debug file goes with a linked ELF file.", paths.path, kind);
+  }
+}
 
 Image start_image(const BuildFiles& files, const Detail& detail) {
   Image image;

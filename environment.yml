@@ -17,6 +17,7 @@ dependencies:
   - llvmdev=14
   - ninja
   - nlohmann_json
+  - utfcpp
   - xxhash
   - yaml-cpp
   - zlib

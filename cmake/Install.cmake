@@ -58,11 +58,10 @@ install(FILES ${generated}/sizediff-config.cmake ${generated}/sizediff-config-ve
 
 # A conda environment lies in the source tree and may go with it, so its libraries are always
 # installed. The system's are only packed.
-find_library(curl_LIBRARY curl HINTS ${curl_INCLUDE}/../lib REQUIRED)
 set(compiled_in ${cli11_INCLUDE}/CLI/CLI.hpp ${json_INCLUDE}/nlohmann/json.hpp
-  ${xxhash_INCLUDE}/xxhash.h ${LLVMDemangle_LIBRARY})
+  ${utf8_INCLUDE}/utf8.h ${xxhash_INCLUDE}/xxhash.h ${LLVMDemangle_LIBRARY})
 set(bundle_command ${PROJECT_SOURCE_DIR}/scripts/bundle-libraries.sh $<TARGET_FILE:sizediff>
-  ${curl_LIBRARY} ${compiled_in})
+  ${compiled_in})
 if(NOT from_conda)
   set(only_when_packed EXCLUDE_FROM_ALL)
 endif()

@@ -1,18 +1,16 @@
 #!/usr/bin/env bash
-# LIBRARIES=FOLDER LICENCES=FOLDER bundle-libraries.sh PROGRAM LIBCURL COMPILED_IN...
+# LIBRARIES=FOLDER LICENCES=FOLDER bundle-libraries.sh PROGRAM COMPILED_IN...
 #
-# Run by the install. Copies every library that PROGRAM and LIBCURL load, but those of the C
-# library, and the licence of each. COMPILED_IN are files of the libraries that are part of PROGRAM,
-# whose licences go too.
+# Run by the install. Copies every library that PROGRAM loads, but those of the C library, and the
+# licence of each. COMPILED_IN are files of the libraries that are part of PROGRAM, whose licences go
+# too.
 set -euo pipefail
 shopt -s inherit_errexit
 program=$1
-libcurl=$2
 
 # Prints "NAME PATH" for each library.
 loaded_libraries() {
-  echo "libcurl.so.4 $libcurl"
-  ldd "$program" "$libcurl" | sed -n 's/^\t\([^ ]*\) => \(.*\) (0x[0-9a-f]*)$/\1 \2/p' |
+  ldd "$program" | sed -n 's/^\t\([^ ]*\) => \(.*\) (0x[0-9a-f]*)$/\1 \2/p' |
     grep -Ev '^(ld-linux.*|lib(c|m|dl|pthread|rt|resolv|util))\.so'
 }
 
@@ -57,6 +55,6 @@ while read -r name path; do
   install -D -m 755 "$path" "$LIBRARIES/$name"
   copy_licence "$path"
 done <<<"$list"
-for file in "${@:3}"; do copy_licence "$file"; done
+for file in "${@:2}"; do copy_licence "$file"; done
 # Several of those only refer to the GPL or another well-known text.
 [[ ! -d /usr/share/common-licenses ]] || cp -RL /usr/share/common-licenses "$LICENCES"

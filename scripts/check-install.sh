@@ -26,18 +26,11 @@ run_main_job() {
   grep -q "^ *\"delta\": $growth,\$" "$work/report.json" || fail "$1 misses the growth of $growth bytes"
 }
 
-# Every library that it loads, libcurl included, is from the package or is part of the C library.
-# It takes libcurl to refuse the comment's address.
+# Every library that it loads is from the package or is part of the C library.
 check_self_contained() {
-  local root=$1 status=0
-  env -i GITHUB_TOKEN=none LD_DEBUG=files LD_DEBUG_OUTPUT="$work/loaded" "$root/bin/sizediff" comment \
-    "$work/report.json" --provider github --api-url file:///none --repo a/b --pr 1 \
-    2>"$work/error" || status=$?
-  if ((status != 2)) || ! grep -q 'http or https' "$work/error"; then fail "$(<"$work/error")"; fi
-  {
-    env -i "$(command -v ldd)" "$root/bin/sizediff" "$root/lib"*/libsizediff.so | sed -n 's/.* => \(.*\) (.*/\1/p; /not found/p'
-    sed -n 's/.*calling init: //p' "$work"/loaded.*
-  } | sort -u >"$work/libraries"
+  local root=$1
+  env -i "$(command -v ldd)" "$root/bin/sizediff" "$root/lib"*/libsizediff.so |
+    sed -n 's/.* => \(.*\) (.*/\1/p; /not found/p' | sort -u >"$work/libraries"
   grep -q "^$root/.*/libcurl" "$work/libraries" || fail "libcurl is not from the package"
   if grep -v "^$root/" "$work/libraries" | grep -Ev '/(ld-linux.*|lib(c|m|dl|pthread|rt|resolv))\.so'; then
     fail "the libraries above come from outside the package"
@@ -50,7 +43,7 @@ check_package() {
   tar -xzf "$build"/sizediff-*.tar.gz -C "$work/else where" --strip-components=1
   run_main_job "$work/else where/bin/sizediff"
   check_self_contained "$work/else where"
-  for name in lief capstone curl fmt cli11 json llvm; do
+  for name in lief capstone curl fmt cli11 json llvm utfcpp; do
     find "$work/else where/share/doc/sizediff/licences" -ipath "*licences/*$name*" -type f | grep . >/dev/null ||
       fail "the package has no licence for $name"
   done

@@ -1,28 +1,22 @@
 #include "base/glob.h"
 
+#include <fnmatch.h>
+
+#include <string>
+
 namespace sizediff {
 
 bool glob_matches(std::string_view pattern, std::string_view text) {
-  std::size_t p = 0;
-  std::size_t t = 0;
-  std::size_t star = std::string_view::npos;
-  std::size_t resume = 0;
-  while (t < text.size()) {
-    if (p < pattern.size() && pattern[p] == '*') {
-      star = p++;
-      resume = t;
-      if (p == pattern.size()) return true;
-    } else if (p < pattern.size() && (pattern[p] == '?' || pattern[p] == text[t])) {
-      ++p;
-      ++t;
-    } else if (star != std::string_view::npos) {
-      p = star + 1;
-      t = ++resume;
-    } else {
-      return false;
-    }
+  // Most calls end here, and so copy nothing.
+  const std::size_t plain = std::min(pattern.find('*'), pattern.find('?'));
+  if (plain == std::string_view::npos) return pattern == text;
+  if (!text.starts_with(pattern.substr(0, plain))) return false;
+  std::string escaped;
+  for (const char c : pattern) {
+    if (c == '[' || c == '\\') escaped += '\\';
+    escaped += c;
   }
-  return pattern.find_first_not_of('*', p) == std::string_view::npos;
+  return fnmatch(escaped.c_str(), std::string(text).c_str(), 0) == 0;
 }
 
 }  // namespace sizediff

@@ -3,29 +3,20 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
+
+#include "base/unicode.h"
 
 namespace sizediff {
 namespace {
 
 // The length of the harmless UTF-8 character that starts `text`, or 0.
 std::size_t printable_length(std::string_view text) {
-  const auto lead = static_cast<unsigned char>(text[0]);
-  if (lead < 0x80) return lead >= 0x20 && lead != 0x7f ? 1 : 0;
-  const std::size_t length = lead >= 0xf0 ? 4 : lead >= 0xe0 ? 3 : 2;
-  if (lead < 0xc2 || lead > 0xf4 || text.size() < length) return 0;
-  char32_t point = lead & (0x7fU >> length);
-  for (std::size_t i = 1; i < length; ++i) {
-    const auto byte = static_cast<unsigned char>(text[i]);
-    if ((byte & 0xc0) != 0x80) return 0;
-    point = point << 6 | (byte & 0x3fU);
-  }
-  // Below 0xa0 lie the C1 controls.
-  constexpr std::array<char32_t, 5> kLeast = {0, 0, 0xa0, 0x800, 0x10000};
-  const bool valid = point >= kLeast[length] && point <= 0x10ffff && (point >> 11) != 0x1b;
+  if (text[0] >= ' ' && text[0] <= '~') return 1;
+  const auto [point, length] = first_character(text);
   const bool reorders =
       (point >= 0x2028 && point <= 0x202e) || (point >= 0x2066 && point <= 0x2069);
-  return valid && !reorders ? length : 0;
+  // Below 0xa0 lie the C1 controls.
+  return point >= 0xa0 && !reorders ? length : 0;
 }
 
 }  // namespace

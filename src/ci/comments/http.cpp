@@ -1,5 +1,7 @@
 #include "ci/comments/http.h"
 
+#include <curl/curl.h>
+
 #include <array>
 #include <cctype>
 #include <filesystem>
@@ -8,7 +10,6 @@
 #include "base/environment.h"
 #include "base/letter_case.h"
 #include "base/version.h"
-#include "ci/comments/curl_library.h"
 #include "ci/comments/post_error.h"
 
 namespace sizediff {
@@ -23,9 +24,9 @@ using Owned = std::unique_ptr<Handle, void (*)(Handle*)>;
 std::string url_part(CURLU* url, CURLUPart part) {
   char* text = nullptr;
   const unsigned flags = part == CURLUPART_PORT ? CURLU_DEFAULT_PORT : 0;
-  if (curl().url_get(url, part, &text, flags) != CURLUE_OK) return "";
+  if (curl_url_get(url, part, &text, flags) != CURLUE_OK) return "";
   std::string copy = text;
-  curl().free(text);
+  curl_free(text);
   return copy;
 }
 
@@ -68,17 +69,17 @@ std::string certificate_file() {
 
 Owned<curl_slist> header_list(const std::vector<std::string>& headers) {
   // Without this, libcurl asks for leave to send a long body, and waits a second for it.
-  Owned<curl_slist> list(curl().slist_append(nullptr, "Expect:"), curl().slist_free_all);
-  for (const std::string& header : headers) curl().slist_append(list.get(), header.c_str());
+  Owned<curl_slist> list(curl_slist_append(nullptr, "Expect:"), curl_slist_free_all);
+  for (const std::string& header : headers) curl_slist_append(list.get(), header.c_str());
   return list;
 }
 
 }  // namespace
 
 std::optional<Url> parse_url(const std::string& reference, const std::string& base) {
-  const Owned<CURLU> url(curl().url(), curl().url_cleanup);
-  if (!base.empty()) curl().url_set(url.get(), CURLUPART_URL, base.c_str(), 0);
-  if (curl().url_set(url.get(), CURLUPART_URL, reference.c_str(), 0) != CURLUE_OK) return {};
+  const Owned<CURLU> url(curl_url(), curl_url_cleanup);
+  if (!base.empty()) curl_url_set(url.get(), CURLUPART_URL, base.c_str(), 0);
+  if (curl_url_set(url.get(), CURLUPART_URL, reference.c_str(), 0) != CURLUE_OK) return {};
   const std::string scheme = url_part(url.get(), CURLUPART_SCHEME);
   if (scheme != "http" && scheme != "https") return {};
   if (!url_part(url.get(), CURLUPART_USER).empty()) return {};
@@ -98,7 +99,7 @@ std::string url_escaped(std::string_view text) {
 }
 
 std::optional<std::time_t> parse_http_date(const std::string& text) {
-  const std::time_t time = curl().getdate(text.c_str(), nullptr);
+  const std::time_t time = curl_getdate(text.c_str(), nullptr);
   return time < 0 ? std::nullopt : std::optional(time);
 }
 
@@ -110,10 +111,10 @@ std::string HttpResponse::header(const std::string& name) const {
 // Each request has a connection of its own. On one that is reused and found dead, libcurl would
 // send the request again by itself, and so could post twice.
 HttpResponse send(const HttpRequest& request) {
-  const Owned<CURL> handle(curl().easy_init(), curl().easy_cleanup);
+  const Owned<CURL> handle(curl_easy_init(), curl_easy_cleanup);
   if (!handle) fail_post("cannot start libcurl.");
   const auto set = [&](CURLoption option, auto value) {
-    curl().easy_setopt(handle.get(), option, value);
+    curl_easy_setopt(handle.get(), option, value);
   };
   HttpResponse response;
   std::array<char, CURL_ERROR_SIZE> error{};
@@ -132,11 +133,11 @@ HttpResponse send(const HttpRequest& request) {
   if (is_loopback(request.url.host)) set(CURLOPT_NOPROXY, "*");
   if (const std::string file = certificate_file(); !file.empty()) set(CURLOPT_CAINFO, file.c_str());
 
-  const CURLcode result = curl().easy_perform(handle.get());
+  const CURLcode result = curl_easy_perform(handle.get());
   if (result != CURLE_OK) {
-    return {.body = error[0] != '\0' ? error.data() : curl().easy_strerror(result)};
+    return {.body = error[0] != '\0' ? error.data() : curl_easy_strerror(result)};
   }
-  curl().easy_getinfo(handle.get(), CURLINFO_RESPONSE_CODE, &response.status);
+  curl_easy_getinfo(handle.get(), CURLINFO_RESPONSE_CODE, &response.status);
   return response;
 }
 

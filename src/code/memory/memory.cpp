@@ -2,23 +2,22 @@
 
 #include <algorithm>
 
+#include "base/unicode.h"
+
 namespace sizediff {
 
 std::optional<std::string_view> leading_string(Bytes bytes) {
-  std::size_t continuations = 0;
-  for (std::size_t i = 0; i < bytes.size(); ++i) {
-    const std::uint8_t byte = bytes[i];
-    if (continuations > 0) {
-      if ((byte & 0xc0) != 0x80) return std::nullopt;
-      --continuations;
-    } else if (byte == 0) {
-      return as_text(bytes.first(i));
-    } else if (byte >= 0xc2 && byte <= 0xf4) {
-      continuations = byte >= 0xf0 ? 3 : byte >= 0xe0 ? 2 : 1;
-    } else if (byte >= 0x7f ||
-               (byte < 0x20 && byte != '\n' && byte != '\t' && byte != '\r' && byte != 0x1b)) {
-      return std::nullopt;
+  const std::string_view text = as_text(bytes);
+  for (std::size_t i = 0; i < text.size();) {
+    const char c = text[i];
+    if (c == '\0') return text.substr(0, i);
+    if ((c >= ' ' && c <= '~') || c == '\n' || c == '\t' || c == '\r' || c == '\x1b') {
+      ++i;
+      continue;
     }
+    const std::size_t length = first_character(text.substr(i)).length;
+    if (length < 2) break;
+    i += length;
   }
   return std::nullopt;
 }

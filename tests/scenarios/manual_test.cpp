@@ -27,10 +27,12 @@ std::vector<std::string> pages() {
 
 std::vector<std::string> code_blocks(const std::string& page, const std::string& language) {
   std::vector<std::string> blocks;
+  bool in_fence = false;
   bool inside = false;
   for (const std::string& line : lines_of(InputFile::open(page).text())) {
     if (line.starts_with("```")) {
-      inside = line == "```" + language;
+      in_fence = !in_fence;
+      inside = in_fence && line == "```" + language;
       if (inside) blocks.emplace_back();
     } else if (inside) {
       blocks.back() += line + "\n";
@@ -69,7 +71,68 @@ void set_up(const Workspace& workspace) {
                      shell_quoted(source_path("fixtures")));
 }
 
+// Whether `shown` is all of `printed`, where a line "..." stands for any number of lines.
+bool is_excerpt(std::span<const std::string> shown, std::span<const std::string> printed) {
+  if (shown.empty()) return printed.empty();
+  if (shown[0] != "...") {
+    return !printed.empty() && shown[0] == printed[0] &&
+           is_excerpt(shown.subspan(1), printed.subspan(1));
+  }
+  return is_excerpt(shown.subspan(1), printed) ||
+         (!printed.empty() && is_excerpt(shown, printed.subspan(1)));
+}
+
+struct Transcript {
+  std::string command;
+  std::vector<std::string> output;
+};
+
+// A block that starts with no command shows more of what the one before it printed.
+std::vector<Transcript> transcripts_of(const std::string& page) {
+  std::vector<Transcript> transcripts;
+  for (const std::string& block : code_blocks(page, "console")) {
+    if (!block.starts_with("$ ")) {
+      REQUIRE(!transcripts.empty());
+      transcripts.back().output.emplace_back("...");
+    }
+    for (const std::string& line : lines_of(block)) {
+      if (line.starts_with("$ ")) {
+        transcripts.push_back({line.substr(2)});
+      } else {
+        transcripts.back().output.push_back(line);
+      }
+    }
+  }
+  return transcripts;
+}
+
 }  // namespace
+
+TEST_CASE("the manual shows what its commands print") {
+  if (!can_build_for("cortex-m4")) return;
+  const Workspace workspace;
+  if (workspace.run("[[ $(g++ -dumpversion)-$(g++ -dumpmachine) == 12-x86_64-* ]]").status != 0) {
+    return report_skipped("the manual's figures are those of GCC 12 on x86-64");
+  }
+  set_up(workspace);
+  int checked = 0;
+  for (const std::string& page : pages()) {
+    CAPTURE(page);
+    for (const std::string& block : code_blocks(page, "")) {
+      CHECK_MESSAGE(!has(block, "$ sizediff"),
+                    "a transcript is marked as console, so that it is checked");
+    }
+    for (const Transcript& shown : transcripts_of(page)) {
+      // set_up() has made what the others make.
+      if (!shown.command.starts_with("sizediff ")) continue;
+      const Outcome outcome = workspace.run("cd build/demo && COLUMNS= " + shown.command);
+      INFO("$ ", shown.command, "\n", outcome.out);
+      CHECK(is_excerpt(shown.output, lines_of(outcome.out)));
+      ++checked;
+    }
+  }
+  CHECK(checked >= 5);
+}
 
 TEST_CASE("every sizediff command in the manual is accepted") {
   if (!can_build_for("cortex-m4")) return;

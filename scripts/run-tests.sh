@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # run-tests.sh BUILD JOBS: runs the test programs in BUILD/tests, JOBS at a time, and says what was
-# skipped. The scenarios take longest, so each of their files runs on its own.
+# skipped. The scenarios take longest, so each of their files runs on its own. With
+# SIZEDIFF_NO_SKIPS set, a skip is a failure of the whole run.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 logs=$1/test-logs
@@ -24,11 +25,16 @@ list_runs "$1" | xargs -P "$2" -L 1 bash -c '
     echo "ok      ${1##*/} ($SECONDS s)"
   else
     cat "$1"
+    # A program that crashed has not counted.
+    grep -q "^[0-9]* passed, [1-9][0-9]* failed, " "$1" || printf "\n0 passed, 1 failed, 0 skipped\n" >>"$1"
     echo "FAILED  ${1##*/}"
     exit 1
   fi' || status=1
 
-grep -h '^skipped: ' "$logs"/* | sort -u || true
-awk '/^\[doctest\] test cases:/ { passed += $6; failed += $9 }
-     END { print passed + 0 " passed, " failed + 0 " failed" }' "$logs"/*
+if grep -ah '^skipped: ' "$logs"/* | sort -u && [[ -n ${SIZEDIFF_NO_SKIPS:-} ]]; then
+  echo "SIZEDIFF_NO_SKIPS is set, and tests were skipped."
+  status=1
+fi
+awk '/^[0-9]+ passed, [0-9]+ failed, [0-9]+ skipped$/ { passed += $1; failed += $3; skipped += $5 }
+     END { printf "%d passed, %d failed, %d skipped\n", passed, failed, skipped }' "$logs"/*
 exit $status

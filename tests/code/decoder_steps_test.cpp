@@ -212,7 +212,8 @@ TEST_CASE("the instructions of Armv8.1-M are not taken for those that Capstone s
                   {"movs r0, 3; vldrw.u32 q0, [r0]; vadd.i32 q0, q1, r0; vctp.32 r0", 3}});
 }
 
-TEST_CASE("RISC-V steps compute what the instructions do") {
+TEST_CASE("RISC-V steps compute what the instructions do" *
+          doctest::skip(!is_built_to_decode("rv32"))) {
   check_examples("rv32", {{"lui a0, %hi(0x80001ffc); addi a0, a0, %lo(0x80001ffc)", 0x80001ffc},
                           {"nop; lla a0, start+0x12345", kStart + 0x12345},
                           {"call start+0x200000", kStart + 0x200000},

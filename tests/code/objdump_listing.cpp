@@ -1,10 +1,11 @@
 #include "objdump_listing.h"
 
+#include <doctest/doctest.h>
+
 #include <algorithm>
 #include <sstream>
 
 #include "support/fixture.h"
-#include "support/locations.h"
 
 namespace sizediff::test {
 
@@ -30,9 +31,9 @@ const TestProcessor& test_processor_named(const std::string& name) {
 }
 
 std::unique_ptr<Decoder> decoder_for(const TestProcessor& processor) {
-  if (!can_build_for(processor.name)) return nullptr;
+  if (!is_built_to_decode(processor.name) || !can_build_for(processor.name)) return nullptr;
   std::unique_ptr<Decoder> decoder = make_decoder(processor.target);
-  if (!decoder) report_skipped("RISC-V needs Capstone 5");
+  REQUIRE(decoder != nullptr);
   return decoder;
 }
 

@@ -27,7 +27,8 @@ struct TestProcessor {
 
 const TestProcessor& test_processor_named(const std::string& name);
 
-// Null, and reported as skipped, where the cross compiler or Capstone's support is missing.
+// Null where this build has no such decoder, and where the cross compiler is missing, which is a
+// skip.
 std::unique_ptr<Decoder> decoder_for(const TestProcessor& processor);
 
 // Reads the output of `objdump -d`, leaving out data.

@@ -62,16 +62,14 @@ struct Agreement {
   int disagree = 0;
 };
 
-// Nothing where this Capstone lacks the processor.
-std::optional<Agreement> measure(const std::string& elf, const std::string& map,
-                                 const std::string& target) {
+Agreement measure(const std::string& elf, const std::string& map, const std::string& target) {
   constexpr unsigned kStride = 4;
   const Workspace workspace;
   workspace.must_run(
       fmt::format("{}objcopy --strip-debug {} bare.elf", tool_prefix(target), shell_quoted(elf)));
   const BuildPaths paths = {workspace.path("bare.elf"), map};
   const Ledger ledger = analyze(open_build(paths, InputFile::open(paths.path)), load_rules());
-  if (!ledger.provenance.detail.code) return std::nullopt;
+  REQUIRE(ledger.provenance.detail.code);
 
   std::string addresses;
   std::vector<std::string> labelled;
@@ -109,11 +107,10 @@ std::optional<Agreement> measure(const std::string& elf, const std::string& map,
   return agreement;
 }
 
-void check(const std::optional<Agreement>& agreement) {
-  if (!agreement) return report_skipped("RISC-V needs Capstone 5");
-  CHECK(agreement->judged > 100);
-  CHECK(agreement->agree * 100 >= agreement->judged * 95);
-  CHECK(agreement->disagree * 100 < agreement->judged * 2);
+void check(const Agreement& agreement) {
+  CHECK(agreement.judged > 100);
+  CHECK(agreement.agree * 100 >= agreement.judged * 95);
+  CHECK(agreement.disagree * 100 < agreement.judged * 2);
 }
 
 }  // namespace
@@ -124,7 +121,7 @@ TEST_CASE("dtypes found without debug info are those that debug info records") {
     return check(measure(elf, std::filesystem::path(elf).replace_extension("map"), "host"));
   }
   for (const char* target : {"host", "aarch64", "cortex-m4", "cortex-m0", "rv32"}) {
-    if (!can_build_for(target)) continue;
+    if (!is_built_to_decode(target) || !can_build_for(target)) continue;
     const FixtureBuild build =
         build_fixture(fmt::format("TARGET={} OPT=-O2 CXXFLAGS=-g OPERATORS='_to_copy.out clamp.out "
                                   "mm.out mul.out _softmax.out'",

@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 
 #include "elf_samples.h"
+#include "support/locations.h"
 
 namespace sizediff::test {
 namespace {
@@ -40,7 +41,10 @@ TEST_CASE("DWARF 4 and 5 give sources and inlined calls, however they are compre
       INFO(compile, " ", method);
       const Outcome packing =
           work.run("objcopy --compress-debug-sections=" + method + " app packed");
-      if (packing.status != 0 && method == "zstd") continue;
+      if (packing.status != 0 && method == "zstd") {
+        report_skipped("objcopy cannot compress with zstd");
+        continue;
+      }
       check_debug_info(image_of({work.path("packed")}));
     }
   }

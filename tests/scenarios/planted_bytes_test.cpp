@@ -145,16 +145,8 @@ bool has_compiler(const std::string& compiler) {
   return has_program(compiler == "gcc" ? "g++" : "clang++");
 }
 
-// RISC-V needs Capstone 5; with an older one sizediff says so.
 bool can_look_inside(const std::string& target) {
-  if (!can_build_for(target)) return false;
-  if (!target.starts_with("rv")) return true;
-  const FixtureBuild build = build_fixture("OPERATORS=relu.out TARGET=" + target);
-  const bool lacking =
-      Workspace().run("sizediff show " + shell_quoted(build.elf)).err.find("Capstone 5") !=
-      std::string::npos;
-  if (lacking) report_skipped("RISC-V needs Capstone 5");
-  return !lacking;
+  return is_built_to_decode(target) && can_build_for(target);
 }
 
 void check_with_and_without_debug_info(const std::string& target,
@@ -216,7 +208,8 @@ TEST_CASE("planted bytes land in their rows on Cortex-M55") {
   check_with_and_without_debug_info("cortex-m55");
 }
 
-TEST_CASE("planted bytes land in their rows on RISC-V") {
+TEST_CASE("planted bytes land in their rows on RISC-V" *
+          doctest::skip(!is_built_to_decode("rv32"))) {
   check_with_and_without_debug_info("rv32");
   check_with_and_without_debug_info("rv64");
 }

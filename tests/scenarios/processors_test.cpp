@@ -18,6 +18,15 @@ TEST_CASE("a processor that cannot be decoded keeps its operators, and gets one 
   CHECK(report["warnings"].dump().find("Xtensa") != std::string::npos);
 }
 
+TEST_CASE("RISC-V is decoded with Capstone 5; without, it keeps its operators and is told so") {
+  if (!can_build_for("rv32")) return;
+  const FixtureBuild build = build_fixture("OPERATORS=relu.out TARGET=rv32");
+  const nlohmann::json report = Workspace().report("show --by operator " + shell_quoted(build.elf));
+  CHECK(report["rows"].dump().find("aten::relu.out") != std::string::npos);
+  const bool is_told = report["warnings"].dump().find("Capstone 5") != std::string::npos;
+  CHECK(is_told == !is_built_to_decode("rv32"));
+}
+
 TEST_CASE("only Armv8.1-M gets the warning about Capstone's misreading") {
   if (!can_build_for("cortex-m55")) return;
   const auto warnings_for = [](const std::string& target) {

@@ -1,5 +1,6 @@
 #include "support/fixture.h"
 
+#include <capstone/capstone.h>
 #include <fmt/format.h>
 
 #include <cstdlib>
@@ -45,5 +46,9 @@ std::string tool_prefix(const std::string& target) {
 }
 
 bool can_build_for(const std::string& target) { return has_program(tool_prefix(target) + "g++"); }
+
+bool is_built_to_decode(const std::string& target) {
+  return CS_API_MAJOR >= 5 || !target.starts_with("rv");
+}
 
 }  // namespace sizediff::test

@@ -1,7 +1,5 @@
 #include "support/locations.h"
 
-#include <fmt/format.h>
-
 #include <cstdlib>
 #include <filesystem>
 
@@ -18,7 +16,5 @@ std::optional<std::string> shared_path(const std::string& relative) {
   report_skipped("../shared/" + relative + " is absent");
   return std::nullopt;
 }
-
-void report_skipped(const std::string& reason) { fmt::print("skipped: {}\n", reason); }
 
 }  // namespace sizediff::test

@@ -13,7 +13,7 @@ std::string build_path(const std::string& relative);
 // says that the test is skipped.
 std::optional<std::string> shared_path(const std::string& relative);
 
-// Prints "skipped: REASON", which `make test` repeats at its end.
+// The running test counts as skipped, and `make test` gives the reason at its end.
 void report_skipped(const std::string& reason);
 
 }  // namespace sizediff::test

@@ -5,6 +5,7 @@
 #include <string>
 
 #include "scenarios/causes/rebuilds.h"
+#include "support/locations.h"
 
 namespace sizediff::test {
 namespace {
@@ -68,7 +69,7 @@ bool can_build() {
   if (!can_build_for("cortex-m4")) return false;
   const bool has_newlib =
       Workspace().must_run("arm-none-eabi-gcc -print-file-name=nano.specs").starts_with('/');
-  if (!has_newlib) MESSAGE("skipped: newlib is not installed");
+  if (!has_newlib) report_skipped("arm-none-eabi-gcc has no newlib-nano");
   return has_newlib;
 }
 

@@ -46,12 +46,12 @@ SECTIONS {
 // Null without the compiler or newlib-nano.
 const Workspace* firmware() {
   static const Workspace work;
+  if (!has_program("arm-none-eabi-gcc")) return nullptr;
+  if (!work.must_run("arm-none-eabi-gcc -print-file-name=libc_nano.a").starts_with('/')) {
+    report_skipped("arm-none-eabi-gcc has no newlib-nano");
+    return nullptr;
+  }
   static const bool built = [] {
-    if (!has_program("arm-none-eabi-gcc")) return false;
-    if (!work.must_run("arm-none-eabi-gcc -print-file-name=libc_nano.a").starts_with('/')) {
-      report_skipped("arm-none-eabi-gcc has no newlib-nano");
-      return false;
-    }
     work.write("main.c", kFirmware);
     work.write("link.ld", kScript);
     work.must_run(R"-(

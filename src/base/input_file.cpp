@@ -14,6 +14,8 @@
 namespace sizediff {
 namespace {
 
+InputFile::Observer mapping_observer = nullptr;
+
 struct Descriptor {
   int number;
   ~Descriptor() {
@@ -63,8 +65,11 @@ InputFile InputFile::open(const std::string& path) {
   input.storage_ = std::shared_ptr<void>(start, [size](void* mapping) { munmap(mapping, size); });
   input.bytes_ = {static_cast<const std::uint8_t*>(start), size};
   input.mapped_ = true;
+  if (mapping_observer != nullptr) mapping_observer(input, status);
   return input;
 }
+
+void InputFile::observe_mappings(Observer observer) { mapping_observer = observer; }
 
 void InputFile::release_pages() const {
   if (mapped_) madvise(const_cast<std::uint8_t*>(bytes_.data()), bytes_.size(), MADV_DONTNEED);

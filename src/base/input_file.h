@@ -1,6 +1,8 @@
 // The bytes of a file: mapped where the system allows, read where it is a pipe.
 #pragma once
 
+#include <sys/stat.h>
+
 #include <memory>
 #include <string>
 
@@ -20,6 +22,10 @@ class InputFile {
 
   // "-" is standard input. Throws Error if the file is missing, unreadable, a folder or too large.
   static InputFile open(const std::string& path);
+
+  // Sets who is told of each file that is mapped from now on, perhaps from several threads.
+  using Observer = void (*)(const InputFile& file, const struct stat& status);
+  static void observe_mappings(Observer observer);
 
   const std::string& path() const { return path_; }
   Bytes bytes() const { return bytes_; }

@@ -20,9 +20,10 @@ enum class WarningKind : std::uint8_t {
   UnwindDamaged,     // so some of the tables' bytes have no owner
   MembersUnread,     // an archive has members without machine code, which `load` and `ram` miss
   CodeUnread,        // some instructions were not looked into
-  LinkFailed         // the map says that something did not fit, and no region shows it
+  LinkFailed,        // the map says that something did not fit, and no region shows it
+  NoSectionHeaders   // so the sections are made up from the segments
 };
-inline constexpr WarningKind kLastWarningKind = WarningKind::LinkFailed;
+inline constexpr WarningKind kLastWarningKind = WarningKind::NoSectionHeaders;
 
 struct Warning {
   // Whole sentences that name their file.

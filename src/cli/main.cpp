@@ -9,6 +9,7 @@
 
 #include "cli/commands.h"
 #include "cli/console.h"
+#include "cli/input_watch.h"
 #include "sizediff/error.h"
 
 namespace sizediff {
@@ -44,6 +45,7 @@ int main(int argc, char** argv) {
   // Each stage frees large tables, which glibc would otherwise learn to keep.
   mallopt(M_MMAP_THRESHOLD, 2 << 20);
 #endif
+  watch_inputs();
   try {
     return static_cast<int>(dispatch({argv + 1, argv + argc}));
   } catch (const Error& error) {

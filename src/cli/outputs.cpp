@@ -12,6 +12,7 @@
 #include "cli/output_file.h"
 #include "read/archive/members.h"
 #include "read/elf/elf_file.h"
+#include "read/map/map_beside.h"
 
 namespace sizediff {
 namespace {
@@ -41,8 +42,9 @@ bool is_elf_or_archive(const std::string& path) {
 }  // namespace
 
 void Inputs::add_build(const BuildPaths& build) {
-  const std::string beside = std::filesystem::path(build.path).replace_extension(".map");
-  paths_.insert(paths_.end(), {build.path, build.map.value_or(beside), build.path + ".map"});
+  paths_.push_back(build.path);
+  for (const std::string& map : places_beside(build.path)) paths_.push_back(map);
+  if (build.map) paths_.push_back(*build.map);
   if (build.debug_file) paths_.push_back(*build.debug_file);
 }
 

@@ -7,6 +7,7 @@
 
 #include "api/load.h"
 #include "cli/console.h"
+#include "cli/input_watch.h"
 #include "cli/options.h"
 #include "cli/output_file.h"
 #include "cli/progress.h"
@@ -32,6 +33,7 @@ class Question {
   template <typename Answer>
   void answer(const Answer& report, std::span<const std::string> warnings) {
     progress_.reset();
+    require_inputs_unchanged();
     print_warnings(warnings);
     for (const Output& to : outputs) {
       write_output(to.path, to.format == "json"

@@ -7,6 +7,7 @@
 #include "base/stage_timer.h"
 #include "cli/budget_options.h"
 #include "cli/console.h"
+#include "cli/input_watch.h"
 #include "cli/options.h"
 #include "cli/output_file.h"
 #include "cli/progress.h"
@@ -85,6 +86,7 @@ ExitStatus run_report(CommandLine& line, Request& request) {
                             .render(analysis, {terminal_for(output.path), output_options.top}));
   }
   progress.reset();
+  require_inputs_unchanged();
 
   print_warnings(analysis.report.warnings);
   for (std::size_t i = 0; i < outputs.size(); ++i) write_output(outputs[i].path, documents[i]);

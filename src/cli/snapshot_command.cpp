@@ -2,6 +2,7 @@
 #include "base/fail.h"
 #include "cli/commands.h"
 #include "cli/console.h"
+#include "cli/input_watch.h"
 #include "cli/options.h"
 #include "cli/output_file.h"
 #include "cli/progress.h"
@@ -35,6 +36,7 @@ ExitStatus run_snapshot(CommandLine& line) {
       load_levels(paths, load_rules(options.rule_files), options.quick);
   const std::string snapshot = write_snapshot(levels);
   progress.reset();
+  require_inputs_unchanged();
 
   print_warnings(texts_of(levels[0].provenance.warnings));
   for (const std::string& path : outputs) write_output(path, snapshot);

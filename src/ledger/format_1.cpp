@@ -43,7 +43,8 @@ void recover_kinds(std::vector<Warning>& warnings) {
       {" without ELF machine code, ", MembersUnread},
       {" that could not be decoded. ", CodeUnread},
       {" MiB, which sizediff does not look into.", CodeUnread},
-      {": the link failed, as no memory had room for ", LinkFailed}};
+      {": the link failed, as no memory had room for ", LinkFailed},
+      {" has no section headers, so ", NoSectionHeaders}};
   for (Warning& warning : warnings) {
     for (const auto& [words, kind] : kWords) {
       if (warning.text.find(words) != std::string::npos) warning.kind = kind;

@@ -55,7 +55,7 @@ constexpr std::size_t field_count() {
 static_assert(field_count<Ledger>() == 17 && field_count<Provenance>() == 17 &&
               field_count<Detail>() == 5 && field_count<Region>() == 6 &&
               field_count<Compilation>() == 2 && field_count<LedgerSection>() == 7 &&
-              field_count<Object>() == 6 && field_count<Label>() == 7 &&
+              field_count<Object>() == 7 && field_count<Label>() == 7 &&
               field_count<Owner>() == 15 && field_count<LedgerInputSection>() == 2 &&
               field_count<Tie>() == 2 && field_count<Piece>() == 9 &&
               field_count<Reference>() == 4 && field_count<Alias>() == 2 &&
@@ -95,7 +95,9 @@ static_assert(count_from_zero(Content::Code, Content::String, Content::Data, Con
 static_assert(count_from_zero(WarningKind::Note, WarningKind::IdleRule, WarningKind::RegionsUnused,
                               WarningKind::MapDamaged, WarningKind::DebugInfoDamaged,
                               WarningKind::UnwindDamaged, WarningKind::MembersUnread,
-                              WarningKind::CodeUnread, WarningKind::LinkFailed));
+                              WarningKind::CodeUnread, WarningKind::LinkFailed,
+                              WarningKind::NoSectionHeaders));
+static_assert(count_from_zero(SymbolsListed::Globals, SymbolsListed::All, SymbolsListed::None));
 static_assert(count_from_zero(ReferenceKind::Call, ReferenceKind::Use));
 
 // The functions below serve both directions: `store` is a SnapshotWriter and the values are const,
@@ -167,7 +169,8 @@ void store_labels(auto& store, auto& ledger) {
               field("member", &Object::member),          //
               field("pulled_by", &Object::pulled_by),    //
               field("pulled_for", &Object::pulled_for),  //
-              field("discarded", &Object::discarded));
+              field("discarded", &Object::discarded),
+              field("symbols_listed", &Object::symbols_listed, up_to(SymbolsListed::None)));
   store.table("labels", ledger.labels,                              //
               field("operator", &Label::op, text),                  //
               field("dtype", &Label::dtype, text),                  //

@@ -47,6 +47,9 @@ struct Region {
   std::uint64_t reserved = 0;
 };
 
+// Which of an object's symbols the map names. Snapshots hold these numbers.
+enum class SymbolsListed : std::uint8_t { Globals, All, None };
+
 // An input of the link.
 struct Object {
   // The `object` label: a path, or `libx.a(y.o)` for an archive's member.
@@ -61,6 +64,7 @@ struct Object {
   std::string pulled_for;
   // Bytes of its allocated input sections that the map lists as discarded.
   std::uint64_t discarded = 0;
+  SymbolsListed symbols_listed = SymbolsListed::Globals;
 };
 
 // How a part of the build was compiled: a DWARF producer or a recorded command line.

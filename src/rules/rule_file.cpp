@@ -1,7 +1,6 @@
 #include "rules/rule_file.h"
 
 #include <fmt/ranges.h>
-#include <yaml-cpp/yaml.h>
 
 #include <algorithm>
 #include <filesystem>
@@ -10,6 +9,7 @@
 #include "base/fail.h"
 #include "base/prose.h"
 #include "rules/log_level.h"
+#include "rules/yaml_file.h"
 
 namespace sizediff {
 namespace {
@@ -39,7 +39,7 @@ class RuleFileReader {
     }
     check_keys(root, {"format", "runtime", "signs", "kernels", "registration", "helpers", "files",
                       "operator_names", "always_registered", "spellings", "dtypes", "errors",
-                      "selection_checks", "selection_advice", "groups"});
+                      "selection_checks", "selection_advice", "groups", "c_library"});
     if (root["runtime"]) file_.runtime.name = text(root["runtime"]);
     if (root["signs"]) read_signs(root["signs"]);
     add_rules(root["registration"], {RulePurpose::Registration});
@@ -55,6 +55,7 @@ class RuleFileReader {
     if (root["dtypes"]) read_dtypes(root["dtypes"]);
     if (root["errors"]) read_errors(root["errors"]);
     if (root["groups"]) read_groups(root["groups"]);
+    if (root["c_library"]) read_library(root["c_library"]);
     Runtime& runtime = file_.runtime;
     if (runtime.name.empty() && (has_kernels || !runtime.dtypes.names.empty() ||
                                  !runtime.error_messages.empty() || !runtime.error_codes.empty())) {
@@ -271,6 +272,19 @@ class RuleFileReader {
     }
   }
 
+  void read_library(const Node& node) {
+    check_keys(node, {"functions", "spellings", "other_names"});
+    for (const std::string& name : texts(node["functions"])) file_.library_functions[name];
+    for (const auto& [name, others] : entries(node["other_names"])) {
+      count_patterns(name, others.size());
+      file_.library_functions[text(name)] = texts(others);
+    }
+    for (const Node& item : items(node["spellings"])) {
+      if (text(item).find('*') == std::string::npos) mistake(item, "needs a * for the function");
+      file_.library_spellings.push_back(text(item));
+    }
+  }
+
   void read_groups(const Node& node) {
     // In the order of GroupKey.
     const Keys keys = {"symbols", "objects", "archives", "sources", "operators"};
@@ -294,15 +308,7 @@ class RuleFileReader {
 }  // namespace
 
 RuleFile parse_rule_file(const std::string& path, std::string_view text) {
-  try {
-    return RuleFileReader(path).read(YAML::Load(std::string(text)));
-  } catch (const YAML::Exception& error) {
-    const bool is_alias = error.msg.find("alias") != std::string::npos ||
-                          error.msg.find("anchor") != std::string::npos;
-    fail("{}:{}: {}", path, std::max(1, error.mark.line + 1),
-         is_alias ? "a pattern that starts with * needs quotes"
-                  : "not YAML: " + printable(error.msg));
-  }
+  return RuleFileReader(path).read(load_yaml(path, text));
 }
 
 }  // namespace sizediff

@@ -61,6 +61,9 @@ struct GroupRule {
 
 using Dictionary = std::map<std::string, std::string, std::less<>>;
 
+// Each with the names that it has besides those which `library_spellings` give.
+using LibraryFunctions = std::map<std::string, std::vector<std::string>, std::less<>>;
+
 struct RuleFile {
   std::string path;
   bool built_in = false;
@@ -87,6 +90,10 @@ struct RuleFile {
   std::vector<std::string> always_registered;
   // What a rebuild must do for unneeded dtype cases to go.
   std::string selection_advice;
+
+  LibraryFunctions library_functions;
+  // Each has a `*` for the function's name.
+  std::vector<std::string> library_spellings;
 };
 
 // Throws Error, with the path and the line, for a mistake.

@@ -19,8 +19,7 @@ struct Amount {
   std::string percentage() const;
 };
 
-// `4096`, `4,096`, `0x1000`, `4KiB`, `1.5 MB` or `2%`. kB, MB and GB are powers of 1000; KiB, MiB
-// and GiB are powers of 1024, as K, M and G are in a linker script.
+// A size or a percentage, as base/size.h reads them.
 std::optional<Amount> parse_amount(std::string_view text);
 
 // Ends a sentence that refuses an amount.

@@ -2,7 +2,6 @@
 
 #include <fmt/ranges.h>
 #include <yaml-cpp/eventhandler.h>
-#include <yaml-cpp/yaml.h>
 
 #include <algorithm>
 #include <set>
@@ -10,6 +9,8 @@
 
 #include "base/fail.h"
 #include "base/input_file.h"
+#include "read/map/map_text.h"
+#include "rules/yaml_file.h"
 
 namespace sizediff {
 namespace {
@@ -43,8 +44,16 @@ std::optional<int> second_document_line(const std::string& text) {
   } starts;
   std::istringstream stream(text);
   YAML::Parser parser(stream);
-  if (!parser.HandleNextDocument(starts) || !parser.HandleNextDocument(starts)) return std::nullopt;
+  try {
+    if (!parser.HandleNextDocument(starts) || !parser.HandleNextDocument(starts)) return {};
+  } catch (const YAML::Exception& error) {
+    return error.mark.line + 1;
+  }
   return starts.line;
+}
+
+bool is_header(std::string_view path) {
+  return path.ends_with(".h") || path.ends_with(".hpp") || path.ends_with(".hh");
 }
 
 class BudgetFileReader {
@@ -129,6 +138,10 @@ class BudgetFileReader {
     const Dimension dimension = parse_dimension(*name);
     if (dimension == Dimension::Role) choice_of(setting, kRoleNames);
     if (dimension == Dimension::Content) choice_of(setting, kContentNames);
+    if (dimension == Dimension::Source && is_header(text_of(setting))) {
+      fail("{}: '{}' is a header, and a source is a file that is compiled. Name its symbols.",
+           setting.origin, text_of(setting));
+    }
     return {dimension, text_of(setting)};
   }
 
@@ -158,15 +171,12 @@ std::vector<Budget> read_budget_file(const std::string& path) {
   const InputFile file = InputFile::open(path);
   if (file.text().size() > kLargestBudgetFile)
     fail("{} is over 1 MiB: it is no budget file.", path);
-  try {
-    const std::string text(file.text());
-    if (const std::optional<int> line = second_document_line(text)) {
-      fail("{}:{}: a budget file is one document.", path, *line);
-    }
-    return BudgetFileReader(path).read(YAML::Load(text));
-  } catch (const YAML::Exception& error) {
-    fail("{}:{}: this is not YAML: {}.", path, error.mark.line + 1, error.msg);
+  const std::string text = with_plain_spaces(plain_text_of(file).text());
+  const YAML::Node document = load_yaml(path, text);
+  if (const std::optional<int> line = second_document_line(text)) {
+    fail("{}:{}: a budget file is one document.", path, *line);
   }
+  return BudgetFileReader(path).read(document);
 }
 
 Budget growth_budget(const std::string& size, Measure measure) {

@@ -5,9 +5,6 @@
 
 namespace sizediff {
 
-BudgetResult check_forbidden(const Budget& budget, const BudgetedBuilds& builds);
-
-// A warning where the build lacks the detail in which the thing would show; otherwise empty.
-std::string blind_spot(const Budget& budget, const Ledger& ledger);
+Verdicts check_forbidden(const Budget& budget, const BudgetedBuilds& builds, GroupFinder& finder);
 
 }  // namespace sizediff

@@ -1,5 +1,7 @@
 #include "ci/budgets/gate.h"
 
+#include <fmt/ranges.h>
+
 #include <algorithm>
 #include <utility>
 
@@ -22,16 +24,6 @@ bool matches_any(const Filter& filter, const std::vector<std::string>& labels) {
   return filter.glob == kNoneLabel || std::any_of(labels.begin(), labels.end(), matches);
 }
 
-void require_known_region(const Budget& budget, const Filter& filter, const Ledger& ledger) {
-  std::vector<std::string> names;
-  names.reserve(ledger.provenance.regions.size());
-  for (const Region& region : ledger.provenance.regions) names.push_back(region.name);
-  if (matches_any(filter, names)) return;
-  fail("{}: there is no region '{}'. {}.", budget.origin, filter.glob,
-       names.empty() ? "The build has no regions: they come from its map, or from --region"
-                     : "The regions are " + listed(names, names.size()));
-}
-
 void require_known_group(const Budget& budget, const Filter& filter, const Rules& rules) {
   std::vector<std::string> names;
   const auto add = [&](const RuleFile& file) {
@@ -45,34 +37,60 @@ void require_known_group(const Budget& budget, const Filter& filter, const Rules
        filter.glob);
 }
 
+void require_known_dtypes(const Budget& budget, const Filter& filter, const Rules& rules) {
+  const std::vector<std::string> known = known_dtypes(rules);
+  for (std::size_t start = 0, end = 0; start < filter.glob.size(); start = end + 1) {
+    end = std::min(filter.glob.find('+', start), filter.glob.size());
+    const Filter part = {filter.dimension, filter.glob.substr(start, end - start)};
+    if (matches_any(part, known)) continue;
+    fail("{}: no runtime has a dtype '{}'. Dtypes have names such as float64, int8 and q4_0.",
+         budget.origin, part.glob);
+  }
+}
+
 // What is forbidden is meant to match nothing, so a misspelt label would pass for ever.
 void require_known_labels(const Budget& budget, const Ledger& ledger, const Rules& rules) {
   for (const Filter& filter : budget.group) {
-    if (filter.dimension == Dimension::Region) require_known_region(budget, filter, ledger);
     // A snapshot may have the groups of rules that are not at hand.
     if (filter.dimension == Dimension::Group && ledger.rules_version == rules.version) {
       require_known_group(budget, filter, rules);
     }
-    if (filter.dimension == Dimension::Dtype && !matches_any(filter, known_dtypes(rules))) {
-      fail("{}: no runtime has a dtype '{}'. Dtypes have names such as float64, int8 and q4_0.",
-           budget.origin, filter.glob);
+    if (filter.dimension == Dimension::Dtype || filter.dimension == Dimension::Instantiation) {
+      require_known_dtypes(budget, filter, rules);
     }
   }
 }
 
-void add_forbidden(const Budget& budget, const BudgetedBuilds& builds, const Rules& rules,
-                   Report& report) {
-  report.budgets.push_back(check_forbidden(budget, builds));
-  if (report.budgets.back().status != Status::Met) return;
-  const BudgetedBuilds alone = builds.alone();
-  require_known_labels(budget, alone.new_build, rules);
-  const std::string warning = blind_spot(budget, alone.new_build);
-  if (!warning.empty()) report.warnings.push_back(warning);
+// Empty for a warning that is not about damage.
+std::string_view remedy_for(WarningKind kind) {
+  switch (kind) {
+    case WarningKind::MapDamaged:
+      return "Link again, and pass the whole map as the linker wrote it.";
+    case WarningKind::UnwindDamaged:
+      return "Link again, and pass the file as the linker wrote it.";
+    case WarningKind::DebugInfoDamaged:
+      return "Link again, or leave the debug info unread with --quick.";
+    case WarningKind::MembersUnread:
+      return "Pass a program that is linked with it, or build it without -flto.";
+    default:
+      return {};
+  }
+}
+
+// What is missing from a damaged file may be just what grew.
+void require_undamaged(const Ledger& ledger) {
+  for (const auto& [text, kind] : ledger.provenance.warnings) {
+    const std::string_view remedy = remedy_for(kind);
+    if (remedy.empty()) continue;
+    const std::string& path = ledger.provenance.path;
+    fail("{}{}\nNo budget can pass on such an input. {}", text.starts_with(path) ? "" : path + ": ",
+         printable(text), remedy);
+  }
 }
 
 // A build that does not fit is within no budget.
-void add_overflows(const BudgetedBuilds& builds, Report& report) {
-  for (BudgetResult& overflow : check_overflows(builds)) {
+void add_overflows(const BudgetedBuilds& builds, GroupFinder& finder, Report& report) {
+  for (BudgetResult& overflow : check_overflows(builds, finder)) {
     const auto says_so = [&](const BudgetResult& it) {
       return it.subject == overflow.subject && it.kind == Kind::Size &&
              it.status == Status::Exceeded;
@@ -105,17 +123,28 @@ void apply_gate(const Gate& gate, const BudgetedBuilds& builds, const Rules& rul
   report.accepted = gate.accepted;
   if (gate.budgets.empty()) return;
   const StageTimer timer("budgets");
+  if (builds.comparison != nullptr) require_undamaged(builds.comparison->old_build);
+  require_undamaged(builds.new_build);
+  if (builds.fuller != nullptr) require_undamaged(*builds.fuller);
+
+  GroupFinder finder(gate.budgets, rules);
+  std::vector<std::string> unproven;
   std::int64_t unchecked = 0;
   for (const Budget& budget : gate.budgets) {
-    if (budget.kind == Kind::Forbidden) {
-      add_forbidden(budget, builds, rules, report);
-      continue;
+    const bool forbidden = budget.kind == Kind::Forbidden;
+    const auto [results, doubts] =
+        forbidden ? check_forbidden(budget, builds, finder) : check_limit(budget, builds, finder);
+    if (forbidden && (results.empty() || results[0].status == Status::Met)) {
+      require_known_labels(budget, builds.alone().new_build, rules);
     }
-    const std::vector<BudgetResult> results = check_limit(budget, builds);
     report.budgets.insert(report.budgets.end(), results.begin(), results.end());
-    if (results.empty()) ++unchecked;
+    report.warnings.insert(report.warnings.end(), doubts.begin(), doubts.end());
+    if (budget.kind != Kind::Growth || !gate.accepted) {
+      for (const std::string& doubt : doubts) unproven.push_back(printable(doubt));
+    }
+    if (budget.kind == Kind::Growth && builds.comparison == nullptr) ++unchecked;
   }
-  add_overflows(builds, report);
+  add_overflows(builds, finder, report);
   if (unchecked > 0) {
     report.warnings.push_back(
         fmt::format("With no old build, {} not checked.",
@@ -129,6 +158,11 @@ void apply_gate(const Gate& gate, const BudgetedBuilds& builds, const Rules& rul
   std::stable_sort(
       report.budgets.begin(), report.budgets.end(),
       [](const BudgetResult& a, const BudgetResult& b) { return urgency(a) > urgency(b); });
+  // A breach fails the gate anyway, and its report is worth more.
+  if (!unproven.empty() &&
+      (report.budgets.empty() || report.budgets[0].status != Status::Exceeded)) {
+    fail("{}", fmt::join(unproven, "\n"));
+  }
 }
 
 }  // namespace sizediff

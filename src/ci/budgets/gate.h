@@ -19,9 +19,10 @@ struct Gate {
 // gate needs it again, if it does.
 std::optional<Detail> detail_needed(const Gate& gate, const Detail& compared, const Detail& own);
 
-// Adds to the report a result for each budget, the breaches first, and a warning for what could not
-// be checked. Budgets are of whole builds, whatever the report's filters. Throws Error for a budget
-// that matches nothing, or that forbids a dtype, group or region which cannot exist.
+// Adds to the report a result for each budget, the breaches first. Budgets are of whole builds,
+// whatever the report's filters. Throws Error for a damaged input, for a budget that matches
+// nothing or forbids what cannot exist, and for one that the files cannot decide; beside a breach,
+// that last is a warning.
 void apply_gate(const Gate& gate, const BudgetedBuilds& builds, const Rules& rules, Report& report);
 
 }  // namespace sizediff

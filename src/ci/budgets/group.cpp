@@ -7,27 +7,95 @@
 
 #include "base/fail.h"
 #include "base/glob.h"
-#include "base/parallel.h"
 #include "base/prose.h"
-#include "diff/moved.h"
 #include "explain/ledger_lookup.h"
 #include "ledger/snapshot.h"
 #include "names/demangle.h"
-#include "names/spelling.h"
 #include "report/make_report.h"
 #include "report/rows.h"
+#include "rules/loaded_rules.h"
+#include "rules/operator_vocabulary.h"
 
 namespace sizediff {
 namespace {
 
+using Kind = BudgetResult::Kind;
+
 constexpr std::size_t kMostSymbols = 3;
 
-std::int64_t flagged_size(const Ledger& ledger, const std::vector<bool>& pieces, Measure measure) {
-  std::int64_t size = 0;
-  for (std::size_t i = 0; i < pieces.size(); ++i) {
-    if (pieces[i]) size += ledger.size_in(ledger.pieces[i], measure);
+// One build's half of a PieceFilter.
+struct Side {
+  const Ledger& ledger;
+  std::vector<bool> PieceFilter::*flags;
+};
+
+// The new build first.
+std::vector<Side> sides_of(const BudgetedBuilds& builds) {
+  std::vector<Side> sides = {{builds.new_build, &PieceFilter::new_pieces}};
+  if (builds.comparison != nullptr) {
+    sides.push_back({builds.comparison->old_build, &PieceFilter::old_pieces});
   }
-  return size;
+  return sides;
+}
+
+PieceFilter flags_for(const BudgetedBuilds& builds, bool value) {
+  PieceFilter pieces;
+  for (const Side& side : sides_of(builds)) {
+    (pieces.*side.flags).assign(side.ledger.pieces.size(), value);
+  }
+  return pieces;
+}
+
+// Labels such as [none] and "a string" are no names.
+bool is_name(const Filter& filter) {
+  return !filter.glob.starts_with('[') && !filter.glob.starts_with('"');
+}
+
+// Bytes that enter a section or a memory are there, wherever they were before. A limit on size and
+// `forbid` excuse only what rules give.
+bool is_place(Dimension dimension, Kind kind) {
+  using enum Dimension;
+  if (kind == Kind::Growth)
+    return dimension == Section || dimension == Region || dimension == Content;
+  return dimension != Operator && dimension != Dtype && dimension != Instantiation &&
+         dimension != Role && dimension != Group;
+}
+
+bool is_file(Dimension dimension) {
+  return dimension == Dimension::Object || dimension == Dimension::Archive ||
+         dimension == Dimension::Source;
+}
+
+// An import may have no bytes, and folded functions have theirs under one name.
+void add_named_without_bytes(const Filter& filter, const Ledger& ledger,
+                             std::vector<Index>& named) {
+  const auto label_of = filter.dimension == Dimension::Template ? template_of : namespace_of;
+  const auto consider = [&](Index owner, Text name) {
+    const std::string label = label_of(ledger.texts[name]);
+    if (!label.empty() && glob_matches(filter.glob, label)) named.push_back(owner);
+  };
+  for (Index i = 0; i < ledger.owners.size(); ++i) {
+    if (ledger.owners[i].kind == OwnerKind::Import) consider(i, ledger.owners[i].name);
+  }
+  for (const Alias& alias : ledger.aliases) consider(alias.owner, alias.name);
+}
+
+// A forbidden dtype may stand at any place of an instantiation, as in float32+float64. Its case
+// counts as absent if it only aborts.
+void widen_forbidden_dtype(const Budget& budget, const Ledger& ledger, const std::string& dtype,
+                           std::vector<bool>& pieces) {
+  const auto is_it = [&](Text part) { return glob_matches(dtype, ledger.texts[part]); };
+  std::vector<bool> mixed;
+  mixed.reserve(ledger.labels.size());
+  for (const Label& label : ledger.labels) {
+    mixed.push_back(std::ranges::any_of(label.instantiation, is_it));
+  }
+  const bool keep_errors = filter_in(budget, Dimension::Role) != nullptr;
+  for (std::size_t i = 0; i < pieces.size(); ++i) {
+    const Index label = ledger.pieces[i].label;
+    pieces[i] =
+        (pieces[i] || mixed[label]) && (keep_errors || ledger.labels[label].role != Role::Error);
+  }
 }
 
 // Pieces are matched with the help of their labels, which other rules upset. So this matches them
@@ -50,48 +118,210 @@ Diff matched_by_owner(const Comparison& both) {
   return diff;
 }
 
-// `f<int>(int)`, or else `f(int)`, for `int (anonymous namespace)::f<int>(int)`.
-std::string plain_name(const Spelling& spelling, bool with_arguments) {
-  std::string name(spelling.preamble);
-  for (const NamePart& part : spelling.parts) {
-    if (is_anonymous_namespace(part.name)) continue;
-    if (name.size() > spelling.preamble.size()) name += "::";
-    name += part.name;
-    if (with_arguments) name += part.arguments;
-    name += part.parameters;
-  }
-  return name;
-}
-
-PieceFilter pieces_by_label(const BudgetedBuilds& builds, const std::vector<Filter>& filters,
-                            Measure measure) {
-  PieceFilter pieces;
-  if (builds.comparison != nullptr) {
-    pieces = passing_pieces(*builds.comparison, filters, measure);
-    pieces.old_pieces.resize(builds.comparison->old_build.pieces.size(), true);
-  } else {
-    pieces.new_pieces = passing_pieces(builds.new_build, filters, measure);
-  }
-  pieces.new_pieces.resize(builds.new_build.pieces.size(), true);
-  return pieces;
-}
-
-// Flags those of the `eligible` pieces that are listed under a symbol which matches.
-void add_matching_symbols(const Ledger& ledger, const std::vector<Filter>& filters,
-                          const std::vector<bool>& eligible, std::vector<bool>& pieces) {
-  std::vector<std::uint8_t> matches(ledger.owners.size());
-  parallel_for(matches.size(), [&](std::size_t i, unsigned) {
-    const Owner& owner = ledger.owners[i];
-    matches[i] = is_symbol(owner) && symbol_matches(filters, ledger.texts[owner.name]) ? 1 : 0;
-  });
-  for (std::size_t i = 0; i < pieces.size(); ++i) {
-    const Piece& piece = ledger.pieces[i];
-    if (!eligible[i] || piece.content == Content::Padding) continue;
-    if (matches[listed_under(ledger, piece)] != 0) pieces[i] = true;
-  }
-}
-
 }  // namespace
+
+GroupFinder::GroupFinder(std::span<const Budget> budgets, const Rules& rules)
+    : rules_(rules), library_(rules) {
+  for (const Budget& budget : budgets) {
+    if (const Filter* symbol = filter_in(budget, Dimension::Symbol)) {
+      symbol_patterns_.insert(symbol->glob);
+    }
+  }
+}
+
+// A limit is on what the name spells most closely, as `why` has it.
+void GroupFinder::add_symbols(const Budget& budget, const Filter& filter,
+                              const BudgetedBuilds& builds, PieceFilter& pieces,
+                              std::vector<Index>& named) {
+  const auto matches_in = [&](const Ledger& ledger) -> const std::vector<SymbolMatch>& {
+    if (!symbols_.contains(&ledger)) {
+      symbols_[&ledger] = match_symbols(ledger, symbol_patterns_, library_);
+    }
+    return symbols_[&ledger].at(filter.glob);
+  };
+  Spelt loosest = Spelt::StaticLocal;
+  for (const Side& side : sides_of(builds)) {
+    for (const SymbolMatch& match : matches_in(side.ledger))
+      loosest = std::min(loosest, match.spelt);
+  }
+  if (budget.kind == Kind::Forbidden) loosest = Spelt::Unqualified;
+  for (const auto& [ledger, flags] : sides_of(builds)) {
+    std::vector<bool> owners(ledger.owners.size());
+    for (const SymbolMatch& match : matches_in(ledger)) {
+      if (match.spelt > loosest || owners[match.owner]) continue;
+      owners[match.owner] = true;
+      if (flags == &PieceFilter::new_pieces) named.push_back(match.owner);
+    }
+    for (std::size_t i = 0; i < ledger.pieces.size(); ++i) {
+      const Piece& piece = ledger.pieces[i];
+      (pieces.*flags)[i] = piece.content != Content::Padding && owners[listed_under(ledger, piece)];
+    }
+  }
+}
+
+PieceFilter GroupFinder::labelled(const Filter& filter, const BudgetedBuilds& builds,
+                                  Measure measure) {
+  const Dimension dimension = filter.dimension;
+  const Comparison* both = builds.comparison;
+  const auto [entry, is_new] =
+      columns_.try_emplace({&builds.new_build, both, dimension,
+                            dimension == Dimension::Region ? measure : Measure::Load});
+  TextPool& pool = entry->second.pool;
+  LabelColumns& labels = entry->second.labels;
+  if (is_new && both != nullptr) {
+    labels = label_columns(both->old_build, both->new_build, both->diff, dimension, measure, pool);
+  } else if (is_new) {
+    labels.new_labels = label_column(builds.new_build, dimension, measure, pool);
+  }
+
+  std::vector<bool> passes(pool.size());
+  std::vector<std::string_view> texts;
+  for (Index i = 0; i < pool.size(); ++i) {
+    const std::string_view text = texts.emplace_back(pool[Text{i}]);
+    passes[i] =
+        is_file(dimension) ? names_file(filter.glob, text) : glob_matches(filter.glob, text);
+  }
+  if (dimension == Dimension::Operator && is_name(filter) && !has_wildcard(filter.glob)) {
+    const OperatorVocabulary vocabulary(rules_, builds.new_build.runtimes);
+    for (const Index i : vocabulary.spelt_by(filter.glob, texts, true)) passes[i] = true;
+  }
+  // An object, archive or source that was renamed answers to both its names.
+  for (const auto& [before, after] : labels.renames) {
+    if (passes[static_cast<Index>(before)]) passes[static_cast<Index>(after)] = true;
+  }
+  const auto passing = [&](const std::vector<Text>& column) {
+    std::vector<bool> flags(column.size());
+    for (std::size_t i = 0; i < column.size(); ++i)
+      flags[i] = passes[static_cast<Index>(column[i])];
+    return flags;
+  };
+  return {passing(labels.old_labels), passing(labels.new_labels)};
+}
+
+// A group of the user's is as much in doubt as the labels that its rules go by.
+Doubt GroupFinder::doubt_of(const Inquest& inquest, const Ledger& ledger) {
+  const BlindSpots& spots = blind_spots_.try_emplace(&ledger, ledger, library_).first->second;
+  if (inquest.filter.dimension != Dimension::Group) return spots.doubt(inquest);
+  if (ledger.rules_version != rules_.version) {
+    return inquest.found ? Doubt()
+                         : spots.everything(
+                               "the snapshot was made with other rules. Make it again "
+                               "with the same --rules.");
+  }
+  // In the order of GroupKey.
+  constexpr std::array kDimensions = {Dimension::Symbol, Dimension::Object, Dimension::Archive,
+                                      Dimension::Source, Dimension::Operator};
+  Doubt all = {std::vector<bool>(ledger.pieces.size())};
+  for (const RuleFile& file : rules_.parsed->users) {
+    for (const GroupRule& rule : file.groups) {
+      if (!glob_matches(inquest.filter.glob, rule.group)) continue;
+      const Filter filter = {kDimensions[static_cast<std::size_t>(rule.key)], rule.glob};
+      const bool found =
+          !has_wildcard(rule.glob) && any(labelled(filter, {ledger}, Measure::Load).new_pieces);
+      const Doubt doubt = spots.doubt({filter, inquest.forbidden, found});
+      if (doubt.beyond_pieces || any(doubt.pieces)) all.cause = doubt.cause;
+      all.beyond_pieces |= doubt.beyond_pieces;
+      for (std::size_t i = 0; i < doubt.pieces.size(); ++i) {
+        if (doubt.pieces[i]) all.pieces[i] = true;
+      }
+    }
+  }
+  return all;
+}
+
+Group GroupFinder::find(const Budget& budget, const BudgetedBuilds& builds, Measure measure) {
+  const bool forbidden = budget.kind == Kind::Forbidden;
+  const PieceFilter all = flags_for(builds, true);
+  Group group = {all, all, all};
+  for (const Filter& filter : budget.group) {
+    const Dimension dimension = filter.dimension;
+    PieceFilter pieces = all;
+    std::vector<Index> named;
+    if (dimension == Dimension::Symbol && is_name(filter)) {
+      add_symbols(budget, filter, builds, pieces, named);
+    } else {
+      pieces = labelled(filter, builds, measure);
+    }
+    if (forbidden && budget.group.size() == 1) {
+      if (dimension == Dimension::Template || dimension == Dimension::Namespace) {
+        add_named_without_bytes(filter, builds.new_build, named);
+      }
+      group.named = std::move(named);
+    }
+    for (const auto& [ledger, flags] : sides_of(builds)) {
+      std::vector<bool>& has = pieces.*flags;
+      if (forbidden && dimension == Dimension::Dtype) {
+        widen_forbidden_dtype(budget, ledger, filter.glob, has);
+      }
+      Doubt doubt;
+      if (filter.glob != kNoneLabel && filter.glob != kPaddingLabel) {
+        doubt = doubt_of({filter, forbidden, !has_wildcard(filter.glob) && any(has)}, ledger);
+      }
+      doubt.pieces.resize(has.size());
+      const bool place = is_place(dimension, budget.kind);
+      bool doubts = false;
+      for (std::size_t i = 0; i < has.size(); ++i) {
+        if (has[i]) continue;
+        (group.pieces.*flags)[i] = false;
+        if (place) (group.in_place.*flags)[i] = false;
+        if (!doubt.pieces[i]) (group.doubtful.*flags)[i] = false;
+        doubts |= (group.doubtful.*flags)[i];
+      }
+      if (flags != &PieceFilter::new_pieces) continue;
+      const bool beyond = doubt.beyond_pieces && !budget.measure && budget.group.size() == 1;
+      group.doubt_beyond_pieces |= beyond;
+      if (doubts || beyond) group.cause = std::move(doubt.cause);
+    }
+  }
+  for (const Side& side : sides_of(builds)) {
+    for (std::size_t i = 0; i < side.ledger.pieces.size(); ++i) {
+      if ((group.pieces.*side.flags)[i]) (group.doubtful.*side.flags)[i] = false;
+    }
+  }
+  return group;
+}
+
+GroupSize size_of(const BudgetedBuilds& builds, const Group& group, Measure measure) {
+  const Diff by_owner = builds.is_relabelled() ? matched_by_owner(*builds.comparison) : Diff();
+  const Diff& diff =
+      builds.comparison == nullptr || builds.is_relabelled() ? by_owner : builds.comparison->diff;
+  // What each match gained in the group, beside it in the same place, and in doubt.
+  struct Change {
+    std::int64_t inside = 0, beside = 0, doubtful = 0;
+  };
+  std::vector<Change> changes(std::max<Index>(diff.match_count, 1));
+  GroupSize size;
+  for (const auto& [ledger, flags] : sides_of(builds)) {
+    const bool is_new = flags == &PieceFilter::new_pieces;
+    const std::vector<Index>& matches = (is_new ? diff.new_side : diff.old_side).match;
+    for (std::size_t i = 0; i < ledger.pieces.size(); ++i) {
+      const Piece& piece = ledger.pieces[i];
+      const std::int64_t bytes = ledger.size_in(piece, measure);
+      const std::int64_t gain = is_new ? bytes : -bytes;
+      Change& change = changes[matches.empty() ? 0 : matches[i]];
+      if ((group.pieces.*flags)[i]) {
+        (is_new ? size.new_size : size.old_size) += bytes;
+        change.inside += gain;
+        if (!ledger.sections[piece.section].in_doubt.has(measure)) continue;
+        // What may count could have grown, and what may not count could hide growth by shrinking.
+        const std::int64_t uncounted = piece.size - bytes;
+        size.doubtful_size += is_new ? uncounted : 0;
+        change.doubtful += (is_new ? uncounted : -uncounted) - gain;
+      } else if ((group.doubtful.*flags)[i]) {
+        size.doubtful_size += is_new ? bytes : 0;
+        change.doubtful += gain;
+      } else if ((group.in_place.*flags)[i]) {
+        change.beside += gain;
+      }
+    }
+  }
+  for (const auto& [inside, beside, doubtful] : changes) {
+    if (inside > 0 && beside < 0) size.moved += std::min(inside, -beside);
+    if (inside < 0 && beside > 0) size.moved -= std::min(-inside, beside);
+    size.doubtful_growth += std::max<std::int64_t>(doubtful, 0);
+  }
+  return size;
+}
 
 bool BudgetedBuilds::is_relabelled() const {
   return comparison != nullptr && !labelled_alike(comparison->old_build, new_build);
@@ -116,67 +346,22 @@ void require_measure_for(const Budget& budget, const Ledger& ledger) {
   }
 }
 
-std::vector<Filter> filters_of(const std::vector<Filter>& group) {
-  std::vector<Filter> filters = group;
-  for (const auto& [dimension, glob] : group) {
-    if (dimension == Dimension::Object || dimension == Dimension::Archive ||
-        dimension == Dimension::Source) {
-      filters.push_back({dimension, "*/" + glob});
-      filters.push_back({dimension, "*\\" + glob});
-    }
-    if (dimension == Dimension::Object) filters.push_back({dimension, "*(" + glob + ")"});
-    if (dimension == Dimension::Symbol) {
-      filters.push_back({dimension, glob + "(*"});
-      // A compiler's clone, such as f.constprop.0.
-      filters.push_back({dimension, glob + ".*"});
-      // An import's version, such as malloc@GLIBC_2.2.5.
-      filters.push_back({dimension, glob + "@*"});
-    }
+const Filter* filter_in(const Budget& budget, Dimension dimension) {
+  const auto found = std::ranges::find(budget.group, dimension, &Filter::dimension);
+  return found == budget.group.end() ? nullptr : &*found;
+}
+
+void require_region_for(const Budget& budget, const Ledger& ledger) {
+  const Filter* filter = filter_in(budget, Dimension::Region);
+  if (filter == nullptr) return;
+  std::vector<std::string> names;
+  for (const Region& region : ledger.provenance.regions) {
+    if (glob_matches(filter->glob, region.name) || filter->glob == kNoneLabel) return;
+    names.push_back(region.name);
   }
-  return filters;
-}
-
-bool symbol_matches(const std::vector<Filter>& filters, std::string_view name) {
-  const auto matches = [&](std::string_view text) {
-    return std::any_of(filters.begin(), filters.end(), [&](const Filter& filter) {
-      return filter.dimension == Dimension::Symbol && glob_matches(filter.glob, text);
-    });
-  };
-  const std::string label = demangled(name);
-  if (matches(label)) return true;
-  if (label.find_first_of("(<[") == std::string::npos) return false;
-  const Spelling spelling = parse_spelling(label);
-  return matches(plain_name(spelling, true)) || matches(plain_name(spelling, false));
-}
-
-PieceFilter pieces_of(const BudgetedBuilds& builds, const std::vector<Filter>& filters,
-                      Measure measure) {
-  PieceFilter pieces = pieces_by_label(builds, filters, measure);
-  std::vector<Filter> others = filters;
-  const auto is_of_symbol = [](const Filter& it) { return it.dimension == Dimension::Symbol; };
-  if (std::erase_if(others, is_of_symbol) == 0) return pieces;
-  const PieceFilter eligible = pieces_by_label(builds, others, measure);
-  add_matching_symbols(builds.new_build, filters, eligible.new_pieces, pieces.new_pieces);
-  if (builds.comparison != nullptr) {
-    add_matching_symbols(builds.comparison->old_build, filters, eligible.old_pieces,
-                         pieces.old_pieces);
-  }
-  return pieces;
-}
-
-GroupSize size_of(const BudgetedBuilds& builds, const PieceFilter& pieces, Measure measure) {
-  GroupSize size = {.new_size = flagged_size(builds.new_build, pieces.new_pieces, measure)};
-  if (builds.comparison == nullptr) return size;
-  const Comparison& both = *builds.comparison;
-  size.old_size = flagged_size(both.old_build, pieces.old_pieces, measure);
-  const Diff by_owner = builds.is_relabelled() ? matched_by_owner(both) : Diff();
-  for_each_move(both.old_build, both.new_build, builds.is_relabelled() ? by_owner : both.diff,
-                measure, {pieces.old_pieces.begin(), pieces.old_pieces.end()},
-                {pieces.new_pieces.begin(), pieces.new_pieces.end()},
-                [&](Index, Index inside, std::int64_t bytes) {
-                  if (inside != 0) size.moved += bytes;
-                });
-  return size;
+  fail("{}: there is no region '{}'. {}.", budget.origin, filter->glob,
+       names.empty() ? "The build has no regions: they come from its map, or from --region"
+                     : "The regions are " + listed(names, names.size()));
 }
 
 std::string largest_symbols(const Ledger& ledger, const std::vector<bool>& pieces,

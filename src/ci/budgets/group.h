@@ -1,10 +1,15 @@
 // The bytes that a budget is about.
 #pragma once
 
+#include <map>
 #include <string>
+#include <tuple>
 #include <vector>
 
+#include "ci/budgets/blind_spots.h"
 #include "ci/budgets/budget.h"
+#include "ci/budgets/symbol_patterns.h"
+#include "diff/labels.h"
 
 namespace sizediff {
 
@@ -24,35 +29,82 @@ struct BudgetedBuilds {
   bool is_relabelled() const;
 };
 
+// The flags have an entry for every piece; for `show`, only the new build's.
+struct Group {
+  PieceFilter pieces;
+  // Those that have its labels of the kind that no analysis could change.
+  PieceFilter in_place;
+  // Those that may belong to it unseen, and Doubt::cause for them.
+  PieceFilter doubtful;
+  std::string cause;
+  bool doubt_beyond_pieces = false;
+  // For what is forbidden: the new build's symbols that have the name. An import or an alias may
+  // have no bytes under it.
+  std::vector<Index> named;
+};
+
 struct GroupSize {
   std::int64_t old_size = 0;
   std::int64_t new_size = 0;
   // The part of the change that is matched bytes gaining or losing the group's labels.
   std::int64_t moved = 0;
+  // Of the doubtful pieces: their size in the new build, and what those that grew have gained.
+  std::int64_t doubtful_size = 0;
+  std::int64_t doubtful_growth = 0;
 };
+
+// Finds the groups of a gate's budgets. They share the labels that it works out.
+class GroupFinder {
+ public:
+  GroupFinder(std::span<const Budget> budgets, const Rules& rules);
+
+  // The ledgers must outlive this.
+  Group find(const Budget& budget, const BudgetedBuilds& builds, Measure measure);
+
+ private:
+  struct Columns {
+    TextPool pool;
+    LabelColumns labels;
+  };
+
+  void add_symbols(const Budget& budget, const Filter& filter, const BudgetedBuilds& builds,
+                   PieceFilter& pieces, std::vector<Index>& named);
+  PieceFilter labelled(const Filter& filter, const BudgetedBuilds& builds, Measure measure);
+  Doubt doubt_of(const Inquest& inquest, const Ledger& ledger);
+
+  const Rules& rules_;
+  CLibrary library_;
+  std::set<std::string> symbol_patterns_;
+  std::map<const Ledger*, SymbolMatches> symbols_;
+  std::map<const Ledger*, BlindSpots> blind_spots_;
+  std::map<std::tuple<const Ledger*, const Comparison*, Dimension, Measure>, Columns> columns_;
+};
+
+GroupSize size_of(const BudgetedBuilds& builds, const Group& group, Measure measure);
+
+inline bool any(const std::vector<bool>& flags) {
+  return std::find(flags.begin(), flags.end(), true) != flags.end();
+}
 
 // "operator aten::add.out, dtype float32", "ram of archive libx.a", "load".
 std::string subject_of(const Budget& budget);
 
-// Throws Error, with the budget's line, where the build cannot give its measure.
+// Null where the budget has none.
+const Filter* filter_in(const Budget& budget, Dimension dimension);
+
+// These throw Error, with the budget's line, where the build lacks its measure or its region.
 void require_measure_for(const Budget& budget, const Ledger& ledger);
-
-// A budget's patterns as filters. A file answers to its name without its folder or archive, and a
-// function to its name without its parameters.
-std::vector<Filter> filters_of(const std::vector<Filter>& group);
-
-// Whether the symbol matches one of the filters on symbols: as its label, or without its return
-// type and anonymous namespaces, with or without its template arguments.
-bool symbol_matches(const std::vector<Filter>& filters, std::string_view name);
-
-// A flag for every piece; for `show`, only the new build's.
-PieceFilter pieces_of(const BudgetedBuilds& builds, const std::vector<Filter>& filters,
-                      Measure measure);
-
-GroupSize size_of(const BudgetedBuilds& builds, const PieceFilter& pieces, Measure measure);
+void require_region_for(const Budget& budget, const Ledger& ledger);
 
 // A sentence to append to a summary, on the largest symbols among the flagged pieces; empty where
 // they have none.
 std::string largest_symbols(const Ledger& ledger, const std::vector<bool>& pieces, Measure measure);
+
+// What came of a budget. Where the files prove neither that it is met nor that it is not, it has
+// a message in `unproven` in place of a result.
+struct Verdicts {
+  std::vector<BudgetResult> results;
+  std::vector<std::string> unproven;
+};
 
 }  // namespace sizediff

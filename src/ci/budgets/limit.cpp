@@ -21,45 +21,44 @@ struct Measured {
   // The bytes that explain a breach.
   PieceFilter pieces;
   Measure measure = Measure::Load;
+  // Why the size has doubtful bytes.
+  std::string cause;
   // The name of a region that is measured as the linker does; else empty.
   std::string region;
 };
 
-bool any(const std::vector<bool>& flags) {
-  return std::find(flags.begin(), flags.end(), true) != flags.end();
-}
-
 // A limit on a zeroed buffer that forgets `measure: ram` would pass for ever.
-void require_measure_if_only_in_ram(const Budget& budget, const BudgetedBuilds& builds,
-                                    const PieceFilter& pieces, const GroupSize& load) {
+void require_measure_that_sees(const Budget& budget, const BudgetedBuilds& builds,
+                               const Group& group, const GroupSize& load) {
   if (budget.measure || load.old_size != 0 || load.new_size != 0) return;
-  if (size_of(builds, pieces, Measure::Ram).new_size == 0) return;
-  fail("{}: {} has no bytes in load, the default measure. Add `measure: ram`.", budget.origin,
-       subject_of(budget));
+  for (const Measure measure : {Measure::Ram, Measure::File}) {
+    if (size_of(builds, group, measure).new_size == 0) continue;
+    fail("{}: {} has no bytes in load, the default measure. Add `measure: {}`.", budget.origin,
+         subject_of(budget), name_of(measure));
+  }
 }
 
-Measured measure_group(const Budget& budget, const BudgetedBuilds& builds) {
+Measured measure_group(const Budget& budget, const BudgetedBuilds& builds, GroupFinder& finder) {
   const Measure measure = budget.measure.value_or(Measure::Load);
   require_measure_for(budget, builds.new_build);
   if (builds.comparison != nullptr && budget.kind == Kind::Growth) {
     require_measure_for(budget, builds.comparison->old_build);
   }
-  PieceFilter pieces = pieces_of(builds, filters_of(budget.group), measure);
-  if (!budget.group.empty() && !any(pieces.old_pieces) && !any(pieces.new_pieces)) {
-    fail("{}: nothing matches {}. `sizediff show BUILD --by {}` lists the labels{}.", budget.origin,
-         subject_of(budget), name_of(budget.group[0].dimension),
-         builds.new_build.provenance.detail.code ? "" : "; here no code was looked into");
+  Group group = finder.find(budget, builds, measure);
+  if (!budget.group.empty() && !any(group.pieces.old_pieces) && !any(group.pieces.new_pieces)) {
+    if (!group.cause.empty()) {
+      fail("{}: nothing is seen to match {}, as {}", budget.origin, subject_of(budget),
+           group.cause);
+    }
+    fail("{}: nothing matches {}. `sizediff show BUILD --by {}` lists the labels.", budget.origin,
+         subject_of(budget), name_of(budget.group[0].dimension));
   }
-  const GroupSize size = size_of(builds, pieces, measure);
-  require_measure_if_only_in_ram(budget, builds, pieces, size);
-  return {subject_of(budget), size, 0, std::move(pieces), measure};
+  const GroupSize size = size_of(builds, group, measure);
+  require_measure_that_sees(budget, builds, group, size);
+  return {subject_of(budget), size, 0, std::move(group.pieces), measure, std::move(group.cause)};
 }
 
-std::int64_t used_before(const Budget& budget, const Ledger& old_build, const Region& region) {
-  if (old_build.provenance.regions.empty() && budget.kind == Kind::Growth) {
-    fail("{}: {} has no memory regions, so the growth of {} is unknown.", budget.origin,
-         old_build.provenance.path, region.name);
-  }
+std::int64_t used_before(const Ledger& old_build, const Region& region) {
   for (const Region& old : old_build.provenance.regions) {
     if (old.name == region.name) return static_cast<std::int64_t>(old.used);
   }
@@ -68,46 +67,45 @@ std::int64_t used_before(const Budget& budget, const Ledger& old_build, const Re
 
 // The figures are the linker's. Its largest symbols are those of the measure that sees more of the
 // region.
-Measured measure_region(const Budget& budget, const BudgetedBuilds& builds, const Region& region) {
+Measured measure_region(const BudgetedBuilds& builds, const Region& region, GroupFinder& finder) {
   Measured measured = {"region " + region.name, {}, static_cast<std::int64_t>(region.length)};
   measured.region = region.name;
   std::int64_t most = -1;
   for (const Measure measure : {Measure::Load, Measure::Ram}) {
-    PieceFilter pieces = pieces_of(builds, {{Dimension::Region, region.name}}, measure);
-    const std::int64_t size = size_of(builds, pieces, measure).new_size;
+    Group group = finder.find({.group = {{Dimension::Region, region.name}}}, builds, measure);
+    const std::int64_t size = size_of(builds, group, measure).new_size;
     if (size <= most) continue;
     most = size;
-    measured.pieces = std::move(pieces);
+    measured.pieces = std::move(group.pieces);
     measured.measure = measure;
   }
   measured.size.new_size = static_cast<std::int64_t>(region.used);
   if (builds.comparison != nullptr) {
-    measured.size.old_size = used_before(budget, builds.comparison->old_build, region);
+    measured.size.old_size = used_before(builds.comparison->old_build, region);
   }
   return measured;
 }
 
-// A comparison with a build that has no map has none.
-const std::vector<Region>& regions_of(const BudgetedBuilds& builds) {
-  const std::vector<Region>& regions = builds.new_build.provenance.regions;
-  return regions.empty() && builds.fuller != nullptr ? builds.fuller->provenance.regions : regions;
-}
-
-std::vector<Measured> measure_regions(const Budget& budget, const BudgetedBuilds& builds) {
+std::vector<Measured> measure_regions(const Budget& budget, const BudgetedBuilds& builds,
+                                      GroupFinder& finder) {
   std::vector<Measured> all;
-  std::vector<std::string> names;
-  for (const Region& region : regions_of(builds)) {
-    names.push_back(region.name);
+  for (const Region& region : builds.new_build.provenance.regions) {
     if (glob_matches(budget.group[0].glob, region.name)) {
-      all.push_back(measure_region(budget, builds, region));
+      all.push_back(measure_region(builds, region, finder));
     }
   }
-  if (all.empty()) {
-    fail("{}: nothing matches {}. {}.", budget.origin, subject_of(budget),
-         names.empty() ? "The build has no regions: they come from its map, or from --region"
-                       : "The regions are " + listed(names, names.size()));
-  }
+  if (all.empty()) fail("{}: nothing matches {}.", budget.origin, subject_of(budget));
   return all;
+}
+
+void require_regions(const Budget& budget, const BudgetedBuilds& builds) {
+  require_region_for(budget, builds.alone().new_build);
+  const Filter* region = filter_in(budget, Dimension::Region);
+  if (region == nullptr || builds.comparison == nullptr || budget.kind != Kind::Growth) return;
+  const Provenance& old_build = builds.comparison->old_build.provenance;
+  if (!old_build.regions.empty()) return;
+  fail("{}: {} has no memory regions, so the growth of {} is unknown.", budget.origin,
+       old_build.path, region->glob);
 }
 
 std::string change_in_words(std::int64_t growth) {
@@ -173,42 +171,70 @@ BudgetedBuilds builds_for_regions(const BudgetedBuilds& builds) {
   return same ? builds : builds.alone();
 }
 
-BudgetedBuilds builds_for(const Budget& budget, const BudgetedBuilds& builds) {
+std::vector<Measured> measure_for(const Budget& budget, const BudgetedBuilds& builds,
+                                  GroupFinder& finder) {
+  return budget.is_of_region() ? measure_regions(budget, builds, finder)
+                               : std::vector{measure_group(budget, builds, finder)};
+}
+
+BudgetedBuilds builds_for(const Budget& budget, const BudgetedBuilds& builds, GroupFinder& finder) {
   if (builds.fuller == nullptr || budget.kind == Kind::Growth) return builds;
   if (budget.is_of_region()) return builds_for_regions(builds);
   const BudgetedBuilds alone = builds.alone();
   const Measure measure = budget.measure.value_or(Measure::Load);
   if (!builds.new_build.provenance.measures.has(measure)) return alone;
-  const std::vector<Filter> filters = filters_of(budget.group);
-  const PieceFilter compared = pieces_of(builds, filters, measure);
-  if (!any(compared.old_pieces) && !any(compared.new_pieces)) return alone;
-  const PieceFilter own = pieces_of(alone, filters, measure);
-  if (!any(own.new_pieces)) return builds;
-  return size_of(alone, own, measure).new_size == size_of(builds, compared, measure).new_size
-             ? builds
-             : alone;
+  const Group compared = finder.find(budget, builds, measure);
+  if (!any(compared.pieces.old_pieces) && !any(compared.pieces.new_pieces)) return alone;
+  const GroupSize own = size_of(alone, finder.find(budget, alone, measure), measure);
+  const GroupSize size = size_of(builds, compared, measure);
+  const bool same = own.new_size == size.new_size && own.doubtful_size == size.doubtful_size;
+  return same || own.new_size + own.doubtful_size + size.new_size == 0 ? builds : alone;
+}
+
+// Empty where the result holds whatever the doubtful bytes are.
+std::string doubt_about(const Budget& budget, const BudgetedBuilds& builds,
+                        const Measured& measured, const BudgetResult& result) {
+  const bool growth = budget.kind == Kind::Growth;
+  const std::int64_t more = growth ? measured.size.doubtful_growth : measured.size.doubtful_size;
+  if (result.status != Status::Met || result.actual + more <= result.limit) return "";
+  const std::string& path = builds.new_build.provenance.path;
+  const std::string cause =
+      measured.cause.empty()
+          ? "a map alone leaves open whether some sections count. Pass the ELF file."
+          : measured.cause;
+  return fmt::format(
+      "{}: {} cannot show that {}{} is within {}. Besides the {} seen, {} may belong to it: {}{}",
+      budget.origin, growth ? builds.comparison->old_build.provenance.path + " and " + path : path,
+      growth ? "the growth of " : "", result.subject, counted(result.limit, "byte"),
+      with_commas(result.actual), with_commas(more), cause,
+      growth ? " That goes for both builds." : "");
 }
 
 }  // namespace
 
-std::vector<BudgetResult> check_limit(const Budget& budget, const BudgetedBuilds& given) {
-  const BudgetedBuilds builds = builds_for(budget, given);
-  const std::vector<Measured> all = budget.is_of_region()
-                                        ? measure_regions(budget, builds)
-                                        : std::vector{measure_group(budget, builds)};
-  std::vector<BudgetResult> results;
-  if (budget.kind == Kind::Growth && builds.comparison == nullptr) return results;
-  results.reserve(all.size());
-  for (const Measured& measured : all) results.push_back(judge(budget, builds, measured));
-  return results;
+Verdicts check_limit(const Budget& budget, const BudgetedBuilds& given, GroupFinder& finder) {
+  require_regions(budget, given);
+  const BudgetedBuilds builds = builds_for(budget, given, finder);
+  Verdicts verdicts;
+  for (const Measured& measured : measure_for(budget, builds, finder)) {
+    if (budget.kind == Kind::Growth && builds.comparison == nullptr) break;
+    BudgetResult result = judge(budget, builds, measured);
+    std::string doubt = doubt_about(budget, builds, measured, result);
+    if (doubt.empty()) {
+      verdicts.results.push_back(std::move(result));
+    } else {
+      verdicts.unproven.push_back(std::move(doubt));
+    }
+  }
+  return verdicts;
 }
 
-std::vector<BudgetResult> check_overflows(const BudgetedBuilds& given) {
+std::vector<BudgetResult> check_overflows(const BudgetedBuilds& given, GroupFinder& finder) {
   const BudgetedBuilds builds = builds_for_regions(given);
   std::vector<BudgetResult> results;
   for (const Region& region : builds.new_build.provenance.regions) {
     if (region.used <= region.length) continue;
-    const Measured measured = measure_region(Budget(), builds, region);
+    const Measured measured = measure_region(builds, region, finder);
     BudgetResult result = {measured.subject, Kind::Size, Status::Exceeded, measured.capacity,
                            measured.size.new_size};
     result.summary = fmt::format(
@@ -216,6 +242,10 @@ std::vector<BudgetResult> check_overflows(const BudgetedBuilds& given) {
         with_commas(result.actual - result.limit), with_commas(result.limit));
     explain_breach(result, builds, measured);
     results.push_back(std::move(result));
+  }
+  if (const Warning* failure =
+          find_warning(builds.new_build.provenance.warnings, WarningKind::LinkFailed)) {
+    results.push_back({.subject = "link", .status = Status::Exceeded, .summary = failure->text});
   }
   return results;
 }

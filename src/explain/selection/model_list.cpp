@@ -1,7 +1,5 @@
 #include "explain/selection/model_list.h"
 
-#include <yaml-cpp/yaml.h>
-
 #include <algorithm>
 #include <charconv>
 #include <map>
@@ -12,6 +10,7 @@
 #include "read/map/map_text.h"
 #include "rules/loaded_rules.h"
 #include "rules/operator_vocabulary.h"
+#include "rules/yaml_file.h"
 
 namespace sizediff {
 namespace {
@@ -89,6 +88,7 @@ class ListBuilder {
     return std::move(list_);
   }
 
+  const std::string& path() const { return path_; }
   const Rules& rules() const { return rules_; }
 
  private:
@@ -105,7 +105,7 @@ class YamlReader {
 
   ModelList read(const std::string& text) {
     try {
-      const YAML::Node root = YAML::Load(text);
+      const YAML::Node root = load_yaml(list_.path(), text);
       if (!root.IsMap()) mistake(root, "expected the keys 'operators' and 'et_kernel_metadata'");
       read_operators(root["operators"]);
       read_metadata(root["et_kernel_metadata"]);
@@ -304,8 +304,7 @@ ModelList read_model_list(const InputFile& file, const Rules& rules) {
   }
   if (text.size() > kLargestList)
     fail("{} is over 4 MiB, which no list of operators is.", file.path());
-  if (text.starts_with("\xef\xbb\xbf")) text.remove_prefix(3);
-  const std::string body = without_fences(text);
+  const std::string body = without_fences(with_plain_spaces(text));
   ListBuilder list(file.path(), rules);
   return is_yaml(body) ? YamlReader(list).read(body) : PlainReader(list).read(body);
 }

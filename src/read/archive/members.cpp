@@ -50,6 +50,20 @@ void resolve_name(ArchiveMember& member, std::string_view long_names) {
   if (member.name.size() > kLongestMemberName) throw Damage("its name has no end");
 }
 
+// Nothing marks the end of an archive, but GNU's index has the offset of each symbol's member.
+void check_index(const InputFile& file, const ArchiveMember& index) {
+  if (!index.name.starts_with('/') || index.bytes.empty()) return;
+  const auto word_size = static_cast<std::uint8_t>(index.name == "/" ? 4 : 8);
+  ByteReader reader(index.bytes, {.big_endian = true, .word_size = word_size});
+  // A count that cannot be right is Microsoft's second index, which is little-endian.
+  const std::uint64_t count = reader.word();
+  for (std::uint64_t i = 0; i < count && count <= index.bytes.size() / word_size; ++i) {
+    const std::uint64_t offset = reader.word();
+    if (offset < file.bytes().size()) continue;
+    fail("{} is cut short: its index lists a member at {:#x}, past its end.", file.path(), offset);
+  }
+}
+
 void read_member(const InputFile& file, ByteReader& reader, std::string_view& long_names,
                  Archive& archive) {
   const std::size_t start = reader.position();
@@ -77,6 +91,7 @@ void read_member(const InputFile& file, ByteReader& reader, std::string_view& lo
   resolve_name(member, long_names);
   member.overhead = reader.position() - start - member.bytes.size();
   if (is_symbol_index(member.name)) {
+    check_index(file, member);
     archive.symbol_index += member.bytes.size();
     archive.overhead += member.overhead;
   } else {

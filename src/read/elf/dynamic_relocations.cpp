@@ -3,6 +3,7 @@
 #include <elf.h>
 
 #include <array>
+#include <unordered_set>
 
 #include "read/elf/relocation_table.h"
 
@@ -66,6 +67,18 @@ bool patches_memory(const ElfFile& elf, const ElfSection& table) {
   return table.allocated() || elf.section(table.info).allocated();
 }
 
+// An import is one whatever refers to it: thread-local data, or a processor's relocation that is
+// not known here. Its entry in the table stands for the place.
+void add_other_imports(const ElfFile& elf, const SymbolTable& table, Image& image) {
+  std::unordered_set<std::string_view> known;
+  for (const Import& import : image.imports) known.insert(import.name);
+  for (std::size_t i = 0; i < table.symbols.size(); ++i) {
+    const ElfSymbol& symbol = table.symbols[i];
+    if (!symbol.undefined || symbol.name.empty() || known.contains(symbol.name)) continue;
+    image.imports.push_back({table.section->address + i * elf.symbol_size(), symbol.name});
+  }
+}
+
 }  // namespace
 
 void add_dynamic_relocations(const ElfFile& elf, const SymbolTable& dynamic_symbols,
@@ -86,6 +99,7 @@ void add_dynamic_relocations(const ElfFile& elf, const SymbolTable& dynamic_symb
       if (table.allocated()) add_reference(elf, relocation, dynamic_symbols, space, image);
     });
   }
+  add_other_imports(elf, dynamic_symbols, image);
 }
 
 }  // namespace sizediff

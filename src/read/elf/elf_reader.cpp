@@ -81,9 +81,10 @@ void add_symbol_table(const ElfFile& elf, const AddressSpace& space, Image& imag
 
 void warn_of_missing_detail(const ElfFile& elf, const BuildFiles& files, Provenance& provenance) {
   if (elf.section_table.size <= elf.section_header_size()) {
-    provenance.warnings.push_back({fmt::format(
-        "{} has no section headers, so its sizes are those of its segments, with their padding.",
-        elf.name)});
+    provenance.warnings.push_back({fmt::format("{} has no section headers, so its sizes are those "
+                                               "of its segments, with their padding.",
+                                               elf.name),
+                                   WarningKind::NoSectionHeaders});
   }
   if (!files.detail.symbol_table && !debug_link(elf).empty()) {
     provenance.warnings.push_back(

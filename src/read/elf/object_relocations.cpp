@@ -57,7 +57,7 @@ std::vector<Pointer> add_object_relocations(const ElfFile& elf, const SymbolTabl
                                             Image& image) {
   std::vector<Pointer> unwind_pointers;
   for (const ElfSection& table : elf.sections) {
-    if ((table.type != SHT_REL && table.type != SHT_RELA) || table.size == 0) continue;
+    if (!is_object_relocation_table(table) || table.size == 0) continue;
     const ElfSection& patched = elf.section(table.info);
     if (!patched.allocated() || patched.in_image == kNoIndex) continue;
     const Content content = image.sections[patched.in_image].content;

@@ -69,11 +69,48 @@ void read_android(const ElfFile& elf, ByteReader reader, bool addends, const Vis
   }
 }
 
+// Each entry says how it differs from the one before: a LEB128 number whose lowest bits flag the
+// fields that change, and whose others are the step in offset; then a signed step for each flag.
+void read_crel(const ElfFile& elf, ByteReader& reader, const Visit& visit) {
+  const std::uint64_t header = reader.uleb();
+  const bool addends = (header & 4) != 0;
+  const unsigned flag_bits = addends ? 3 : 2;
+  const unsigned scale = header & 3;
+  Relocation relocation;
+  if (addends) relocation.addend = 0;
+  for (std::uint64_t left = header >> 3; left > 0; --left) {
+    const std::uint64_t start = reader.position();
+    // With its flags the number can have over 64 bits.
+    const std::uint8_t first = reader.u8();
+    std::uint64_t step = (first & 0x7fU) >> flag_bits;
+    if (first >= 0x80) step |= reader.uleb() << (7 - flag_bits);
+    relocation.offset = elf.encoding.wrap(relocation.offset + (step << scale));
+    if ((first & 1) != 0) relocation.symbol += reader.sleb();
+    if ((first & 2) != 0) relocation.type += reader.sleb();
+    if (relocation.addend && (first & 4) != 0) {
+      relocation.addend =
+          sign_extend(*relocation.addend + reader.sleb(), 8 * elf.encoding.word_size);
+    }
+    relocation.entry = {start, reader.position() - start};
+    visit(relocation);
+  }
+}
+
 }  // namespace
+
+bool is_object_relocation_table(const ElfSection& section) {
+  return section.type == SHT_REL || section.type == SHT_RELA || section.type == kCrel;
+}
+
+std::uint64_t crel_size(const ElfFile& elf, Bytes bytes) {
+  ByteReader reader(bytes, elf.encoding);
+  read_crel(elf, reader, [](const Relocation&) {});
+  return reader.position();
+}
 
 bool is_relocation_table(const ElfSection& section) {
   const std::uint32_t type = section.type;
-  return type == SHT_REL || type == SHT_RELA || type == kRelr || type == kAndroidRel ||
+  return is_object_relocation_table(section) || type == kRelr || type == kAndroidRel ||
          type == kAndroidRela || type == kAndroidRelr;
 }
 
@@ -82,6 +119,9 @@ void for_each_relocation(const ElfFile& elf, const ElfSection& table, const Visi
     read_plain(elf, elf.reader(table), table.type == SHT_RELA, visit);
   } else if (table.type == kAndroidRel || table.type == kAndroidRela) {
     read_android(elf, elf.reader(table), table.type == kAndroidRela, visit);
+  } else if (table.type == kCrel) {
+    ByteReader reader = elf.reader(table);
+    read_crel(elf, reader, visit);
   } else {
     read_relr(elf, elf.reader(table), visit);
   }

@@ -73,9 +73,14 @@ void find_dynamic_tables(const ElfFile& elf, const ElfSegment& dynamic,
   tables.push_back(table(".dynamic", SHT_DYNAMIC, dynamic.address, dynamic.file_size));
   tables.push_back(table(".dynsym", SHT_DYNSYM, value_of(entries, DT_SYMTAB),
                          count_dynamic_symbols(elf, entries) * elf.symbol_size()));
-  const bool addends = value_of(entries, DT_PLTREL) == DT_RELA;
-  tables.push_back(table(addends ? ".rela.plt" : ".rel.plt", addends ? SHT_RELA : SHT_REL,
-                         value_of(entries, DT_JMPREL), value_of(entries, DT_PLTRELSZ)));
+  const std::uint64_t form = value_of(entries, DT_PLTREL);
+  const auto [name, type] = form == kCrelTag  ? std::pair(".crel.plt", kCrel)
+                            : form == DT_RELA ? std::pair(".rela.plt", std::uint32_t{SHT_RELA})
+                                              : std::pair(".rel.plt", std::uint32_t{SHT_REL});
+  tables.push_back(table(name, type, value_of(entries, DT_JMPREL), value_of(entries, DT_PLTRELSZ)));
+  if (const Address crel = value_of(entries, kCrelTag)) {
+    tables.push_back(table(".crel.dyn", kCrel, crel, crel_size(elf, bytes_from(elf, crel))));
+  }
   for (const SizedTable& sized : kSizedTables) {
     tables.push_back(table(sized.name, sized.type, value_of(entries, sized.address_tag),
                            value_of(entries, sized.size_tag)));

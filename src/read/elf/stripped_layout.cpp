@@ -6,6 +6,7 @@
 #include <array>
 #include <tuple>
 
+#include "read/elf/relocation_table.h"
 #include "read/elf/segments.h"
 #include "read/input_limits.h"
 
@@ -33,6 +34,7 @@ bool is_removed(const ElfFile& elf, Index index, const ElfSection* symbols) {
       return true;
     case SHT_REL:
     case SHT_RELA:
+    case kCrel:
       return &elf.section(section.link) == symbols;
     default:
       return is_debug_section(section) || (symbols != nullptr && symbols->link == index);

@@ -140,6 +140,7 @@ void add_symbols(Image& image, const ParsedMap& map, const std::vector<Symbol>& 
 void add_link(Image& image, ParsedMap& map, const Placement& placement, const BuildPaths& paths) {
   add_input_sections(image, map, placement);
   add_map_regions(image, map, placement);
+  note_symbols_listed(map);
   image.objects = map.objects.release();
   image.files.push_back(map.text);
   Provenance& provenance = image.provenance;

@@ -8,17 +8,25 @@
 
 namespace sizediff {
 
-std::optional<InputFile> find_map_beside(const std::string& path) {
-  if (path == "-") return std::nullopt;
+std::vector<std::string> places_beside(const std::string& path) {
+  if (path == "-") return {};
   std::filesystem::path whole = path;
   if (whole.extension() == ".gz" || whole.extension() == ".GZ") whole.replace_extension();
+  std::vector<std::string> places;
   for (const std::filesystem::path& base :
        {whole, std::filesystem::path(whole).replace_extension()}) {
     for (const char* extension : {".map", ".MAP", ".Map", ".map.gz", ".MAP.gz", ".MAP.GZ"}) {
-      std::optional<InputFile> map = open_if_regular(base.string() + extension);
-      if (map) map = gunzipped(*map);
-      if (map && looks_like_map(*map)) return map;
+      places.push_back(base.string() + extension);
     }
+  }
+  return places;
+}
+
+std::optional<InputFile> find_map_beside(const std::string& path) {
+  for (const std::string& place : places_beside(path)) {
+    std::optional<InputFile> map = open_if_regular(place);
+    if (map) map = gunzipped(*map);
+    if (map && looks_like_map(*map)) return map;
   }
   return std::nullopt;
 }

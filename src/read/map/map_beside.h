@@ -3,13 +3,17 @@
 
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "base/input_file.h"
 
 namespace sizediff {
 
-// For x.elf: x.elf.map or x.map, in either case and gzipped or not. A file of that name that is no
-// linker map, such as a version script, is passed over. Throws Error for a damaged gzip file.
+// For x.elf: x.elf.map and x.map, in either case and gzipped or not.
+std::vector<std::string> places_beside(const std::string& path);
+
+// The first of those that is a linker map, and not a version script, say. Throws Error for a
+// damaged gzip file.
 std::optional<InputFile> find_map_beside(const std::string& path);
 
 }  // namespace sizediff

@@ -61,6 +61,32 @@ std::string unread_warning(const ParsedMap& map) {
   return warning + ".";
 }
 
+// Lines can be gone without a trace but in the figures. GNU ld has a row for every byte, but for
+// some padding at the end of a section.
+void warn_of_missing_lines(ParsedMap& map) {
+  const auto warn = [&](const std::string& sign) {
+    map.warnings.push_back(
+        {fmt::format("{} has lost lines: {}.", map.text.path(), sign), WarningKind::MapDamaged});
+  };
+  if (map.lost_bytes > 0) {
+    return warn(counted(static_cast<std::int64_t>(map.lost_bytes), "byte") +
+                " of input sections lie outside the section that they are listed under");
+  }
+  if (map.linker != Linker::Gnu) return;
+  std::vector<std::int64_t> unlisted = unlisted_bytes(map);
+  for (std::size_t i = 0; i + 1 < map.rows.size(); ++i) {
+    const MapRow& row = map.rows[i];
+    if (map.rows[i + 1].section == row.section) continue;
+    const MapSection& section = map.sections[row.section];
+    unlisted[row.section] -= static_cast<std::int64_t>(section.address + section.size - row.end());
+  }
+  for (std::size_t i = 0; i < unlisted.size(); ++i) {
+    if (unlisted[i] <= 0) continue;
+    return warn(fmt::format("no row accounts for {} of {}", counted(unlisted[i], "byte"),
+                            printable(map.sections[i].name)));
+  }
+}
+
 }  // namespace
 
 std::int64_t line_count(std::string_view text) {
@@ -71,6 +97,7 @@ void warn_of_damage(ParsedMap& map, std::string_view text) {
   if (!map.complete) map.warnings.push_back({cut_warning(map, text), WarningKind::MapDamaged});
   if (!map.unread_lines.empty())
     map.warnings.push_back({unread_warning(map), WarningKind::MapDamaged});
+  if (map.complete && map.unread_lines.empty()) warn_of_missing_lines(map);
 }
 
 }  // namespace sizediff

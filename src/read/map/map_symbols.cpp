@@ -6,6 +6,7 @@
 
 #include "base/hash.h"
 #include "read/map/lines.h"
+#include "read/purpose.h"
 
 namespace sizediff {
 namespace {
@@ -157,6 +158,30 @@ class SymbolFinder {
 }  // namespace
 
 MapSymbols symbols_of(ParsedMap& map, Reach reach) { return SymbolFinder(map, reach).run(); }
+
+void note_symbols_listed(ParsedMap& map) {
+  using enum SymbolsListed;
+  // Nothing marks the end of MSVC's list of statics.
+  const bool globals_only = map.linker == Linker::Gnu || map.linker == Linker::Gold ||
+                            map.linker == Linker::Ti || map.linker == Linker::Msvc;
+  for (Index i = 0; i < map.objects.size(); ++i) map.objects[i].symbols_listed = All;
+  if (!globals_only && !map.symbols.empty()) return;
+  for (const MapRow& row : map.rows) {
+    const bool holds_symbols = row.kind == SectionKind::Code ||
+                               row.kind == SectionKind::Constants ||
+                               row.kind == SectionKind::Variables ||
+                               row.kind == SectionKind::Zeros || row.kind == SectionKind::Unknown;
+    if (row.object == kNoIndex || !holds_symbols || !map.sections[row.section].allocated ||
+        is_merged_section(row.name) || row.name == "COMMON" ||
+        lists_entry_points(purpose_by_name(row.name)) ||
+        !symbol_in_section_name(row.name).symbol.empty()) {
+      continue;
+    }
+    // Link-time optimisation makes nearly every symbol static.
+    Object& object = map.objects[row.object];
+    object.symbols_listed = map.symbols.empty() || object.label == kLtoObject ? None : Globals;
+  }
+}
 
 Content content_of_row(const MapRow& row, Content of_section) {
   if (of_section == Content::Zero) return Content::Zero;

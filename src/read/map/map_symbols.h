@@ -23,6 +23,9 @@ enum class Reach : std::uint8_t { Open, ToNextSymbol };
 // Keeps the names that it makes in map.made_names.
 MapSymbols symbols_of(ParsedMap& map, Reach reach);
 
+// Sets Object::symbols_listed.
+void note_symbols_listed(ParsedMap& map);
+
 Content content_of_row(const MapRow& row, Content of_section);
 
 }  // namespace sizediff

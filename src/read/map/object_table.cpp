@@ -99,7 +99,7 @@ std::string ObjectTable::steady_path(std::string_view file) {
   if (take_hash(stem, 6)) return fmt::format("{}.o", stem);
   const bool random = stem.size() == 8 && stem.starts_with("cc") &&
                       stem.find_first_of("._-") == std::string_view::npos;
-  return random ? fmt::format("[temporary object {}]", ++temporaries_) : path;
+  return random ? fmt::format("{} {}]", kTemporaryObject, ++temporaries_) : path;
 }
 
 Index ObjectTable::add(std::string_view archive, std::string_view file) {

@@ -14,6 +14,8 @@ namespace sizediff {
 
 // The partitions of link-time optimisation are one object: which function lands in which is chance.
 inline constexpr std::string_view kLtoObject = "[LTO]";
+// Starts the label of an object that the compiler gave a random name.
+inline constexpr std::string_view kTemporaryObject = "[temporary object";
 
 class ObjectTable {
  public:

@@ -31,7 +31,9 @@ void ParsedMap::add_row(MapRow row) {
   if (offset >= section.size) {
     // After a section's line that was not understood, its rows come under the section before.
     const bool after_damage = !unread_lines.empty() && unread_lines.back().section == row.section;
-    if (after_damage && !is_merged_section(row.name))
+    const bool astray = after_damage || (row.section != kNoIndex && offset > section.size &&
+                                         row.object != kNoIndex);
+    if (astray && !is_merged_section(row.name) && row.kind != SectionKind::NotLoaded)
       lost_bytes += std::min(row.size, kLargestInput);
     return;
   }

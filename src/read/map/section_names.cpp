@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "base/glob.h"
 #include "read/map/lines.h"
 
 namespace sizediff {
@@ -89,6 +90,7 @@ constexpr auto kFamilies = std::to_array<Family>({
     {".rel", Relocations, true},
     {".rela", Relocations, true},
     {".relr", Relocations, true},
+    {".crel", Relocations, true},
     {".note.GNU-stack", NotLoaded},
     {".note.GNU-split-stack", NotLoaded},
     {".note.gnu.gold-version", NotLoaded},
@@ -179,6 +181,14 @@ SectionKind kind_of_section(std::string_view name) {
   if (name_has_word(name, "rodata")) return Constants;
   if (name_has_word(name, "text")) return Code;
   return name.ends_with(".data") ? Variables : Unknown;
+}
+
+bool may_name_unloaded_section(std::string_view glob) {
+  const auto is_it = [&](const Family& family) {
+    return family.kind == NotLoaded && glob_matches(glob, family.name);
+  };
+  return kind_of_section(glob) == NotLoaded || glob_matches(glob, ".debug_info") ||
+         std::any_of(kFamilies.begin(), kFamilies.end(), is_it);
 }
 
 SectionKind data_kind_of(std::string_view name) {

@@ -26,6 +26,8 @@ enum class SectionKind : std::uint8_t {
 inline constexpr std::size_t kSectionKindCount = 10;
 
 SectionKind kind_of_section(std::string_view name);
+// Whether a pattern matches a section of the kind NotLoaded.
+bool may_name_unloaded_section(std::string_view glob);
 // As kind_of_section, where the map says that the section is no code.
 SectionKind data_kind_of(std::string_view name);
 Content content_of(SectionKind kind);

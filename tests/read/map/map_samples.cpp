@@ -185,6 +185,7 @@ Image Symbol Table
 
     ops::add(int, int)                       0x08000001   Thumb Code    30  add.o(.text._ZN3ops3addEii)
     puts                                     0x08000021   Thumb Code    16  puts.o(.text)
+    model                                    0x90000000   Data         512  model.o(.rodata.model)
 
 ==============================================================================
 
@@ -321,6 +322,8 @@ address   name
 20000030  buffer
 20000001  fast
 00000001  main
+
+[4 symbols]
 )map";
 
 constexpr std::string_view kApple =

@@ -89,6 +89,37 @@ TEST_CASE("a map that is cut short says where, and how many bytes have no object
                        doctest::Contains("ends at line 13"), Error);
 }
 
+TEST_CASE("wherever a map of any dialect is cut, it gives the whole map's figures or says so") {
+  for (const MapSample& sample : map_samples()) {
+    // Nothing marks the end of MSVC's static symbols, which stand for its input sections.
+    const auto figures = [&](const Image& image) {
+      return std::tuple(total(image, Measure::Load), total(image, Measure::Ram),
+                        sample.name == "msvc" ? 0 : image.input_sections.size());
+    };
+    const auto whole = figures(read_map_text(std::string(sample.text)));
+    for (std::size_t size = 0; size < sample.text.size(); ++size) {
+      if (size % 7 != 0 && sample.text[size - 1] != '\n') continue;
+      try {
+        const Image image = read_map_text(std::string(sample.text.substr(0, size)));
+        if (find_warning(image.provenance.warnings, WarningKind::MapDamaged) != nullptr) continue;
+        CHECK_MESSAGE(figures(image) == whole, sample.name, " cut at ", size);
+      } catch (const Error& error) {
+        CHECK(std::string_view(error.what()).starts_with("x.map"));
+      }
+    }
+  }
+}
+
+TEST_CASE("a map that has lost the line of a section, or of an input section, says so") {
+  const auto without_line = [](std::string text, std::string_view part) {
+    const std::size_t start = text.rfind('\n', text.find(part));
+    return read_map_text(text.erase(start, text.find('\n', start + 1) - start));
+  };
+  CHECK(has_warning(without_line(map_sample("gnu"), "0x08000020       0x10"), "16 bytes of .text"));
+  CHECK(has_warning(without_line(map_sample("gnu"), "0x20000000        0x8 load"), "lost lines"));
+  CHECK(has_warning(without_line(map_sample("lld"), "00000100     4 .bss"), "lost lines: 256"));
+}
+
 TEST_CASE("a line that is not understood is named, with the bytes that it leaves") {
   const std::string gnu = map_sample("gnu");
   CHECK(has_warning(read_map_text(replaced(gnu, "0x08000020       0x10", "0x08000020       0x1?")),

@@ -241,11 +241,11 @@ TEST_CASE("a function answers to its name without return type and template argum
   const auto status_for = [](const char* name) {
     return with_budget(fmt::format("forbid: [{{symbol: '{}'}}]", name), "show twice").status;
   };
-  for (const char* name :
-       {"twice", "twice<int>", "twice<int>(int)", "twi*", "nameless", "Pool::take"}) {
+  for (const char* name : {"twice", "twice<int>", "twice<int>(int)", "twi*", "nameless",
+                           "Pool::take", "take", "_Z5twiceIiET_S0_"}) {
     CHECK_MESSAGE(status_for(name) == 1, name);
   }
-  for (const char* name : {"twi", "twice<char>", "int", "take"}) {
+  for (const char* name : {"twi", "twice<char>", "int", "ake"}) {
     CHECK_MESSAGE(status_for(name) == 0, name);
   }
   const Json results = results_of(
@@ -272,13 +272,6 @@ TEST_CASE("a forbidden group must be one that the rules have") {
   CHECK(with_budget("forbid: [{group: heap}]", show).status == 0);
   CHECK(with_budget("forbid: [{group: haep}]", show).status == 2);
   CHECK(with_budget("forbid: [{group: heap}]", "show new.elf").status == 2);
-}
-
-TEST_CASE("a map alone of a dynamically linked program warns that an import may be unseen") {
-  link_with_malloc();
-  const std::string budget = "forbid: [{symbol: malloc}]";
-  CHECK(has(with_budget(budget, "show takes.map").err, "may be there unseen"));
-  CHECK(!has(with_budget(budget, "show new.map").err, "unseen"));
 }
 
 std::string show_add_for(const std::string& dtypes) {

@@ -99,10 +99,13 @@ class ArmlinkReader {
       if (map_.complete) break;
       if (!line.empty() && !read_map_line(line)) map_.note_unread(lines_.number(), section_);
     }
-    // With --map alone nothing follows the last row. A program has some writable data.
-    if (part_ == Part::Zero && listed_to_ == region_end()) map_.complete = true;
+    // With --map alone nothing follows the last row. A program has some writable data, and by
+    // then its load region is full and each symbol has a place.
+    const bool at_an_end = part_ == Part::Zero && listed_to_ == region_end();
     close_region();
     add_listed_symbols(map_, symbols_);
+    map_.complete |=
+        at_an_end && load_address_ + 3 >= load_end_ && map_.symbols.size() == symbols_.size();
     add_removals();
   }
 
@@ -124,6 +127,7 @@ class ArmlinkReader {
     close_region();
     if (!region) return false;
     load_address_ = region->base;
+    load_end_ = region->base + region->compressed.value_or(region->size);
     stored_in_ = add_memory(*region, region->compressed.value_or(region->size));
     return true;
   }
@@ -252,6 +256,7 @@ class ArmlinkReader {
   // The load region.
   Index stored_in_ = kNoIndex;
   Address load_address_ = 0;
+  Address load_end_ = 0;
   // The execution region, and its open part.
   RegionLine region_;
   Index runs_in_ = kNoIndex;

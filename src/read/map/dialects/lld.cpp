@@ -50,9 +50,9 @@ void read_as_pe_file(ParsedMap& map) {
   map.linker = Linker::LldLink;
   map.layout = Layout::NotElf;
   map.states_flags = true;
-  // Nothing marks the end, but the rows of .text reach that of their section.
+  // Nothing marks the end, but rows reach that of their section unless the linker made it.
   const MapSection& last = map.sections.back();
-  map.complete = last.name != ".text" ||
+  map.complete = last.name == ".reloc" || last.name == ".rsrc" ||
                  (!map.rows.empty() && map.rows.back().end() == last.address + last.size);
   // What follows `$` orders the input sections, as in `.text$mn`.
   for (MapRow& row : map.rows) row.name = before(row.name, "$");

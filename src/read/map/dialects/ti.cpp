@@ -76,9 +76,9 @@ class TiReader {
   std::string_view read_sections() {
     std::string_view long_name;
     for (std::string_view line; lines_.next(line);) {
-      map_.complete = line == "MODULE SUMMARY" || line.starts_with("GLOBAL ") ||
-                      line.starts_with("LINKER GENERATED") || line.starts_with("FAR CALL");
-      if (map_.complete) return line;
+      const bool ends = line == "MODULE SUMMARY" || line.starts_with("GLOBAL ") ||
+                        line.starts_with("LINKER GENERATED") || line.starts_with("FAR CALL");
+      if (ends) return line;
       if (line.empty() || line.starts_with("-----") || starts_with_words(line, "section page") ||
           starts_with_words(line, "output attributes/")) {
         continue;
@@ -188,7 +188,10 @@ class TiReader {
   // `[page] address name`. The same list follows again, in another order.
   void read_symbols() {
     std::vector<MapSymbol> symbols;
-    for (std::string_view line; lines_.next(line) && !line.starts_with("GLOBAL SYMBOLS");) {
+    for (std::string_view line; lines_.next(line);) {
+      // The same symbols follow in another order.
+      map_.complete = line.starts_with("GLOBAL SYMBOLS") || line.ends_with(" symbols]");
+      if (map_.complete) break;
       if (first_word(line).size() < 3) take_word(line);
       const auto address = first_word(line) == "abs" ? std::nullopt : take_bytes(line);
       if (address && !is_linker_constant(trimmed(line)))

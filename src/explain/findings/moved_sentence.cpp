@@ -10,7 +10,7 @@
 namespace sizediff {
 namespace {
 
-constexpr std::size_t kMostRoutes = 3;
+constexpr std::size_t kMostRoutes = 2;
 
 // Where a piece lies in one build.
 struct Place {
@@ -137,9 +137,11 @@ std::string sentence_for(const Route& route, bool is_alone) {
   const std::vector<Share> shares = shares_of(route.changes, symbol_key);
   const std::vector<Evidence> evidence = evidence_for(shares, symbol_evidence);
   const bool one = shares.size() == 1;
-  std::string sentence = examples(evidence, shares.size());
-  if (one && !is_alone) sentence += fmt::format(" ({})", with_sign(route.bytes));
-  sentence += " moved " + route.way;
+  const std::string names = examples(evidence, shares.size());
+  const std::string sentence =
+      fmt::format("{}{} moved {}{}", one ? names : counted(std::ssize(shares), "symbol"),
+                  is_alone ? "" : fmt::format(" ({})", with_sign(route.bytes)), route.way,
+                  one ? "" : ": " + names);
   const std::string_view reason = one ? route.reason.one : route.reason.several;
   return reason.empty() ? sentence : fmt::format("{}. {}", sentence, reason);
 }

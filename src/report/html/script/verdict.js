@@ -11,7 +11,7 @@ import { findingList } from "./header.js";
 /** @type {Record<string, string>} */
 const kMeanings = {
   load: "code and data that go to flash",
-  ram: "data and zero-initialised memory",
+  ram: "what occupies RAM at run time",
   file: "every byte of the file",
   stripped: "the file after strip",
 };

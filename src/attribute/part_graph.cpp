@@ -99,6 +99,7 @@ void PartGraph::add_links(const Image& image, const Layout& layout, const CodeGr
           reference.entity != kNoIndex ? reference.entity : layout.entity_at(reference.target);
       if (to == kNoIndex || is_number(reference, to, image, layout)) continue;
       found.emplace_back(reference.zone, link_to(layout, to, reference.target, reference.access));
+      found.back().second.is_derived = reference.is_derived;
     }
     for (; !data_links.empty() && data_links[0].from == entity;
          data_links = data_links.subspan(1)) {

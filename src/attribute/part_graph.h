@@ -16,6 +16,8 @@ struct Link {
   // From the start of the entity, for a reference into a variable or a string; stops at 65,535.
   std::uint16_t offset = 0;
   Access access = Access::Pointer;
+  // As in SeenReference.
+  bool is_derived = false;
 };
 
 class PartGraph {

@@ -38,6 +38,8 @@ struct CodeReference {
   Index entity = kNoIndex;
   std::uint16_t zone = 0;
   Access access = Access::Pointer;
+  // As in SeenReference.
+  bool is_derived = false;
 };
 
 // An array in a CodeGraph's storage; a quarter smaller than a std::span, as there are millions.

@@ -269,7 +269,8 @@ void ZoneBuilder::collect_references(const FunctionView& function,
       if (body.part_at(next->target) != kNoIndex) continue;
       const Index entity = function.surroundings.layout.entity_at(next->target);
       if (entity == kNoIndex || entity != function.callees[next->instruction]) {
-        references_.push_back({next->target, entity, zone_of_[next->instruction], next->access});
+        references_.push_back(
+            {next->target, entity, zone_of_[next->instruction], next->access, next->is_derived});
       }
     }
   };

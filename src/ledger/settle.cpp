@@ -61,7 +61,8 @@ class PieceMaker {
       targets.clear();
       for (; part != parts.end() && piece_of_[*part] == piece; ++part) {
         for (const Link& link : graph.links_of_part(*part)) {
-          if (owner_of_[link.to] == ledger_.pieces[piece].owner) continue;
+          const Index from = ledger_.pieces[piece].owner;
+          if (owner_of_[link.to] == from || is_stray(link, ledger_.owners[from])) continue;
           targets.push_back(std::uint64_t{owner_of_[link.to]} << 1 |
                             (link.access == Access::Call ? 0 : 1));
         }
@@ -148,6 +149,14 @@ class PieceMaker {
       if (ledger_.labels[pieces[i].label].op == op) return i;
     }
     return kNoIndex;
+  }
+
+  // An offset from an address stays within that address's input section. One that seems to lead
+  // into another object does so only until an index is added to it.
+  bool is_stray(const Link& link, const Owner& from) const {
+    if (!link.is_derived) return false;
+    const Entity& to = program_.entity(link.to);
+    return to.kind <= OwnerKind::Variable && to.object != from.object;
   }
 
   // A constant that has joined a function is a copy if the function is.

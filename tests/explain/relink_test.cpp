@@ -140,6 +140,8 @@ class Trial {
                          program_.tools, shell_quoted(member.substr(0, open)),
                          member.substr(open + 1, member.size() - open - 2))))) {
       const std::vector<std::string> words = words_of(line);
+      // Each object has its own copy of the pointers that unwind tables go through.
+      if (words[2].starts_with("DW.ref.")) continue;
       all.push_back(words[2]);
       if (words[1].find_first_of("WVu") == std::string::npos) strong.push_back(words[2]);
       if (address_of_.contains(words[2])) linked.push_back(words[2]);

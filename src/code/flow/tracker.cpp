@@ -392,11 +392,14 @@ void Tracker::store(Value address, const Step& step, MachineState& state) {
 }
 
 void Tracker::note_access(Value address) {
+  // Arm's loads and stores have no room for an address.
+  const bool is_derived =
+      target_.architecture == Architecture::Arm && !target_.position_independent;
   if (values_.is_constant(address)) {
-    refer(values_.number(address), Access::Contents);
+    refer(values_.number(address), Access::Contents, is_derived);
   } else if (!target_.position_independent) {
     const Address table = values_.as_address(values_.place_of(address).offset);
-    if (table >= kLeastImmediateAddress) refer(table, Access::Pointer);
+    if (table >= kLeastImmediateAddress) refer(table, Access::Pointer, is_derived);
   }
 }
 
@@ -414,10 +417,10 @@ Value Tracker::note_pointer(Value value) {
   return value;
 }
 
-void Tracker::refer(Address target, Access access) {
+void Tracker::refer(Address target, Access access, bool is_derived) {
   if (memory_.section_at(target) == nullptr) return;
   seen_.address_parts.push_back(at_);
-  seen_.references.push_back({target, at_, access});
+  seen_.references.push_back({target, at_, access, is_derived});
 }
 
 }  // namespace sizediff

@@ -22,6 +22,8 @@ struct SeenReference {
   Address target = 0;
   Index instruction = 0;
   Access access = Access::Pointer;
+  // The code gets there by an offset from another address, so the linker saw only that other one.
+  bool is_derived = false;
 };
 
 // A constant that is stored to memory, or is in a register at a call.
@@ -105,7 +107,7 @@ class Tracker {
   void store(Value address, const Step& step, MachineState& state);
   void note_access(Value address);
   Value note_pointer(Value value);
-  void refer(Address target, Access access);
+  void refer(Address target, Access access, bool is_derived = false);
 
   const Memory& memory_;
   const Target& target_;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <numeric>
 #include <unordered_map>
+#include <unordered_set>
 
 #include "base/stage_timer.h"
 #include "explain/diagnoses/prebuilt.h"
@@ -61,6 +62,12 @@ class Holds::Builder {
   // counts as any other; else it lay in a section that was discarded.
   void add_references() {
     std::vector<bool> is_record_seen(ledger_.objects.size());
+    std::unordered_map<Index, Index> overridden;
+    for (Index i = 0; i < asked_for_.size(); ++i) {
+      if (asked_for_[i] != kNoIndex && ledger_.owners[asked_for_[i]].object != i) {
+        overridden.emplace(asked_for_[i], i);
+      }
+    }
     for (Index i = 0; i < ledger_.references.size(); ++i) {
       const Index from = ledger_.pieces[ledger_.references[i].from_piece].owner;
       const Index to = ledger_.references[i].to_owner;
@@ -72,7 +79,11 @@ class Holds::Builder {
       if (!it_.owners_[to].is_unique) continue;
       const Index user = ledger_.owners[from].object;
       const Index member = ledger_.owners[to].object;
-      if (user == kNoIndex || user == member || !is_on_demand(member)) continue;
+      if (user == kNoIndex || user == member) continue;
+      if (const auto first = overridden.find(to); first != overridden.end()) {
+        add({it_.taken(user), it_.taken(first->second), Bond::Pull, i});
+      }
+      if (!is_on_demand(member)) continue;
       it_.is_weak_[i] = is_weak(from, to);
       if (!it_.is_weak_[i]) add({it_.taken(user), it_.taken(member), Bond::Pull, i});
       if (user == puller_[member] && to == asked_for_[member]) is_record_seen[member] = true;
@@ -244,6 +255,20 @@ class Holds::Builder {
     }
   }
 
+  // Functions of one file tend to call one another, or the same others.
+  bool are_akin(Index a, Index b) const {
+    const Text source = ledger_.owners[a].source;
+    if (source != Text::Empty && ledger_.owners[b].source != Text::Empty) {
+      return source == ledger_.owners[b].source;
+    }
+    std::unordered_set<Index> known = {a};
+    for (const Reference& reference : it_.graph_.from(a)) known.insert(reference.to_owner);
+    const auto others = it_.graph_.from(b);
+    return known.contains(b) || std::any_of(others.begin(), others.end(), [&](const Reference& it) {
+             return known.contains(it.to_owner);
+           });
+  }
+
   // Without an object to go by, or for a string, the likeliest reason is that it shares an input
   // section with what lies next to it. Owners of one kind are in the order of their addresses.
   void explain(Index index, bool must) {
@@ -256,6 +281,10 @@ class Holds::Builder {
             ledger_.owners[next].input_section == owner.input_section) {
           holders.push_back(next);
         }
+      }
+      if (!must && holders.size() == 2 &&
+          are_akin(index, index - 1) != are_akin(index, index + 1)) {
+        holders = {are_akin(index, index - 1) ? index - 1 : index + 1};
       }
     }
     if (holders.empty() && owner.object != kNoIndex) {

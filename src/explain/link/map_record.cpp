@@ -1,6 +1,7 @@
 #include "explain/link/map_record.h"
 
 #include <algorithm>
+#include <unordered_map>
 
 #include "ledger/dimension.h"
 #include "names/demangle.h"
@@ -42,6 +43,18 @@ std::vector<Index> symbols_asked_for(const Ledger& ledger) {
       symbols[object] = i;
     }
   }
+  std::unordered_map<std::string_view, Index> missing;
+  for (Index i = 0; i < symbols.size(); ++i) {
+    const std::string& name = ledger.objects[i].pulled_for;
+    if (symbols[i] == kNoIndex && !name.empty()) missing.emplace(name, i);
+  }
+  const auto offer = [&](Index owner, Text name) {
+    if (missing.empty() || ledger.owners[owner].binding != Binding::Global) return;
+    const auto object = missing.find(ledger.texts[name]);
+    if (object != missing.end()) symbols[object->second] = owner;
+  };
+  for (Index i = 0; i < ledger.owners.size(); ++i) offer(i, ledger.owners[i].name);
+  for (const Alias& alias : ledger.aliases) offer(alias.owner, alias.name);
   return symbols;
 }
 

@@ -13,6 +13,7 @@ namespace sizediff {
 bool is_forced(const Object& object);
 
 // For each object, the symbol that it was linked for; kNoIndex where the build does not have that.
+// It lies in another object where that one has overridden a weak definition.
 std::vector<Index> symbols_asked_for(const Ledger& ledger);
 
 // An owner's label; of several names, the one for which its member was linked. That is the one that

@@ -114,22 +114,23 @@ runs:
         INPUT_ACCEPT_TRAILER: ${{ inputs.accept-trailer }}
         GITHUB_TOKEN: ${{ inputs.token }}
 
-    - name: Keep the snapshot
+    # Two targets with one key would share a baseline, so the second one's upload is to fail.
+    - name: Keep the snapshot, under a key that no other target has
       if: steps.report.outputs.snapshot != ''
       uses: actions/upload-artifact@v6
       with:
         name: sizediff-snapshot-${{ steps.plan.outputs.name }}
         path: ${{ steps.report.outputs.snapshot }}
-        overwrite: true
+        overwrite: ${{ github.run_attempt != '1' }}
 
-    - name: Attach the report
+    - name: Attach the report, under a key that no other target has
       id: attach
       if: inputs.build != ''
       uses: actions/upload-artifact@v6
       with:
         name: sizediff-report-${{ steps.plan.outputs.name }}
         path: ${{ steps.plan.outputs.folder }}/report
-        overwrite: true
+        overwrite: ${{ github.run_attempt != '1' }}
 
     - name: Fetch the reports of the run before
       if: inputs.build == ''

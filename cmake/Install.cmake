@@ -58,8 +58,9 @@ install(FILES ${generated}/sizediff-config.cmake ${generated}/sizediff-config-ve
 
 # A conda environment lies in the source tree and may go with it, so its libraries are always
 # installed. The system's are only packed.
+# utfcpp's licence, Boost's, asks for no notice beside object code.
 set(compiled_in ${cli11_INCLUDE}/CLI/CLI.hpp ${json_INCLUDE}/nlohmann/json.hpp
-  ${utf8_INCLUDE}/utf8.h ${xxhash_INCLUDE}/xxhash.h ${LLVMDemangle_LIBRARY})
+  ${xxhash_INCLUDE}/xxhash.h ${LLVMDemangle_LIBRARY})
 set(bundle_command ${PROJECT_SOURCE_DIR}/scripts/bundle-libraries.sh $<TARGET_FILE:sizediff>
   ${compiled_in})
 if(NOT from_conda)

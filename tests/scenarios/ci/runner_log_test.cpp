@@ -28,9 +28,8 @@ TEST_CASE("no name reaches a CI runner's log as a command") {
   for (const std::string command :
        {"sizediff old.elf new.elf --by symbol", "sizediff show new.elf --by section,symbol",
         "COLUMNS=40 sizediff old.elf new.elf --budget budget.yaml",
-        "sizediff old.elf new.elf --budget budget.yaml -o report.json; sizediff comment "
-        "report.json --dry-run",
-        "sizediff show new.elf --by symbol --format csv",
+        "sizediff old.elf new.elf --budget budget.yaml -o report.json",
+        "sizediff comment report.json --dry-run", "sizediff show new.elf --by symbol --format csv",
         "sizediff show new.elf --by symbol --format json", "sizediff why new.elf '*all is lost'",
         "sizediff why new.elf main", "sizediff why new.elf '*error*'",
         "sizediff show $'absent\\n ::error::x ##[error]y'"}) {

@@ -1,5 +1,7 @@
 #include "attribute/attribute.h"
 
+#include <algorithm>
+
 #include "attribute/dtypes.h"
 #include "attribute/failures.h"
 #include "base/hash.h"
@@ -22,7 +24,7 @@ class Roles {
     if (!trace.zones.empty()) {
       const std::uint16_t dispatches = trace.zones[zone_number].dispatches;
       if (dispatches == kSelectionCheck ||
-          (dispatches != kNoSwitch && switches_.enum_of(entity, dispatches) != nullptr)) {
+          (dispatches != kNoSwitch && accepts(switches_.of(entity)[dispatches].rule))) {
         return Role::Dispatch;
       }
     }
@@ -39,10 +41,9 @@ class Roles {
 
  private:
   bool has_dtype_switch(Index entity) const {
-    for (std::size_t i = 0; i < program_.code.trace_of(entity).switches.size(); ++i) {
-      if (switches_.enum_of(entity, i) != nullptr) return true;
-    }
-    return false;
+    const std::span<const SwitchVerdict> all = switches_.of(entity);
+    return std::any_of(all.begin(), all.end(),
+                       [](const auto& found) { return accepts(found.rule); });
   }
 
   Role of_entity(Index entity) const {

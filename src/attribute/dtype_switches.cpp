@@ -3,10 +3,83 @@
 #include <algorithm>
 #include <bit>
 #include <map>
-#include <set>
 
 namespace sizediff {
 namespace {
+
+// A switch, and all that the rules ask of it.
+struct Suspect : Switch {
+  const DtypeEnum* dtypes = nullptr;
+  Index entity = 0;
+  Index number = 0;
+  bool in_kernel = false;
+  bool on_other_parameter = false;
+  bool all_named = true;
+  bool has_float = false;
+  // As an ordinary enum's values do, from 0 or 1.
+  bool counts_up = false;
+  // These two depend on the other switches.
+  bool reads_dtype = false;
+  bool holds_switch = false;
+
+  bool several() const { return case_count >= 2; }
+  bool others_fail() const { return fallback != Fallback::Continues; }
+  bool like_dtypes() const { return has_float && !counts_up && case_count >= 3; }
+  bool float_in_byte() const { return width == 1 && has_float; }
+  // Where the rules place the field, only a message that they know, a check's, speaks against it.
+  bool has_own_message() const {
+    return dtypes->offset >= 0 && reads_dtype ? message == Message::Error
+                                              : message != Message::None;
+  }
+};
+
+struct Rule {
+  SwitchRule name;
+  bool (*holds)(const Suspect&);
+};
+
+using enum SwitchRule;
+
+// These go by the switch alone, and come first.
+constexpr Rule kScreening[] = {
+    {DefaultMessage, [](const Suspect& s) { return s.message == Message::UnhandledDtype; }},
+    {OutsideKernel, [](const Suspect& s) { return !s.in_kernel; }},
+    {ForeignValue, [](const Suspect& s) { return !s.all_named; }},
+    {OtherParameter, [](const Suspect& s) { return s.on_other_parameter; }},
+};
+
+constexpr Rule kRules[] = {
+    {Field, [](const Suspect& s) { return s.several() && s.others_fail() && s.reads_dtype; }},
+    {LikeDtypes, [](const Suspect& s) { return s.others_fail() && s.like_dtypes(); }},
+    // Any pointer leads to offset 0, so there the values must speak for a dtype too.
+    {OpenField,
+     [](const Suspect& s) {
+       return s.reads_dtype && (s.field > 0 || s.like_dtypes()) && s.several() &&
+              std::popcount(s.own) >= 2;
+     }},
+    {OpenValues,
+     [](const Suspect& s) { return s.width == 1 && s.like_dtypes() && std::popcount(s.own) >= 4; }},
+    {DefaultGoesOn, [](const Suspect& s) { return !s.others_fail(); }},
+    {CaseLeft,
+     [](const Suspect& s) {
+       return !s.several() && s.failing != 0 && (s.reads_dtype || s.float_in_byte());
+     }},
+    {OwnMessage, [](const Suspect& s) { return s.has_own_message(); }},
+    {Gaps, [](const Suspect& s) { return s.several() && s.width == 1 && !s.counts_up; }},
+    {OrdinaryEnum, [](const Suspect& s) { return s.several(); }},
+    // What is left of a switch when one dtype is selected looks just like a check of an argument.
+    {CheckThatReturns, [](const Suspect& s) { return s.fallback == Fallback::Reports; }},
+    {CheckBeforeSwitch, [](const Suspect& s) { return s.holds_switch && !s.has_float; }},
+    {LoneField, [](const Suspect& s) { return s.reads_dtype; }},
+    {LoneFloat, [](const Suspect& s) { return s.float_in_byte(); }},
+};
+
+SwitchRule first_that_holds(std::span<const Rule> rules, const Suspect& suspect) {
+  for (const Rule& rule : rules) {
+    if (rule.holds(suspect)) return rule.name;
+  }
+  return None;
+}
 
 // The enum of the function's own runtime, or else the first that is as wide.
 const DtypeEnum* fitting_enum(const Program& program, Index entity, const Switch& found) {
@@ -21,171 +94,84 @@ const DtypeEnum* fitting_enum(const Program& program, Index entity, const Switch
   return first != runtimes.end() ? &first->dtypes : nullptr;
 }
 
-// A mangled name spells out the types of its parameters. A compiler's clone may take others, and a
-// byte may be the runtime's enum under another name.
-bool is_on_other_parameter(const Switch& found, std::string_view function,
-                           const DtypeEnum& dtypes) {
-  constexpr std::size_t kNowhere = std::string_view::npos;
-  return found.on_argument && found.width == 0 && function.starts_with("_Z") &&
-         function.find('.') == kNowhere && function.find(dtypes.type_name) == kNowhere;
+Suspect suspect_of(const Program& program, Index entity, Index number, Text op) {
+  Suspect s = {program.code.functions[entity].switches[number], nullptr, entity, number};
+  s.dtypes = fitting_enum(program, entity, s);
+  if (s.dtypes == nullptr) return s;
+  s.in_kernel = op != Text::Empty || program.name(entity).runtime != kNoIndex;
+  // A mangled name spells out the types of its parameters. A compiler's clone may take others, and
+  // a byte may be the runtime's enum under another name.
+  const std::string_view name = program.entity(entity).name;
+  s.on_other_parameter = s.on_argument && s.width == 0 && name.starts_with("_Z") &&
+                         name.find('.') == name.npos && name.find(s.dtypes->type_name) == name.npos;
+  const std::vector<std::string>& names = s.dtypes->names;
+  for_each_lane(s.live, [&](unsigned value) {
+    s.all_named &= value < names.size() && !names[value].empty();
+    s.has_float |= value < names.size() && names[value] == "float32";
+  });
+  const Lanes from_start = (s.live & 1) != 0 ? s.live : s.live >> 1;
+  s.counts_up = (from_start & (from_start + 1)) == 0;
+  return s;
 }
 
-// A switch, and what its values look like.
-struct Suspect {
-  Suspect(const Switch& found, const DtypeEnum& of) : s(found), dtypes(of) {
-    for_each_lane(s.live, [&](unsigned value) {
-      all_named &= value < dtypes.names.size() && !dtypes.names[value].empty();
-      has_float |= value < dtypes.names.size() && dtypes.names[value] == "float32";
-    });
-    const Lanes from_start = (s.live & 1) != 0 ? s.live : s.live >> 1;
-    counts_up = (from_start & (from_start + 1)) == 0;
-  }
-
-  bool says_so() const { return s.message == Message::UnhandledDtype; }
-  // Where the rules place the field, only a message that they know, a check's, speaks against it.
-  bool says_otherwise() const {
-    const bool reads_dtype = dtypes.offset >= 0 && s.field == dtypes.offset;
-    return reads_dtype ? s.message == Message::Error : s.message != Message::None && !says_so();
-  }
-  // An ordinary enum's values count up from 0 or 1.
-  bool has_dtypes_values() const {
-    return all_named && has_float && !counts_up && s.case_count >= 3;
-  }
-
-  const Switch& s;
-  const DtypeEnum& dtypes;
-  bool all_named = true;
-  bool has_float = false;
-  bool counts_up = false;
-};
-
-// The offsets at which tensors keep their dtype. Offset 0 is also where any reference leads, as a
-// lambda's capture or a shape's rank does, so it counts only if there is no other.
+// The offsets at which tensors keep their dtype, by the votes of the surest switches. Offset 0 is
+// also where any reference leads, as a lambda's capture does, so it counts only if no other does.
 class DtypeFields {
  public:
-  void vote(const Suspect& suspect) {
-    const Switch& s = suspect.s;
+  void vote(const Suspect& s) {
     // Where selection has left each switch one case, that is mostly float32.
-    const bool keeps_float = s.width == 1 && s.field > 0 && suspect.has_float &&
-                             is_one_dtype(s.live) && s.fallback == Fallback::Aborts;
-    const bool sure = suspect.says_so() || keeps_float ||
-                      (suspect.has_dtypes_values() && s.fallback != Fallback::Continues);
-    if (!sure || suspect.s.field < 0) return;
-    const int votes = ++votes_[{&suspect.dtypes, suspect.s.field}];
-    if (suspect.s.field > 0) most_[&suspect.dtypes] = std::max(most_[&suspect.dtypes], votes);
+    const bool keeps_float =
+        s.float_in_byte() && s.field > 0 && is_one_dtype(s.live) && s.fallback == Fallback::Aborts;
+    const bool sure =
+        s.message == Message::UnhandledDtype || keeps_float || (s.like_dtypes() && s.others_fail());
+    if (!sure || s.field < 0) return;
+    const int votes = ++votes_[{s.dtypes, s.field}];
+    if (s.field > 0) most_[s.dtypes] = std::max(most_[s.dtypes], votes);
   }
 
-  bool is_read_by(const Suspect& suspect) const {
-    if (suspect.dtypes.offset >= 0) return suspect.s.field == suspect.dtypes.offset;
-    const int votes = votes_for(suspect.dtypes, suspect.s.field);
-    if (votes == 0) return false;
-    const auto other = most_.find(&suspect.dtypes);
-    const int most = other != most_.end() ? other->second : 0;
-    if (suspect.s.field == 0) return most == 0;
-    // If tensors start with their dtype, the other votes are for copies of it, at offsets where
-    // other structures have a mode.
-    if (suspect.counts_up && votes_for(suspect.dtypes, 0) >= kLeadOfFirstField * most) return false;
-    return votes * 4 >= most;
-  }
-
-  bool is_passed_over_by(const Suspect& suspect) const {
-    return suspect.s.field > 0 && most_.contains(&suspect.dtypes) && !is_read_by(suspect);
+  bool is_read_by(const Suspect& s) {
+    if (s.dtypes->offset >= 0) return s.field == s.dtypes->offset;
+    const int votes = votes_[{s.dtypes, s.field}];
+    return votes > 0 && (s.field > 0 ? votes * 4 >= most_[s.dtypes] : most_[s.dtypes] == 0);
   }
 
  private:
-  // Offset 0 has 59 times the votes of the next in TensorFlow Lite, where it is the dtype's, and a
-  // third of them in react-native-executorch, where it is not.
-  static constexpr int kLeadOfFirstField = 16;
-
-  int votes_for(const DtypeEnum& dtypes, std::int32_t field) const {
-    const auto votes = votes_.find({&dtypes, field});
-    return votes != votes_.end() ? votes->second : 0;
-  }
-
   std::map<std::pair<const DtypeEnum*, std::int32_t>, int> votes_;
   std::map<const DtypeEnum*, int> most_;
 };
 
-bool is_on_dtype_with_several_cases(const Suspect& suspect, const DtypeFields& fields) {
-  const Switch& s = suspect.s;
-  if (s.fallback == Fallback::Continues) {
-    // Any pointer leads to offset 0, so there the values must speak for a dtype too.
-    const bool reads_dtype =
-        fields.is_read_by(suspect) && (s.field > 0 || suspect.has_dtypes_values());
-    return (reads_dtype && std::popcount(s.own) >= 2) ||
-           (s.width == 1 && suspect.has_dtypes_values() && std::popcount(s.own) >= 4);
-  }
-  if (fields.is_read_by(suspect) || suspect.has_dtypes_values()) return true;
-  if (s.width != 1 || suspect.says_otherwise() || fields.is_passed_over_by(suspect)) return false;
-  return !suspect.counts_up || std::popcount(s.live) >= 8;
-}
-
-bool lies_in(const FunctionTrace& trace, std::uint16_t path, std::size_t switch_number) {
-  while (path != 0 && trace.paths[path].in_switch != switch_number) path = trace.paths[path].outer;
-  return path != 0;
-}
-
-// What is left of a switch when one dtype is selected looks just like a check of an argument. A
-// check has a message of its own, or returns, or stands before the real switch.
-bool is_on_dtype_with_one_case(const Suspect& suspect, const DtypeFields& fields,
-                               bool operator_has_switch, bool holds_switch) {
-  // Flags, counts and modes take the values below this too.
-  constexpr unsigned kLeastTellingValue = 4;
-  const Switch& s = suspect.s;
-  if (!is_one_dtype(s.own) || s.fallback == Fallback::Continues) return false;
-  if (s.failing != 0) return fields.is_read_by(suspect) || (s.width == 1 && suspect.has_float);
-  if (suspect.says_otherwise() || (holds_switch && !suspect.has_float)) return false;
-  if (s.fallback == Fallback::Reports) return fields.is_read_by(suspect) && !operator_has_switch;
-  return fields.is_read_by(suspect) || (s.width == 1 && !fields.is_passed_over_by(suspect) &&
-                                        first_lane(s.own) >= kLeastTellingValue);
-}
-
 }  // namespace
 
 DtypeSwitches::DtypeSwitches(const Program& program, std::span<const OperatorLabel> operators) {
-  struct Found {
-    Suspect suspect;
-    Index entity;
-    std::size_t slot;
-  };
-  std::vector<Found> suspects;
+  std::vector<Suspect> suspects;
   DtypeFields fields;
-  for (Index entity = 0; entity < program.code.functions.size(); ++entity) {
-    first_.push_back(static_cast<Index>(enums_.size()));
-    const bool in_kernel =
-        operators[entity].op != Text::Empty || program.name(entity).runtime != kNoIndex;
-    for (const Switch& found : program.code.functions[entity].switches) {
-      enums_.push_back(nullptr);
-      const DtypeEnum* dtypes = fitting_enum(program, entity, found);
-      if (dtypes == nullptr) continue;
-      const Suspect suspect(found, *dtypes);
-      const bool may_be = in_kernel && suspect.all_named &&
-                          !is_on_other_parameter(found, program.entity(entity).name, *dtypes);
-      if (!suspect.says_so() && !may_be) continue;
-      fields.vote(suspect);
-      suspects.push_back({suspect, entity, enums_.size() - 1});
+  first_.push_back(0);
+  for (Index entity = 0; entity < program.entity_count(); ++entity) {
+    for (Index number = 0; number < program.code.trace_of(entity).switches.size(); ++number) {
+      const Suspect s = suspect_of(program, entity, number, operators[entity].op);
+      const SwitchRule rule = s.dtypes != nullptr ? first_that_holds(kScreening, s) : None;
+      verdicts_.push_back({nullptr, rule});
+      if (s.dtypes == nullptr || (rule != None && !accepts(rule))) continue;
+      fields.vote(s);
+      suspects.push_back(s);
     }
+    first_.push_back(static_cast<Index>(verdicts_.size()));
   }
 
-  std::set<Text> operators_with_switch;
-  for (const auto& [suspect, entity, slot] : suspects) {
-    if (suspect.says_so() ||
-        (suspect.s.case_count >= 2 && is_on_dtype_with_several_cases(suspect, fields))) {
-      enums_[slot] = &suspect.dtypes;
-      operators_with_switch.insert(operators[entity].op);
-    }
-  }
-  for (const auto& [suspect, entity, slot] : suspects) {
-    const bool has_switch = operators_with_switch.contains(operators[entity].op);
-    if (suspect.s.case_count != 1) continue;
-    const FunctionTrace& trace = program.code.functions[entity];
-    bool holds_switch = false;
-    for (std::size_t i = 0; i < trace.switches.size(); ++i) {
-      holds_switch |= enum_of(entity, i) != nullptr &&
-                      lies_in(trace, trace.switches[i].within, slot - first_[entity]);
-    }
-    if (is_on_dtype_with_one_case(suspect, fields, has_switch, holds_switch)) {
-      enums_[slot] = &suspect.dtypes;
+  // A function's inner switches come after those around them, and are decided before.
+  std::vector<bool> holds_switch(verdicts_.size());
+  for (auto s = suspects.rbegin(); s != suspects.rend(); ++s) {
+    const Index first = first_[s->entity];
+    SwitchVerdict& verdict = verdicts_[first + s->number];
+    s->reads_dtype = fields.is_read_by(*s);
+    s->holds_switch = holds_switch[first + s->number];
+    if (verdict.rule == None) verdict.rule = first_that_holds(kRules, *s);
+    if (!accepts(verdict.rule)) continue;
+    verdict.dtypes = s->dtypes;
+    if (!s->several() && verdict.rule != DefaultMessage) continue;
+    const Stored<CasePath>& paths = program.code.functions[s->entity].paths;
+    for (Index path = s->within; path != 0; path = paths[path].outer) {
+      holds_switch[first + paths[path].in_switch] = true;
     }
   }
 }

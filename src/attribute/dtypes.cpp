@@ -105,9 +105,9 @@ class DtypeSpread {
     for (std::size_t p = 1; p < trace.paths.size(); ++p) {
       const CasePath& path = trace.paths[p];
       paths_[p] = paths_[path.outer];
-      const DtypeEnum* dtypes = switches_.enum_of(entity, path.in_switch);
+      const auto [dtypes, rule] = switches_.of(entity)[path.in_switch];
       const Text dtype = dtypes != nullptr ? dtype_of(*dtypes, path.values) : Text::Empty;
-      if (dtype != Text::Empty) paths_[p] = with(paths_[p], dtype, LabelEvidence::SwitchCase);
+      if (dtype != Text::Empty) paths_[p] = with(paths_[p], dtype, LabelEvidence::SwitchCase, rule);
     }
     for (Index number = 0; number < trace.switches.size(); ++number) {
       add_cases(entity, static_cast<std::uint16_t>(number));
@@ -126,7 +126,8 @@ class DtypeSpread {
   }
 
   void add_cases(Index entity, std::uint16_t number) {
-    const DtypeEnum* dtypes = switches_.enum_of(entity, number);
+    const SwitchVerdict& verdict = switches_.of(entity)[number];
+    const DtypeEnum* dtypes = verdict.dtypes;
     if (dtypes == nullptr) return;
     const Switch& found = program_.code.functions[entity].switches[number];
     const Index within = paths_[found.within].list;
@@ -137,7 +138,8 @@ class DtypeSpread {
                          operators_[entity].op,
                          dtype_of(*dtypes, lane(value)),
                          Text::Shared,
-                         lists_[within].instantiation};
+                         lists_[within].instantiation,
+                         verdict.rule};
       if (entry.dtype == Text::Empty) return;
       const auto has = [&](Lanes lanes) { return (lanes & lane(value)) != 0; };
       if (has(found.guarded)) entry.state = CaseState::Guarded;

@@ -2,6 +2,7 @@
 
 #include <filesystem>
 
+#include "attribute/switch_rule.h"
 #include "base/stage_timer.h"
 #include "ledger/format_1.h"
 #include "ledger/snapshot_table.h"
@@ -88,6 +89,10 @@ static_assert(count_from_zero(Keeping::WhenUsed, Keeping::Merged, Keeping::ByScr
 static_assert(count_from_zero(Behaviour::Ordinary, Behaviour::Exits, Behaviour::Aborts,
                               Behaviour::ReportsError, Behaviour::Logs,
                               Behaviour::ChecksSelection));
+static_assert(count_from_zero(SwitchRule::None, SwitchRule::DefaultMessage, SwitchRule::Field,
+                              SwitchRule::LikeDtypes, SwitchRule::OpenField, SwitchRule::OpenValues,
+                              SwitchRule::CaseLeft, SwitchRule::Gaps, SwitchRule::LoneField,
+                              SwitchRule::LoneFloat));
 static_assert(count_from_zero(CaseState::Live, CaseState::Aborts, CaseState::Guarded));
 static_assert(count_from_zero(Content::Code, Content::String, Content::Data, Content::Zero,
                               Content::Unwind, Content::Relocation, Content::Padding,
@@ -177,7 +182,8 @@ void store_labels(auto& store, auto& ledger) {
               field("instantiation", &Label::instantiation, text),  //
               field("role", &Label::role, index_into(kRoleNames)),
               field("operator_evidence", &Label::op_evidence, index_into(kLabelEvidenceNames)),
-              field("dtype_evidence", &Label::dtype_evidence, index_into(kLabelEvidenceNames)));
+              field("dtype_evidence", &Label::dtype_evidence, index_into(kLabelEvidenceNames)),
+              field("switch_rule", &Label::switch_rule, index_into(kSwitchEvidence)));
 }
 
 void store_owners(auto& store, auto& ledger) {
@@ -215,7 +221,8 @@ void store_owners(auto& store, auto& ledger) {
               field("operator", &DtypeCase::op, text),        //
               field("dtype", &DtypeCase::dtype, text),        //
               field("labelled", &DtypeCase::labelled, text),  //
-              field("within", &DtypeCase::within, text));
+              field("within", &DtypeCase::within, text),
+              field("rule", &DtypeCase::rule, index_into(kSwitchEvidence)));
 }
 
 void store_pieces(auto& store, auto& ledger) {

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <random>
 
+#include "attribute/switch_rule.h"
 #include "ledger/snapshot_file.h"
 #include "sizediff/error.h"
 
@@ -42,7 +43,8 @@ Ledger sample_ledger() {
                     {text("float32"), text("int64")},
                     Role::Compute,
                     LabelEvidence::Registration,
-                    LabelEvidence::Message}};
+                    LabelEvidence::SwitchCase,
+                    SwitchRule::LoneFloat}};
   ledger.owners = {
       {1, 2, 0xffffffff80000000, text("add"), text("add.c"), text("team"), 0, 1,
        OwnerKind::Function, Root::Exported, Behaviour::Logs, true, 0, Binding::Weak, 63},
@@ -58,7 +60,8 @@ Ledger sample_ledger() {
                          text("aten::add.out"),
                          text("int8"),
                          Text::Shared,
-                         {text("bool")}}};
+                         {text("bool")},
+                         SwitchRule::Gaps}};
   return ledger;
 }
 
@@ -132,6 +135,7 @@ TEST_CASE("a snapshot gives back the values that were stored, extreme ones too")
   CHECK(ledger.provenance.detail == Detail{.debug_info = false});
   CHECK(ledger.rules_version == 0xfedcba9876543210);
   CHECK(ledger.labels == sample_ledger().labels);
+  CHECK(ledger.dtype_cases[0].rule == SwitchRule::Gaps);
   CHECK(ledger.texts[ledger.owners[0].name] == "add");
   CHECK(ledger.owners[0].address == 0xffffffff80000000);
   CHECK(ledger.owners[1].address == 16);

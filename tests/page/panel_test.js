@@ -73,7 +73,7 @@ test("a kernel's panel gives the evidence for its labels, and its code by dtype"
     await page.locator(".rows .row").first().click();
     assert.match(
       await page.locator(".labels").innerText(),
-      /aten::relu\.out\s*by \w+[^]*float32\s*by switch case/,
+      /aten::relu\.out\s*by \w+[^]*float32\s*by switch case \(its default reports/,
     );
     assert.ok((await page.locator(".part-of-code .dtype").allInnerTexts()).includes("float32"));
   }));

@@ -4,6 +4,7 @@
 #include <numeric>
 #include <unordered_map>
 
+#include "attribute/switch_rule.h"
 #include "base/prose.h"
 #include "diff/labels.h"
 
@@ -138,6 +139,22 @@ void split_by_finding(EntrySplitter& splitter, PageBuilds builds, std::span<cons
                  [&](std::size_t side, std::size_t piece) { return kinds[side][piece]; });
 }
 
+void split_by_evidence(EntrySplitter& splitter, PageBuilds builds, const PageSymbols& symbols,
+                       std::string_view column, std::string_view (*evidence_of)(const Label&)) {
+  TextPool pool;
+  const Text none = pool.intern(evidence_of({}));
+  PerBuild<Text> of_label(builds.size());
+  for (std::size_t side = 0; side < builds.size(); ++side) {
+    for (const Label& label : builds[side].ledger.labels) {
+      of_label[side].push_back(pool.intern(evidence_of(label)));
+    }
+  }
+  splitter.split(column, labels_in(pool), [&](std::size_t side, std::size_t piece) {
+    return symbols.named[side][piece] ? of_label[side][builds[side].ledger.pieces[piece].label]
+                                      : none;
+  });
+}
+
 }  // namespace
 
 Entries sum_entries(PageBuilds builds, const PageSymbols& symbols, std::span<const Move> moves) {
@@ -158,17 +175,8 @@ Entries sum_entries(PageBuilds builds, const PageSymbols& symbols, std::span<con
     const Ledger& ledger = builds[side].ledger;
     return ledger.sections[ledger.pieces[piece].section].measures.bits;
   });
-  const auto split_by_evidence = [&](std::string_view name, LabelEvidence Label::*evidence) {
-    splitter.split(name, {kLabelEvidenceNames.begin(), kLabelEvidenceNames.end()},
-                   [&](std::size_t side, std::size_t piece) {
-                     const Ledger& ledger = builds[side].ledger;
-                     return symbols.named[side][piece]
-                                ? ledger.labels[ledger.pieces[piece].label].*evidence
-                                : LabelEvidence::None;
-                   });
-  };
-  split_by_evidence("operator evidence", &Label::op_evidence);
-  split_by_evidence("dtype evidence", &Label::dtype_evidence);
+  split_by_evidence(splitter, builds, symbols, "operator evidence", operator_evidence_of);
+  split_by_evidence(splitter, builds, symbols, "dtype evidence", dtype_evidence_of);
   return std::move(splitter).sum();
 }
 

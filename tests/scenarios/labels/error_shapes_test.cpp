@@ -62,6 +62,20 @@ TEST_CASE("a landing pad is an error path") {
                     4000, 1000);
 }
 
+TEST_CASE("all of a handler is an error path in a stripped file too") {
+  const Workspace workspace;
+  workspace.write("a.cpp", R"(
+    __attribute__((noinline, weak)) void work(int count) { if (count > 5) throw count; }
+    int main(int count, char** words) {
+      try { work(count); } catch (int) { if (words[1]) asm volatile(".fill 3000, 1, 0xf8"); }
+    })");
+  workspace.must_run("g++ -O2 -fno-reorder-blocks-and-partition -s a.cpp -o a.elf");
+  const nlohmann::json rows =
+      workspace.report("show a.elf --by role --filter content=code")["rows"];
+  CHECK(rows[0]["role"] == "error");
+  CHECK(rows[0]["bytes"] >= 3000);
+}
+
 TEST_CASE("a string that only an abort path uses counts as an error path") {
   const std::string only_error(3000, 'e');
   const std::string also_news(5000, 'n');

@@ -132,10 +132,19 @@ class DtypeFields {
   bool is_read_by(const Suspect& s) {
     if (s.dtypes->offset >= 0) return s.field == s.dtypes->offset;
     const int votes = votes_[{s.dtypes, s.field}];
-    return votes > 0 && (s.field > 0 ? votes * 4 >= most_[s.dtypes] : most_[s.dtypes] == 0);
+    const int most = most_[s.dtypes];
+    if (votes == 0 || s.field == 0) return votes > 0 && most == 0;
+    // If tensors start with their dtype, the other votes are for copies of it, at offsets where
+    // other structures have a mode.
+    if (s.counts_up && votes_[{s.dtypes, 0}] >= kLeadOfFirstField * most) return false;
+    return votes * 4 >= most;
   }
 
  private:
+  // Offset 0 has 59 times the votes of the next in TensorFlow Lite, where it is the dtype's, and a
+  // third of them in react-native-executorch, where it is not.
+  static constexpr int kLeadOfFirstField = 16;
+
   std::map<std::pair<const DtypeEnum*, std::int32_t>, int> votes_;
   std::map<const DtypeEnum*, int> most_;
 };

@@ -112,6 +112,14 @@ TEST_CASE("offset 0 is the dtype's only where no other offset is") {
   SUBCASE("beside another") { CHECK(with_known_field(program).rule("add_out") == OrdinaryEnum); }
 }
 
+TEST_CASE("an offset with few votes beside another's is not the dtype's") {
+  ProgramBuilder program;
+  for (int i = 0; i < 5; ++i) with_known_field(program);
+  program.kernel("sub_out").switches(byte_switch(values({kChar, kInt, kFloat}), kOtherField));
+  program.kernel("add_out").switches(byte_switch(values({0, 1, 2}), kOtherField));
+  CHECK(program.rule("add_out") == OrdinaryEnum);
+}
+
 TEST_CASE("a label and a case record the rule of their outermost switch") {
   ProgramBuilder program;
   program.kernel("add_out")

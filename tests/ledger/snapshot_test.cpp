@@ -6,6 +6,7 @@
 #include <random>
 
 #include "attribute/switch_rule.h"
+#include "ledger/format_1.h"
 #include "ledger/snapshot_file.h"
 #include "sizediff/error.h"
 
@@ -122,6 +123,16 @@ bool indices_are_valid(const Ledger& ledger) {
   }
   return valid && std::is_sorted(ledger.pieces.begin(), ledger.pieces.end(),
                                  [](const Piece& a, const Piece& b) { return a.owner < b.owner; });
+}
+
+TEST_CASE("the instantiations of format 1 become lists") {
+  Ledger ledger = sample_ledger();
+  ledger.labels[0].instantiation = {Text::Empty};
+  ledger.labels[1].instantiation = {ledger.texts.intern("float32+int64")};
+  ledger.dtype_cases[0].within = {Text::Shared};
+  complete_format_1(ledger);
+  CHECK(ledger.labels == sample_ledger().labels);
+  CHECK(ledger.dtype_cases[0].within.empty());
 }
 
 TEST_CASE("a snapshot gives back the values that were stored, extreme ones too") {

@@ -127,7 +127,7 @@ TEST_CASE("a name reads the same mangled and as GNU and LLVM print it") {
   }
 }
 
-TEST_CASE("long is as wide as a pointer") {
+TEST_CASE("long is as wide as the target's") {
   const std::string_view name = "void torch::executor::native::load<long>()";
   CHECK(reading(rules_of_build({name}, {}, 8), name) == "- int64");
   CHECK(reading(rules_of_build({name}, {}, 4), name) == "- int32");

@@ -5,6 +5,7 @@
 #include <set>
 
 #include "attribute/switch_rule.h"
+#include "diff/diff.h"
 
 namespace sizediff {
 
@@ -18,7 +19,7 @@ std::vector<LabelsByEvidence> labels_by_evidence(const Ledger& ledger,
   for (std::size_t i = 0; i < pieces.size(); ++i) {
     const std::int64_t size = pieces[i] ? ledger.size_in(ledger.pieces[i], measure) : 0;
     const auto add = [&](Dimension dimension, Text label, std::string_view evidence) {
-      if (size == 0 || label == Text::Empty) return;
+      if (size == 0 || !is_name(label)) return;
       Sum& sum = sums[{dimension, evidence}];
       sum.labels.insert(ledger.texts[label]);
       sum.bytes += size;

@@ -17,7 +17,8 @@ struct LabelsByEvidence {
   std::int64_t bytes = 0;
 };
 
-// `pieces` has a flag for each. Operators come before dtypes, and more bytes before fewer.
+// `pieces` has a flag for each. [none] and [shared] are left out. Operators come before dtypes, and
+// more bytes before fewer.
 std::vector<LabelsByEvidence> labels_by_evidence(const Ledger& ledger,
                                                  const std::vector<bool>& pieces, Measure measure);
 

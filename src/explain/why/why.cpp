@@ -43,6 +43,7 @@ class Explainer {
     why.pulls = pulls(chains.empty() ? kNoIndex : chains[0].back());
     why.operators = operators();
     why.aliases = aliases();
+    why.labels = labels_by_evidence(ledger_, pieces_of(ledger_, subject_), measure);
     why.ram = own_ram();
     why.indispensable = indispensable();
     why.exported = exported();

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "explain/why/label_evidence.h"
 #include "explain/why/subjects.h"
 
 namespace sizediff {
@@ -76,6 +77,7 @@ struct Why {
   std::vector<std::string> aliases;
   // The largest symbols that it retains beyond its own bytes.
   std::vector<RetainedPart> retains;
+  std::vector<LabelsByEvidence> labels;
 };
 
 // `most` limits the chains and the retained symbols.

@@ -211,6 +211,9 @@ Image read_map_alone(const InputFile& file, const BuildPaths& paths, const Known
   image.provenance.detail = {.contents = false, .debug_info = false, .code = false};
   image.provenance.measures = MeasureSet{}.with(Measure::Load).with(Measure::Ram);
   image.provenance.processor = map.processor;
+  // The others link for 32-bit processors, or for Windows.
+  const bool may_be_wide = map.layout == Layout::ElfSections || map.linker == Linker::Apple;
+  image.target.convention.long_size = may_be_wide ? map.long_size : 4;
   std::vector<Index> partners;
   for (const MapSection& listed : map.sections) {
     const bool counts = listed.allocated && listed.size > 0;

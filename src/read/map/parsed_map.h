@@ -80,6 +80,8 @@ struct ParsedMap {
   Linker linker = Linker::Unknown;
   Layout layout = Layout::ElfSections;
   Processor processor = Processor::Unknown;
+  // Of C's `long`, where the map shows the class of its file.
+  std::uint8_t long_size = 8;
   // The dialect gives each section's flags and regions, and how full each region is.
   bool states_flags = false;
   // Addresses are multiplied by it, for processors that address words.

@@ -72,6 +72,15 @@ void write_why(JsonWriter& json, const Why& why) {
     };
     json.object(members, kOneLine);
   });
+  json.key("labels").array(why.labels, [&](const LabelsByEvidence& some) {
+    const auto members = [&] {
+      json.key("dimension").text(name_of(some.dimension));
+      json.key("labels").texts(some.labels);
+      json.key("evidence").text(some.evidence);
+      json.key("bytes").number(some.bytes);
+    };
+    json.object(members, kOneLine);
+  });
 }
 
 // `libx.a(y.o)`, without its folder.
@@ -108,8 +117,8 @@ class WhyText {
 
   std::string answer(const Subject& subject, const Why& why) const {
     std::string text;
-    for (const std::string& section :
-         {heading(subject, why), chains(why), pulls(why), users(subject, why), retains(why)}) {
+    for (const std::string& section : {heading(subject, why), chains(why), pulls(why),
+                                       users(subject, why), retains(why), labels(why)}) {
       add_section(text, section);
     }
     return text;
@@ -264,6 +273,18 @@ class WhyText {
          std::span(why.retains).first(shown(why.retains.size(), kRowsShown))) {
       text += named_line(fmt::format("  {:>{}}  ", with_commas(part.bytes), width), part.symbol,
                          part.object.empty() ? "" : "  " + short_object(part.object));
+    }
+    return text;
+  }
+
+  std::string labels(const Why& why) const {
+    if (why.labels.empty()) return "";
+    std::string text = paragraph("The evidence for its labels", terminal_, Ink::Strong);
+    for (const LabelsByEvidence& some : why.labels) {
+      text += paragraph(
+          fmt::format("{}: {} by {}", listed(some.labels, shown(some.labels.size(), kRowsShown)),
+                      counted(some.bytes, "byte"), some.evidence),
+          terminal_, Ink::Plain, 4, "  ");
     }
     return text;
   }

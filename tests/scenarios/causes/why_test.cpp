@@ -99,6 +99,20 @@ TEST_CASE("a snapshot answers as its build does") {
         program().must_run("sizediff why app.elf libtext.a"));
 }
 
+TEST_CASE("why tells what gave an operator its name and its dtypes") {
+  const nlohmann::json why =
+      Workspace().report(fmt::format("why {} aten::mm.out", small_fixture().elf));
+  std::int64_t bytes = 0;
+  std::string dtypes_by_message;
+  for (const nlohmann::json& some : why["labels"]) {
+    if (some["dimension"] == "operator") bytes += some["bytes"].get<std::int64_t>();
+    if (mentions(some["evidence"].get<std::string>(), "unhandled dtype"))
+      dtypes_by_message = some["labels"].dump();
+  }
+  CHECK(why["bytes"] == bytes);
+  CHECK(mentions(dtypes_by_message, "float32"));
+}
+
 TEST_CASE("an operator comes from the registration table and retains what a rebuild saves") {
   const Workspace work;
   const FixtureBuild all = small_fixture();

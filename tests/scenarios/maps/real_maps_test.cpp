@@ -83,6 +83,18 @@ TEST_CASE("an archive is not charged for strings that were merged away, as in Es
   CHECK(bytes_of(report, {"archive", "libesp_common.a"}) == 1801);
 }
 
+TEST_CASE("in the map of a 32-bit program, a kernel for long is one for int32") {
+  const auto map = shared_path("maps/gnu/pico-tflm-hello-world-all-ops.map.gz");
+  if (!map) return;
+  const auto dtype_of = [&](const std::string& type) {
+    return Workspace().report("show " + shell_quoted(*map) +
+                              " --by dtype --filter 'symbol=*PackImpl<" + type +
+                              ">*'")["rows"][0]["dtype"];
+  };
+  CHECK(dtype_of("long") == "int32");
+  CHECK(dtype_of("long long") == "int64");
+}
+
 TEST_CASE("one program's maps from GNU ld and lld show no change") {
   const auto gnu = shared_path("maps/gnu/mips-n64-rom.map.gz");
   const auto lld = shared_path("maps/lld/mips-n64-rom.map.gz");

@@ -71,7 +71,9 @@ class ScriptSections : public GnuSections {
   bool read_statement(std::string_view text) override {
     if (text.starts_with("OUTPUT(")) {
       map().complete = true;
-      map().processor = processor_of(take_last_word(text));
+      const std::string_view target = take_last_word(text);
+      map().processor = processor_of(target);
+      map().long_size = target.starts_with("elf64") ? 8 : 4;
       return true;
     }
     // An input pattern is `*(.text*)`, `libx.a:(.data)`, `*crt0.o` or a file's name.

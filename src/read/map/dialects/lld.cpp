@@ -74,6 +74,8 @@ void parse(Lines& lines, ParsedMap& map) {
   while (lines.next(heading) && !recognises(heading)) {
   }
   const bool load_addresses = has_load_addresses(heading);
+  // The first column is as wide as an address.
+  if (heading.find(load_addresses ? "LMA" : "Size") < 16) map.long_size = 4;
   const bool like_pe_file = !load_addresses && starts_pe_file(lines);
   read_columns(lines, {load_addresses}, map);
   // Only an ELF file has the .shstrtab that makes a map complete.

@@ -6,42 +6,9 @@
 namespace sizediff {
 namespace {
 
-// Lists of dtypes as the nodes of a tree, so that what two have in common is a walk towards the
-// root.
-class Instantiations {
- public:
-  static constexpr Index kNone = 0;
-  static constexpr Index kShared = 1;
-
-  // A dtype takes the place of [shared], and [shared] adds nothing to a dtype.
-  Index with(Index list, Text dtype) {
-    if (dtype == Text::Shared) return list == kNone ? kShared : list;
-    if (list == kShared) list = kNone;
-    Instantiation dtypes = lists_[list].instantiation;
-    if (std::find(dtypes.begin(), dtypes.end(), dtype) != dtypes.end()) return list;
-    dtypes.push_back(dtype);
-    const auto [entry, fresh] = numbers_.try_emplace(dtypes, static_cast<Index>(lists_.size()));
-    if (fresh) lists_.push_back({dtypes[0], dtypes, list});
-    return entry->second;
-  }
-
-  Index common(Index a, Index b) const {
-    if (a == kNone || b == kNone) return kNone;
-    // A list is made after the one that it extends.
-    while (a != b) {
-      Index& later = a > b ? a : b;
-      later = lists_[later].outer;
-    }
-    return a == kNone ? kShared : a;
-  }
-
-  const DtypeList& operator[](Index list) const { return lists_[list]; }
-  std::vector<DtypeList> release() && { return std::move(lists_); }
-
- private:
-  std::vector<DtypeList> lists_ = {{}, {Text::Shared}};
-  std::map<Instantiation, Index> numbers_;
-};
+// The first two of Dtypes::lists.
+constexpr Index kNone = 0;
+constexpr Index kShared = 1;
 
 class DtypeSpread {
  public:
@@ -53,6 +20,7 @@ class DtypeSpread {
         switches_(switches),
         texts_(texts),
         inherited_(graph_.entity_count(), kNoIndex) {
+    result_.lists = {{}, {Text::Shared}};
     result_.parts.resize(graph_.part_count());
   }
 
@@ -61,29 +29,45 @@ class DtypeSpread {
     std::vector<bool> passed(graph_.entity_count());
     for (const Index entity : graph_.order()) {
       for (const Link& link : graph_.links_of(entity)) {
-        if (passed[link.to]) inherited_[link.to] = Instantiations::kNone;
+        if (passed[link.to]) inherited_[link.to] = kNone;
       }
       passed[entity] = true;
     }
     for (const Index entity : graph_.order()) label(entity);
     std::stable_sort(result_.cases.begin(), result_.cases.end(),
                      [](const DtypeCase& a, const DtypeCase& b) { return a.owner < b.owner; });
-    result_.lists = std::move(lists_).release();
     return std::move(result_);
   }
 
  private:
+  // A dtype takes the place of [shared], and [shared] adds nothing to a dtype.
   DtypeLabel with(DtypeLabel known, Text dtype, LabelEvidence evidence, SwitchRule rule = {}) {
-    const Index list = lists_.with(known.list, dtype);
-    if (lists_[list].dtype != lists_[known.list].dtype) return {list, evidence, rule};
-    return {list, known.evidence, known.rule};
+    if (dtype == Text::Shared)
+      return known.list == kNone ? DtypeLabel{kShared, evidence, rule} : known;
+    if (known.list <= kShared) known = {kNone, evidence, rule};
+    Instantiation dtypes = result_.lists[known.list].instantiation;
+    if (std::find(dtypes.begin(), dtypes.end(), dtype) != dtypes.end()) return known;
+    dtypes.push_back(dtype);
+    const auto [entry, fresh] = numbers_.try_emplace(dtypes, result_.lists.size());
+    if (fresh) result_.lists.push_back({dtypes[0], dtypes, known.list});
+    return {entry->second, known.evidence, known.rule};
+  }
+
+  // The lists form a tree, in which each comes after the one that it extends.
+  Index common(Index a, Index b) const {
+    if (a == kNone || b == kNone) return kNone;
+    while (a != b) {
+      Index& later = a > b ? a : b;
+      later = result_.lists[later].outer;
+    }
+    return a == kNone ? kShared : a;
   }
 
   DtypeLabel whole_entity(Index entity) {
     const NameFacts& name = program_.name(entity);
     DtypeLabel known;
     const Index inherited = inherited_[entity];
-    if (inherited != kNoIndex && inherited != Instantiations::kNone && !graph_.is_pinned(entity) &&
+    if (inherited != kNoIndex && inherited != kNone && !graph_.is_pinned(entity) &&
         (!name.library || name.dtypes.empty())) {
       known = {inherited, LabelEvidence::Reference};
     }
@@ -120,7 +104,7 @@ class DtypeSpread {
       for (const Link& link : graph_.links_of_part(part)) {
         Index& inherited = inherited_[link.to];
         if (link.to == entity) continue;
-        inherited = inherited == kNoIndex ? known.list : lists_.common(inherited, known.list);
+        inherited = inherited == kNoIndex ? known.list : common(inherited, known.list);
       }
     }
   }
@@ -138,7 +122,7 @@ class DtypeSpread {
                          operators_[entity].op,
                          dtype_of(*dtypes, lane(value)),
                          Text::Shared,
-                         lists_[within].instantiation,
+                         result_.lists[within].instantiation,
                          verdict.rule};
       if (entry.dtype == Text::Empty) return;
       const auto has = [&](Lanes lanes) { return (lanes & lane(value)) != 0; };
@@ -161,7 +145,7 @@ class DtypeSpread {
   std::span<const OperatorLabel> operators_;
   const DtypeSwitches& switches_;
   TextPool& texts_;
-  Instantiations lists_;
+  std::map<Instantiation, Index> numbers_;
   // For each entity, what its referrers so far agree on; kNoIndex before the first.
   std::vector<Index> inherited_;
   std::vector<DtypeLabel> paths_;

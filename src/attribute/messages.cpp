@@ -1,9 +1,18 @@
 #include "attribute/messages.h"
 
-namespace sizediff {
+#include <unordered_map>
 
-MessageReader::Mention MessageReader::read(std::string_view text) const {
-  const Rulebook& rulebook = *program_.rulebook;
+namespace sizediff {
+namespace {
+
+// A file can hold several operators, so it says least.
+enum class Names : std::uint8_t { Nothing, File, Function, Operator };
+struct Mention {
+  Names names = Names::Nothing;
+  std::string kernel;
+};
+
+Mention read(std::string_view text, const Rulebook& rulebook, const IsRegistered& is_registered) {
   const auto holds = [&](std::string_view part) { return text.find(part) != text.npos; };
   // __PRETTY_FUNCTION__, whose template arguments are still their parameters' names.
   if (holds("::") && holds("(")) {
@@ -18,25 +27,34 @@ MessageReader::Mention MessageReader::read(std::string_view text) const {
   }
   // "add.out", which a dtype switch has for its default case.
   const std::string spelling(text);
-  return !holds(" ") && is_registered_(spelling) ? Mention{Names::Operator, spelling} : Mention();
+  return !holds(" ") && is_registered(spelling) ? Mention{Names::Operator, spelling} : Mention();
 }
 
-std::string MessageReader::kernel_of(Index function) {
-  Mention best;
-  for (const Link& link : program_.graph.links_of(function)) {
-    const std::string_view text = program_.text_of(link.to);
-    if (link.offset >= text.size()) continue;
-    const std::uint64_t place = std::uint64_t{link.to} << 16 | link.offset;
-    const auto [entry, is_new] = by_string_.try_emplace(place);
-    if (is_new) entry->second = read(text.substr(link.offset));
-    const Mention& mention = entry->second;
-    if (mention.names > best.names) {
-      best = mention;
-    } else if (mention.names == best.names && mention.kernel != best.kernel) {
-      best.kernel.clear();
+}  // namespace
+
+std::map<Index, std::string> kernels_by_messages(const Program& program,
+                                                 const IsRegistered& is_registered) {
+  std::map<Index, std::string> kernels;
+  std::unordered_map<const char*, Mention> by_string;
+  for (Index entity = 0; entity < program.names.size(); ++entity) {
+    const Entity& function = program.entity(entity);
+    if (function.kind != OwnerKind::Function || !function.name.empty()) continue;
+    Mention best;
+    for (const Link& link : program.graph.links_of(entity)) {
+      const std::string_view text = program.text_of(link.to);
+      if (link.offset >= text.size()) continue;
+      const auto [entry, is_new] = by_string.try_emplace(&text[link.offset]);
+      Mention& mention = entry->second;
+      if (is_new) mention = read(text.substr(link.offset), *program.rulebook, is_registered);
+      if (mention.names > best.names) {
+        best = mention;
+      } else if (mention.names == best.names && mention.kernel != best.kernel) {
+        best.kernel.clear();
+      }
     }
+    if (!best.kernel.empty()) kernels[entity] = best.kernel;
   }
-  return best.kernel;
+  return kernels;
 }
 
 }  // namespace sizediff

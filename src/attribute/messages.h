@@ -3,36 +3,17 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <string>
-#include <unordered_map>
 
 #include "attribute/program.h"
 
 namespace sizediff {
 
-class MessageReader {
- public:
-  using IsRegistered = std::function<bool(const std::string& spelling)>;
+using IsRegistered = std::function<bool(const std::string& spelling)>;
 
-  MessageReader(const Program& program, IsRegistered is_registered)
-      : program_(program), is_registered_(std::move(is_registered)) {}
-
-  // The kernel or operator that a function's strings name; empty if they name none, or several.
-  std::string kernel_of(Index function);
-
- private:
-  // A file can hold several operators, so it says least.
-  enum class Names : std::uint8_t { Nothing, File, Function, Operator };
-  struct Mention {
-    Names names = Names::Nothing;
-    std::string kernel;
-  };
-
-  Mention read(std::string_view text) const;
-
-  const Program& program_;
-  IsRegistered is_registered_;
-  std::unordered_map<std::uint64_t, Mention> by_string_;
-};
+// The functions without a name whose strings name one kernel or operator, and that name.
+std::map<Index, std::string> kernels_by_messages(const Program& program,
+                                                 const IsRegistered& is_registered);
 
 }  // namespace sizediff

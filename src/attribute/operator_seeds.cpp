@@ -140,6 +140,11 @@ class Seeder {
     return known->second = op;
   }
 
+  Text name_for(const std::string& kernel) {
+    const Text registered = registered_name(kernel);
+    return is_named(registered) ? registered : texts_.intern(kernel);
+  }
+
   void seed_by_name(Index entity) {
     const NameFacts& name = program_.name(entity);
     OperatorSeed& seed = seeds_.entities[entity];
@@ -147,13 +152,9 @@ class Seeder {
         program_.entity(entity).kind == OwnerKind::Import) {
       return;
     }
-    const Text registered = registered_name(name.kernel);
-    if (is_named(registered)) {
-      seed = {registered, SeedKind::Firm, LabelEvidence::Name, name.registers};
-      return;
-    }
-    const bool yields = name.library || has_table_.contains(name.runtime);
-    seed = {texts_.intern(name.kernel), yields ? SeedKind::Yielding : SeedKind::Firm,
+    const bool yields = !is_named(registered_name(name.kernel)) &&
+                        (name.library || has_table_.contains(name.runtime));
+    seed = {name_for(name.kernel), yields ? SeedKind::Yielding : SeedKind::Firm,
             LabelEvidence::Name, name.registers};
   }
 
@@ -182,8 +183,7 @@ class Seeder {
     if (!file.kernel) file.kernel = rulebook_.kernel_of_file(member);
     if (file.kernel->empty()) return Text::Empty;
     if (file.op != Text::Empty || file.has_named_function) return file.op;
-    const Text registered = registered_name(*file.kernel);
-    return is_named(registered) ? registered : texts_.intern(*file.kernel);
+    return name_for(*file.kernel);
   }
 
   // `reference_ops::BroadcastAdd4DSlow` in add.cc, or in add_common.cc.
@@ -235,17 +235,11 @@ class Seeder {
 
   // A stripped function has no name, but its messages can give one.
   void seed_by_messages() {
-    MessageReader reader(
-        program_, [&](const std::string& spelling) { return is_named(registered_name(spelling)); });
-    for (Index entity = 0; entity < program_.names.size(); ++entity) {
-      const Entity& e = program_.entity(entity);
+    const auto is_registered = [&](const std::string& s) { return is_named(registered_name(s)); };
+    for (const auto& [entity, kernel] : kernels_by_messages(program_, is_registered)) {
       OperatorSeed& seed = seeds_.entities[entity];
-      if (e.kind != OwnerKind::Function || !e.name.empty() || seed.kind != SeedKind::None) continue;
-      const std::string kernel = reader.kernel_of(entity);
-      if (kernel.empty()) continue;
-      const Text registered = registered_name(kernel);
-      seed = {is_named(registered) ? registered : texts_.intern(kernel), SeedKind::Yielding,
-              LabelEvidence::Message};
+      if (seed.kind != SeedKind::None) continue;
+      seed = {name_for(kernel), SeedKind::Yielding, LabelEvidence::Message};
     }
   }
 

@@ -23,54 +23,32 @@ namespace {
 constexpr std::uint64_t kSmallFunction = 320;
 constexpr int kMostRounds = 8;
 
-// Each function's extents, the one with its entry first.
-class FunctionParts {
- public:
-  FunctionParts(const Image& image, const Layout& layout) : first_(layout.entities.size() + 1) {
-    const auto is_code = [&](const Extent& extent) {
-      const Section& section = image.sections[extent.section];
-      return extent.kind == ExtentKind::Body && extent.content == Content::Code && section.mapped &&
-             !section.bytes.empty();
-    };
-    for (const Extent& extent : layout.extents()) {
-      if (is_code(extent)) ++first_[extent.entity];
-    }
-    for (std::size_t i = 1; i < first_.size(); ++i) first_[i] += first_[i - 1];
-    parts_.resize(first_.back());
-    for (auto extent = layout.extents().rbegin(); extent != layout.extents().rend(); ++extent) {
-      if (is_code(*extent)) parts_[--first_[extent->entity]] = *extent;
-    }
-    for (Index entity = 0; entity < layout.entities.size(); ++entity) {
-      const auto begin = parts_.begin() + first_[entity];
-      const auto end = parts_.begin() + first_[entity + 1];
-      const auto hot = std::find_if(begin, end, [&](const Extent& part) {
-        return part.address == layout.entities[entity].address;
-      });
-      if (hot != end) std::rotate(begin, hot, hot + 1);
+// The extents of all code, by function, and that with a function's entry first.
+std::vector<Extent> function_parts(const Image& image, const Layout& layout) {
+  std::vector<Extent> parts;
+  parts.reserve(layout.extents().size());
+  for (const Extent& extent : layout.extents()) {
+    const Section& section = image.sections[extent.section];
+    if (extent.kind == ExtentKind::Body && extent.content == Content::Code && section.mapped &&
+        !section.bytes.empty()) {
+      parts.push_back(extent);
     }
   }
-
-  std::span<const Extent> of(Index entity) const {
-    return {parts_.data() + first_[entity], parts_.data() + first_[entity + 1]};
-  }
-
-  std::uint64_t size_of(Index entity) const {
-    std::uint64_t size = 0;
-    for (const Extent& part : of(entity)) size += part.size;
-    return size;
-  }
-
- private:
-  std::vector<Index> first_;
-  std::vector<Extent> parts_;
-};
+  const auto is_entry = [&](const Extent& e) {
+    return e.address == layout.entities[e.entity].address;
+  };
+  std::stable_sort(parts.begin(), parts.end(), [&](const Extent& a, const Extent& b) {
+    return a.entity != b.entity ? a.entity < b.entity : is_entry(a) && !is_entry(b);
+  });
+  return parts;
+}
 
 class ProgramTracer {
  public:
   ProgramTracer(const Memory& memory, const Layout& layout, const Rulebook& rulebook,
                 const EntityNames& names, CodeGraph& graph)
       : surroundings_{memory, layout, rulebook, names, graph.behaviours},
-        parts_(memory.image(), layout),
+        parts_(function_parts(memory.image(), layout)),
         graph_(graph),
         tracers_(job_count()) {
     graph.functions.resize(layout.entities.size());
@@ -82,7 +60,8 @@ class ProgramTracer {
     std::vector<Index> large;
     std::int64_t too_large = 0;
     for (Index entity = 0; entity < graph_.functions.size(); ++entity) {
-      const std::uint64_t size = parts_.size_of(entity);
+      std::uint64_t size = 0;
+      for (const Extent& part : parts_of(entity)) size += part.size;
       if (size > kLargestBody) {
         ++too_large;
       } else if (size > 0) {
@@ -93,11 +72,8 @@ class ProgramTracer {
     settle(std::move(large));
     adopt_nameless_log();
 
-    std::sort(named_.begin(), named_.end(),
-              [](const auto& a, const auto& b) { return a.first < b.first; });
-    for (const auto& entry : named_) {
-      graph_.named_functions.insert(graph_.named_functions.end(), entry.second.begin(),
-                                    entry.second.end());
+    for (const auto& [entity, pairs] : named_) {
+      graph_.named_functions.insert(graph_.named_functions.end(), pairs.begin(), pairs.end());
     }
     if (too_large > 0) {
       graph_.warnings.push_back(
@@ -113,6 +89,13 @@ class ProgramTracer {
     std::set<Index> callers;
     std::int64_t least_level = INT64_MAX;
   };
+
+  std::span<const Extent> parts_of(Index entity) const {
+    const auto first = std::partition_point(parts_.begin(), parts_.end(),
+                                            [&](const Extent& e) { return e.entity < entity; });
+    return {first,
+            std::find_if(first, parts_.end(), [&](const Extent& e) { return e.entity != entity; })};
+  }
 
   void settle(std::vector<Index> pending) {
     for (int round = 0; round < kMostRounds && !pending.empty(); ++round) {
@@ -152,7 +135,7 @@ class ProgramTracer {
     PageMeter pages(surroundings_.memory.image());
     parallel_for(functions.size(), [&](std::size_t i, unsigned worker) {
       const Index entity = functions[i];
-      TracedFunction traced = tracer(worker).trace(entity, parts_.of(entity));
+      TracedFunction traced = tracer(worker).trace(entity, parts_of(entity));
       graph_.functions[entity] = traced.trace;
       shown[i] = traced.behaviour;
       pages.passed(surroundings_.layout.entities[entity].address);
@@ -163,9 +146,7 @@ class ProgramTracer {
         votes.callers.insert(entity);
         votes.least_level = std::min(votes.least_level, traced.nameless_log.error_level);
       }
-      if (traced.named_functions.empty()) return;
-      std::erase_if(named_, [&](const auto& entry) { return entry.first == entity; });
-      named_.emplace_back(entity, std::move(traced.named_functions));
+      if (!traced.named_functions.empty()) named_[entity] = std::move(traced.named_functions);
     });
 
     std::vector<bool> changed;
@@ -199,10 +180,10 @@ class ProgramTracer {
   }
 
   Surroundings surroundings_;
-  FunctionParts parts_;
+  std::vector<Extent> parts_;
   CodeGraph& graph_;
   std::vector<std::unique_ptr<FunctionTracer>> tracers_;
-  std::vector<std::pair<Index, std::vector<NamedFunction>>> named_;
+  std::map<Index, std::vector<NamedFunction>> named_;
   std::map<Index, LogVotes> log_votes_;
 };
 
@@ -214,12 +195,11 @@ void warn_of_undecoded(const Provenance& provenance, CodeGraph& graph) {
     functions += trace.undecoded > 0 ? 1 : 0;
   }
   if (instructions == 0) return;
-  graph.warnings.push_back({fmt::format("{} has {} in {} that could not be decoded. Totals are "
-                                        "exact, but those functions may lack "
-                                        "dtypes and error paths.",
-                                        provenance.path, counted(instructions, "instruction"),
-                                        counted(functions, "function")),
-                            WarningKind::CodeUnread});
+  const std::string text = fmt::format(
+      "{} has {} in {} that could not be decoded. Totals are exact, but those functions may lack "
+      "dtypes and error paths.",
+      provenance.path, counted(instructions, "instruction"), counted(functions, "function"));
+  graph.warnings.push_back({text, WarningKind::CodeUnread});
 }
 
 }  // namespace

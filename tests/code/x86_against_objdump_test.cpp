@@ -2,7 +2,7 @@
 
 #include <sstream>
 
-#include "code/isa/x86.h"
+#include "code/isa/decoder.h"
 #include "support/workspace.h"
 
 #ifdef __x86_64__

@@ -4,74 +4,70 @@
 
 namespace sizediff {
 
-class FlowGraph::Builder {
- public:
-  Builder(FlowGraph& graph, const Body& body, std::span<const Index> callees,
-          std::span<const JumpTable> tables, const Surroundings& surroundings, Decoder& decoder)
-      : graph_(graph),
-        body_(body),
-        code_(body.instructions()),
-        callees_(callees),
-        tables_(tables),
-        surroundings_(surroundings),
-        decoder_(decoder) {}
+struct FlowGraph::Builder {
+  FlowGraph& graph;
+  const Body& body;
+  std::span<const Index> callees;
+  std::span<const JumpTable> tables;
+  const Surroundings& surroundings;
+  Decoder& decoder;
+  std::span<const Instruction> code = body.instructions();
 
   void cut_blocks() {
-    std::vector<Index>& starts = graph_.block_of_;
-    starts.assign(body_.count + 1, 0);
-    graph_.jump_targets_.resize(body_.count);
-    for (const Index start : body_.part_starts) starts[start] = 1;
-    for (const Index start : body_.after_data) starts[start] = 1;
-    for (const Index i : body_.branches) {
-      if (code_[i].flow == Flow::Jump) {
-        const Index target = graph_.jump_targets_[i] = body_.instruction_at(code_[i].target);
+    std::vector<Index>& starts = graph.block_of_;
+    starts.assign(body.count + 1, 0);
+    graph.jump_targets_.resize(body.count);
+    for (const Index start : body.part_starts) starts[start] = 1;
+    for (const Index start : body.after_data) starts[start] = 1;
+    for (const Index i : body.branches) {
+      if (code[i].flow == Flow::Jump) {
+        const Index target = graph.jump_targets_[i] = body.instruction_at(code[i].target);
         if (target != kNoIndex) starts[target] = 1;
       }
       if (!is_call(i) || never_returns(i)) starts[i + 1] = 1;
     }
-    for (const JumpTable& table : tables_) {
+    for (const JumpTable& table : tables) {
       for (const JumpTable::Target& target : table.targets) starts[target.instruction] = 1;
     }
 
-    std::vector<Block>& blocks = graph_.blocks_;
+    std::vector<Block>& blocks = graph.blocks_;
     blocks.assign(kEntryBlock, {});
     Index block = kEntryBlock - 1;
-    for (Index i = 0; i < body_.count; ++i) starts[i] = block += starts[i];
+    for (Index i = 0; i < body.count; ++i) starts[i] = block += starts[i];
     blocks.resize(block + 2);
-    for (Index i = body_.count; i-- > 0;) blocks[starts[i]].first = i;
+    for (Index i = body.count; i-- > 0;) blocks[starts[i]].first = i;
     for (Index b = kEntryBlock; b <= block; ++b)
-      blocks[b].end = b < block ? blocks[b + 1].first : body_.count;
+      blocks[b].end = b < block ? blocks[b + 1].first : body.count;
   }
 
   void add_edges() {
-    graph_.edges_.clear();
-    graph_.has_unresolved_jump_ = false;
-    for (Index b = kEntryBlock; b < graph_.size(); ++b) {
-      graph_.blocks_[b].first_edge = static_cast<Index>(graph_.edges_.size());
-      const Index last = graph_.blocks_[b].end - 1;
-      if (add_exits(last) && !code_[last].conditional) continue;
+    graph.edges_.clear();
+    graph.has_unresolved_jump_ = false;
+    for (Index b = kEntryBlock; b < graph.size(); ++b) {
+      graph.blocks_[b].first_edge = static_cast<Index>(graph.edges_.size());
+      const Index last = graph.blocks_[b].end - 1;
+      if (add_exits(last) && !code[last].conditional) continue;
       add_fall_through(last);
     }
-    graph_.blocks_.back().first_edge = static_cast<Index>(graph_.edges_.size());
+    graph.blocks_.back().first_edge = static_cast<Index>(graph.edges_.size());
   }
 
- private:
-  bool is_call(Index i) const { return code_[i].is_call(); }
-  Behaviour behaviour(Index i) const { return surroundings_.behaviour_of(callees_[i]); }
+  bool is_call(Index i) const { return code[i].is_call(); }
+  Behaviour behaviour(Index i) const { return surroundings.behaviour_of(callees[i]); }
   bool never_returns(Index i) const {
     return behaviour(i) == Behaviour::Aborts || behaviour(i) == Behaviour::Exits;
   }
-  void add(Index to, Lanes lanes = kAllLanes) { graph_.edges_.push_back({to, lanes}); }
+  void add(Index to, Lanes lanes = kAllLanes) { graph.edges_.push_back({to, lanes}); }
 
   // Returns false if the instruction just goes on to the next.
   bool add_exits(Index i) {
-    const Flow flow = code_[i].flow;
+    const Flow flow = code[i].flow;
     if (flow == Flow::Return) {
       add(kReturnSink);
     } else if (flow == Flow::Trap) {
       add(kAbortSink);
-    } else if (flow == Flow::Jump && graph_.jump_targets_[i] != kNoIndex) {
-      add(graph_.block_of_[graph_.jump_targets_[i]]);
+    } else if (flow == Flow::Jump && graph.jump_targets_[i] != kNoIndex) {
+      add(graph.block_of_[graph.jump_targets_[i]]);
     } else if (flow == Flow::JumpIndirect) {
       add_table_edges(i);
     } else if (flow == Flow::Jump || (is_call(i) && never_returns(i))) {
@@ -90,66 +86,58 @@ class FlowGraph::Builder {
   }
 
   void add_table_edges(Index i) {
-    const auto table = std::find_if(tables_.begin(), tables_.end(),
-                                    [&](const JumpTable& t) { return t.jump == i; });
-    if (table == tables_.end()) {
-      graph_.has_unresolved_jump_ = true;
+    const auto table =
+        std::find_if(tables.begin(), tables.end(), [&](const JumpTable& t) { return t.jump == i; });
+    if (table == tables.end()) {
+      graph.has_unresolved_jump_ = true;
       return add(kReturnSink);
     }
     for (const JumpTable::Target& target : table->targets) {
-      add(graph_.block_of_[target.instruction], target.lanes);
+      add(graph.block_of_[target.instruction], target.lanes);
     }
   }
 
   // A compiler ends code with a call only if the callee does not return.
   void add_fall_through(Index i) {
     const bool ends_part =
-        std::binary_search(body_.part_starts.begin(), body_.part_starts.end(), i + 1);
-    if (!ends_part && body_.addresses[i + 1] == body_.addresses[i] + code_[i].size) {
-      add(graph_.block_of_[i + 1]);
+        std::binary_search(body.part_starts.begin(), body.part_starts.end(), i + 1);
+    if (!ends_part && body.addresses[i + 1] == body.addresses[i] + code[i].size) {
+      add(graph.block_of_[i + 1]);
     } else {
-      while (i > 0 && code_[i].flow == Flow::Nop) --i;
-      add(is_call(i) && !code_[i].conditional ? kAbortSink : kReturnSink);
+      while (i > 0 && code[i].flow == Flow::Nop) --i;
+      add(is_call(i) && !code[i].conditional ? kAbortSink : kReturnSink);
     }
-    graph_.edges_.back().otherwise = true;
+    graph.edges_.back().otherwise = true;
   }
 
   // In a stripped file nothing joins a cold part to its function, so a jump into one is followed
   // just far enough to see whether it fails.
   bool aborts_at_once(Index i) {
     constexpr int kFarthestLook = 24;
-    if (callees_[i] == kNoIndex || !surroundings_.layout.entities[callees_[i]].name.empty() ||
-        surroundings_.memory.image().target.architecture != Architecture::X86_64) {
+    if (callees[i] == kNoIndex || !surroundings.layout.entities[callees[i]].name.empty() ||
+        surroundings.memory.image().target.architecture != Architecture::X86_64) {
       return false;
     }
     Instruction next;
-    Address at = code_[i].target;
+    Address at = code[i].target;
     for (int n = 0; n < kFarthestLook; ++n, at += next.size) {
-      const Bytes code = surroundings_.memory.bytes_from(at);
-      if (code.empty() || !decoder_.decode(code, at, CodeMode::Native, next)) return false;
+      const Bytes bytes = surroundings.memory.bytes_from(at);
+      if (bytes.empty() || !decoder.decode(bytes, at, CodeMode::Native, next)) return false;
       if (next.flow == Flow::Call) {
-        const Index callee = surroundings_.layout.entity_at(next.target);
-        if (surroundings_.behaviour_of(callee) == Behaviour::Aborts) return true;
+        const Index callee = surroundings.layout.entity_at(next.target);
+        if (surroundings.behaviour_of(callee) == Behaviour::Aborts) return true;
       } else if (next.flow != Flow::Next) {
         return next.flow == Flow::Trap;
       }
     }
     return false;
   }
-
-  FlowGraph& graph_;
-  const Body& body_;
-  std::span<const Instruction> code_;
-  std::span<const Index> callees_;
-  std::span<const JumpTable> tables_;
-  const Surroundings& surroundings_;
-  Decoder& decoder_;
 };
 
 void FlowGraph::build(const Body& body, std::span<const Index> callees,
                       std::span<const JumpTable> tables, const Surroundings& surroundings,
                       Decoder& decoder) {
-  Builder builder(*this, body, callees, tables, surroundings, decoder);
+  Builder builder = {*this, body, callees, tables, surroundings, decoder};
   builder.cut_blocks();
   builder.add_edges();
   link_predecessors();

@@ -75,7 +75,7 @@ class FlowGraph {
   bool has_unresolved_jump() const { return has_unresolved_jump_; }
 
  private:
-  class Builder;
+  struct Builder;
   void link_predecessors();
   void sort_blocks();
 

@@ -1,6 +1,6 @@
 // AArch64. Branches and addresses differ from place to place, and vector instructions are many and
 // seldom matter here, so those are told from their bits. Capstone reads the rest, each one once.
-#include "code/isa/aarch64.h"
+#include "code/isa/decoder.h"
 
 #include "code/isa/aarch64_lowering.h"
 #include "code/isa/capstone.h"

@@ -1,5 +1,5 @@
 // Arm and Thumb: lengths, IT blocks and the program counter. arm_lowering.cpp has the steps.
-#include "code/isa/arm.h"
+#include "code/isa/decoder.h"
 
 #include <fmt/format.h>
 

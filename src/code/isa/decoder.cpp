@@ -2,11 +2,6 @@
 
 #include <fmt/format.h>
 
-#include "code/isa/aarch64.h"
-#include "code/isa/arm.h"
-#include "code/isa/riscv.h"
-#include "code/isa/x86.h"
-
 namespace sizediff {
 
 std::unique_ptr<Decoder> make_decoder(const Target& target) {
@@ -38,9 +33,8 @@ void limit_to_decoder(Image& image) {
   } else if (image.target.armv8_1_m) {
     build.warnings.push_back(
         {fmt::format("{} is for Armv8.1-M, which Capstone misreads in part. sizediff reads its "
-                     "loops, branches and "
-                     "selects itself, but only estimates what vector instructions change, so a "
-                     "dtype case may be missed.",
+                     "loops, branches and selects itself, but only estimates what vector "
+                     "instructions change, so a dtype case may be missed.",
                      build.path)});
   }
 }

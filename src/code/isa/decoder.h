@@ -28,6 +28,12 @@ class Decoder {
   virtual std::string text(Bytes code, Address address, CodeMode mode) = 0;
 };
 
+// They number registers as instructions do; AArch64's sp is 31. Capstone 4 gives null for RISC-V.
+std::unique_ptr<Decoder> make_x86_decoder();
+std::unique_ptr<Decoder> make_aarch64_decoder();
+std::unique_ptr<Decoder> make_arm_decoder(const Target& target);
+std::unique_ptr<Decoder> make_riscv_decoder(const Target& target);
+
 // Null where the processor is unknown to us or to this Capstone.
 std::unique_ptr<Decoder> make_decoder(const Target& target);
 

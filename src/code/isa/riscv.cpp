@@ -1,5 +1,5 @@
 // RISC-V, 32 and 64 bit.
-#include "code/isa/riscv.h"
+#include "code/isa/decoder.h"
 
 #include "code/isa/capstone.h"
 #include "code/isa/lowering.h"

@@ -1,4 +1,4 @@
-#include "code/isa/x86.h"
+#include "code/isa/decoder.h"
 
 #include <cstddef>
 #include <cstring>

@@ -41,52 +41,31 @@ void add_slots(const Memory& memory, Layout& layout) {
   layout.add_extents(std::move(slots), memory);
 }
 
-// Stubs are straight lines of code that form a slot's address from constants, and load from it.
-class SlotFinder {
- public:
-  explicit SlotFinder(unsigned pointer_size) : mask_(~Address{0} >> (64 - 8 * pointer_size)) {}
-
-  void run(const Instruction& instruction) {
-    for (const Step& step : instruction.used_steps()) {
-      std::optional<Address> value = sum(step.b.base, static_cast<Address>(step.b.constant));
-      if (step.operation == Operation::Load && value) slot_ = value;
-      if (step.operation == Operation::Add && value) {
-        value = sum(step.a, *value);
-      } else if (step.operation > Operation::MoveUpper) {
-        value.reset();
-      }
-      known_[step.to] = value;
-    }
-  }
-
-  std::optional<Address> take_slot() { return std::exchange(slot_, std::nullopt); }
-
- private:
-  std::optional<Address> sum(Register base, Address constant) const {
-    if (base == kNoRegister) return constant & mask_;
-    const std::optional<Address>& value = known_[base];
-    return value ? std::optional((*value + constant) & mask_) : std::nullopt;
-  }
-
-  Address mask_;
-  std::array<std::optional<Address>, kNoRegister + 1> known_;
-  std::optional<Address> slot_;
-};
-
 // A stub starts after the jump of the one before, and reaches to the next stub: x86-64 keeps the
-// code for lazy binding there.
+// code for lazy binding there. It forms its slot's address from constants, and loads from it.
 void find_stubs(const Body& body, const Extent& table, const Layout& layout, unsigned pointer_size,
                 std::vector<Extent>& stubs) {
-  SlotFinder finder(pointer_size);
+  const Address mask = ~Address{0} >> (64 - 8 * pointer_size);
+  std::array<std::optional<Address>, kNoRegister + 1> known;
+  const auto sum = [&](Register base, Address number) -> std::optional<Address> {
+    if (base == kNoRegister) return number & mask;
+    return known[base] ? std::optional((*known[base] + number) & mask) : std::nullopt;
+  };
+  std::optional<Address> slot;
   Address start = 0;
   bool in_stub = false;
   for (Index i = 0; i < body.count; ++i) {
     const Instruction& instruction = body.instructions()[i];
     if (instruction.flow == Flow::Nop || instruction.flow == Flow::Trap) continue;
     if (!std::exchange(in_stub, true)) start = body.addresses[i];
-    finder.run(instruction);
+    for (const Step& step : instruction.used_steps()) {
+      const std::optional<Address> value = sum(step.b.base, static_cast<Address>(step.b.constant));
+      if (step.operation == Operation::Load && value) slot = value;
+      known[step.to] = step.operation == Operation::Add && value ? sum(step.a, *value)
+                       : step.operation <= Operation::MoveUpper  ? value
+                                                                 : std::nullopt;
+    }
     if (instruction.flow == Flow::Next) continue;
-    const auto slot = finder.take_slot();
     const Index entity = slot ? layout.entity_at(*slot) : kNoIndex;
     if (entity != kNoIndex) {
       if (!stubs.empty() && stubs.back().section == table.section) {
@@ -95,6 +74,7 @@ void find_stubs(const Body& body, const Extent& table, const Layout& layout, uns
       stubs.push_back({start, table.end() - start, table.section, entity, ExtentKind::Linkage});
     }
     in_stub = false;
+    slot.reset();
   }
 }
 

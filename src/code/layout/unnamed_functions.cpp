@@ -4,23 +4,14 @@
 
 #include "code/isa/code_padding.h"
 #include "code/layout/function_starts.h"
+#include "read/map/section_names.h"
 
 namespace sizediff {
 namespace {
 
-using namespace std::string_view_literals;
-
 bool holds_code(const Section& section, const InputSection* input) {
   return (input != nullptr ? input->content : section.content) == Content::Code &&
          section.purpose != Purpose::Stubs;
-}
-
-// `.text.f` holds one function; `.text` and `.text.startup` can hold many.
-bool holds_one_function(const InputSection* input) {
-  constexpr std::array kPools = {".text.startup"sv, ".text.unlikely"sv, ".text.hot"sv,
-                                 ".text.exit"sv};
-  return input != nullptr && input->name.starts_with(".text.") &&
-         std::find(kPools.begin(), kPools.end(), input->name) == kPools.end();
 }
 
 }  // namespace
@@ -49,7 +40,9 @@ void FunctionBounds::find_call_targets(const Memory& memory, const Placements& p
     const Section& section = image.sections[index];
     if (section.content != Content::Code || section.bytes.empty()) continue;
     const auto search = [&](Address start, Address end, const InputSection* input) {
-      if (!holds_code(section, input) || holds_one_function(input)) return;
+      if (!holds_code(section, input)) return;
+      // An input section that is named for a function holds no other.
+      if (input != nullptr && !symbol_in_section_name(input->name).symbol.empty()) return;
       while (start < end) {
         const Address stop = start + std::min(end_of_function(start, end) - start, kLargestBody);
         if (entries_span_functions_ || !is_unwound_from(start) || start == image.entry) {

@@ -33,6 +33,7 @@ class TiReader {
 
  private:
   void read_banner(std::string_view line) {
+    map_.long_size = 4;
     if (contains(line, "C2000") || contains(line, "C28") || contains(line, "C54")) {
       map_.bytes_per_address = 2;
     }

@@ -41,6 +41,8 @@ struct Evidence {
   std::string symbol;
   // Its share of the delta, or its size.
   std::optional<std::int64_t> bytes;
+  // "file:line", where debug info gives it.
+  std::string location;
 };
 
 struct Finding {
@@ -50,6 +52,10 @@ struct Finding {
   std::vector<Evidence> evidence;
 };
 
+// Whether the compiler or the linker wrote a cause down, or sizediff concludes it from its effects.
+enum class Basis : std::uint8_t { Recorded, Inferred };
+inline constexpr std::array<std::string_view, 2> kBasisNames = {"recorded", "inferred"};
+
 struct Diagnosis {
   std::string kind;
   std::string summary;
@@ -57,6 +63,8 @@ struct Diagnosis {
   std::vector<Evidence> evidence;
   // Bytes of `load` that following the advice would save.
   std::optional<std::int64_t> saving;
+  // Nothing in a stored report that does not say.
+  std::optional<Basis> basis = Basis::Inferred;
 };
 
 }  // namespace sizediff

@@ -39,6 +39,7 @@ void write_evidence(JsonWriter& json, const std::vector<Evidence>& evidence) {
     const auto members = [&] {
       json.key("text").text(item.text);
       if (!item.symbol.empty()) json.key("symbol").text(item.symbol);
+      if (!item.location.empty()) json.key("location").text(item.location);
       json.key("bytes").number(item.bytes);
     };
     json.object(members, kOneLine);
@@ -48,6 +49,9 @@ void write_evidence(JsonWriter& json, const std::vector<Evidence>& evidence) {
 void write_diagnosis(JsonWriter& json, const Diagnosis& diagnosis) {
   json.object([&] {
     json.key("kind").text(diagnosis.kind);
+    if (diagnosis.basis) {
+      json.key("basis").text(kBasisNames[static_cast<std::size_t>(*diagnosis.basis)]);
+    }
     json.key("summary").text(diagnosis.summary);
     json.key("advice").text(diagnosis.advice);
     json.key("saving").number(diagnosis.saving);

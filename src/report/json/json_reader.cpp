@@ -123,7 +123,7 @@ BuildSummary read_build(const Field& field) {
 
 Evidence read_evidence(const Field& field) {
   return {field["text"].text(), text_or_empty(field["symbol"]),
-          field["bytes"].unless_null(&Field::delta)};
+          field["bytes"].unless_null(&Field::delta), text_or_empty(field["location"])};
 }
 
 Finding read_finding(const Field& field) {
@@ -138,9 +138,18 @@ std::vector<Finding> read_findings(const Field& field) {
   return findings;
 }
 
+std::optional<Basis> read_basis(const Field& field) {
+  if (field.is_null()) return std::nullopt;
+  return field.one_of<Basis>(kBasisNames);
+}
+
 Diagnosis read_diagnosis(const Field& field) {
-  return {field["kind"].text(), field["summary"].text(), field["advice"].text(),
-          field["evidence"].list(read_evidence), field["saving"].unless_null(&Field::delta)};
+  return {field["kind"].text(),
+          field["summary"].text(),
+          field["advice"].text(),
+          field["evidence"].list(read_evidence),
+          field["saving"].unless_null(&Field::delta),
+          read_basis(field["basis"])};
 }
 
 BudgetResult read_budget(const Field& field) {

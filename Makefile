@@ -1,6 +1,7 @@
 # make            gets the dependencies and builds build/sizediff
 # make demo       also builds the fixture pair, and explains why it grew
 # make test       runs the tests
+# make trials     judges the reports on generated pairs of builds: SEEDS="0-99 412"
 # make install    into PREFIX, below DESTDIR
 # make package    writes build/sizediff-VERSION-PLATFORM.tar.gz
 # make lint       the formatters and linters of the C++, Python and shell sources
@@ -14,6 +15,7 @@ PREFIX ?= /usr/local
 JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
 CMAKE_FLAGS ?=
 FUZZ_SECONDS ?= 600
+SEEDS ?= 0-99
 
 ifeq ($(DEPS),conda)
 tools = $(CURDIR)/.deps/bin/
@@ -32,7 +34,7 @@ export CCACHE_SLOPPINESS ?= pch_defines,time_macros,include_file_mtime,include_f
 export CCACHE_BASEDIR ?= $(CURDIR)
 MAKEFLAGS += --no-print-directory
 
-.PHONY: all dependencies configure demo test install package lint fuzz bench clean
+.PHONY: all dependencies configure demo test trials install package lint fuzz bench clean
 
 all: configure
 	@$(build) sizediff
@@ -54,6 +56,9 @@ demo: all
 test: configure
 	@$(build) sizediff tests
 	@scripts/run-tests.sh $(BUILD) $(JOBS)
+
+trials: all
+	@tests/trials/trials.py $(BUILD)/sizediff $(BUILD)/trials $(SEEDS) --jobs $(JOBS)
 
 install: configure
 	@$(build) sizediff sizediff_library reference

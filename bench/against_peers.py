@@ -11,8 +11,10 @@ LARGEST_FOR_OBJDUMP = 4 << 20
 
 
 def row(tool: str, cost: Cost, peer: Cost) -> str:
-    return (f"  {tool:<18}{cost.wall:9.3f} s{cost.cpu:9.3f} s{cost.megabytes:7.0f} MB"
-            f"{peer.wall / cost.wall:9.2f}{cost.megabytes / peer.megabytes:9.2f}")
+    return (
+        f"  {tool:<18}{cost.wall:9.3f} s{cost.cpu:9.3f} s{cost.megabytes:7.0f} MB"
+        f"{peer.wall / cost.wall:9.2f}{cost.megabytes / peer.megabytes:9.2f}"
+    )
 
 
 def compare(sizediff: str, bloaty: str, name: str, old: str, new: str) -> None:
@@ -47,7 +49,7 @@ def main() -> None:
         parser.error("each pair is three words: a name, the old build and the new")
     print("speed: how many times as fast as Bloaty. memory: the peak as a multiple of Bloaty's.")
     for i in range(0, len(arguments.pairs), 3):
-        compare(arguments.sizediff, arguments.bloaty, *arguments.pairs[i:i + 3])
+        compare(arguments.sizediff, arguments.bloaty, *arguments.pairs[i : i + 3])
 
 
 if __name__ == "__main__":

@@ -41,9 +41,15 @@ def enlarged(text: bytes) -> bytes:
     end = text.index(b"OUTPUT(")
     tail = text.index(b"\n", end) + 1
     copies = range(COPIES)
-    return b"".join([*(renamed(text[:regions], copy) for copy in copies), text[regions:sections],
-                     *(moved(renamed(text[sections:end].split(b"\n", 1)[1], copy), copy) for copy in copies),
-                     text[end:tail], *(renamed(text[tail:], copy) for copy in copies)])
+    return b"".join(
+        [
+            *(renamed(text[:regions], copy) for copy in copies),
+            text[regions:sections],
+            *(moved(renamed(text[sections:end].split(b"\n", 1)[1], copy), copy) for copy in copies),
+            text[end:tail],
+            *(renamed(text[tail:], copy) for copy in copies),
+        ]
+    )
 
 
 def main() -> None:
@@ -62,10 +68,14 @@ def main() -> None:
             counted, shown = measure(["wc", "-w", path], [sizediff, "show", path])
             counting, seconds, megabytes = counted.cpu, shown.cpu, shown.megabytes
             figures.append((seconds, megabytes))
-            print(f"{len(contents) / 1e6:5.0f} MB {counting:6.3f} s {seconds:6.3f} s "
-                  f"{seconds / counting:6.2f} {megabytes:5.0f} MB")
-    print(f"ten times the map: {figures[1][0] / figures[0][0]:.1f} times the time, "
-          f"{figures[1][1] / figures[0][1]:.1f} times the memory")
+            print(
+                f"{len(contents) / 1e6:5.0f} MB {counting:6.3f} s {seconds:6.3f} s "
+                f"{seconds / counting:6.2f} {megabytes:5.0f} MB"
+            )
+    print(
+        f"ten times the map: {figures[1][0] / figures[0][0]:.1f} times the time, "
+        f"{figures[1][1] / figures[0][1]:.1f} times the memory"
+    )
 
 
 if __name__ == "__main__":

@@ -21,8 +21,12 @@ class Cost:
 def run(command: Command) -> Cost:
     # A child's peak starts from its parent's, so GNU time, which is small, stands between.
     start = time.perf_counter()
-    with subprocess.Popen(["time", "-f", "%M", *command], stdout=subprocess.DEVNULL,
-                          stderr=subprocess.PIPE, env={**os.environ, "LC_ALL": "C.UTF-8"}) as child:
+    with subprocess.Popen(
+        ["time", "-f", "%M", *command],
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.PIPE,
+        env={**os.environ, "LC_ALL": "C.UTF-8"},
+    ) as child:
         assert child.stderr is not None
         errors = child.stderr.read().decode(errors="replace")
         _, child.returncode, usage = os.wait4(child.pid, 0)
@@ -40,5 +44,11 @@ def measure(*commands: Command, rounds: int = 9, patience: float = 20) -> list[C
         for command, costs in zip(commands, runs):
             if sum(cost.wall for cost in costs) < patience:
                 costs.append(run(command))
-    return [Cost(min(cost.wall for cost in costs), min(cost.cpu for cost in costs),
-                 max(cost.megabytes for cost in costs)) for costs in runs]
+    return [
+        Cost(
+            min(cost.wall for cost in costs),
+            min(cost.cpu for cost in costs),
+            max(cost.megabytes for cost in costs),
+        )
+        for costs in runs
+    ]

@@ -1,0 +1,73 @@
+#!/usr/bin/env python3
+"""Builds a pair of programs for each seed, has sizediff explain it, and prints a scorecard.
+
+The builds stay in FOLDER/SEED/old and new, for a look and for the next run. Exit status 1 means that
+a score is below its target.
+"""
+
+import argparse
+import hashlib
+import os
+import shutil
+import sys
+from concurrent.futures import ProcessPoolExecutor
+from functools import partial
+from pathlib import Path
+
+import judge
+from pairs import pair_of
+
+TARGETS = {judge.CAUSES: 1.0, judge.NAMED: 0.9, judge.STATEMENTS: 0.995, judge.SAVINGS: 0.9, judge.FIRST: 0.9}
+
+
+def try_seed(sizediff: Path, root: Path, seed: int) -> list[judge.Verdict]:
+    pair, folder = pair_of(seed), root / str(seed)
+    recipe = [(side.settings, getattr(side.build, "args")) for side in (pair.old, pair.new)]
+    stamp = hashlib.sha1(repr(recipe).encode() + Path(__file__).with_name("builds.py").read_bytes())
+    if not (folder / stamp.hexdigest()).exists():
+        shutil.rmtree(folder, ignore_errors=True)
+        for name, side in (("old", pair.old), ("new", pair.new)):
+            (folder / name).mkdir(parents=True)
+            side.build(side.settings, folder / name)
+        (folder / stamp.hexdigest()).touch()
+    return judge.judge(sizediff, pair, folder)
+
+
+def describe(seed: int) -> str:
+    pair = pair_of(seed)
+    old, new = vars(pair.old.settings), vars(pair.new.settings)
+    values = [name if value is True else value for name, value in new.items() if value is not False]
+    change = f"{pair.change} {old[pair.change]} to {new[pair.change]}" if pair.change in new else pair.change
+    return f"seed {seed}: {change} ({' '.join(values)})"
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("sizediff", type=Path)
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("seeds", nargs="+", help="a number, or a range such as 100-199")
+    parser.add_argument("--jobs", type=int, default=os.cpu_count())
+    options = parser.parse_args()
+    ranges = [[int(end) for end in text.split("-")] for text in options.seeds]
+    seeds = [seed for ends in ranges for seed in range(ends[0], ends[-1] + 1)]
+
+    verdicts = []
+    with ProcessPoolExecutor(options.jobs) as pool:
+        results = pool.map(partial(try_seed, options.sizediff.resolve(), options.folder.resolve()), seeds)
+        for seed, found in zip(seeds, results):
+            verdicts += found
+            if wrong := [it.claim[:200] for it in found if not it.right]:
+                print(describe(seed), *wrong, sep="\n    ", flush=True)
+
+    print(f"\n{len(seeds)} seeds")
+    missed = False
+    for score, target in TARGETS.items():
+        rights = [it.right for it in verdicts if it.score == score]
+        share = sum(rights) / len(rights) if rights else 1.0
+        missed |= share < target
+        print(f"{score:52}{sum(rights):6} of {len(rights):<6}{share:7.1%}  (target {target:.1%})")
+    return int(missed)
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -16,41 +16,29 @@ void report_on_one(const Request& request, Analysis& analysis) {
   apply_gate(request.gate, {ledger}, analysis.rules, analysis.report);
 }
 
-// A file that is compared as its map alone still has its sizes on disk.
-void add_sizes_on_disk(const LoadedBuild& build, const Rules& rules, BuildSummary& summary) {
-  const std::optional<Ledger> whole = ledger_set_aside(build, rules);
-  if (!whole) return;
-  for (const Measure measure : {Measure::File, Measure::Stripped}) {
-    summary.totals[static_cast<std::size_t>(measure)] = total(*whole, measure);
-  }
-}
-
-// What concerns the new build alone must not pass because the old one tells less.
-std::optional<Ledger> fuller_for_gate(const Gate& gate, const std::optional<Detail>& own,
-                                      const Analysis& analysis) {
-  if (!own) return std::nullopt;
-  const LoadedBuild& build = *analysis.new_build;
-  const std::optional<Detail> needed = detail_needed(gate, build.ledger.provenance.detail, *own);
-  if (!needed) return std::nullopt;
-  return ledger_alone(build, analysis.rules, *needed);
+void add_sizes_on_disk(const LoadedBuild& build, BuildSummary& summary) {
+  const auto& [file, stripped] = build.sizes_on_disk;
+  if (file) summary.totals[static_cast<std::size_t>(Measure::File)] = file;
+  if (stripped) summary.totals[static_cast<std::size_t>(Measure::Stripped)] = stripped;
 }
 
 void report_on_two(const BuildPaths& old_paths, const Request& request, Analysis& analysis) {
-  LoadedPair pair = load_pair(old_paths, request.new_build, analysis.rules, request.quick);
+  LoadedPair pair =
+      load_pair(old_paths, request.new_build, analysis.rules, request.quick, request.gate.budgets);
   analysis.old_build = std::make_unique<LoadedBuild>(std::move(pair.old_build));
   analysis.new_build = std::make_unique<LoadedBuild>(std::move(pair.new_build));
   const Comparison& comparison =
       analysis.comparison.emplace(compare(analysis.old_build->ledger, analysis.new_build->ledger));
   analysis.report = make_report(comparison, request.view);
-  add_sizes_on_disk(*analysis.old_build, analysis.rules, *analysis.report.old_build);
-  add_sizes_on_disk(*analysis.new_build, analysis.rules, analysis.report.new_build);
+  add_sizes_on_disk(*analysis.old_build, *analysis.report.old_build);
+  add_sizes_on_disk(*analysis.new_build, analysis.report.new_build);
   analysis.report.diagnoses = diagnose(comparison, request.view.measure);
   std::vector<std::string>& warnings = analysis.report.warnings;
   warnings.insert(warnings.begin(), pair.warnings.begin(), pair.warnings.end());
 
-  const std::optional<Ledger> fuller = fuller_for_gate(request.gate, pair.new_detail, analysis);
-  apply_gate(request.gate, {analysis.new_build->ledger, &comparison, fuller ? &*fuller : nullptr},
-             analysis.rules, analysis.report);
+  const Ledger* fuller = pair.for_gate ? &*pair.for_gate : nullptr;
+  apply_gate(request.gate, {analysis.new_build->ledger, &comparison, fuller}, analysis.rules,
+             analysis.report);
 }
 
 }  // namespace

@@ -1,10 +1,12 @@
 // From the builds that a user names to their ledgers.
 #pragma once
 
+#include <array>
 #include <optional>
 #include <string>
 #include <vector>
 
+#include "ci/budgets/budget.h"
 #include "ledger/ledger.h"
 #include "read/read_build.h"
 #include "rules/rulebook.h"
@@ -16,6 +18,8 @@ struct LoadedBuild {
   // Absent for a snapshot.
   std::optional<BuildFiles> files;
   InputFile snapshot;
+  // `file` and `stripped`, for a file whose ledger is that of its map alone.
+  std::array<std::optional<std::int64_t>, 2> sizes_on_disk;
 };
 
 // `quick` leaves out disassembly and DWARF.
@@ -39,18 +43,12 @@ struct LoadedPair {
   LoadedBuild new_build;
   // What makes the two unlike, and what was set aside for it.
   std::vector<std::string> warnings;
-  // The detail that the new build has by itself, where it was cut down for the old one's sake.
-  std::optional<Detail> new_detail;
+  // The new build with detail that the comparison sets aside, where a budget needs that.
+  std::optional<Ledger> for_gate;
 };
 
-// Both at the level of the one that tells less, so that missing detail never shows as change.
+// Carries out plan_comparison.
 LoadedPair load_pair(const BuildPaths& old_paths, const BuildPaths& new_paths, const Rules& rules,
-                     bool quick);
-
-// A build of a pair at the detail `limit`, whatever the other has.
-Ledger ledger_alone(const LoadedBuild& build, const Rules& rules, const Detail& limit);
-
-// For a build of a pair that was read as its map alone: a ledger of its file. Nothing for others.
-std::optional<Ledger> ledger_set_aside(const LoadedBuild& build, const Rules& rules);
+                     bool quick, std::span<const Budget> budgets);
 
 }  // namespace sizediff

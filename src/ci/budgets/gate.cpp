@@ -107,17 +107,6 @@ int urgency(const BudgetResult& result) {
 
 }  // namespace
 
-std::optional<Detail> detail_needed(const Gate& gate, const Detail& compared, const Detail& own) {
-  const auto needs_all = [&](const Budget& budget) {
-    // A map's totals are not always its file's.
-    return budget.kind != Kind::Growth && (!budget.group.empty() || !compared.contents);
-  };
-  if (std::any_of(gate.budgets.begin(), gate.budgets.end(), needs_all)) return own;
-  // A region that overflows breaks any budget, and regions come from the map.
-  if (gate.budgets.empty() || !own.map || compared.map) return std::nullopt;
-  return poorer_of(own, {.debug_info = false, .code = false});
-}
-
 void apply_gate(const Gate& gate, const BudgetedBuilds& builds, const Rules& rules,
                 Report& report) {
   report.accepted = gate.accepted;

@@ -15,10 +15,6 @@ struct Gate {
   std::optional<std::string> accepted;
 };
 
-// For a new build that has the detail `own` and was cut down to `compared`: the detail at which the
-// gate needs it again, if it does.
-std::optional<Detail> detail_needed(const Gate& gate, const Detail& compared, const Detail& own);
-
 // Adds to the report a result for each budget, the breaches first. Budgets are of whole builds,
 // whatever the report's filters. Throws Error for a damaged input, for a budget that matches
 // nothing or forbids what cannot exist, and for one that the files cannot decide; beside a breach,

@@ -37,7 +37,7 @@ void refuse_curly_quotes(const std::string& path, std::string_view text) {
 
 }  // namespace
 
-std::string with_plain_spaces(std::string_view text) {
+std::string as_if_typed(std::string_view text) {
   constexpr std::pair<std::string_view, std::string_view> kLookalikes[] = {
       {"\u00a0", " "}, {"\u2002", " "}, {"\u2003", " "}, {"\u2007", " "}, {"\u2009", " "},
       {"\u202f", " "}, {"\u3000", " "}, {"\u200b", ""},  {"\u2060", ""},  {"\ufeff", ""}};
@@ -51,11 +51,14 @@ std::string with_plain_spaces(std::string_view text) {
     plain += is_plain ? text.substr(0, 1) : found->second;
     text.remove_prefix(is_plain ? 1 : found->first.size());
   }
+  for (std::size_t at = 0; (at = plain.find("```", at)) != std::string::npos; ++at) {
+    if (at == 0 || plain[at - 1] == '\n') plain[at] = '#';
+  }
   return plain;
 }
 
-YAML::Node load_yaml(const std::string& path, std::string_view typed) {
-  const std::string text = with_plain_spaces(typed);
+YAML::Node load_yaml(const std::string& path, std::string_view pasted) {
+  const std::string text = as_if_typed(pasted);
   refuse_curly_quotes(path, text);
   try {
     return YAML::Load(text);

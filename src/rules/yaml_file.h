@@ -9,11 +9,12 @@
 namespace sizediff {
 
 // Text that was pasted from a page or a chat has spaces that only look like spaces. This makes them
-// plain ones, and drops those of no width, which would otherwise become part of a name.
-std::string with_plain_spaces(std::string_view text);
+// plain ones, and drops those of no width, which would otherwise become part of a name. Markdown's
+// fences become comments, so lines keep their numbers.
+std::string as_if_typed(std::string_view text);
 
-// Takes such spaces as plain ones. Throws Error, with the path, the line and the likely cause, for
+// Reads the text as if typed. Throws Error, with the path, the line and the likely cause, for
 // text that is not YAML.
-YAML::Node load_yaml(const std::string& path, std::string_view typed);
+YAML::Node load_yaml(const std::string& path, std::string_view pasted);
 
 }  // namespace sizediff

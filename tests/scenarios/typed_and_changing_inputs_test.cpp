@@ -66,6 +66,7 @@ TEST_CASE("YAML that was pasted from a page means what it seems to, or is refuse
   };
   CHECK(gate("forbid:\n\u00a0\u00a0-\u00a0symbol:\u00a0main\u00a0\n").status == 1);
   CHECK(gate("forbid: [{group: team}] # not \u201cthem\u201d\n").status == 1);
+  CHECK(gate("```yaml\nforbid: [{symbol: main}]\n```\n").status == 1);
   CHECK(has(gate("forbid:\n  - symbol: \u201cmain\u201d\n").err, "typed.yaml:2"));
 }
 

@@ -27,16 +27,19 @@ bool is_mangled(std::string_view name) { return name.starts_with("_Z") || name.s
 // C keeps these for the toolchain and its start-up code.
 bool is_reserved(std::string_view name) { return name.starts_with('_') && !is_mangled(name); }
 
+bool is_temporary(const Object& object) { return object.label.starts_with(kTemporaryObject); }
+
 bool is_nameless_code(const Piece& piece, const Owner& owner) {
   return piece.content == Content::Code && !is_symbol(owner);
 }
 
+bool links_elf(Linker linker) {
+  return linker != Linker::Apple && linker != Linker::Msvc && linker != Linker::LldLink;
+}
+
 bool has_imports(const Ledger& ledger) {
-  const Linker linker = ledger.provenance.linker;
-  return linker == Linker::Apple || linker == Linker::Msvc || linker == Linker::LldLink ||
-         std::ranges::any_of(ledger.sections, [](const LedgerSection& section) {
-           return section.purpose == Purpose::DynamicSymbols;
-         });
+  return !links_elf(ledger.provenance.linker) ||
+         std::ranges::count(ledger.sections, Purpose::DynamicSymbols, &LedgerSection::purpose) > 0;
 }
 
 }  // namespace
@@ -146,6 +149,7 @@ Doubt BlindSpots::of_names(bool statics) const {
                 (listed == SymbolsListed::Globals && statics && !objects_[i].prebuilt));
     if (hides[i]) names.emplace_back(file_name_of(ledger_.objects[i].label));
   }
+  if (names.empty()) return {};
   return among(
       [&](const Piece&, const Owner& owner) {
         return owner.object != kNoIndex && hides[owner.object];
@@ -162,7 +166,9 @@ Doubt BlindSpots::of_symbol(const Inquest& inquest) const {
   Doubt doubt = of_names(!one_symbol || !(library_.has(glob) || is_reserved(glob)));
   if (inquest.forbidden && !build_.detail.contents && has_imports(ledger_)) {
     doubt.beyond_pieces = true;
-    doubt.cause = "a map alone does not tell what a program imports. Pass the ELF file.";
+    doubt.cause = fmt::format(
+        "a map alone does not tell what a program imports. {}",
+        links_elf(build_.linker) ? "Pass the ELF file." : "Name an object or an archive.");
   }
   return doubt;
 }
@@ -175,12 +181,21 @@ Doubt BlindSpots::of_file(const Inquest& inquest) const {
   // GNU ld lists each member that it takes, and those that went through LTO have no bytes.
   bool in_lto = !archive || build_.linker != Linker::Gnu;
   bool prebuilt = false;
+  // Where the user's other objects have names, a temporary one is some stub of the build's.
+  bool one_step = true;
+  for (std::size_t i = 0; i < objects_.size(); ++i) {
+    const Object& object = ledger_.objects[i];
+    one_step &= !objects_[i].has_bytes || objects_[i].prebuilt || !object.archive.empty() ||
+                is_temporary(object);
+  }
   std::vector<bool> unnamed(objects_.size());
   for (std::size_t i = 0; i < objects_.size(); ++i) {
     const Object& object = ledger_.objects[i];
     // A thin archive's members go by their own paths.
-    unnamed[i] = archive ? object.archive.empty() && !object.pulled_for.empty() && !inquest.found
-                         : object.label.starts_with(kTemporaryObject);
+    unnamed[i] =
+        archive ? object.archive.empty() && !object.pulled_for.empty() && !inquest.found
+                : is_temporary(object) &&
+                      (one_step || names_file(stem_of(glob), ledger_.texts[objects_[i].source]));
     if (!archive || object.archive.empty() || !names_file(glob, object.archive)) continue;
     in_lto |= !objects_[i].has_bytes;
     prebuilt |= objects_[i].prebuilt && inquest.found;
@@ -230,7 +245,7 @@ Doubt BlindSpots::of_source(const Inquest& inquest) const {
     } else if (objects_[i].source != Text::Empty) {
       objects[i] = may_be_it(objects_[i].source);
     } else {
-      objects[i] = by_name || !has_own_debug_info_ || object.label.starts_with(kTemporaryObject);
+      objects[i] = by_name || !has_own_debug_info_ || is_temporary(object);
     }
   }
   const auto is_doubtful = [&](const Piece& piece, const Owner& owner) {

@@ -142,7 +142,12 @@ class BudgetFileReader {
       fail("{}: '{}' is a header, and a source is a file that is compiled. Name its symbols.",
            setting.origin, text_of(setting));
     }
-    return {dimension, text_of(setting)};
+    const std::string glob = text_of(setting);
+    const bool is_list = glob.find(',') != glob.npos && glob.find_first_of("(<\"") == glob.npos;
+    if (is_list && forbidden && !glob.ends_with(',')) {
+      fail("{}: '{}' takes one value. Give each an entry of its own.", setting.origin, setting.key);
+    }
+    return {dimension, glob};
   }
 
   static std::string text_of(const Setting& setting) {
@@ -171,7 +176,7 @@ std::vector<Budget> read_budget_file(const std::string& path) {
   const InputFile file = InputFile::open(path);
   if (file.text().size() > kLargestBudgetFile)
     fail("{} is over 1 MiB: it is no budget file.", path);
-  const std::string text = with_plain_spaces(plain_text_of(file).text());
+  const std::string text = as_if_typed(plain_text_of(file).text());
   const YAML::Node document = load_yaml(path, text);
   if (const std::optional<int> line = second_document_line(text)) {
     fail("{}:{}: a budget file is one document.", path, *line);

@@ -92,7 +92,8 @@ Verdicts check_forbidden(const Budget& budget, const BudgetedBuilds& builds, Gro
   const Ledger& ledger = alone.new_build;
   require_measure_for(budget, ledger);
   require_region_for(budget, ledger);
-  const std::vector<Measure> measures = measures_to_search(budget, ledger);
+  std::vector<Measure> measures;
+  if (!finder.lacks_symbol_of(budget, ledger)) measures = measures_to_search(budget, ledger);
   Group group;
   std::string cause;
   for (const Measure measure : measures) {

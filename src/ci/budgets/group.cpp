@@ -129,25 +129,32 @@ GroupFinder::GroupFinder(std::span<const Budget> budgets, const Rules& rules)
   }
 }
 
+const std::vector<SymbolMatch>& GroupFinder::matches_of(const Filter& filter,
+                                                        const Ledger& ledger) {
+  const auto [entry, is_new] = symbols_.try_emplace(&ledger);
+  if (is_new) entry->second = match_symbols(ledger, symbol_patterns_, library_);
+  return entry->second.at(filter.glob);
+}
+
+bool GroupFinder::lacks_symbol_of(const Budget& budget, const Ledger& ledger) {
+  const Filter* symbol = filter_in(budget, Dimension::Symbol);
+  return symbol != nullptr && is_name(*symbol) && matches_of(*symbol, ledger).empty() &&
+         doubt_of({*symbol, true}, ledger).cause.empty();
+}
+
 // A limit is on what the name spells most closely, as `why` has it.
 void GroupFinder::add_symbols(const Budget& budget, const Filter& filter,
                               const BudgetedBuilds& builds, PieceFilter& pieces,
                               std::vector<Index>& named) {
-  const auto matches_in = [&](const Ledger& ledger) -> const std::vector<SymbolMatch>& {
-    if (!symbols_.contains(&ledger)) {
-      symbols_[&ledger] = match_symbols(ledger, symbol_patterns_, library_);
-    }
-    return symbols_[&ledger].at(filter.glob);
-  };
   Spelt loosest = Spelt::StaticLocal;
   for (const Side& side : sides_of(builds)) {
-    for (const SymbolMatch& match : matches_in(side.ledger))
+    for (const SymbolMatch& match : matches_of(filter, side.ledger))
       loosest = std::min(loosest, match.spelt);
   }
   if (budget.kind == Kind::Forbidden) loosest = Spelt::Unqualified;
   for (const auto& [ledger, flags] : sides_of(builds)) {
     std::vector<bool> owners(ledger.owners.size());
-    for (const SymbolMatch& match : matches_in(ledger)) {
+    for (const SymbolMatch& match : matches_of(filter, ledger)) {
       if (match.spelt > loosest || owners[match.owner]) continue;
       owners[match.owner] = true;
       if (flags == &PieceFilter::new_pieces) named.push_back(match.owner);

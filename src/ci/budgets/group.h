@@ -61,12 +61,16 @@ class GroupFinder {
   // The ledgers must outlive this.
   Group find(const Budget& budget, const BudgetedBuilds& builds, Measure measure);
 
+  // A short cut that visits no piece: true if the build is known to have no symbol of the name.
+  bool lacks_symbol_of(const Budget& budget, const Ledger& ledger);
+
  private:
   struct Columns {
     TextPool pool;
     LabelColumns labels;
   };
 
+  const std::vector<SymbolMatch>& matches_of(const Filter& filter, const Ledger& ledger);
   void add_symbols(const Budget& budget, const Filter& filter, const BudgetedBuilds& builds,
                    PieceFilter& pieces, std::vector<Index>& named);
   PieceFilter labelled(const Filter& filter, const BudgetedBuilds& builds, Measure measure);

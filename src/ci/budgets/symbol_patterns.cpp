@@ -92,6 +92,7 @@ class Patterns {
       const std::size_t dot = std::min(label.find_first_of(".@", 1), label.size());
       const bool numbered = variable && dot + 1 < label.size() && is_digit(label[dot + 1]);
       visit(std::string_view(label).substr(0, dot), numbered ? Spelt::StaticLocal : Spelt::Whole);
+      if (!variable) look_up(label.substr(0, dot) + "()", Spelt::Whole);
     } else {
       const Spelling spelling = parse_spelling(without_rust_hash(label));
       for (const bool arguments : {true, false}) {

@@ -269,15 +269,6 @@ class PlainReader {
   bool has_started_ = false;
 };
 
-// A list that was copied from Markdown. Each fence becomes a comment, so lines keep their numbers.
-std::string without_fences(std::string_view text) {
-  std::string body(text);
-  for (std::size_t at = 0; (at = body.find("```", at)) != std::string::npos; ++at) {
-    if (at == 0 || body[at - 1] == '\n') body[at] = '#';
-  }
-  return body;
-}
-
 bool is_yaml(std::string_view text) {
   const std::vector<std::string_view> lines = split(text, "\r\n");
   return std::any_of(lines.begin(), lines.end(), [](std::string_view line) {
@@ -304,7 +295,7 @@ ModelList read_model_list(const InputFile& file, const Rules& rules) {
   }
   if (text.size() > kLargestList)
     fail("{} is over 4 MiB, which no list of operators is.", file.path());
-  const std::string body = without_fences(with_plain_spaces(text));
+  const std::string body = as_if_typed(text);
   ListBuilder list(file.path(), rules);
   return is_yaml(body) ? YamlReader(list).read(body) : PlainReader(list).read(body);
 }

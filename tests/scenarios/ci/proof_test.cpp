@@ -30,6 +30,7 @@ const Workspace& builds() {
       link plain && link debug -g && link lto '-g -flto' && link bare '' "$bare" &&
       link sections '-ffunction-sections -fdata-sections' "$bare" &&
       gcc main.c hook.c dbg.c -o one_step.elf -Wl,-Map=one_step.map &&
+      gcc main.o hook.o dbg.c -o stub.elf -Wl,-Map=stub.map &&
       cp plain.elf unmapped.elf && strip plain.elf -o stripped.elf && strip -x plain.elf -o x.elf &&
       cp stripped.elf stripped_mapped.elf && cp plain.map stripped_mapped.map &&
       sizediff snapshot stripped_mapped.elf -o stripped.snapshot &&
@@ -64,6 +65,8 @@ void check_all(const std::string& list, const std::vector<Expected>& cases) {
 
 TEST_CASE("a symbol stays out only where the files would name it") {
   check_all("forbid", {{"show plain.elf", "symbol: secret_dump", 1},
+                       {"show plain.elf", "symbol: secret_dump()", 1},
+                       {"show plain.elf", "symbol: 'main, other'", 2, "one value"},
                        {"show plain.elf", "symbol: other", 0},
                        {"show unmapped.elf --quick", "symbol: other", 0},
                        {"show lto.elf", "symbol: other", 0},
@@ -100,6 +103,8 @@ TEST_CASE("an object or an archive stays out only where the map would name it") 
                        {"show lto.elf", "archive: libdbg.a", 2, "-flto"},
                        {"show lto.elf", "object: dbg.o", 2, "-flto"},
                        {"show lto.elf", "archive: libother.a", 0},
+                       {"show stub.elf", "object: other.o", 0},
+                       {"show stub.elf", "object: dbg.o", 2},
                        {"show one_step.elf", "object: hook.o", 2, "-c"}});
 }
 

@@ -11,7 +11,7 @@ if (($# == 0)); then
   mapfile -t files < <(git ls-files '*.cpp' '*.h')
   mapfile -t python < <(git ls-files '*.py')
   black --quiet --check --diff --line-length 110 "${python[@]}"
-  flake8 --max-line-length 110 "${python[@]}"
+  flake8 --max-line-length 110 --extend-ignore E203 "${python[@]}"
   mypy --strict --cache-dir "$build/mypy" bench
   shellcheck --severity=warning --external-sources .ci/run scripts/*.sh fuzz/run fuzz/make-seeds
 fi

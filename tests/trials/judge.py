@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Iterator
 
-from builds import TARGETS, run
+from builds import TARGETS, Settings, run
 from pairs import DIAGNOSES, Pair, Side
 
 Json = dict[str, Any]
@@ -119,7 +119,23 @@ def judge_first(report: Json, pair: Pair) -> Iterator[Verdict]:
 
 
 # The setting that each saving's advice changes.
-ADVICE = {"no-gc-sections": {"gc": True}, "foldable-code": {"folding": True}, "rtti-differs": {"rtti": False}}
+ADVICE = {
+    "no-gc-sections": {"gc": True},
+    "foldable-code": {"folding": True},
+    "rtti-differs": {"rtti": False},
+    "relocation-packing": {"packed": True},
+}
+
+
+def judge_advice(diagnoses: list[Json], settings: Settings) -> Iterator[Verdict]:
+    """To ask for a flag without reserve is to say that the new build lacks it."""
+    has = ["-ffunction-sections", "-fdata-sections"] * (not settings.lto)
+    has += ["--gc-sections"] * settings.gc + ["--icf=all"] * settings.folding
+    has += ["pack-relative-relocs"] * settings.packed
+    for diagnosis in (it for it in diagnoses if it["kind"] in ADVICE):
+        orders = [it for it in diagnosis["advice"].split(". ") if not re.search(r"\bboth\b|not yet", it)]
+        needless = [flag for flag in has if any(flag in it for it in orders)]
+        yield Verdict(STATEMENTS, not needless, f"{diagnosis['kind']} asks for {needless}")
 
 
 def judge_savings(diagnoses: list[Json], new: Build) -> Iterator[Verdict]:
@@ -148,5 +164,6 @@ def judge(sizediff: Path, pair: Pair, folder: Path) -> list[Verdict]:
         *judge_causes(report, pair, old, new),
         *judge_statements(report, old, new),
         *judge_first(report, pair),
+        *judge_advice(report["diagnoses"] + shown["diagnoses"], pair.new.settings),
         *judge_savings(report["diagnoses"] + shown["diagnoses"], new),
     ]

@@ -89,6 +89,8 @@ class Program:
         main = HEADER + "volatile int port;\n"
         main += "".join(f"int run_{WORDS[m]}(int x);\n" for m in range(self.modules))
         calls = " + ".join(f"run_{WORDS[m]}(port)" for m in range(self.modules))
+        # Clang mangles the name of a freestanding main, and a library must export something.
+        main += 'extern "C" ' * (self.cxx and not self.has_libc) + '__attribute__((visibility("default")))\n'
         main += f"int main(void) {{ return {calls}; }}\n"
         if self.cxx:
             main += "Guard::Guard() { port = 1; }\nGuard::~Guard() { port = 0; }\n"

@@ -14,22 +14,30 @@ from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from pathlib import Path
 
+import builds
 import judge
-from pairs import pair_of
+from pairs import Pair, pair_of
 
 TARGETS = {judge.CAUSES: 1.0, judge.NAMED: 0.9, judge.STATEMENTS: 0.995, judge.SAVINGS: 0.9, judge.FIRST: 0.9}
 
 
+def stamp_of(pair: Pair) -> str:
+    """Of all that the builds are made from."""
+    recipe = [(side.settings, getattr(side.build, "args")) for side in (pair.old, pair.new)]
+    files = [Path(builds.__file__), builds.SCRIPT]
+    files += sorted(it for it in builds.FIXTURES.rglob("*") if pair.new.kernels and it.is_file())
+    return hashlib.sha1(repr(recipe).encode() + b"".join(it.read_bytes() for it in files)).hexdigest()
+
+
 def try_seed(sizediff: Path, root: Path, seed: int) -> list[judge.Verdict]:
     pair, folder = pair_of(seed), root / str(seed)
-    recipe = [(side.settings, getattr(side.build, "args")) for side in (pair.old, pair.new)]
-    stamp = hashlib.sha1(repr(recipe).encode() + Path(__file__).with_name("builds.py").read_bytes())
-    if not (folder / stamp.hexdigest()).exists():
+    stamp = folder / stamp_of(pair)
+    if not stamp.exists():
         shutil.rmtree(folder, ignore_errors=True)
         for name, side in (("old", pair.old), ("new", pair.new)):
             (folder / name).mkdir(parents=True)
             side.build(side.settings, folder / name)
-        (folder / stamp.hexdigest()).touch()
+        stamp.touch()
     return judge.judge(sizediff, pair, folder)
 
 

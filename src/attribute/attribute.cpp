@@ -105,7 +105,7 @@ Attribution attribute(const Program& program) {
         if (op.op == Text::Empty) role = Role::None;
       }
       const DtypeLabel& dtype = dtypes.parts[part];
-      const DtypeList& list = dtypes.lists[dtype.list];
+      const DtypeNode& list = dtypes.lists[dtype.list];
       result.part_labels[part] = result.labels.intern(
           {op.op, list.dtype, list.instantiation, role, op.evidence, dtype.evidence, dtype.rule});
     }

@@ -45,7 +45,7 @@ class DtypeSpread {
     if (dtype == Text::Shared)
       return known.list == kNone ? DtypeLabel{kShared, evidence, rule} : known;
     if (known.list <= kShared) known = {kNone, evidence, rule};
-    Instantiation dtypes = result_.lists[known.list].instantiation;
+    DtypeList dtypes = result_.lists[known.list].instantiation;
     if (std::find(dtypes.begin(), dtypes.end(), dtype) != dtypes.end()) return known;
     dtypes.push_back(dtype);
     const auto [entry, fresh] = numbers_.try_emplace(dtypes, result_.lists.size());
@@ -145,7 +145,7 @@ class DtypeSpread {
   std::span<const OperatorLabel> operators_;
   const DtypeSwitches& switches_;
   TextPool& texts_;
-  std::map<Instantiation, Index> numbers_;
+  std::map<DtypeList, Index> numbers_;
   // For each entity, what its referrers so far agree on; kNoIndex before the first.
   std::vector<Index> inherited_;
   std::vector<DtypeLabel> paths_;

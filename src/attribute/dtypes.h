@@ -17,15 +17,15 @@ struct DtypeLabel {
   SwitchRule rule{};
 };
 
-struct DtypeList {
+struct DtypeNode {
   Text dtype = Text::Empty;
-  Instantiation instantiation;
+  DtypeList instantiation;
   // The list without its last dtype.
   Index outer = 0;
 };
 
 struct Dtypes {
-  std::vector<DtypeList> lists;
+  std::vector<DtypeNode> lists;
   // For each part.
   std::vector<DtypeLabel> parts;
   std::vector<DtypeCase> cases;

@@ -31,9 +31,9 @@ inline constexpr std::array<std::string_view, 8> kLabelEvidenceNames = {
 enum class SwitchRule : std::uint8_t;
 
 // Dtypes, outermost first, without repeats. [none] and [shared] are never among them.
-using Instantiation = std::vector<Text>;
+using DtypeList = std::vector<Text>;
 
-inline std::vector<std::string_view> dtypes_in(const Instantiation& dtypes, const TextPool& texts) {
+inline std::vector<std::string_view> dtypes_in(const DtypeList& dtypes, const TextPool& texts) {
   std::vector<std::string_view> names;
   names.reserve(dtypes.size());
   for (const Text dtype : dtypes) names.push_back(texts[dtype]);
@@ -45,7 +45,7 @@ struct Label {
   Text op = Text::Empty;
   // The first of the instantiation, where that has any.
   Text dtype = Text::Empty;
-  Instantiation instantiation;
+  DtypeList instantiation;
   Role role = Role::None;
   LabelEvidence op_evidence = LabelEvidence::None;
   LabelEvidence dtype_evidence = LabelEvidence::None;
@@ -72,7 +72,7 @@ struct DtypeCase {
   // The dtype label of its bytes, which differs where it jumps into another case or shares one.
   Text labelled = Text::Empty;
   // The instantiation that the switch itself lies in; empty for an outermost switch.
-  Instantiation within;
+  DtypeList within;
   SwitchRule rule{};
 };
 

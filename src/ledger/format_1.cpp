@@ -53,7 +53,7 @@ void recover_kinds(std::vector<Warning>& warnings) {
 }
 
 // It was stored as the label that users see: `float32+int64`, `[shared]`, or an empty text.
-void take_apart(Instantiation& dtypes, TextPool& texts) {
+void take_apart(DtypeList& dtypes, TextPool& texts) {
   std::string_view rest = dtypes.empty() || dtypes[0] == Text::Shared ? "" : texts[dtypes[0]];
   dtypes.clear();
   while (!rest.empty()) {

@@ -135,7 +135,7 @@ TEST_CASE("a label and a case record the rule of their outermost switch") {
   CHECK(found.dtype_cases[0].rule == DefaultMessage);
   CHECK(found.dtype_cases[0].within.empty());
   CHECK(found.dtype_cases[2].rule == Gaps);
-  CHECK(found.dtype_cases[2].within == Instantiation{found.dtype_cases[0].dtype});
+  CHECK(found.dtype_cases[2].within == DtypeList{found.dtype_cases[0].dtype});
 }
 
 }  // namespace

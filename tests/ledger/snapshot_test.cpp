@@ -85,7 +85,7 @@ SnapshotColumns sample_columns() {
 // Whether the later stages could use every index of the ledger.
 bool indices_are_valid(const Ledger& ledger) {
   const auto is_text = [&](Text text) { return static_cast<Index>(text) < ledger.texts.size(); };
-  const auto are_texts = [&](const Instantiation& list) {
+  const auto are_texts = [&](const DtypeList& list) {
     return std::all_of(list.begin(), list.end(), is_text);
   };
   const auto none_or_in = [](Index i, const auto& table) {

@@ -136,7 +136,7 @@ class LedgerBuilder {
     const auto evidence_for = [&](const std::string& text) {
       return text.empty() ? LabelEvidence::None : labels.evidence;
     };
-    Instantiation instantiation;
+    DtypeList instantiation;
     std::istringstream dtypes(labels.dtypes);
     for (std::string dtype; std::getline(dtypes, dtype, '+');) {
       if (dtype != kSharedLabel) instantiation.push_back(ledger_.texts.intern(dtype));

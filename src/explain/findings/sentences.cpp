@@ -133,7 +133,7 @@ std::string main_part(Changes changes, std::int64_t delta) {
 
 std::int64_t instantiation_count(const Ledger& ledger, std::string_view op) {
   const std::optional<Text> text = ledger.texts.find(op);
-  std::set<Instantiation> instantiations;
+  std::set<DtypeList> instantiations;
   for (const Label& label : ledger.labels) {
     if (label.op == text && !label.instantiation.empty() && label.role != Role::Error) {
       instantiations.insert(label.instantiation);

@@ -135,12 +135,12 @@ std::set<std::vector<std::string_view>> Kernels::other_places_of(const DtypeCase
   const Ledger& build = ledger();
   std::set<std::vector<std::string_view>> places;
   for (const Piece& piece : pieces_of(inner.owner)) {
-    const Instantiation& dtypes = build.labels[piece.label].instantiation;
+    const DtypeList& dtypes = build.labels[piece.label].instantiation;
     if (!is_working_code(build, piece) || dtypes.size() != inner.within.size() + 1 ||
         dtypes.back() != inner.dtype) {
       continue;
     }
-    const Instantiation outer(dtypes.begin(), dtypes.end() - 1);
+    const DtypeList outer(dtypes.begin(), dtypes.end() - 1);
     if (outer != inner.within) places.insert(dtypes_in(outer, build.texts));
   }
   return places;
@@ -164,7 +164,7 @@ std::vector<Handling> Kernels::handlings_of(const Kernel& kernel) const {
       }
     }
   };
-  std::set<std::pair<Instantiation, bool>> instantiations;
+  std::set<std::pair<DtypeList, bool>> instantiations;
   const auto add_name = [&](const Piece& piece, bool is_shared) {
     const Label& label = build.labels[piece.label];
     if (!is_working_code(build, piece) || label.dtype_evidence == LabelEvidence::SwitchCase ||

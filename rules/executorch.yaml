@@ -110,3 +110,16 @@ selection_advice: >-
   `-DEXECUTORCH_SELECTIVE_BUILD_DTYPE -include executorch/kernels/portable/cpu/selective_build.h`.
   Each ET_SWITCH must then pass its operator's name, or it loses every case (as in embedding and
   the unary_ufunc patterns), so check the rebuild with this command.
+# Its switches make the check only in files that include the header early enough.
+unchecked_advice: include its header first there
+
+logging:
+  setting: ET_LOG_ENABLED
+
+model_lists:
+  numbers_dtypes: true
+  repeats_outputs: true
+  # As PyTorch prints an operator: torch.ops.aten.add.out.
+  prefixes: torch.ops.
+  namespaces: aten
+  nicknames: {ComplexHalf: complex32, ComplexFloat: complex64, ComplexDouble: complex128}

@@ -76,3 +76,42 @@ errors:
   reports: [__cxa_allocate_exception, __cxa_free_exception, __cxa_begin_catch]
   exits: [exit, _exit, _Exit, quick_exit, pthread_exit, thrd_exit, longjmp, _longjmp, siglongjmp,
           __longjmp_chk, __libc_start_main, __libc_init, std::process::exit]
+
+logging:
+  # With what compilers and C libraries turn the calls into.
+  printers: [printf, iprintf, fprintf, fiprintf, __printf_chk, __fprintf_chk, puts, fputs, fwrite,
+             printk]
+  # A place in the source, or a level. "error" is none: programs report errors whatever their
+  # settings.
+  marks: ["%s:%d", "%s:%u", "trace:", "[trace", "debug:", "[debug", "info:", "[info", "warn:", "[warn"]
+  assertions: "*assert*"
+  assertions_off: -DNDEBUG
+
+toolchain:
+  prebuilt: [
+    # C libraries, and newlib's stubs for system calls.
+    libc.a, libc_nano.a, libc_nonshared.a, libg.a, libg_nano.a, libm.a, libm-2.*.a, libpthread.a,
+    libnosys.a, librdimon*.a, libgloss.a, libsemihost.a,
+    # The compilers' own.
+    libgcc*.a, libclang_rt.*, libatomic.a, libunwind.a, libstdc++*.a, libsupc++*.a, libc++*.a,
+    # Start-up files.
+    "*crt0.o", "*crt1.o", crti.o, crtn.o, crtbegin*.o, crtend*.o]
+  throwers: "*throw*"
+  personalities: "*_personality*"
+  typeinfo_classes: __cxxabiv1::*
+  variants:
+    # libg.a is libc.a by another name.
+    C library:
+      full: [libc.a, libg.a]
+      small: [libc_nano.a, libg_nano.a]
+      flag: --specs=nano.specs
+    C++ library:
+      full: [libstdc++.a, libsupc++.a]
+      small: [libstdc++_nano.a, libsupc++_nano.a]
+      flag: --specs=nano.specs
+
+model_lists:
+  nicknames: {byte: uint8, char: int8, short: int16, int: int32, long: int64, half: float16,
+              float: float32, double: float64, boolean: bool, fp16: float16, fp32: float32,
+              fp64: float64, f16: float16, f32: float32, f64: float64, bf16: bfloat16, i8: int8,
+              s8: int8, u8: uint8, i16: int16, s16: int16, i32: int32, s32: int32, i64: int64}

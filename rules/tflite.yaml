@@ -104,3 +104,9 @@ errors:
                     "ype %s currently", "ype %s is currently", "ype '%s' is not", "ype %d is",
                     "ype not supported", "output %s not", "nsupported type", "nsupported data type",
                     "currently supported, got %s", "supported currently, got %s"]
+
+logging:
+  setting: TF_LITE_STRIP_ERROR_STRINGS
+
+model_lists:
+  prefixes: kTfLite

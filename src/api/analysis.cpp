@@ -11,8 +11,8 @@ void report_on_one(const Request& request, Analysis& analysis) {
   analysis.new_build = std::make_unique<LoadedBuild>(std::move(shown.build));
   const Ledger& ledger = analysis.new_build->ledger;
   analysis.report = make_report(ledger, request.view);
-  analysis.report.diagnoses =
-      diagnose(ledger, request.view.measure, shown.linked_in ? &*shown.linked_in : nullptr);
+  analysis.report.diagnoses = diagnose(ledger, analysis.rules, analysis.report.measure,
+                                       shown.linked_in ? &*shown.linked_in : nullptr);
   apply_gate(request.gate, {ledger}, analysis.rules, analysis.report);
 }
 
@@ -32,7 +32,7 @@ void report_on_two(const BuildPaths& old_paths, const Request& request, Analysis
   analysis.report = make_report(comparison, request.view);
   add_sizes_on_disk(*analysis.old_build, *analysis.report.old_build);
   add_sizes_on_disk(*analysis.new_build, analysis.report.new_build);
-  analysis.report.diagnoses = diagnose(comparison, request.view.measure);
+  analysis.report.diagnoses = diagnose(comparison, analysis.rules, analysis.report.measure);
   std::vector<std::string>& warnings = analysis.report.warnings;
   warnings.insert(warnings.begin(), pair.warnings.begin(), pair.warnings.end());
 

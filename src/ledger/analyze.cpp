@@ -1,9 +1,11 @@
 #include "ledger/analyze.h"
 
 #include "attribute/attribute.h"
+#include "base/file_name.h"
 #include "base/version.h"
 #include "code/isa/decoder.h"
 #include "ledger/settle.h"
+#include "rules/loaded_rules.h"
 
 namespace sizediff {
 
@@ -15,10 +17,20 @@ Ledger analyze(const BuildFiles& files, const Rules& rules, const Detail& limit)
       trace_program(image, std::move(image.symbols), std::move(image.unwound_ranges), rules);
   Attribution attribution = attribute(program);
   Ledger ledger = settle_ledger(program, std::move(attribution), std::move(image.attachments));
+  mark_prebuilt(ledger, rules);
   ledger.sizediff_version = version();
   ledger.rules_version = rules.version;
   files.file.release_pages();
   return ledger;
+}
+
+void mark_prebuilt(Ledger& ledger, const Rules& rules) {
+  const RuleFiles files(rules, ledger.runtimes);
+  for (Object& object : ledger.objects) {
+    const std::string_view name =
+        file_name_of(object.archive.empty() ? object.member : object.archive);
+    object.prebuilt = files.matching(&RuleFile::prebuilt, name) != nullptr;
+  }
 }
 
 }  // namespace sizediff

@@ -10,4 +10,7 @@ namespace sizediff {
 // Looks no deeper than `limit`.
 Ledger analyze(const BuildFiles& files, const Rules& rules, const Detail& limit = {});
 
+// Sets Object::prebuilt.
+void mark_prebuilt(Ledger& ledger, const Rules& rules);
+
 }  // namespace sizediff

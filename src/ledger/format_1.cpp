@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "ledger/analyze.h"
+
 namespace sizediff {
 namespace {
 
@@ -75,6 +77,7 @@ void complete_format_1(Ledger& ledger) {
     section.writable = section.measures.has(Measure::Ram);
   }
   tell_handlers_from_initializers(ledger);
+  mark_prebuilt(ledger, load_rules());
 }
 
 }  // namespace sizediff

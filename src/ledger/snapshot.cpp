@@ -56,7 +56,7 @@ constexpr std::size_t field_count() {
 static_assert(field_count<Ledger>() == 17 && field_count<Provenance>() == 17 &&
               field_count<Detail>() == 5 && field_count<Region>() == 6 &&
               field_count<Compilation>() == 2 && field_count<LedgerSection>() == 7 &&
-              field_count<Object>() == 7 && field_count<Label>() == 7 &&
+              field_count<Object>() == 8 && field_count<Label>() == 7 &&
               field_count<Owner>() == 15 && field_count<LedgerInputSection>() == 2 &&
               field_count<Tie>() == 2 && field_count<Piece>() == 9 &&
               field_count<Reference>() == 4 && field_count<Alias>() == 2 &&
@@ -175,7 +175,8 @@ void store_labels(auto& store, auto& ledger) {
               field("pulled_by", &Object::pulled_by),    //
               field("pulled_for", &Object::pulled_for),  //
               field("discarded", &Object::discarded),
-              field("symbols_listed", &Object::symbols_listed, up_to(SymbolsListed::None)));
+              field("symbols_listed", &Object::symbols_listed, up_to(SymbolsListed::None)),
+              field("prebuilt", &Object::prebuilt));
   store.table("labels", ledger.labels,                              //
               field("operator", &Label::op, text),                  //
               field("dtype", &Label::dtype, text),                  //

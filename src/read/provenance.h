@@ -65,6 +65,8 @@ struct Object {
   // Bytes of its allocated input sections that the map lists as discarded.
   std::uint64_t discarded = 0;
   SymbolsListed symbols_listed = SymbolsListed::Globals;
+  // The rules know it as a toolchain's library or start-up file, which its user does not compile.
+  bool prebuilt = false;
 };
 
 // How a part of the build was compiled: a DWARF producer or a recorded command line.

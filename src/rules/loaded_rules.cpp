@@ -44,15 +44,43 @@ Rules load_rules(std::span<const std::string> user_files) {
   return {std::move(parsed), version};
 }
 
+RuleFiles::RuleFiles(const Rules& rules) {
+  for (const RuleFile& file : rules.parsed->users) files.push_back(&file);
+  for (const BuiltInRules& file : rules.parsed->built_in) files.push_back(&file.whole());
+}
+
+RuleFiles::RuleFiles(const Rules& rules, std::span<const std::string> runtimes) {
+  const auto applies = [&](const RuleFile& file) {
+    const std::string& name = file.runtime.name;
+    return name.empty() || std::count(runtimes.begin(), runtimes.end(), name) > 0;
+  };
+  for (const RuleFile& file : rules.parsed->users) {
+    if (applies(file)) files.push_back(&file);
+  }
+  for (const BuiltInRules& file : rules.parsed->built_in) {
+    if (applies(file.head())) files.push_back(&file.whole());
+  }
+}
+
+const RuleFile* RuleFiles::matching(std::vector<Pattern> RuleFile::*list,
+                                    std::string_view subject) const {
+  return find([&](const RuleFile& file) { return matches_any(file.*list, subject); });
+}
+
+std::string_view RuleFiles::first(std::string RuleFile::*text, std::string_view otherwise) const {
+  const RuleFile* file = find([&](const RuleFile& it) { return !(it.*text).empty(); });
+  return file != nullptr ? file->*text : otherwise;
+}
+
 std::vector<std::string> known_dtypes(const Rules& rules) {
   std::vector<std::string> dtypes;
-  const auto add = [&](const RuleFile& file) {
-    dtypes.insert(dtypes.end(), file.runtime.dtypes.names.begin(), file.runtime.dtypes.names.end());
-    for (const auto& type : file.types) dtypes.push_back(type.second);
-    for (const auto& word : file.words) dtypes.push_back(word.second);
-  };
-  for (const RuleFile& file : rules.parsed->users) add(file);
-  for (const BuiltInRules& file : rules.parsed->built_in) add(file.whole());
+  const RuleFiles all(rules);
+  for (const RuleFile* file : all.files) {
+    dtypes.insert(dtypes.end(), file->runtime.dtypes.names.begin(),
+                  file->runtime.dtypes.names.end());
+    for (const auto& type : file->types) dtypes.push_back(type.second);
+    for (const auto& word : file->words) dtypes.push_back(word.second);
+  }
   return dtypes;
 }
 

@@ -19,26 +19,16 @@ std::string_view without_overload(std::string_view name) { return name.substr(0,
 }  // namespace
 
 OperatorVocabulary::OperatorVocabulary(const Rules& rules, std::span<const std::string> runtimes) {
-  const auto applies = [&](const RuleFile& file) {
-    const std::string& name = file.runtime.name;
-    return name.empty() || std::count(runtimes.begin(), runtimes.end(), name) > 0;
-  };
-  for (const RuleFile& file : rules.parsed->users) {
-    if (applies(file)) add(file);
-  }
-  for (const BuiltInRules& file : rules.parsed->built_in) {
-    if (applies(file.head())) add(file.whole());
-  }
-}
-
-void OperatorVocabulary::add(const RuleFile& file) {
-  spellings_.add(file);
-  always_registered_.insert(always_registered_.end(), file.always_registered.begin(),
-                            file.always_registered.end());
-  if (!file.selection_advice.empty()) selection_advice_.push_back(file.selection_advice);
-  extend(runtime_, file.runtime);
-  for (const Rule& rule : file.rules) {
-    if (rule.behaviour == Behaviour::ChecksSelection) checks_selection_ = true;
+  const RuleFiles applying(rules, runtimes);
+  always_registered_ = applying.all(&RuleFile::always_registered);
+  repeats_outputs_ = applying.find(&RuleFile::repeats_outputs) != nullptr;
+  for (const RuleFile* file : applying.files) {
+    spellings_.add(*file);
+    if (!file->selection_advice.empty()) selection_advice_.push_back(file->selection_advice);
+    extend(runtime_, file->runtime);
+    for (const Rule& rule : file->rules) {
+      if (rule.behaviour == Behaviour::ChecksSelection) checks_selection_ = true;
+    }
   }
 }
 

@@ -34,18 +34,20 @@ class OperatorVocabulary {
   // Whether a kernel's switches ask a selection check, which leaves a dropped case a way to fail.
   bool checks_selection() const { return checks_selection_; }
 
+  // Whether a model's list gives each output twice: as an argument and as the result.
+  bool repeats_outputs() const { return repeats_outputs_; }
+
   // What a rebuild must do for unneeded dtype cases to go, by each file that says so.
   const std::vector<std::string>& selection_advice() const { return selection_advice_; }
 
  private:
-  void add(const RuleFile& file);
-
   OperatorSpellings spellings_;
   std::vector<std::string> always_registered_;
   // All the runtimes as one.
   Runtime runtime_;
   std::vector<std::string> selection_advice_;
   bool checks_selection_ = false;
+  bool repeats_outputs_ = false;
 };
 
 }  // namespace sizediff

@@ -37,10 +37,27 @@ class RuleFileReader {
     if (root["format"] && integer(root["format"]) != kRulesFormat) {
       mistake(root["format"], fmt::format("this sizediff reads format {} only", kRulesFormat));
     }
-    check_keys(root, {"format", "runtime", "signs", "kernels", "registration", "helpers", "files",
-                      "operator_names", "always_registered", "spellings", "dtypes", "errors",
-                      "selection_checks", "selection_advice", "groups", "c_library"});
-    if (root["runtime"]) file_.runtime.name = text(root["runtime"]);
+    check_keys(root, {"format",
+                      "runtime",
+                      "signs",
+                      "kernels",
+                      "registration",
+                      "helpers",
+                      "files",
+                      "operator_names",
+                      "always_registered",
+                      "spellings",
+                      "dtypes",
+                      "errors",
+                      "selection_checks",
+                      "selection_advice",
+                      "unchecked_advice",
+                      "logging",
+                      "toolchain",
+                      "model_lists",
+                      "groups",
+                      "c_library"});
+    file_.runtime.name = text(root["runtime"]);
     if (root["signs"]) read_signs(root["signs"]);
     add_rules(root["registration"], {RulePurpose::Registration});
     add_rules(root["kernels"], {RulePurpose::Kernel});
@@ -49,11 +66,15 @@ class RuleFileReader {
     add_rules(root["operator_names"], {RulePurpose::OperatorName});
     const bool has_kernels = !file_.rules.empty();
     add_behaviour(root["selection_checks"], Behaviour::ChecksSelection);
-    if (root["selection_advice"]) file_.selection_advice = text(root["selection_advice"]);
+    file_.selection_advice = text(root["selection_advice"]);
+    file_.unchecked_advice = text(root["unchecked_advice"]);
     file_.always_registered = texts(root["always_registered"]);
     if (root["spellings"]) read_spellings(root["spellings"]);
     if (root["dtypes"]) read_dtypes(root["dtypes"]);
     if (root["errors"]) read_errors(root["errors"]);
+    if (root["logging"]) read_logging(root["logging"]);
+    if (root["toolchain"]) read_toolchain(root["toolchain"]);
+    if (root["model_lists"]) read_model_lists(root["model_lists"]);
     if (root["groups"]) read_groups(root["groups"]);
     if (root["c_library"]) read_library(root["c_library"]);
     Runtime& runtime = file_.runtime;
@@ -101,7 +122,9 @@ class RuleFileReader {
     return list;
   }
 
+  // Empty for a key that is left out.
   std::string text(const Node& node) const {
+    if (!node) return {};
     if (!node.IsScalar() || node.Scalar().empty()) mistake(node, "expected a name or a pattern");
     return node.Scalar();
   }
@@ -115,6 +138,12 @@ class RuleFileReader {
   std::int64_t integer(const Node& node) const {
     std::int64_t value = 0;
     if (!YAML::convert<std::int64_t>::decode(node, value)) mistake(node, "expected a whole number");
+    return value;
+  }
+
+  bool is_true(const Node& node) const {
+    bool value = false;
+    if (node && !YAML::convert<bool>::decode(node, value)) mistake(node, "expected true or false");
     return value;
   }
 
@@ -177,9 +206,7 @@ class RuleFileReader {
     if (const Node level = node["error_level"]) {
       rule.error_level = text(level) == "kernel" ? kErrorInKernel : integer(level);
     }
-    if (node["library"] && !YAML::convert<bool>::decode(node["library"], rule.library)) {
-      mistake(node["library"], "expected true or false");
-    }
+    rule.library = is_true(node["library"]);
   }
 
   void add_rules(const Node& list, const Rule& kind) {
@@ -249,7 +276,7 @@ class RuleFileReader {
       }
       dtypes.computed_as[text(key)] = text(label);
     }
-    if (node["enum_name"]) dtypes.type_name = text(node["enum_name"]);
+    dtypes.type_name = text(node["enum_name"]);
     file_.types = dictionary(node["types"]);
     file_.words = dictionary(node["words"]);
   }
@@ -283,6 +310,39 @@ class RuleFileReader {
       if (text(item).find('*') == std::string::npos) mistake(item, "needs a * for the function");
       file_.library_spellings.push_back(text(item));
     }
+  }
+
+  void read_logging(const Node& node) {
+    check_keys(node, {"setting", "printers", "marks", "assertions", "assertions_off"});
+    file_.log_setting = text(node["setting"]);
+    file_.printers = patterns(node["printers"]);
+    file_.log_marks = texts(node["marks"]);
+    file_.assertions = patterns(node["assertions"]);
+    file_.assertions_off = text(node["assertions_off"]);
+  }
+
+  void read_toolchain(const Node& node) {
+    check_keys(node, {"prebuilt", "throwers", "personalities", "typeinfo_classes", "variants"});
+    file_.prebuilt = patterns(node["prebuilt"]);
+    file_.throwers = patterns(node["throwers"]);
+    file_.personalities = patterns(node["personalities"]);
+    file_.typeinfo_classes = patterns(node["typeinfo_classes"]);
+    for (const auto& [library, it] : entries(node["variants"])) {
+      check_keys(it, {"full", "small", "flag"});
+      if (it.size() != 3) mistake(it, "expected 'full', 'small' and 'flag'");
+      count_patterns(it, it["full"].size() + it["small"].size());
+      file_.variants.push_back(
+          {text(library), texts(it["full"]), texts(it["small"]), text(it["flag"])});
+    }
+  }
+
+  void read_model_lists(const Node& node) {
+    check_keys(node, {"nicknames", "prefixes", "namespaces", "repeats_outputs", "numbers_dtypes"});
+    file_.nicknames = dictionary(node["nicknames"]);
+    file_.list_prefixes = texts(node["prefixes"]);
+    file_.list_namespaces = texts(node["namespaces"]);
+    file_.repeats_outputs = is_true(node["repeats_outputs"]);
+    file_.numbers_dtypes = is_true(node["numbers_dtypes"]);
   }
 
   void read_groups(const Node& node) {

@@ -64,6 +64,15 @@ using Dictionary = std::map<std::string, std::string, std::less<>>;
 // Each with the names that it has besides those which `library_spellings` give.
 using LibraryFunctions = std::map<std::string, std::vector<std::string>, std::less<>>;
 
+// A toolchain's library as it is built in full and for size, by the names of its archives.
+struct LibraryVariants {
+  std::string library;
+  std::vector<std::string> full;
+  std::vector<std::string> small;
+  // What chooses the small one.
+  std::string flag;
+};
+
 struct RuleFile {
   std::string path;
   bool built_in = false;
@@ -90,6 +99,27 @@ struct RuleFile {
   std::vector<std::string> always_registered;
   // What a rebuild must do for unneeded dtype cases to go.
   std::string selection_advice;
+  // What makes an operator ask the selection check.
+  std::string unchecked_advice;
+
+  // The keys of `logging`, `toolchain` and `model_lists`.
+  std::string log_setting;
+  std::vector<Pattern> printers;
+  std::vector<std::string> log_marks;
+  std::vector<Pattern> assertions;
+  std::string assertions_off;
+
+  std::vector<Pattern> prebuilt;
+  std::vector<Pattern> throwers;
+  std::vector<Pattern> personalities;
+  std::vector<Pattern> typeinfo_classes;
+  std::vector<LibraryVariants> variants;
+
+  Dictionary nicknames;
+  std::vector<std::string> list_prefixes;
+  std::vector<std::string> list_namespaces;
+  bool repeats_outputs = false;
+  bool numbers_dtypes = false;
 
   LibraryFunctions library_functions;
   // Each has a `*` for the function's name.

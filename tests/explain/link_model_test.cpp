@@ -113,6 +113,7 @@ TEST_CASE("a prebuilt function goes with its input section, and one's own goes a
     place(build.function("divide").code(20), false);
     place(build.function("unused").code(3), false);
     build.last_owner().padding = 1;
+    build.ledger().objects.back().prebuilt = alone == 0;
     const Ledger ledger = build.finish();
     CHECK(saved(ledger, {.symbols = {1}}) == alone);
     CHECK(saved(ledger, {.references = {0}}) == 0);

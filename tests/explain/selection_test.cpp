@@ -5,6 +5,7 @@
 
 #include "sizediff/error.h"
 #include "support/ledger_builder.h"
+#include "support/workspace.h"
 
 namespace sizediff::test {
 namespace {
@@ -249,6 +250,35 @@ TEST_CASE("the rules' advice on rebuilding comes with unneeded dtypes, and not w
   REQUIRE(advice("aten::add.out float32").size() == 1);
   CHECK(advice("aten::add.out float32")[0].find("selective_build.h") != std::string::npos);
   CHECK(advice("aten::add.out").empty());
+}
+
+TEST_CASE("a runtime's own rules say how its lists spell things, and where their outputs are") {
+  const auto rules_with = [](const std::string& more) {
+    return load_rules(std::vector{Workspace().write("plum.yaml", R"(
+      runtime: Plum
+      dtypes: {enum: {3: float32, 5: int8}}
+      model_lists: {nicknames: {Real: float32}, prefixes: [plum.ops., kPlum], namespaces: nn,
+                    numbers_dtypes: true)" + more + "}")});
+  };
+  const Rules plum = rules_with("");
+  for (const char* text : {"plum.ops.nn.less kPlumReal+int8+int8",
+                           "et_kernel_metadata: {nn.less: [v1/3;0|5;0|5;0]}"}) {
+    const NeededOperator need = read_model_list({"list", text}, plum).operators.at(0);
+    CHECK(need.name == "nn::less");
+    CHECK(fmt::format("{}", fmt::join(need.calls.at(0), " ")) == "float32 int8 int8");
+  }
+
+  // int8 is an input, unless the list repeats the output.
+  Build build;
+  build.op("less", {"float32"}, {"int8"}).builder().ledger().runtimes = {"Plum"};
+  const Ledger ledger = build.builder().finish();
+  const auto missing_by = [&](const Rules& by) {
+    return names_of(check_selection(ledger, read_model_list({"list", "less Real+int8+int8"}, by),
+                                    by, Measure::Load)
+                        .missing);
+  };
+  CHECK(missing_by(plum) == "less int8");
+  CHECK(missing_by(rules_with(", repeats_outputs: true")) == "");
 }
 
 }  // namespace sizediff::test

@@ -8,7 +8,6 @@
 #include "base/glob.h"
 #include "base/prose.h"
 #include "ci/budgets/symbol_patterns.h"
-#include "explain/diagnoses/prebuilt.h"
 #include "read/map/object_table.h"
 #include "read/map/section_names.h"
 
@@ -72,10 +71,9 @@ BlindSpots::BlindSpots(const Ledger& ledger, const CLibrary& library)
       described_[static_cast<Index>(*source)] = true;
     }
   }
-  const std::vector<bool> prebuilt = prebuilt_owners(ledger);
   for (Index i = 0; i < ledger.owners.size(); ++i) {
     const Owner& owner = ledger.owners[i];
-    has_own_debug_info_ |= !prebuilt[i] && is_described(owner.source);
+    has_own_debug_info_ |= !is_prebuilt(owner) && is_described(owner.source);
     // In a snapshot of format 1 only the source file shows it.
     const bool is_static = owner.binding == Binding::Unknown ? owner.source != Text::Empty
                                                              : owner.binding == Binding::Local;
@@ -84,7 +82,6 @@ BlindSpots::BlindSpots(const Ledger& ledger, const CLibrary& library)
     if (owner.object == kNoIndex) continue;
     ObjectFacts& object = objects_[owner.object];
     object.has_bytes = true;
-    object.prebuilt = prebuilt[i];
     if (owner.source != Text::Empty && is_symbol(owner) && !is_described(object.source)) {
       object.source = owner.source;
     }
@@ -96,7 +93,7 @@ bool BlindSpots::is_from_lto(const Owner& owner) const {
 }
 
 bool BlindSpots::is_prebuilt(const Owner& owner) const {
-  return owner.object != kNoIndex && objects_[owner.object].prebuilt;
+  return owner.object != kNoIndex && ledger_.objects[owner.object].prebuilt;
 }
 
 bool BlindSpots::is_described(Text source) const { return described_[static_cast<Index>(source)]; }
@@ -146,7 +143,7 @@ Doubt BlindSpots::of_names(bool statics) const {
     const SymbolsListed listed = ledger_.objects[i].symbols_listed;
     hides[i] = objects_[i].has_bytes &&
                (listed == SymbolsListed::None ||
-                (listed == SymbolsListed::Globals && statics && !objects_[i].prebuilt));
+                (listed == SymbolsListed::Globals && statics && !ledger_.objects[i].prebuilt));
     if (hides[i]) names.emplace_back(file_name_of(ledger_.objects[i].label));
   }
   if (names.empty()) return {};
@@ -185,7 +182,7 @@ Doubt BlindSpots::of_file(const Inquest& inquest) const {
   bool one_step = true;
   for (std::size_t i = 0; i < objects_.size(); ++i) {
     const Object& object = ledger_.objects[i];
-    one_step &= !objects_[i].has_bytes || objects_[i].prebuilt || !object.archive.empty() ||
+    one_step &= !objects_[i].has_bytes || ledger_.objects[i].prebuilt || !object.archive.empty() ||
                 is_temporary(object);
   }
   std::vector<bool> unnamed(objects_.size());
@@ -198,7 +195,7 @@ Doubt BlindSpots::of_file(const Inquest& inquest) const {
                       (one_step || names_file(stem_of(glob), ledger_.texts[objects_[i].source]));
     if (!archive || object.archive.empty() || !names_file(glob, object.archive)) continue;
     in_lto |= !objects_[i].has_bytes;
-    prebuilt |= objects_[i].prebuilt && inquest.found;
+    prebuilt |= ledger_.objects[i].prebuilt && inquest.found;
   }
   const auto is_lto = [&](const Piece&, const Owner& owner) {
     return in_lto && !prebuilt && is_from_lto(owner);
@@ -238,7 +235,7 @@ Doubt BlindSpots::of_source(const Inquest& inquest) const {
   for (std::size_t i = 0; i < objects.size(); ++i) {
     const Object& object = ledger_.objects[i];
     const bool by_name = glob_matches(stem_of(file), stem_of(object.member));
-    if (objects_[i].prebuilt) {
+    if (ledger_.objects[i].prebuilt) {
       objects[i] = by_name && !has_wildcard(file) && !is_described(objects_[i].source);
     } else if (object.label == kLtoObject) {
       objects[i] = !has_own_debug_info_ && !has_lto_unit_;

@@ -41,7 +41,6 @@ class BlindSpots {
  private:
   struct ObjectFacts {
     bool has_bytes = false;
-    bool prebuilt = false;
     // That of any of its symbols.
     Text source = Text::Empty;
   };

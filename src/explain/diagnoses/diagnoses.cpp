@@ -52,16 +52,17 @@ std::vector<Diagnosis> run_checks(const Inquiry& inquiry) {
 
 }  // namespace
 
-std::vector<Diagnosis> diagnose(const Ledger& build, Measure measure, const Ledger* linked_in) {
+std::vector<Diagnosis> diagnose(const Ledger& build, const Rules& rules, Measure measure,
+                                const Ledger* linked_in) {
   const StageTimer timer("diagnose");
-  const Survey survey(build);
+  const Survey survey(build, rules);
   return run_checks({.build = survey, .measure = measure, .linked_in = linked_in});
 }
 
-std::vector<Diagnosis> diagnose(const Comparison& comparison, Measure measure) {
+std::vector<Diagnosis> diagnose(const Comparison& comparison, const Rules& rules, Measure measure) {
   const StageTimer timer("diagnose");
-  const Survey before(comparison.old_build, &comparison.diff.old_side);
-  const Survey after(comparison.new_build, &comparison.diff.new_side);
+  const Survey before(comparison.old_build, rules, &comparison.diff.old_side);
+  const Survey after(comparison.new_build, rules, &comparison.diff.new_side);
   return run_checks({after, &before, &comparison, measure});
 }
 

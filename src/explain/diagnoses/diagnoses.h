@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "explain/findings/findings.h"
+#include "rules/rulebook.h"
 
 namespace sizediff {
 
@@ -12,11 +13,11 @@ namespace sizediff {
 
 // For an archive, `linked_in` may be a program that was linked with it. Throws Error where that
 // program's map lists none of the archive's members.
-std::vector<Diagnosis> diagnose(const Ledger& build, Measure measure,
+std::vector<Diagnosis> diagnose(const Ledger& build, const Rules& rules, Measure measure,
                                 const Ledger* linked_in = nullptr);
 
 // A cause that both builds have explains no difference, and is left out.
-std::vector<Diagnosis> diagnose(const Comparison& comparison, Measure measure);
+std::vector<Diagnosis> diagnose(const Comparison& comparison, const Rules& rules, Measure measure);
 
 // Its advice, and then what that saves where there is an estimate.
 std::string advice_with_saving(const Diagnosis& diagnosis);

@@ -30,7 +30,7 @@ std::string rtti_of(std::string_view command) { return setting_of(command, "-frt
 bool only_unwinds(const Survey& build) {
   if (build.ledger.provenance.processor != Processor::Arm) return false;
   for (Index owner = 0; owner < build.owners.size(); ++owner) {
-    if (build.name(owner).find("_personality") != std::string_view::npos) return false;
+    if (build.rules.matching(&RuleFile::personalities, build.name(owner)) != nullptr) return false;
   }
   return true;
 }
@@ -114,7 +114,8 @@ std::int64_t cost_of_typeinfo(const Survey& build, const Classes& own, const Cla
   for (const auto& [name, owner] : own.typeinfos) is_cut[owner] = !other.typeinfos.contains(name);
   for (const auto& [name, owner] : own.type_names) is_cut[owner] = !other.type_names.contains(name);
   for (const auto& [name, owner] : own.vtables) {
-    is_cut[owner] = name.find("__cxxabiv1") != name.npos && !other.vtables.contains(name);
+    is_cut[owner] = !other.vtables.contains(name) &&
+                    build.listing(&RuleFile::typeinfo_classes, owner) != nullptr;
   }
   std::int64_t bytes = build.saving_without(is_cut);
   for (const Piece& piece : ledger.pieces) {

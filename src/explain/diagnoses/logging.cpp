@@ -50,33 +50,30 @@ struct Speaker {
   }
 };
 
-bool name_has(const Survey& build, Index owner, std::string_view word) {
-  return build.name(owner).find(word) != std::string_view::npos;
-}
-
-bool throws(const Survey& build, Index function) {
-  const auto references = build.graph.from(function);
-  return std::any_of(references.begin(), references.end(), [&](const Reference& reference) {
-    return build.ledger.owners[reference.to_owner].behaviour == Behaviour::Aborts &&
-           name_has(build, reference.to_owner, "throw");
-  });
-}
-
 // The references that show the sign.
 std::vector<const Reference*> signs_in(const Survey& build, Sign sign) {
   const Ledger& ledger = build.ledger;
   std::vector<bool> is_target(ledger.owners.size());
+  std::vector<bool> is_thrower(ledger.owners.size());
   for (Index i = 0; i < is_target.size(); ++i) {
     const Owner& owner = ledger.owners[i];
-    is_target[i] = sign == Sign::LogCall ? owner.behaviour == Behaviour::Logs && is_symbol(owner)
-                   : sign == Sign::Assertion
-                       ? owner.behaviour == Behaviour::Aborts && name_has(build, i, "assert")
-                       : owner.kind == OwnerKind::String;
+    const auto aborts_as = [&](std::vector<Pattern> RuleFile::*list) {
+      return owner.behaviour == Behaviour::Aborts && build.listing(list, i) != nullptr;
+    };
+    is_target[i] = sign == Sign::LogCall     ? owner.behaviour == Behaviour::Logs
+                   : sign == Sign::Assertion ? aborts_as(&RuleFile::assertions)
+                                             : owner.kind == OwnerKind::String;
+    is_thrower[i] = sign == Sign::Message && aborts_as(&RuleFile::throwers);
   }
+  const auto throws = [&](Index function) {
+    return std::ranges::any_of(build.graph.from(function), [&](const Reference& it) -> bool {
+      return is_thrower[it.to_owner];
+    });
+  };
   std::vector<const Reference*> signs;
   for (Index from = 0; from < ledger.owners.size(); ++from) {
     if (is_target[from]) continue;
-    if (sign == Sign::Message && (!is_name(build.owners[from].op) || throws(build, from))) continue;
+    if (sign == Sign::Message && (!is_name(build.owners[from].op) || throws(from))) continue;
     for (const Reference& reference : build.graph.from(from)) {
       if (!is_target[reference.to_owner]) continue;
       const Role role = ledger.labels[ledger.pieces[reference.from_piece].label].role;
@@ -150,15 +147,13 @@ Cost cost_of(const Speaker& speaker, std::span<const Reference* const> signs, co
   return cost;
 }
 
-std::string advice_for(const Ledger& ledger, Sign sign) {
-  if (sign == Sign::Assertion) return "Build both with -DNDEBUG, or both without.";
-  const auto has = [&](std::string_view runtime) {
-    return std::count(ledger.runtimes.begin(), ledger.runtimes.end(), runtime) > 0;
-  };
-  return fmt::format("Build both with the same {}.", has("ExecuTorch") ? "ET_LOG_ENABLED"
-                                                     : has("TensorFlow Lite")
-                                                         ? "TF_LITE_STRIP_ERROR_STRINGS"
-                                                         : "logging setting");
+std::string advice_for(const Survey& build, Sign sign, Index callee) {
+  if (sign != Sign::Assertion) {
+    return fmt::format("Build both with the same {}.",
+                       build.rules.first(&RuleFile::log_setting, "logging setting"));
+  }
+  const std::string& flag = build.listing(&RuleFile::assertions, callee)->assertions_off;
+  return fmt::format("Build both with {}, or both without.", flag.empty() ? "assertions" : flag);
 }
 
 Cause describe(const Speaker& speaker, Sign sign, std::span<const Reference* const> signs,
@@ -187,7 +182,7 @@ Cause describe(const Speaker& speaker, Sign sign, std::span<const Reference* con
   return {{.summary = fmt::format("{} on in the {} build only: {} {} {}{}.",
                                   sign == Sign::Assertion ? "Assertions are" : "Logging is",
                                   side_name(speaker.is_new), listed(parts), share, what, strings),
-           .advice = advice_for(build.ledger, sign),
+           .advice = advice_for(build, sign, callee),
            .evidence = {{what + ", and the error paths around them",
                          sign == Sign::Message ? "" : build.evidence(callee).symbol,
                          cost.bytes - cost.strings},
@@ -216,7 +211,7 @@ std::optional<Cause> by_names(const Speaker& speaker) {
                               "has {} more bytes of strings.",
                               side_name(speaker.is_new),
                               brief(template_of(speaker.build.name(logger))), with_commas(more)),
-       .advice = advice_for(ledger, Sign::LogCall),
+       .advice = advice_for(speaker.build, Sign::LogCall, logger),
        .evidence = {speaker.build.evidence(logger), {"more strings", "", more}}},
       more};
 }

@@ -15,36 +15,40 @@ namespace {
 
 constexpr std::int64_t kLeastFunctions = 5;
 
-// With what compilers and C libraries turn the calls into.
-bool is_printer(const Survey& build, Index owner) {
-  constexpr std::string_view kNames[] = {"printf",       "iprintf",       "fprintf", "fiprintf",
-                                         "__printf_chk", "__fprintf_chk", "puts",    "fputs",
-                                         "fwrite",       "printk"};
-  return is_symbol(build.ledger.owners[owner]) &&
-         std::count(std::begin(kNames), std::end(kNames), build.name(owner)) > 0;
+// A flag for each owner: whether it is a string that starts as a log's messages do.
+std::vector<bool> log_messages_in(const Survey& build) {
+  std::vector<std::string> marks = build.rules.all(&RuleFile::log_marks);
+  for (std::string& mark : marks) mark = lower_case(mark);
+  std::vector<bool> flags(build.owners.size());
+  for (Index owner = 0; owner < flags.size(); ++owner) {
+    if (build.ledger.owners[owner].kind != OwnerKind::String) continue;
+    const std::string start = lower_case(build.name(owner).substr(0, 24));
+    flags[owner] = std::ranges::any_of(
+        marks, [&](const std::string& mark) { return start.find(mark) != start.npos; });
+  }
+  return flags;
 }
 
-// It starts with a place in the source, or with a level. "error" is none: programs report errors
-// whatever their settings.
-bool is_log_message(const Survey& build, Index owner) {
-  constexpr std::string_view kMarks[] = {
-      "%s:%d", "%s:%u", "trace:", "[trace", "debug:", "[debug", "info:", "[info", "warn:", "[warn"};
-  if (build.ledger.owners[owner].kind != OwnerKind::String) return false;
-  const std::string start = lower_case(build.name(owner).substr(0, 24));
-  return std::any_of(std::begin(kMarks), std::end(kMarks),
-                     [&](std::string_view mark) { return start.find(mark) != start.npos; });
+// The first function that `owner` prints with; else kNoIndex.
+Index printer_of(const Survey& build, Index owner) {
+  for (const Reference& reference : build.graph.from(owner)) {
+    if (build.listing(&RuleFile::printers, reference.to_owner) != nullptr)
+      return reference.to_owner;
+  }
+  return kNoIndex;
 }
 
-template <typename Accepts>
-std::vector<Index> targets_of(const Survey& build, Index owner, const Accepts& accepts) {
+std::vector<Index> targets_of(const Survey& build, Index owner, const std::vector<bool>& among) {
   std::vector<Index> targets;
   for (const Reference& reference : build.graph.from(owner)) {
-    if (accepts(build, reference.to_owner)) targets.push_back(reference.to_owner);
+    if (among[reference.to_owner]) targets.push_back(reference.to_owner);
   }
   return targets;
 }
 
 std::optional<Cause> only_in(const Survey& loud, const Survey& quiet, bool is_new) {
+  const std::vector<bool> loud_messages = log_messages_in(loud);
+  const std::vector<bool> quiet_messages = log_messages_in(quiet);
   // Of the functions that both builds have.
   std::int64_t logging = 0;
   std::int64_t silenced = 0;
@@ -53,18 +57,15 @@ std::optional<Cause> only_in(const Survey& loud, const Survey& quiet, bool is_ne
   for (Index owner = 0; owner < loud.owners.size(); ++owner) {
     const Index partner = loud.partner(owner);
     if (!loud.is_function(owner) || partner == kNoIndex) continue;
-    const std::vector<Index> printers = targets_of(loud, owner, is_printer);
-    if (printers.empty()) continue;
-    const std::vector<Index> own = targets_of(loud, owner, is_log_message);
-    if (own.empty()) continue;
+    const std::vector<Index> own = targets_of(loud, owner, loud_messages);
+    if (own.empty() || printer_of(loud, owner) == kNoIndex) continue;
     ++logging;
-    if (!targets_of(quiet, partner, is_printer).empty() ||
-        !targets_of(quiet, partner, is_log_message).empty()) {
+    if (printer_of(quiet, partner) != kNoIndex ||
+        !targets_of(quiet, partner, quiet_messages).empty())
       continue;
-    }
     ++silenced;
     messages.insert(own.begin(), own.end());
-    if (printer == kNoIndex) printer = printers[0];
+    if (printer == kNoIndex) printer = printer_of(loud, owner);
   }
   if (silenced < kLeastFunctions || silenced * 4 < logging * 3) return std::nullopt;
 

@@ -5,11 +5,16 @@
 #include "explain/ledger_lookup.h"
 #include "explain/wording.h"
 #include "ledger/dimension.h"
+#include "names/outline.h"
 
 namespace sizediff {
 
-Survey::Survey(const Ledger& surveyed, const DiffSide* side)
-    : ledger(surveyed), diff(side), graph(surveyed), owners(surveyed.owners.size()) {
+Survey::Survey(const Ledger& surveyed, const Rules& all_rules, const DiffSide* side)
+    : ledger(surveyed),
+      rules(all_rules, surveyed.runtimes),
+      diff(side),
+      graph(surveyed),
+      owners(surveyed.owners.size()) {
   for (const Piece& piece : ledger.pieces) {
     const std::uint32_t size = ledger.size_in(piece, Measure::Load);
     OwnerSizes& owner = owners[piece.owner];
@@ -39,6 +44,11 @@ std::vector<std::uint32_t> Survey::exception_tables() const {
     }
   }
   return sizes;
+}
+
+const RuleFile* Survey::listing(std::vector<Pattern> RuleFile::*list, Index owner) const {
+  if (!is_symbol(ledger.owners[owner])) return nullptr;
+  return rules.matching(list, outline_of(name(owner)).path(0));
 }
 
 std::int64_t Survey::string_bytes() const {

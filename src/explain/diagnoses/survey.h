@@ -9,6 +9,7 @@
 #include "diff/diff.h"
 #include "explain/explanation.h"
 #include "explain/link/link_model.h"
+#include "rules/loaded_rules.h"
 
 namespace sizediff {
 
@@ -21,9 +22,10 @@ struct OwnerSizes {
 };
 
 struct Survey {
-  explicit Survey(const Ledger& surveyed, const DiffSide* side = nullptr);
+  Survey(const Ledger& surveyed, const Rules& all_rules, const DiffSide* side = nullptr);
 
   const Ledger& ledger;
+  RuleFiles rules;
   // Null for one build.
   const DiffSide* diff;
   ReferenceGraph graph;
@@ -39,6 +41,9 @@ struct Survey {
   std::string_view operator_of(Index owner) const {
     return is_name(owners[owner].op) ? ledger.texts[owners[owner].op] : std::string_view();
   }
+
+  // The rules file that has the symbol in `list`; else null. It demangles the name.
+  const RuleFile* listing(std::vector<Pattern> RuleFile::*list, Index owner) const;
 
   std::int64_t string_bytes() const;
   // For each owner, the size of its tables of handlers and cleanups.

@@ -140,19 +140,18 @@ ArchiveSizes archives_in(const Survey& build) {
 struct Variant {
   std::string name;
   std::int64_t bytes = 0;
-  bool is_nano = false;
+  bool is_small = false;
 };
 
-// Nothing where the build has none of them, or mixes them.
-std::optional<Variant> variant_of(const ArchiveSizes& sizes,
-                                  std::initializer_list<std::string_view> stems) {
+// Nothing where the build has neither, or mixes them.
+std::optional<Variant> variant_of(const ArchiveSizes& sizes, const LibraryVariants& variants) {
   std::optional<Variant> found;
-  for (const std::string_view stem : stems) {
-    for (const bool is_nano : {false, true}) {
-      const auto archive = sizes.find(fmt::format("{}{}.a", stem, is_nano ? "_nano" : ""));
+  for (const bool is_small : {false, true}) {
+    for (const std::string& name : is_small ? variants.small : variants.full) {
+      const auto archive = sizes.find(name);
       if (archive == sizes.end()) continue;
-      if (!found) found = Variant{archive->first, 0, is_nano};
-      if (found->is_nano != is_nano) return std::nullopt;
+      if (!found) found = Variant{name, 0, is_small};
+      if (found->is_small != is_small) return std::nullopt;
       found->bytes += archive->second;
     }
   }
@@ -160,37 +159,33 @@ std::optional<Variant> variant_of(const ArchiveSizes& sizes,
 }
 
 struct LibraryChange {
-  std::string_view library;
+  LibraryVariants variants;
   Variant before;
   Variant after;
 };
 
-// --specs=nano.specs links newlib and libstdc++ as built for size. libg.a is libc.a by another
-// name.
 std::vector<LibraryChange> other_libraries(const Inquiry& inquiry) {
   const ArchiveSizes old_sizes = archives_in(*inquiry.old_build);
   const ArchiveSizes new_sizes = archives_in(inquiry.build);
   std::vector<LibraryChange> changes;
-  const auto compare = [&](std::string_view library,
-                           std::initializer_list<std::string_view> stems) {
-    const std::optional<Variant> before = variant_of(old_sizes, stems);
-    const std::optional<Variant> after = variant_of(new_sizes, stems);
-    if (before && after && before->is_nano != after->is_nano) {
-      changes.push_back({library, *before, *after});
+  for (const LibraryVariants& variants : inquiry.build.rules.all(&RuleFile::variants)) {
+    const std::optional<Variant> before = variant_of(old_sizes, variants);
+    const std::optional<Variant> after = variant_of(new_sizes, variants);
+    if (before && after && before->is_small != after->is_small) {
+      changes.push_back({variants, *before, *after});
     }
-  };
-  compare("C library", {"libc", "libg"});
-  compare("C++ library", {"libstdc++", "libsupc++"});
+  }
   return changes;
 }
 
 std::string advice_for(bool other_tools, const std::vector<LibraryChange>& libraries) {
   std::string tools = "Build both with one toolchain to see what the source changed.";
   if (libraries.empty()) return tools;
+  const std::string& flag = libraries[0].variants.flag;
   return (other_tools ? tools + " " : "") +
-         (libraries[0].after.is_nano
-              ? "Link both with --specs=nano.specs to see what the source changed."
-              : "Compile and link with --specs=nano.specs, as the old build did.");
+         (libraries[0].after.is_small
+              ? fmt::format("Link both with {} to see what the source changed.", flag)
+              : fmt::format("Compile and link with {}, as the old build did.", flag));
 }
 
 }  // namespace
@@ -213,8 +208,8 @@ std::optional<Cause> find_toolchain_change(const Inquiry& inquiry) {
   };
   if (compiler) add("compiler", *compiler);
   if (linker) add("linker", *linker);
-  for (const auto& [library, before, after] : libraries) {
-    add(library, {before.name, after.name, before.bytes, after.bytes});
+  for (const auto& [variants, before, after] : libraries) {
+    add(variants.library, {before.name, after.name, before.bytes, after.bytes});
     cause.weight += std::abs(after.bytes - before.bytes);
   }
   cause.diagnosis.summary = fmt::format("The toolchain differs: {}.", listed(changes, 4));

@@ -72,7 +72,6 @@ bool is_new_in(const Checks& checks, const Survey& old_build) {
   return newly > before.operators.size();
 }
 
-// ExecuTorch's switches make the check only in files that include its header early enough.
 std::vector<std::string> operators_without(const Checks& checks, const Ledger& ledger) {
   std::set<std::string> names;
   for (const DtypeCase& entry : ledger.dtype_cases) {
@@ -124,10 +123,10 @@ std::optional<Cause> find_unfolded_selection(const Inquiry& inquiry) {
   }
   const std::vector<std::string> unchecked = operators_without(checks, build.ledger);
   if (unchecked.size() > std::max<std::size_t>(checks.operators.size() / 2, 1)) {
-    cause.diagnosis.advice += fmt::format(
-        " {} never call it: include its header first there, and check the rebuild with `sizediff "
-        "selection`.",
-        counted(std::ssize(unchecked), "other operator"));
+    cause.diagnosis.advice +=
+        fmt::format(" {} never call it: {}, and check the rebuild with `sizediff selection`.",
+                    counted(std::ssize(unchecked), "other operator"),
+                    build.rules.first(&RuleFile::unchecked_advice, "add the check there"));
     evidence.push_back({"without a check: " + listed(unchecked, kMostEvidence)});
   }
   return cause;

@@ -6,7 +6,6 @@
 #include <unordered_set>
 
 #include "base/stage_timer.h"
-#include "explain/diagnoses/prebuilt.h"
 #include "explain/ledger_lookup.h"
 #include "explain/link/map_record.h"
 
@@ -34,7 +33,6 @@ class Holds::Builder {
   }
 
   void describe_owners() {
-    const std::vector<bool> prebuilt = prebuilt_owners(ledger_);
     std::vector<Index> residents(ledger_.input_sections.size());
     for (const Owner& owner : ledger_.owners) {
       if (owner.input_section != kNoIndex) ++residents[owner.input_section];
@@ -43,7 +41,7 @@ class Holds::Builder {
       const Owner& owner = ledger_.owners[i];
       Traits& traits = it_.owners_[i];
       traits.root = owner.root;
-      traits.is_prebuilt = prebuilt[i];
+      traits.is_prebuilt = owner.object != kNoIndex && ledger_.objects[owner.object].prebuilt;
       traits.shares_section = owner.input_section != kNoIndex &&
                               residents[owner.input_section] > 1 && keeping(i) != Keeping::Merged;
       if (traits.shares_section) add({it_.section(owner.input_section), i, Bond::Section});

@@ -18,36 +18,6 @@ namespace {
 constexpr std::size_t kLargestList = std::size_t{4} << 20;
 constexpr std::size_t kLongestQuote = 60;
 
-// As the runtimes' own enums and their users spell them, in lower case.
-constexpr std::pair<std::string_view, std::string_view> kDtypeNicknames[] = {
-    {"byte", "uint8"},
-    {"char", "int8"},
-    {"short", "int16"},
-    {"int", "int32"},
-    {"long", "int64"},
-    {"half", "float16"},
-    {"float", "float32"},
-    {"double", "float64"},
-    {"fp16", "float16"},
-    {"fp32", "float32"},
-    {"fp64", "float64"},
-    {"f16", "float16"},
-    {"f32", "float32"},
-    {"f64", "float64"},
-    {"bf16", "bfloat16"},
-    {"i8", "int8"},
-    {"s8", "int8"},
-    {"u8", "uint8"},
-    {"i16", "int16"},
-    {"s16", "int16"},
-    {"i32", "int32"},
-    {"s32", "int32"},
-    {"i64", "int64"},
-    {"boolean", "bool"},
-    {"complexhalf", "complex32"},
-    {"complexfloat", "complex64"},
-    {"complexdouble", "complex128"}};
-
 std::string quote(std::string_view text) { return printable(text.substr(0, kLongestQuote)); }
 
 // Empty parts are left out.
@@ -62,16 +32,29 @@ std::vector<std::string_view> split(std::string_view text, std::string_view sepa
 
 class ListBuilder {
  public:
-  ListBuilder(const std::string& path, const Rules& rules) : path_(path), rules_(rules) {}
+  ListBuilder(const std::string& path, const Rules& rules)
+      : path_(path),
+        rules_(rules),
+        files_(rules),
+        prefixes_(files_.all(&RuleFile::list_prefixes)),
+        namespaces_(files_.all(&RuleFile::list_namespaces)) {}
 
   [[noreturn]] void mistake(std::size_t line, std::string_view cause) const {
     fail("{}:{}: {}", path_, line, cause);
   }
 
-  NeededOperator& entry(std::string name) {
-    // As PyTorch prints it: torch.ops.aten.add.out.
-    if (name.starts_with("torch.ops.")) name.erase(0, std::string_view("torch.ops.").size());
-    if (name.starts_with("aten.")) name.replace(4, 1, "::");
+  std::string without_prefix(std::string_view word) const {
+    for (const std::string& prefix : prefixes_) {
+      if (lower_case(word).starts_with(lower_case(prefix))) word.remove_prefix(prefix.size());
+    }
+    return std::string(word);
+  }
+
+  NeededOperator& entry(std::string_view spelt) {
+    std::string name = without_prefix(spelt);
+    for (const std::string& space : namespaces_) {
+      if (name.starts_with(space + '.')) name.replace(space.size(), 1, "::");
+    }
     const auto [found, is_new] = positions_.emplace(name, list_.operators.size());
     if (is_new) list_.operators.push_back({name});
     return list_.operators[found->second];
@@ -90,10 +73,14 @@ class ListBuilder {
 
   const std::string& path() const { return path_; }
   const Rules& rules() const { return rules_; }
+  const RuleFiles& files() const { return files_; }
 
  private:
   const std::string& path_;
   const Rules& rules_;
+  const RuleFiles files_;
+  const std::vector<std::string> prefixes_;
+  const std::vector<std::string> namespaces_;
   ModelList list_;
   std::map<std::string, std::size_t> positions_;
 };
@@ -101,7 +88,9 @@ class ListBuilder {
 class YamlReader {
  public:
   explicit YamlReader(ListBuilder& list)
-      : list_(list), executorch_(list.rules(), std::vector<std::string>{"ExecuTorch"}) {}
+      : list_(list),
+        numbering_(list.rules(), {&list.files().find(&RuleFile::numbers_dtypes)->runtime.name, 1}) {
+  }
 
   ModelList read(const std::string& text) {
     try {
@@ -171,14 +160,14 @@ class YamlReader {
       if (error != std::errc() || end != digits.data() + digits.size()) {
         mistake(node, fmt::format("'{}' in '{}' is no dtype's number", quote(digits), quote(key)));
       }
-      const std::string_view dtype = executorch_.dtype_numbered(value);
+      const std::string_view dtype = numbering_.dtype_numbered(value);
       call.push_back(dtype.empty() ? fmt::format("[dtype {}]", value) : std::string(dtype));
     }
     if (!call.empty()) op.calls.push_back(std::move(call));
   }
 
   ListBuilder& list_;
-  const OperatorVocabulary executorch_;
+  const OperatorVocabulary numbering_;
 };
 
 class PlainReader {
@@ -187,7 +176,10 @@ class PlainReader {
     for (const std::string& dtype : known_dtypes(list.rules())) {
       if (!dtype.empty()) dtypes_.emplace(lower_case(dtype), dtype);
     }
-    for (const auto& [nickname, dtype] : kDtypeNicknames) dtypes_.emplace(nickname, dtype);
+    for (const RuleFile* file : list.files().files) {
+      for (const auto& [nickname, dtype] : file->nicknames)
+        dtypes_.emplace(lower_case(nickname), dtype);
+    }
   }
 
   ModelList read(std::string_view text) {
@@ -216,9 +208,8 @@ class PlainReader {
   }
 
   std::string dtype_of(std::string_view word) const {
-    std::string name = lower_case(word.substr(word.find_last_of(".:") + 1));
-    if (name.starts_with("ktflite")) name.erase(0, std::string_view("ktflite").size());
-    const auto found = dtypes_.find(name);
+    const auto found =
+        dtypes_.find(lower_case(list_.without_prefix(word.substr(word.find_last_of(".:") + 1))));
     return found == dtypes_.end() ? "" : found->second;
   }
 
@@ -236,7 +227,7 @@ class PlainReader {
     for (std::size_t i = 0; i < words.size(); ++i) {
       const std::string_view word = words[i];
       if (is_operator(word, i)) {
-        op = &list_.entry(std::string(word));
+        op = &list_.entry(word);
         op->any_dtype |= i + 1 == words.size() || is_operator(words[i + 1], i + 1);
       } else if (word == "*" || word == "default" || word == "any") {
         op->any_dtype = true;
@@ -246,7 +237,7 @@ class PlainReader {
     }
   }
 
-  // ExecuTorch's own lists of operators stand on one line.
+  // Several operators can stand on one line.
   bool is_operator(std::string_view word, std::size_t position) const {
     return position == 0 || (word.find("::") != word.npos && dtype_of(word).empty());
   }

@@ -35,23 +35,6 @@ Support support_of(CaseState state) {
                                        : Support::Aborts;
 }
 
-// Outputs come last, and a model's list gives each twice: as an argument and as the result.
-bool is_only_output(std::string_view dtype, Call call) {
-  const auto first = std::find(call.begin(), call.end(), dtype);
-  return first != call.begin() && call.end() - first <= 2;
-}
-
-// The dtype that most inputs have, which is the one that a kernel dispatches on. The others can be
-// fixed, as those of a mask, an index or a comparison's result are.
-std::string_view principal_of(Call call) {
-  const auto inputs = [&](const std::string& dtype) {
-    return is_only_output(dtype, call) ? 0 : std::count(call.begin(), call.end(), dtype);
-  };
-  return *std::max_element(
-      call.begin(), call.end(),
-      [&](const std::string& a, const std::string& b) { return inputs(a) < inputs(b); });
-}
-
 Verdict unknown(std::string reason) { return {Presence::Unknown, std::move(reason)}; }
 Verdict missing(std::string reason) { return {Presence::Missing, std::move(reason)}; }
 Verdict guarded() { return unknown("its case stands behind a selection check made at run time"); }
@@ -88,6 +71,23 @@ class Judge {
   }
 
  private:
+  // Outputs come last.
+  bool is_only_output(std::string_view dtype, Call call) const {
+    const auto first = std::find(call.begin(), call.end(), dtype);
+    return first != call.begin() && call.end() - first <= (vocabulary_.repeats_outputs() ? 2 : 1);
+  }
+
+  // The dtype that most inputs have, which is the one that a kernel dispatches on. The others can
+  // be fixed, as those of a mask, an index or a comparison's result are.
+  std::string_view principal_of(Call call) const {
+    const auto inputs = [&](const std::string& dtype) {
+      return is_only_output(dtype, call) ? 0 : std::count(call.begin(), call.end(), dtype);
+    };
+    return *std::max_element(
+        call.begin(), call.end(),
+        [&](const std::string& a, const std::string& b) { return inputs(a) < inputs(b); });
+  }
+
   Places places_of(std::string_view dtype) const {
     Places places;
     for (const Handling& handling : handlings_) {

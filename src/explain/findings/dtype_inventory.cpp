@@ -37,7 +37,7 @@ void DtypeInventory::add(std::string_view op, const Dtypes& dtypes) {
   }
 }
 
-std::string_view DtypeInventory::lacks(const Ledger& other, const Label& label) const {
+DtypeInventory::Dtypes DtypeInventory::lacks(const Ledger& other, const Label& label) const {
   if (!is_name(label.dtype)) return {};
   const std::string_view op = is_name(label.op) ? other.texts[label.op] : "";
   const std::string_view dtype = other.texts[label.dtype];
@@ -49,15 +49,16 @@ std::string_view DtypeInventory::lacks(const Ledger& other, const Label& label) 
   const bool name_proves =
       label.dtype_evidence == LabelEvidence::Name && (other.provenance.detail.code || op.empty());
   const bool can_tell = divided_.contains({op, {}}) || name_proves;
-  return can_tell ? dtype : "";
+  return can_tell ? Dtypes{dtype} : Dtypes();
 }
 
-std::string_view DtypeInventory::lacks_inner(std::string_view op, const Dtypes& dtypes) const {
+DtypeInventory::Dtypes DtypeInventory::lacks_inner(std::string_view op,
+                                                   const Dtypes& dtypes) const {
   Entry entry = {op, {}};
   for (const std::string_view dtype : dtypes) {
     const bool can_tell = !entry.second.empty() && divided_.contains(entry);
     entry.second.push_back(dtype);
-    if (!instantiations_.contains(entry)) return can_tell ? dtype : "";
+    if (!instantiations_.contains(entry)) return can_tell ? entry.second : Dtypes();
   }
   return {};
 }

@@ -13,18 +13,19 @@ namespace sizediff {
 
 class DtypeInventory {
  public:
+  using Dtypes = std::vector<std::string_view>;
+
   explicit DtypeInventory(const Ledger& ledger);
 
-  // For a label of the other build: the outermost of its dtypes that this
-  // build lacks in that place. Empty where it has it, and where it cannot tell.
-  std::string_view lacks(const Ledger& other, const Label& label) const;
+  // For a label of the other build: its dtypes up to the first that this build lacks in that
+  // place. Empty where it has it, and where it cannot tell.
+  Dtypes lacks(const Ledger& other, const Label& label) const;
 
  private:
-  using Dtypes = std::vector<std::string_view>;
   using Entry = std::pair<std::string_view, Dtypes>;
 
   void add(std::string_view op, const Dtypes& dtypes);
-  std::string_view lacks_inner(std::string_view op, const Dtypes& dtypes) const;
+  Dtypes lacks_inner(std::string_view op, const Dtypes& dtypes) const;
 
   // By operator. The empty operator stands for the whole build.
   std::set<Entry> instantiations_;

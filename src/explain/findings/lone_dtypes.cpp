@@ -105,10 +105,10 @@ std::vector<bool> lone_dtype_labels(const Side& side) {
   std::set<std::string_view> operators;
   for (std::size_t i = 0; i < lone.size(); ++i) {
     const Label& label = ledger.labels[i];
-    const std::string_view lacked = others.lacks(ledger, label);
+    const DtypeInventory::Dtypes lacked = others.lacks(ledger, label);
     lone[i] = !lacked.empty() && !stubs[i];
     if (!lone[i] || !is_name(label.op)) continue;
-    doubtful[{ledger.texts[label.op], lacked}].push_back(i);
+    doubtful[{ledger.texts[label.op], lacked.back()}].push_back(i);
     operators.insert(ledger.texts[label.op]);
   }
   if (doubtful.empty()) return lone;

@@ -2,7 +2,7 @@
 
 #include "explain/findings/sentences.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <map>
 #include <set>
@@ -178,7 +178,7 @@ void describe_dtypes(Finding& finding, Changes changes, const Sides& /*sides*/) 
     std::set<std::string_view> operators;
     std::int64_t bytes = 0;
   };
-  std::map<std::string_view, Cases> by_dtype;
+  std::map<DtypeInventory::Dtypes, Cases> by_dtype;
   for (const auto& [index, bytes] : by_label) {
     const Label& label = side.ledger.labels[index];
     Cases& cases = by_dtype[others.lacks(side.ledger, label)];
@@ -191,7 +191,8 @@ void describe_dtypes(Finding& finding, Changes changes, const Sides& /*sides*/) 
     const std::string where = cases.operators.size() == 1
                                   ? std::string(*cases.operators.begin())
                                   : counted(std::ssize(cases.operators), "operator");
-    finding.evidence.push_back({fmt::format("{} in {}", dtype, where), "", cases.bytes});
+    finding.evidence.push_back(
+        {fmt::format("{} in {}", fmt::join(dtype, "+"), where), "", cases.bytes});
   }
   std::stable_sort(finding.evidence.begin(), finding.evidence.end(),
                    [](const Evidence& a, const Evidence& b) {

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "base/glob.h"
-#include "rules/extend_runtime.h"
 #include "rules/loaded_rules.h"
 
 namespace sizediff {

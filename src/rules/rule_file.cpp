@@ -8,7 +8,6 @@
 
 #include "base/fail.h"
 #include "base/prose.h"
-#include "rules/log_level.h"
 #include "rules/yaml_file.h"
 
 namespace sizediff {

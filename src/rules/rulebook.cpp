@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <deque>
 
-#include "rules/extend_runtime.h"
 #include "rules/groups.h"
 #include "rules/idle_rules.h"
 #include "rules/loaded_rules.h"

@@ -12,6 +12,10 @@ namespace sizediff {
 // Switch recovery follows the enum values below this.
 inline constexpr unsigned kDtypeValueLimit = 60;
 
+// The error level of a log function that takes none: applications print their results with it, and
+// kernels their failures.
+inline constexpr std::int64_t kErrorInKernel = -1;
+
 struct DtypeEnum {
   // Without its namespace; empty where the rules do not say.
   std::string type_name;
@@ -43,5 +47,9 @@ struct Runtime {
   // Those that a case refers to whose dtype is not selected.
   std::vector<std::string> unselected_dtype_messages;
 };
+
+// Adds what a further file says of it. Where both name an enum's value or place it in a tensor,
+// `runtime` wins.
+void extend(Runtime& runtime, const Runtime& more);
 
 }  // namespace sizediff

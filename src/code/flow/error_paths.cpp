@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <optional>
 
-#include "rules/log_level.h"
+#include "rules/runtime.h"
 
 namespace sizediff {
 namespace {

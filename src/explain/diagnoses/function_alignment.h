@@ -17,6 +17,7 @@ struct Difference {
   // To follow "Optimisation differs: ".
   std::string text;
   std::vector<Evidence> evidence;
+  bool involves_lto = false;
 };
 
 std::optional<Difference> alignment_difference(const Inquiry& inquiry);

@@ -123,14 +123,18 @@ std::optional<Difference> link_time_difference(const Survey& old_build, const Su
   const char* side = side_name(after > 0);
   return Difference{fmt::format("only the {} build is optimised at link time (-flto)", side),
                     {{fmt::format("{} build: code that the map lists in {}", side, kLtoObject), "",
-                      before + after}}};
+                      before + after}},
+                    true};
 }
 
 std::vector<Difference> differences_in(const Inquiry& inquiry) {
   const Survey& old_build = *inquiry.old_build;
   std::optional<SettingChange> change = link_time_change(old_build, inquiry.build);
   if (!change) change = changed_setting(inquiry, level_of);
-  if (change) return {{change_text(*change), change_evidence(*change)}};
+  if (change) {
+    return {{change_text(*change), change_evidence(*change),
+             change->old_value.ends_with("-flto") || change->new_value.ends_with("-flto")}};
+  }
 
   std::vector<Difference> differences;
   if (auto lto = link_time_difference(old_build, inquiry.build)) {
@@ -173,7 +177,7 @@ std::optional<Cause> find_optimization_change(const Inquiry& inquiry) {
                               difference.evidence.end());
   }
   diagnosis.summary = fmt::format("Optimisation differs: {}.", text);
-  diagnosis.advice = text.find("-flto") == std::string::npos
+  diagnosis.advice = !differences[0].involves_lto
                          ? "Build both with the same -O level."
                          : "Build both with the same -O level, and both with -flto or neither.";
   return cause;

@@ -1,4 +1,4 @@
-#include "rules/extend_runtime.h"
+#include "rules/runtime.h"
 
 #include <algorithm>
 

@@ -21,9 +21,10 @@ enum class WarningKind : std::uint8_t {
   MembersUnread,     // an archive has members without machine code, which `load` and `ram` miss
   CodeUnread,        // some instructions were not looked into
   LinkFailed,        // the map says that something did not fit, and no region shows it
-  NoSectionHeaders   // so the sections are made up from the segments
+  NoSectionHeaders,  // so the sections are made up from the segments
+  NoMap
 };
-inline constexpr WarningKind kLastWarningKind = WarningKind::NoSectionHeaders;
+inline constexpr WarningKind kLastWarningKind = WarningKind::NoMap;
 
 struct Warning {
   // Whole sentences that name their file.

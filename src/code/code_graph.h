@@ -88,7 +88,16 @@ struct NamedFunction {
   Index by = 0;
 };
 
+// The instruction at which one function refers to another entity.
+struct CodeSite {
+  Address address = 0;
+  Index from = 0;
+  Index to = 0;
+};
+
 struct TraceStorage {
+  // Only where the image can find lines. A function that is traced again repeats its own.
+  std::vector<CodeSite> sites;
   std::pmr::monotonic_buffer_resource references;
   std::pmr::monotonic_buffer_resource rest;
 };

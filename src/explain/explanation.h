@@ -43,13 +43,21 @@ struct Evidence {
   std::optional<std::int64_t> bytes;
   // "file:line", where debug info gives it.
   std::string location;
+  // Of a finding's: what more there is to say of it, such as what its figure leaves out.
+  std::string remark;
+  // Of a finding's: reports show it below the headline. The figures of those that are shown are
+  // parts of the delta that do not overlap.
+  bool listed = false;
 };
 
 struct Finding {
   FindingKind kind = FindingKind::Other;
   std::int64_t delta = 0;
+  // The headline.
   std::string summary;
   std::vector<Evidence> evidence;
+  // What the rules say of the function that brings the bytes in; mostly empty.
+  std::string advice;
 };
 
 // Whether the compiler or the linker wrote a cause down, or sizediff concludes it from its effects.

@@ -118,6 +118,14 @@ struct Tie {
   auto operator<=>(const Tie&) const = default;
 };
 
+// Where in the source a function first refers to a library's symbol: see sites.h.
+struct Site {
+  Index from_owner = 0;
+  Index to_owner = 0;
+  Text file = Text::Empty;
+  std::uint32_t line = 0;
+};
+
 // Another name of an owner's bytes, as identical code folding leaves them.
 struct Alias {
   Index owner = 0;
@@ -153,6 +161,8 @@ struct Ledger {
   std::vector<Reference> references;
   // Sorted.
   std::vector<Tie> ties;
+  // Sorted by their owners.
+  std::vector<Site> sites;
   // Sorted by owner.
   std::vector<Alias> aliases;
   std::vector<DtypeCase> dtype_cases;

@@ -53,14 +53,15 @@ constexpr std::size_t field_count() {
 
 // A struct that gains a field fails here. Give the field a line below and one in
 // docs/snapshots.md, then correct its count.
-static_assert(field_count<Ledger>() == 17 && field_count<Provenance>() == 17 &&
-              field_count<Detail>() == 5 && field_count<Region>() == 6 &&
-              field_count<Compilation>() == 2 && field_count<LedgerSection>() == 7 &&
-              field_count<Object>() == 8 && field_count<Label>() == 7 &&
-              field_count<Owner>() == 15 && field_count<LedgerInputSection>() == 2 &&
-              field_count<Tie>() == 2 && field_count<Piece>() == 9 &&
-              field_count<Reference>() == 4 && field_count<Alias>() == 2 &&
-              field_count<DtypeCase>() == 8 && field_count<Warning>() == 2);
+static_assert(field_count<Ledger>() == 18 && field_count<Site>() == 4 &&
+              field_count<Provenance>() == 17 && field_count<Detail>() == 5 &&
+              field_count<Region>() == 6 && field_count<Compilation>() == 2 &&
+              field_count<LedgerSection>() == 7 && field_count<Object>() == 8 &&
+              field_count<Label>() == 7 && field_count<Owner>() == 15 &&
+              field_count<LedgerInputSection>() == 2 && field_count<Tie>() == 2 &&
+              field_count<Piece>() == 9 && field_count<Reference>() == 4 &&
+              field_count<Alias>() == 2 && field_count<DtypeCase>() == 8 &&
+              field_count<Warning>() == 2);
 
 template <typename... Enum>
 constexpr bool count_from_zero(Enum... values) {
@@ -101,7 +102,7 @@ static_assert(count_from_zero(WarningKind::Note, WarningKind::IdleRule, WarningK
                               WarningKind::MapDamaged, WarningKind::DebugInfoDamaged,
                               WarningKind::UnwindDamaged, WarningKind::MembersUnread,
                               WarningKind::CodeUnread, WarningKind::LinkFailed,
-                              WarningKind::NoSectionHeaders));
+                              WarningKind::NoSectionHeaders, WarningKind::NoMap));
 static_assert(count_from_zero(SymbolsListed::Globals, SymbolsListed::All, SymbolsListed::None));
 static_assert(count_from_zero(ReferenceKind::Call, ReferenceKind::Use));
 
@@ -212,6 +213,10 @@ void store_owners(auto& store, auto& ledger) {
   store.table("ties", ledger.ties,
               field("from_owner", &Tie::from_owner, sorted_index_into(ledger.owners)),
               field("to_owner", &Tie::to_owner, index_into(ledger.owners)));
+  store.table("sites", ledger.sites,
+              field("from_owner", &Site::from_owner, sorted_index_into(ledger.owners)),
+              field("to_owner", &Site::to_owner, index_into(ledger.owners)),
+              field("file", &Site::file, text), field("line", &Site::line));
   store.table("aliases", ledger.aliases,
               field("owner", &Alias::owner, sorted_index_into(ledger.owners)),
               field("name", &Alias::name, index_into(ledger.texts, Coding::Step)));

@@ -4,6 +4,8 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -145,6 +147,15 @@ struct DebugRange {
   Text name = Text::Empty;
 };
 
+struct SourceLine {
+  std::string file;
+  std::uint32_t line = 0;
+};
+
+// For each address of code, its line, and then those of the calls that it was inlined through. Past
+// a limit on the work, later addresses get none.
+using LineFinder = std::function<std::vector<std::vector<SourceLine>>(std::span<const Address>)>;
+
 struct Image {
   Provenance provenance;
   Target target;
@@ -171,6 +182,8 @@ struct Image {
   // Inlined calls, named for the callee (mangled where DWARF has that); an outer call comes before
   // those inside it.
   std::vector<DebugRange> inlined_calls;
+  // Empty without debug info.
+  LineFinder find_lines;
 
   // What the views above point into.
   std::vector<InputFile> files;

@@ -73,6 +73,12 @@ struct LibraryVariants {
   std::string flag;
 };
 
+// What to tell a user whose use of one of these functions brings a library in.
+struct Hint {
+  std::vector<Pattern> uses;
+  std::string advice;
+};
+
 struct RuleFile {
   std::string path;
   bool built_in = false;
@@ -114,6 +120,9 @@ struct RuleFile {
   std::vector<Pattern> personalities;
   std::vector<Pattern> typeinfo_classes;
   std::vector<LibraryVariants> variants;
+  std::vector<Pattern> toolchain_sources;
+  std::vector<Pattern> toolchain_names;
+  std::vector<Hint> hints;
 
   Dictionary nicknames;
   std::vector<std::string> list_prefixes;

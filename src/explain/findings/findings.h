@@ -1,6 +1,7 @@
 // What the changed bytes are.
 #pragma once
 
+#include <optional>
 #include <string_view>
 #include <vector>
 
@@ -19,6 +20,8 @@ struct Comparison {
   std::vector<FindingKind> old_kinds;
   std::vector<FindingKind> new_kinds;
   std::vector<Move> moves;
+  // Without them, findings give no advice.
+  std::optional<Rules> rules;
 };
 
 Comparison compare(const Ledger& old_build, const Ledger& new_build);

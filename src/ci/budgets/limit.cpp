@@ -14,12 +14,12 @@ using Kind = BudgetResult::Kind;
 using Status = BudgetResult::Status;
 
 struct Measured {
+  const Ledger& build;
   std::string subject;
   GroupSize size;
   // What a percentage of size is of.
   std::int64_t capacity = 0;
-  // The bytes that explain a breach.
-  PieceFilter pieces;
+  std::vector<bool> pieces;
   Measure measure = Measure::Load;
   // Why the size has doubtful bytes.
   std::string cause;
@@ -55,7 +55,8 @@ Measured measure_group(const Budget& budget, const BudgetedBuilds& builds, Group
   }
   const GroupSize size = size_of(builds, group, measure);
   require_measure_that_sees(budget, builds, group, size);
-  return {subject_of(budget), size, 0, std::move(group.pieces), measure, std::move(group.cause)};
+  return {builds.new_build, subject_of(budget),    size, 0, std::move(group.pieces.new_pieces),
+          measure,          std::move(group.cause)};
 }
 
 std::int64_t used_before(const Ledger& old_build, const Region& region) {
@@ -68,7 +69,8 @@ std::int64_t used_before(const Ledger& old_build, const Region& region) {
 // The figures are the linker's. Its largest symbols are those of the measure that sees more of the
 // region.
 Measured measure_region(const BudgetedBuilds& builds, const Region& region, GroupFinder& finder) {
-  Measured measured = {"region " + region.name, {}, static_cast<std::int64_t>(region.length)};
+  Measured measured = {
+      builds.new_build, "region " + region.name, {}, static_cast<std::int64_t>(region.length)};
   measured.region = region.name;
   std::int64_t most = -1;
   for (const Measure measure : {Measure::Load, Measure::Ram}) {
@@ -76,7 +78,7 @@ Measured measure_region(const BudgetedBuilds& builds, const Region& region, Grou
     const std::int64_t size = size_of(builds, group, measure).new_size;
     if (size <= most) continue;
     most = size;
-    measured.pieces = std::move(group.pieces);
+    measured.pieces = std::move(group.pieces.new_pieces);
     measured.measure = measure;
   }
   measured.size.new_size = static_cast<std::int64_t>(region.used);
@@ -128,15 +130,16 @@ std::string summary_of(const Budget& budget, const BudgetResult& result, std::in
                      with_commas(result.limit), share, aside);
 }
 
-void explain_breach(BudgetResult& result, const BudgetedBuilds& builds, const Measured& measured) {
-  if (builds.comparison != nullptr) {
+void explain_breach(BudgetResult& result, const Budget& budget, const BudgetedBuilds& given,
+                    const Measured& measured, GroupFinder& finder) {
+  if (given.comparison != nullptr) {
     result.findings = measured.region.empty()
-                          ? find_changes(*builds.comparison, measured.measure, measured.pieces)
-                          : find_region_changes(*builds.comparison, measured.region);
+                          ? find_changes(*given.comparison, measured.measure,
+                                         finder.find(budget, given, measured.measure).pieces)
+                          : find_region_changes(*given.comparison, measured.region);
   }
   if (result.findings.empty()) {
-    result.summary +=
-        largest_symbols(builds.new_build, measured.pieces.new_pieces, measured.measure);
+    result.summary += largest_symbols(measured.build, measured.pieces, measured.measure);
   }
 }
 
@@ -152,43 +155,16 @@ BudgetResult judge(const Budget& budget, const BudgetedBuilds& builds, const Mea
   result.actual = size.new_size - (growth ? size.old_size : 0) - left_out;
   result.status = result.actual > result.limit ? Status::Exceeded : Status::Met;
   result.summary = summary_of(budget, result, left_out);
-  if (result.status != Status::Met) explain_breach(result, builds, measured);
   return result;
 }
 
-bool has_same_regions(const Ledger& a, const Ledger& b) {
-  const auto same = [](const Region& x, const Region& y) {
-    return x.name == y.name && x.length == y.length && x.used == y.used;
-  };
-  return std::equal(a.provenance.regions.begin(), a.provenance.regions.end(),
-                    b.provenance.regions.begin(), b.provenance.regions.end(), same);
-}
-
-// Size is of the new build alone, whatever the old one lacks. The comparison serves where it gives
-// the same figure, as it can say what changed; and where the label is the old build's only.
-BudgetedBuilds builds_for_regions(const BudgetedBuilds& builds) {
-  const bool same = builds.fuller == nullptr || has_same_regions(builds.new_build, *builds.fuller);
-  return same ? builds : builds.alone();
-}
-
-std::vector<Measured> measure_for(const Budget& budget, const BudgetedBuilds& builds,
-                                  GroupFinder& finder) {
-  return budget.is_of_region() ? measure_regions(budget, builds, finder)
-                               : std::vector{measure_group(budget, builds, finder)};
-}
-
+// Size is of the new build alone, whatever the old one lacks. The comparison serves where the name
+// is the old build's only, as that of an archive which was renamed.
 BudgetedBuilds builds_for(const Budget& budget, const BudgetedBuilds& builds, GroupFinder& finder) {
   if (builds.fuller == nullptr || budget.kind == Kind::Growth) return builds;
-  if (budget.is_of_region()) return builds_for_regions(builds);
-  const BudgetedBuilds alone = builds.alone();
-  const Measure measure = budget.measure.value_or(Measure::Load);
-  if (!builds.new_build.provenance.measures.has(measure)) return alone;
-  const Group compared = finder.find(budget, builds, measure);
-  if (!any(compared.pieces.old_pieces) && !any(compared.pieces.new_pieces)) return alone;
-  const GroupSize own = size_of(alone, finder.find(budget, alone, measure), measure);
-  const GroupSize size = size_of(builds, compared, measure);
-  const bool same = own.new_size == size.new_size && own.doubtful_size == size.doubtful_size;
-  return same || own.new_size + own.doubtful_size + size.new_size == 0 ? builds : alone;
+  if (budget.is_of_region()) return builds.alone();
+  const Group own = finder.find(budget, builds.alone(), budget.measure.value_or(Measure::Load));
+  return any(own.pieces.new_pieces) || !own.cause.empty() ? builds.alone() : builds;
 }
 
 // Empty where the result holds whatever the doubtful bytes are.
@@ -215,10 +191,14 @@ std::string doubt_about(const Budget& budget, const BudgetedBuilds& builds,
 Verdicts check_limit(const Budget& budget, const BudgetedBuilds& given, GroupFinder& finder) {
   require_regions(budget, given);
   const BudgetedBuilds builds = builds_for(budget, given, finder);
+  const std::vector<Measured> all = budget.is_of_region()
+                                        ? measure_regions(budget, builds, finder)
+                                        : std::vector{measure_group(budget, builds, finder)};
   Verdicts verdicts;
-  for (const Measured& measured : measure_for(budget, builds, finder)) {
+  for (const Measured& measured : all) {
     if (budget.kind == Kind::Growth && builds.comparison == nullptr) break;
     BudgetResult result = judge(budget, builds, measured);
+    if (result.status != Status::Met) explain_breach(result, budget, given, measured, finder);
     std::string doubt = doubt_about(budget, builds, measured, result);
     if (doubt.empty()) {
       verdicts.results.push_back(std::move(result));
@@ -230,7 +210,7 @@ Verdicts check_limit(const Budget& budget, const BudgetedBuilds& given, GroupFin
 }
 
 std::vector<BudgetResult> check_overflows(const BudgetedBuilds& given, GroupFinder& finder) {
-  const BudgetedBuilds builds = builds_for_regions(given);
+  const BudgetedBuilds builds = given.alone();
   std::vector<BudgetResult> results;
   for (const Region& region : builds.new_build.provenance.regions) {
     if (region.used <= region.length) continue;
@@ -240,7 +220,7 @@ std::vector<BudgetResult> check_overflows(const BudgetedBuilds& given, GroupFind
     result.summary = fmt::format(
         "{} is {}, {} over its length of {}.", result.subject, counted(result.actual, "byte"),
         with_commas(result.actual - result.limit), with_commas(result.limit));
-    explain_breach(result, builds, measured);
+    explain_breach(result, {}, given, measured, finder);
     results.push_back(std::move(result));
   }
   if (const Warning* failure =

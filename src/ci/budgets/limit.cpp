@@ -81,6 +81,17 @@ Measured measure_region(const BudgetedBuilds& builds, const Region& region, Grou
     measured.pieces = std::move(group.pieces.new_pieces);
     measured.measure = measure;
   }
+  // A section that may be stored after all could go to any region that stores others.
+  const Ledger& ledger = builds.new_build;
+  const auto is_stored_here = [&](const LedgerSection& section) {
+    return section.stored_in != kNoIndex &&
+           ledger.provenance.regions[section.stored_in].name == region.name;
+  };
+  if (!ledger.provenance.detail.contents && std::ranges::any_of(ledger.sections, is_stored_here)) {
+    const GroupSize whole = size_of(builds, finder.find({}, builds, Measure::Load), Measure::Load);
+    measured.size.doubtful_size = whole.doubtful_size;
+    measured.size.doubtful_growth = whole.doubtful_growth;
+  }
   measured.size.new_size = static_cast<std::int64_t>(region.used);
   if (builds.comparison != nullptr) {
     measured.size.old_size = used_before(builds.comparison->old_build, region);
@@ -167,6 +178,15 @@ BudgetedBuilds builds_for(const Budget& budget, const BudgetedBuilds& builds, Gr
   return any(own.pieces.new_pieces) || !own.cause.empty() ? builds.alone() : builds;
 }
 
+std::string guessed_sections(const Ledger& ledger) {
+  std::vector<std::string> names;
+  for (const LedgerSection& section : ledger.sections) {
+    if (section.in_doubt != MeasureSet{}) names.emplace_back(ledger.texts[section.name]);
+  }
+  return fmt::format("a map alone leaves open how {} should count. Pass the ELF file.",
+                     listed(names));
+}
+
 // Empty where the result holds whatever the doubtful bytes are.
 std::string doubt_about(const Budget& budget, const BudgetedBuilds& builds,
                         const Measured& measured, const BudgetResult& result) {
@@ -175,9 +195,7 @@ std::string doubt_about(const Budget& budget, const BudgetedBuilds& builds,
   if (result.status != Status::Met || result.actual + more <= result.limit) return "";
   const std::string& path = builds.new_build.provenance.path;
   const std::string cause =
-      measured.cause.empty()
-          ? "a map alone leaves open whether some sections count. Pass the ELF file."
-          : measured.cause;
+      measured.cause.empty() ? guessed_sections(builds.new_build) : measured.cause;
   return fmt::format(
       "{}: {} cannot show that {}{} is within {}. Besides the {} seen, {} may belong to it: {}{}",
       budget.origin, growth ? builds.comparison->old_build.provenance.path + " and " + path : path,

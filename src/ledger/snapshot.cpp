@@ -54,7 +54,7 @@ constexpr std::size_t field_count() {
 // A struct that gains a field fails here. Give the field a line below and one in
 // docs/snapshots.md, then correct its count.
 static_assert(field_count<Ledger>() == 18 && field_count<Site>() == 4 &&
-              field_count<Provenance>() == 17 && field_count<Detail>() == 5 &&
+              field_count<Provenance>() == 19 && field_count<Detail>() == 5 &&
               field_count<Region>() == 6 && field_count<Compilation>() == 2 &&
               field_count<LedgerSection>() == 7 && field_count<Object>() == 8 &&
               field_count<Label>() == 7 && field_count<Owner>() == 15 &&
@@ -104,6 +104,7 @@ static_assert(count_from_zero(WarningKind::Note, WarningKind::IdleRule, WarningK
                               WarningKind::CodeUnread, WarningKind::LinkFailed,
                               WarningKind::NoSectionHeaders, WarningKind::NoMap));
 static_assert(count_from_zero(SymbolsListed::Globals, SymbolsListed::All, SymbolsListed::None));
+static_assert(count_from_zero(Packing::Unknown, Packing::Plain, Packing::Packed));
 static_assert(count_from_zero(ReferenceKind::Call, ReferenceKind::Use));
 
 // The functions below serve both directions: `store` is a SnapshotWriter and the values are const,
@@ -128,6 +129,8 @@ void store_provenance(auto& store, auto& build) {
             field("kind", &Provenance::kind, up_to(BuildKind::MapAlone)),  //
             measures_field(),                                              //
             field("page_size", &Provenance::page_size),                    //
+            field("packing", &Provenance::packing, up_to(Packing::Packed)),
+            field("packable", &Provenance::packable),
             field("lists_discarded", &Provenance::lists_discarded),
             field("removes_unused", &Provenance::removes_unused),
             field("code_input_sections", &Provenance::code_input_sections),

@@ -75,6 +75,9 @@ struct Compilation {
   std::string command;
 };
 
+// How the relocations that the loader applies are stored. Snapshots hold these numbers.
+enum class Packing : std::uint8_t { Unknown, Plain, Packed };
+
 struct Provenance {
   std::string path;
   std::optional<std::string> map_path;
@@ -86,6 +89,9 @@ struct Provenance {
   Linker linker = Linker::Unknown;
   // The step in which the stripped file grows; 0 where unknown.
   std::uint64_t page_size = 0;
+  Packing packing = Packing::Unknown;
+  // The bytes that packing the plain ones would save.
+  std::uint64_t packable = 0;
   // The strings of .comment.
   std::vector<std::string> toolchains;
   std::vector<Compilation> compilations;

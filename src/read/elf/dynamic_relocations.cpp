@@ -2,6 +2,7 @@
 
 #include <elf.h>
 
+#include <algorithm>
 #include <array>
 #include <unordered_set>
 
@@ -79,15 +80,44 @@ void add_other_imports(const ElfFile& elf, const SymbolTable& table, Image& imag
   }
 }
 
+bool is_relative(const ElfFile& elf, std::uint32_t type) {
+  return std::ranges::any_of(kPointerTypes, [&](const PointerTypes& types) {
+    return types.machine == elf.machine && types.relative == type;
+  });
+}
+
+// RELR has a word for an address, and then a bit for each of the words that follow it. The loader
+// is told of the table by three entries of two words.
+std::uint64_t relr_size(std::vector<Address> places, std::uint64_t word) {
+  std::ranges::sort(places);
+  const std::uint64_t reach = (8 * word - 1) * word;
+  std::uint64_t words = 6;
+  for (auto place = places.begin(); place != places.end(); ++words) {
+    for (Address base = *place++ + word; place != places.end() && *place - base < reach;
+         base += reach, ++words) {
+      while (place != places.end() && *place - base < reach) ++place;
+    }
+  }
+  return words * word;
+}
+
 }  // namespace
 
 void add_dynamic_relocations(const ElfFile& elf, const SymbolTable& dynamic_symbols,
                              const AddressSpace& space, Image& image) {
   // A few packed bytes can claim any number of entries, but each must patch a word of the file.
   std::uint64_t allowance = elf.bytes.size() / elf.encoding.word_size;
+  Provenance& provenance = image.provenance;
+  std::vector<Address> packable;
+  std::uint64_t packable_bytes = 0;
   for (const ElfSection& table : elf.sections) {
     if (!is_relocation_table(table) || table.size == 0 || !patches_memory(elf, table)) continue;
     const Address start = image.sections[table.in_image].address;
+    const bool is_plain = table.type == SHT_REL || table.type == SHT_RELA;
+    if (table.allocated()) {
+      provenance.packing =
+          std::max(provenance.packing, is_plain ? Packing::Plain : Packing::Packed);
+    }
     for_each_relocation(elf, table, [&](const Relocation& relocation) {
       if (allowance-- == 0) throw Damage("it has more relocations than words to patch");
       if (space.section_at(relocation.offset) == nullptr) return;
@@ -96,9 +126,17 @@ void add_dynamic_relocations(const ElfFile& elf, const SymbolTable& dynamic_symb
                                      static_cast<std::uint32_t>(relocation.entry.size),
                                      table.in_image});
       }
-      if (table.allocated()) add_reference(elf, relocation, dynamic_symbols, space, image);
+      if (!table.allocated()) return;
+      add_reference(elf, relocation, dynamic_symbols, space, image);
+      if (is_plain && is_relative(elf, relocation.type) &&
+          relocation.offset % elf.encoding.word_size == 0) {
+        packable.push_back(relocation.offset);
+        packable_bytes += relocation.entry.size;
+      }
     });
   }
+  const std::uint64_t packed_bytes = relr_size(std::move(packable), elf.encoding.word_size);
+  provenance.packable = packable_bytes - std::min(packable_bytes, packed_bytes);
   add_other_imports(elf, dynamic_symbols, image);
 }
 

@@ -72,7 +72,12 @@ class FactFinder {
     }
   }
 
-  void mark_entry() {
+  void mark_entry_and_probes() {
+    for (const Address probe : image_.probes) {
+      const Index owner = owner_at(probe);
+      const Index input = owner != kNoIndex ? ledger_.owners[owner].input_section : kNoIndex;
+      if (input != kNoIndex) ledger_.input_sections[input].keeping = Keeping::Always;
+    }
     const Index entry = owner_at(image_.entry);
     if (image_.provenance.kind == BuildKind::Program && entry != kNoIndex) {
       ledger_.owners[entry].root = Root::Entry;
@@ -140,7 +145,7 @@ void add_link_facts(const Program& program, std::span<const Remainder> remainder
   FactFinder finder(program, owner_of, ledger);
   finder.place_owners();
   finder.follow_pointers(remainders);
-  finder.mark_entry();
+  finder.mark_entry_and_probes();
   finder.follow_unwind_tables();
   std::sort(ledger.ties.begin(), ledger.ties.end());
   ledger.ties.erase(std::unique(ledger.ties.begin(), ledger.ties.end()), ledger.ties.end());

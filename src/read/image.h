@@ -173,6 +173,9 @@ struct Image {
   std::vector<AddressRange> unwound_ranges;
   std::vector<UnwindReference> unwind_references;
 
+  // Code that a tracing probe's note refers to, which makes the linker keep it.
+  std::vector<Address> probes;
+
   // These are sorted by address.
   std::vector<Pointer> pointers;
   std::vector<Import> imports;

@@ -48,7 +48,7 @@ enum class Keeping : std::uint8_t {
   Merged,
   // It has a name of its author's choosing, so the linker script may keep it.
   ByScript,
-  // Initialisers, and sets that code walks from `__start_NAME`.
+  // Initialisers, sets that code walks from `__start_NAME`, and code that has a tracing probe.
   Always,
 };
 

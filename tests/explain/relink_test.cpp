@@ -181,7 +181,7 @@ class Trial {
   // Text and data, by `size`.
   std::optional<std::int64_t> link(const std::vector<std::string>& without,
                                    const std::string& name = "cut") const {
-    std::string empty = ".section .note.GNU-stack,\"\"\n.text\n.balign 16\n";
+    std::string empty = ".section .note.GNU-stack,\"\"\n.section .text.empty,\"axR\"\n.balign 16\n";
     for (const std::string& symbol : without)
       empty += fmt::format(".globl {0}\n.hidden {0}\n{0}:\n", symbol);
     work_.write("empty.s", empty);

@@ -67,7 +67,7 @@ bool link_changed(const Inquiry& inquiry, const DeadCode& dead, Removal removal)
   if (before.removes_unused && removal == Removal::NotAskedFor) return true;
   const bool lost_sections = after.function_input_sections * 2 < before.function_input_sections &&
                              after.code_input_sections < before.code_input_sections;
-  if (removal != Removal::Unknown && !lost_sections) return false;
+  if (removal == Removal::SectionsTooCoarse && !lost_sections) return false;
   return dead.functions >= 2 && dead.bytes >= kLeastBytes &&
          dead.bytes * 2 >= inquiry.load_delta() && inquiry.load_delta() > 0 &&
          dead_code_in(*inquiry.old_build).bytes * 20 < dead.bytes;

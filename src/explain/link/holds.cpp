@@ -110,7 +110,9 @@ class Holds::Builder {
       if (traits.root == Root::None) {
         if (owner.kind == OwnerKind::Unowned) add({it_.start(), i});
         if (owner.object == kNoIndex) continue;
-        if (keeping(i) == Keeping::Always || !ledger_.provenance.detail.code) {
+        if (keeping(i) == Keeping::Always) {
+          add({holder(i), i});
+        } else if (!ledger_.provenance.detail.code) {
           add({holder(i), i, Bond::Root});
         } else if (owner.kind == OwnerKind::Leftover) {
           add({is_general(i) || home_[i] == kNoIndex ? it_.used(owner.object) : holder(i), i});

@@ -340,15 +340,6 @@ class Explainer {
     return false;
   }
 
-  // Without input sections, any function that nothing calls may share one with another that goes.
-  bool has_unexplained_code() const {
-    return ledger_.input_sections.empty() &&
-           std::any_of(holds_.guesses().begin(), holds_.guesses().end(), [&](const Hold& guess) {
-             return holds_.is_owner(guess.to) &&
-                    ledger_.owners[guess.to].kind == OwnerKind::Function;
-           });
-  }
-
   void add_retained(Measure measure, std::size_t most, Why& why) const {
     const Saving saving = link_.without(cut());
     const bool by_record = !ledger_.provenance.detail.code;
@@ -357,11 +348,11 @@ class Explainer {
     const Estimate estimate = saving.in(measure);
     why.retained = estimate.*figure;
     if (why.ram) why.retained_ram = saving.in(Measure::Ram).*figure;
-    const bool is_low =
-        (estimate.high - estimate.bytes) * 10 > estimate.bytes || has_unexplained_code();
+    const bool is_low = (estimate.high - estimate.bytes) * 10 > estimate.bytes;
     why.retained_is = by_record ? Retained::ByRecord
                       : is_low  ? Retained::LowerBound
                                 : Retained::Estimate;
+    why.knows_sections = !ledger_.input_sections.empty();
     why.kept_by = keeper(saving);
     std::map<Index, std::int64_t> by_symbol;
     for (Index i = 0; i < own_pieces_.size(); ++i) {

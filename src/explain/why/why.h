@@ -55,6 +55,7 @@ struct Why {
   // nor the map tell, and where it is indispensable.
   std::optional<std::int64_t> retained;
   Retained retained_is = Retained::Estimate;
+  bool knows_sections = true;
   // Where a symbol would stay though nothing used it: one that the linker takes it with.
   std::string kept_by;
   // Its own bytes and the retained ones in RAM, whatever the measure.

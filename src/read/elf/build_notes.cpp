@@ -67,6 +67,24 @@ void add_build_notes(const ElfFile& elf, Provenance& provenance) {
   add_commands(strings_of(elf, ".GCC.command.line"), provenance);
 }
 
+// lld and mold follow no reference from a section that is not loaded.
+std::vector<Address> probes_of(const ElfFile& elf, const Provenance& provenance) {
+  const ElfSection* notes = elf.section_named(".note.stapsdt");
+  if (notes == nullptr || provenance.linker == Linker::Lld || provenance.linker == Linker::Mold) {
+    return {};
+  }
+  std::vector<Address> probes;
+  for (ByteReader reader = elf.reader(*notes); reader.remaining() >= 12;) {
+    const std::uint64_t name = align_up(reader.u32(), 4);
+    const std::uint64_t description = align_up(reader.u32(), 4);
+    reader.u32();
+    if (name + description > reader.remaining() || description < elf.encoding.word_size) break;
+    reader.take(name);
+    probes.push_back(elf.code_address(ByteReader(reader.take(description), elf.encoding).word()));
+  }
+  return probes;
+}
+
 void add_linkage(const ElfFile& elf, Provenance& provenance) {
   // Padding to a page comes between two segments that both have bytes in the file.
   std::size_t stored_segments = 0;

@@ -10,6 +10,9 @@ namespace sizediff {
 // provenance has them already.
 void add_build_notes(const ElfFile& elf, Provenance& provenance);
 
+// The places of SystemTap's probes, which libstdc++ and glibc have. Call it after add_build_notes.
+std::vector<Address> probes_of(const ElfFile& elf, const Provenance& provenance);
+
 // Sets the page size and the needed libraries of a linked file. Throws Damage.
 void add_linkage(const ElfFile& elf, Provenance& provenance);
 

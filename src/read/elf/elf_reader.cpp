@@ -104,6 +104,7 @@ void warn_of_missing_detail(const ElfFile& elf, const BuildFiles& files, Provena
 
 void read_tables(ElfFile& elf, const BuildFiles& files, const Detail& detail, Image& image) {
   add_build_notes(elf, image.provenance);
+  image.probes = probes_of(elf, image.provenance);
   add_linkage(elf, image.provenance);
   add_sections(elf, kAllMeasures, image);
   const AddressSpace space(elf, image);

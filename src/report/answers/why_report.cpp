@@ -182,9 +182,14 @@ class WhyText {
                     terminal_);
     }
     if (why.retained_is == Retained::LowerBound) {
+      text += paragraph("More goes unless code that nothing is seen to refer to still needs it.",
+                        terminal_);
+    }
+    if (!why.knows_sections) {
       text += paragraph(
-          fmt::format("What nothing is seen to refer to is taken to stay, with all that it uses.{}",
-                      report_.build.map ? "" : " A map would show how much of that goes too."),
+          fmt::format(
+              "Less goes if it shares an input section with code that stays. Only {} shows that.",
+              report_.build.map ? "a newer snapshot" : "a map"),
           terminal_);
     }
     if (why.retained && !why.exported.empty()) {

@@ -94,13 +94,12 @@ TEST_CASE("printf retains what a link of newlib without it saves") {
         work->report("why prints.elf printf")["retained"]);
 }
 
-TEST_CASE("without a map the retained size is called a lower bound") {
+TEST_CASE("without a map, functions that nothing calls go with their neighbours") {
   const Workspace* work = firmware();
   if (work == nullptr) return;
-  const nlohmann::json why = work->report("why alone.elf printf");
-  CHECK(why["retained_is"] == "lower bound");
-  CHECK(why["retained"] <= load_by_size(*work, "prints.elf") - load_by_size(*work, "quiet.elf"));
-  CHECK(mentions(work->must_run("sizediff why alone.elf printf"), "would save at least"));
+  check_near_rebuild(work->report("why alone.elf printf")["retained"], *work, "prints.elf",
+                     "quiet.elf");
+  CHECK(mentions(work->must_run("sizediff why alone.elf printf"), "Less goes if it shares"));
 }
 
 TEST_CASE("what -u links is put down to the command line, and stays without its weak user") {

@@ -7,15 +7,15 @@ namespace sizediff::test {
 namespace {
 
 // `tools` is what the names of the target's binutils start with. `size` knows nothing of code that
-// runs from RAM, and takes the padding after the relocated constants for variables.
+// runs from the RAM at 2^28, and takes the padding after the relocated constants for variables.
 void check_against_binutils(const Workspace& work, const std::string& link,
                             const std::string& tools = "") {
   INFO(link);
-  std::istringstream expected(work.must_run(
-      fmt::format("{0} -o out && {1}strip -o stripped out && ({1}size -A out; {1}size out) | awk '"
-                  "$1 == \".ramfunc\" {{ram += $2}} $1 == \".relro_padding\" {{ram -= $2}} "
-                  "END {{print $1 + $2, $2 + $3 + ram}}' && wc -c <out && wc -c <stripped",
-                  link, tools)));
+  std::istringstream expected(work.must_run(fmt::format(
+      "{0} -o out && {1}strip -o stripped out && ({1}size -A out; {1}size out) | awk '"
+      "$1 == \".ramfunc\" && $3 == 2^28 {{ram += $2}} $1 == \".relro_padding\" {{ram -= $2}} "
+      "END {{print $1 + $2, $2 + $3 + ram}}' && wc -c <out && wc -c <stripped",
+      link, tools)));
   const Image image = image_of({work.path("out")});
   std::uint64_t size = 0;
   for (const Measure measure : kMeasures) {

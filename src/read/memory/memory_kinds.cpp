@@ -23,8 +23,8 @@ enum class Sign : std::uint8_t {
   HoldsVariables,
   NamedFlash,
   IsCopiedTo,
-  HoldsSectionNamedFlash,
   NamedRam,
+  HoldsSectionNamedFlash,
   IsCopiedFrom,
   RunsProgramInPlace,
   HoldsSectionNamedRam,
@@ -84,7 +84,8 @@ Sign sign_of(const Region& region) {
 Sign sign_of(const PlacedSection& section, bool copied) {
   const bool general = purpose_by_name(section.name) == Purpose::General;
   const SectionKind kind = kind_of_section(section.name);
-  if (general && (kind == SectionKind::Variables || kind == SectionKind::Zeros)) {
+  if (general ? kind == SectionKind::Variables || kind == SectionKind::Zeros
+              : !section.stored && name_has_word(section.name, "bss")) {
     return Sign::HoldsVariables;
   }
   if (copied) return Sign::IsCopiedTo;
@@ -167,6 +168,10 @@ std::vector<MemoryKind> memory_kinds(std::span<const PlacedSection> sections,
     // What is named for RAM may be its initial values, and then goes on from the rest of the image.
     if (sign == Sign::HoldsSectionNamedRam && sections[i].runs_in == kNoIndex) {
       sign = sign_near(bank, sure, kAlignment);
+    }
+    // Flash can be mapped beside instruction RAM, and its region named for that bus.
+    if (sign == Sign::NamedRam && sign_of(sections[i], false) == Sign::HoldsSectionNamedFlash) {
+      sign = Sign::HoldsSectionNamedFlash;
     }
     if (sign == Sign::None && neighbours_tell) sign = sign_near(bank, known, kSameKind);
     kinds[i] = kind_of(sign);

@@ -116,7 +116,10 @@ Sizes sizes_of(const Workspace& work, const std::string& elf) {
   std::int64_t data = 0;
   std::int64_t bss = 0;
   columns >> text >> data >> bss;
-  return {text + data, data + bss};
+  // `size` takes the padding after the relocated constants for variables.
+  const std::string padding =
+      work.must_run("size -A " + elf + " | awk '/^.relro_padding/ {n = $2} END {print n + 0}'");
+  return {text + data, data + bss - std::stoll(padding)};
 }
 
 using Usage = std::map<std::string, std::int64_t>;

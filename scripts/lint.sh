@@ -10,6 +10,7 @@ files=("$@")
 if (($# == 0)); then
   mapfile -t files < <(git ls-files '*.cpp' '*.h')
   scripts/check-knowledge.sh
+  scripts/check-layers.sh
   mapfile -t python < <(git ls-files '*.py')
   black --quiet --check --diff --line-length 110 "${python[@]}"
   flake8 --max-line-length 110 --extend-ignore E203 "${python[@]}"

@@ -12,7 +12,7 @@
 #include "ledger/recount.h"
 #include "ledger/snapshot.h"
 #include "read/against_map.h"
-#include "read/archive/members.h"
+#include "read/readers.h"
 
 namespace sizediff {
 namespace {
@@ -95,7 +95,7 @@ ShownBuild load_shown(const BuildPaths& paths, const std::optional<std::string>&
   std::optional<BuildPaths> program;
   if (linked_in) {
     program = {*linked_in, std::exchange(own.map, std::nullopt)};
-  } else if (paths.map && looks_like_archive(file.bytes())) {
+  } else if (paths.map && kArchiveReader.recognises(file)) {
     program = {*std::exchange(own.map, std::nullopt)};
   }
   ShownBuild shown;

@@ -3,7 +3,7 @@
 #include <fmt/ranges.h>
 
 #include "base/parallel.h"
-#include "read/map/regions.h"
+#include "read/memory/parse_region.h"
 
 namespace sizediff {
 

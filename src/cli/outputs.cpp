@@ -10,8 +10,6 @@
 #include "base/letter_case.h"
 #include "base/prose.h"
 #include "cli/output_file.h"
-#include "read/archive/members.h"
-#include "read/elf/elf_file.h"
 #include "read/map/map_beside.h"
 
 namespace sizediff {
@@ -32,11 +30,10 @@ void check_format(const std::string& format, const std::vector<std::string>& for
 }
 
 // Not every input is named: there are a thin archive's members, and debug files that a link finds.
-bool is_elf_or_archive(const std::string& path) {
-  std::array<char, 8> start = {};
-  std::ifstream(path, std::ios::binary).read(start.data(), start.size());
-  const Bytes magic = as_bytes({start.data(), start.size()});
-  return looks_like_elf(magic) || looks_like_archive(magic);
+bool is_binary_input(const std::string& path) {
+  std::string start(8, '\0');
+  std::ifstream(path, std::ios::binary).read(start.data(), std::ssize(start));
+  return starts_binary_build({path, std::move(start)});
 }
 
 }  // namespace
@@ -61,7 +58,7 @@ void Inputs::check_output(const std::string& path) const {
       fail("{} is an input, and -o would overwrite it.", path);
     }
   }
-  if (is_elf_or_archive(path)) {
+  if (is_binary_input(path)) {
     fail("{} is an ELF file or an archive, and -o would overwrite it.", path);
   }
 }

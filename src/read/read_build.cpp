@@ -54,6 +54,10 @@ InputFile open_build_file(const std::string& path) {
   return gunzipped(std::move(file));
 }
 
+bool starts_binary_build(const InputFile& start) {
+  return std::ranges::any_of(kReaders, [&](const Reader* it) { return it->recognises(start); });
+}
+
 BuildFiles open_build(const BuildPaths& paths, InputFile file) {
   BuildFiles files{.paths = paths, .file = std::move(file)};
   const Bytes bytes = files.file.bytes();

@@ -49,6 +49,9 @@ struct BuildFiles {
 // the error says so.
 InputFile open_build_file(const std::string& path);
 
+// Whether a reader knows a file by its first eight bytes, as it does all but a map.
+bool starts_binary_build(const InputFile& start);
+
 // `file` is paths.path, opened. Throws Error for an empty or foreign file.
 BuildFiles open_build(const BuildPaths& paths, InputFile file);
 

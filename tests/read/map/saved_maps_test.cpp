@@ -7,7 +7,7 @@
 #include "read/map/linker_map.h"
 #include "read/map/map_samples.h"
 #include "read/map/object_table.h"
-#include "read/map/regions.h"
+#include "read/memory/parse_region.h"
 #include "sizediff/error.h"
 
 using namespace sizediff;

@@ -1,4 +1,4 @@
-#include "read/map/regions.h"
+#include "read/memory/parse_region.h"
 
 #include "base/fail.h"
 #include "base/prose.h"

@@ -99,6 +99,20 @@ toolchain:
   throwers: "*throw*"
   personalities: "*_personality*"
   typeinfo_classes: __cxxabiv1::*
+  sources: [/usr/include/*, /usr/lib/*, "*/include/c++/*", "*/sysroot/usr/include/*", "*/newlib/*",
+            "*/libgcc/*", "*/libstdc++-v3/*", /rustc/*, "*/rustlib/src/*"]
+  names: ["std::*", "__gnu_cxx::*", "core::*", "alloc::*"]
+  hints:
+    doubles:
+      uses: [__aeabi_d*, __aeabi_*2d, __*df3, __*df2, __float*df, __fix*dfsi, __fix*dfdi]
+      advice: >-
+        This processor does double arithmetic in software. Where float is enough, give literals
+        the f suffix, as in 3.3f; -Wdouble-promotion finds the others.
+    static destructors:
+      uses: [__aeabi_atexit, __cxa_atexit]
+      advice: >-
+        A static object has a destructor, which is registered to run at exit. If the program never
+        exits, give the object a trivial one, or compile with Clang's -fno-c++-static-destructors.
   variants:
     # libg.a is libc.a by another name.
     C library:

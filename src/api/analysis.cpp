@@ -29,6 +29,7 @@ void report_on_two(const BuildPaths& old_paths, const Request& request, Analysis
   analysis.new_build = std::make_unique<LoadedBuild>(std::move(pair.new_build));
   const Comparison& comparison =
       analysis.comparison.emplace(compare(analysis.old_build->ledger, analysis.new_build->ledger));
+  analysis.comparison->rules = analysis.rules;
   analysis.report = make_report(comparison, request.view);
   add_sizes_on_disk(*analysis.old_build, *analysis.report.old_build);
   add_sizes_on_disk(*analysis.new_build, analysis.report.new_build);

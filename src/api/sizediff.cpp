@@ -2,6 +2,7 @@
 
 #include "api/analysis.h"
 #include "api/formats.h"
+#include "explain/wording.h"
 
 namespace sizediff {
 namespace {
@@ -73,7 +74,7 @@ std::vector<SizeReport::Row> SizeReport::rows() const {
 std::vector<SizeReport::Finding> SizeReport::findings() const {
   return converted(state_->report.findings, [](const sizediff::Finding& finding) {
     return Finding{std::string(kFindingKindNames[static_cast<std::size_t>(finding.kind)]),
-                   finding.delta, finding.summary};
+                   finding.delta, in_one_line(finding)};
   });
 }
 

@@ -87,7 +87,7 @@ FunctionTrace ZoneBuilder::build(const FunctionView& function, std::span<const B
   assign_instructions(function, facts, switches);
   find_inlays(function, tables);
   cut_spans(function, facts);
-  collect_references(function, tables);
+  collect_references(function, tables, storage.sites);
   mark_varying(function);
 
   FunctionTrace trace;
@@ -244,8 +244,15 @@ void ZoneBuilder::cut_spans(const FunctionView& function, std::span<const BlockF
 
 // In the order of their instructions, so that two copies of a function list them alike.
 void ZoneBuilder::collect_references(const FunctionView& function,
-                                     std::span<const JumpTable> tables) {
+                                     std::span<const JumpTable> tables,
+                                     std::vector<CodeSite>& sites) {
   const Body& body = function.body;
+  const bool has_lines = function.surroundings.memory.image().find_lines != nullptr;
+  const auto add_site = [&](Index instruction, Index to) {
+    if (has_lines && to != kNoIndex) {
+      sites.push_back({body.addresses[instruction], body.parts[0].entity, to});
+    }
+  };
   thread_local std::vector<SeenReference> seen;
   seen = function.seen.references;
   // A distance can happen to be an address too.
@@ -271,6 +278,7 @@ void ZoneBuilder::collect_references(const FunctionView& function,
       if (entity == kNoIndex || entity != function.callees[next->instruction]) {
         references_.push_back(
             {next->target, entity, zone_of_[next->instruction], next->access, next->is_derived});
+        add_site(next->instruction, entity);
       }
     }
   };
@@ -279,6 +287,7 @@ void ZoneBuilder::collect_references(const FunctionView& function,
     add_up_to(i);
     references_.push_back(
         {body.instructions()[i].target, function.callees[i], zone_of_[i], Access::Call});
+    add_site(i, function.callees[i]);
   }
   add_up_to(body.count);
 }

@@ -33,7 +33,8 @@ class ZoneBuilder {
   void add_span(Address address, std::uint64_t size, std::uint16_t zone, bool starts_error_block);
   void add_data(Address start, Address end, std::uint16_t neighbour);
   void cut_spans(const FunctionView& function, std::span<const BlockFacts> facts);
-  void collect_references(const FunctionView& function, std::span<const JumpTable> tables);
+  void collect_references(const FunctionView& function, std::span<const JumpTable> tables,
+                          std::vector<CodeSite>& sites);
   void mark_varying(const FunctionView& function);
 
   std::vector<Zone> zones_;

@@ -34,16 +34,33 @@ std::string brief(std::string_view label, std::size_t width) {
   return text;
 }
 
-std::string examples(std::span<const Evidence> evidence, std::size_t count) {
-  if (count == 1) return evidence[0].text;
-  std::vector<std::string> items;
-  for (const Evidence& item : evidence.first(std::min(evidence.size(), kMostExamples))) {
-    items.push_back(fmt::format("{} ({})", item.text, with_sign(item.bytes.value_or(0))));
+std::vector<Evidence> listed_items(const Finding& finding, std::size_t most) {
+  std::vector<Evidence> items;
+  std::vector<Evidence> notes;
+  std::int64_t rest = finding.delta;
+  for (const Evidence& item : finding.evidence) {
+    // One that is all of the rest takes no more room than that would.
+    const std::size_t room = most + (item.bytes == rest ? 1 : 0);
+    if (!item.listed || (item.bytes ? items : notes).size() >= room) continue;
+    Evidence& shown = (item.bytes ? items : notes).emplace_back(item);
+    if (!item.remark.empty()) shown.text += fmt::format(" ({})", item.remark);
+    rest -= item.bytes.value_or(0);
   }
-  if (count > items.size()) {
-    items.push_back(with_commas(static_cast<std::int64_t>(count - items.size())) + " more");
+  if (!items.empty() && rest != 0) items.push_back({"the rest", "", rest});
+  items.insert(items.end(), notes.begin(), notes.end());
+  return items;
+}
+
+std::string in_one_line(const Finding& finding) {
+  std::string line = finding.summary;
+  std::size_t count = 0;
+  for (const Evidence& item : finding.evidence) {
+    if (!item.listed || !item.bytes) continue;
+    if (++count > kMostExamples) return line + ", ...";
+    line += fmt::format("{} {} ({}{}{})", count == 1 ? ":" : ",", item.text, with_sign(*item.bytes),
+                        item.remark.empty() ? "" : "; ", item.remark);
   }
-  return listed(items, items.size());
+  return line;
 }
 
 std::string counted_with_verb(std::size_t count, std::string_view noun) {

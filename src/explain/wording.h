@@ -2,7 +2,6 @@
 #pragma once
 
 #include <cstddef>
-#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -22,8 +21,12 @@ void keep_largest(std::vector<Evidence>& evidence);
 // A name short enough for a sentence.
 std::string brief(std::string_view label, std::size_t width = 48);
 
-// "a (+300), b (+20), c (-4) and 9 more", of `count` in all; a single one stands without its size.
-std::string examples(std::span<const Evidence> evidence, std::size_t count);
+// The items below a finding's headline, `most` of them with figures and then the rest of its
+// delta. Each has its remark in its text.
+std::vector<Evidence> listed_items(const Finding& finding, std::size_t most = kMostEvidence);
+
+// A finding for where it has one line: "2 functions are new: f (+30), g (+12)".
+std::string in_one_line(const Finding& finding);
 
 // "1 operator is", "2 operators are".
 std::string counted_with_verb(std::size_t count, std::string_view noun);

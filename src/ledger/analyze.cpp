@@ -5,6 +5,7 @@
 #include "base/version.h"
 #include "code/isa/decoder.h"
 #include "ledger/settle.h"
+#include "ledger/sites.h"
 #include "rules/loaded_rules.h"
 
 namespace sizediff {
@@ -18,6 +19,7 @@ Ledger analyze(const BuildFiles& files, const Rules& rules, const Detail& limit)
   Attribution attribution = attribute(program);
   Ledger ledger = settle_ledger(program, std::move(attribution), std::move(image.attachments));
   mark_prebuilt(ledger, rules);
+  add_sites(program, rules, ledger);
   ledger.sizediff_version = version();
   ledger.rules_version = rules.version;
   files.file.release_pages();

@@ -41,6 +41,16 @@ Report start_report(const Ledger& ledger, const View& view, bool operators) {
   return report;
 }
 
+std::string no_maps(const Ledger& one, const Ledger& other) {
+  const bool has_names = one.provenance.detail.symbol_table && other.provenance.detail.symbol_table;
+  return fmt::format(
+      "Neither build has a linker map, which would add {}objects, archives and memory regions. "
+      "Link "
+      "with -Wl,-Map=FILE, and keep each map beside its build or pass them with --old-map and "
+      "--new-map.",
+      has_names ? "" : "the names that stripping has removed, ");
+}
+
 void add_warnings(Report& report, const Ledger& ledger, const Ledger& other) {
   const std::vector<Warning>& others = other.provenance.warnings;
   for (const Warning& warning : ledger.provenance.warnings) {
@@ -48,9 +58,12 @@ void add_warnings(Report& report, const Ledger& ledger, const Ledger& other) {
         std::count(others.begin(), others.end(), warning) == 0) {
       continue;
     }
+    const bool both_lack_maps = report.old_build && warning.kind == WarningKind::NoMap &&
+                                find_warning(others, WarningKind::NoMap) != nullptr;
+    const std::string text = both_lack_maps ? no_maps(ledger, other) : warning.text;
     const auto& known = report.warnings;
-    if (std::find(known.begin(), known.end(), warning.text) == known.end()) {
-      report.warnings.push_back(warning.text);
+    if (std::find(known.begin(), known.end(), text) == known.end()) {
+      report.warnings.push_back(text);
     }
   }
 }

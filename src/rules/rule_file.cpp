@@ -321,7 +321,15 @@ class RuleFileReader {
   }
 
   void read_toolchain(const Node& node) {
-    check_keys(node, {"prebuilt", "throwers", "personalities", "typeinfo_classes", "variants"});
+    check_keys(node, {"prebuilt", "throwers", "personalities", "typeinfo_classes", "variants",
+                      "sources", "names", "hints"});
+    file_.toolchain_sources = patterns(node["sources"]);
+    file_.toolchain_names = patterns(node["names"]);
+    for (const auto& [name, it] : entries(node["hints"])) {
+      check_keys(it, {"uses", "advice"});
+      if (it.size() != 2) mistake(it, "expected 'uses' and 'advice'");
+      file_.hints.push_back({patterns(it["uses"]), text(it["advice"])});
+    }
     file_.prebuilt = patterns(node["prebuilt"]);
     file_.throwers = patterns(node["throwers"]);
     file_.personalities = patterns(node["personalities"]);

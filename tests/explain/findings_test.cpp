@@ -4,6 +4,8 @@
 
 #include <map>
 
+#include "base/prose.h"
+#include "explain/wording.h"
 #include "support/ledger_builder.h"
 
 namespace sizediff::test {
@@ -23,6 +25,14 @@ Deltas deltas_of(const std::vector<Finding>& findings) {
     deltas[std::string(kFindingKindNames[static_cast<std::size_t>(finding.kind)])] = finding.delta;
   }
   return deltas;
+}
+
+std::string text_of(const Finding& finding) {
+  std::string text = finding.summary;
+  for (const Evidence& item : listed_items(finding)) {
+    text += "\n" + (item.bytes ? with_sign(*item.bytes) + " " : "") + item.text;
+  }
+  return text;
 }
 
 struct Pair {
@@ -45,9 +55,9 @@ struct Pair {
 
   bool says(std::string_view words) const {
     for (const Finding& finding : findings) {
-      if (finding.summary.find(words) != std::string::npos) return true;
+      if (text_of(finding).find(words) != std::string::npos) return true;
     }
-    for (const Finding& finding : findings) MESSAGE(finding.summary);
+    for (const Finding& finding : findings) MESSAGE(text_of(finding));
     return false;
   }
 };
@@ -178,13 +188,12 @@ TEST_CASE("error paths are split into code and strings, with the most repeated m
   }
   pair.after.string("dtype %d not selected", kError).string("bad shape", kError);
   CHECK(pair.deltas() == Deltas{{"error-paths", 80 + 2 * 19 + 22 + 10}});
-  CHECK(pair.says(
-      "2 more blocks that log or abort in 2 operators (+80 bytes of code, +70 of strings)"));
-  CHECK(pair.says("2 strings (+38)"));
-  CHECK(pair.says("12 more places: \"dtype %d not selected\""));
+  CHECK(pair.says("error paths grew in 2 operators\n+80 code that logs or aborts (2 more blocks)"));
+  CHECK(pair.says("\n+70 strings (+38 in 2 that only spell out a function's name)\n"));
+  CHECK(pair.says("\"dtype %d not selected\" is used in 12 more places"));
 }
 
-TEST_CASE("error paths that grew in more places than have new blocks give no count of blocks") {
+TEST_CASE("error paths count their unwind tables apart from their code") {
   Pair pair;
   for (const std::string op : {"add", "mul", "sub"}) {
     pair.before.function(op).code(100, {op}).code(10, {op, "", Role::Error});
@@ -193,7 +202,7 @@ TEST_CASE("error paths that grew in more places than have new blocks give no cou
   }
   pair.after.function("sub_failed").code(5, {"sub", "", Role::Error});
   CHECK(pair.deltas() == Deltas{{"error-paths", 65 + 24}});
-  CHECK(pair.says("error paths grew in 3 operators (+65 bytes of code, +24 of unwind tables)"));
+  CHECK(pair.says("3 operators\n+65 code that logs or aborts (1 more block)\n+24 unwind tables"));
 }
 
 TEST_CASE("a message that got longer is quoted, before and after") {
@@ -202,7 +211,7 @@ TEST_CASE("a message that got longer is quoted, before and after") {
   pair.before.calls("bad shape").string("bad shape", kError);
   pair.after.calls("the shapes differ").string("the shapes differ", kError);
   CHECK(pair.deltas() == Deltas{{"error-paths", 8}});
-  CHECK(pair.says(R"(added: "the shapes differ" (+18). String removed: "bad shape" (-10))"));
+  CHECK(pair.says("+18 \"the shapes differ\" (added)\n-10 \"bad shape\" (removed)"));
 }
 
 TEST_CASE("a function that grew mostly by its strings says so, and a variable does not") {
@@ -211,7 +220,7 @@ TEST_CASE("a function that grew mostly by its strings says so, and a variable do
   pair.before.function("mount").code(100);
   pair.after.function("mount").code(120).calls(message).string(message).last_owner().serves = 0;
   CHECK(pair.deltas() == Deltas{{"resized", 80}});
-  CHECK(pair.says("mount grew, mostly in strings (+60). String added: \"xxx"));
+  CHECK(pair.says("mount grew, mostly in its strings\n+60 \"xxx"));
 
   Pair table;
   table.before.owner(OwnerKind::Variable, "table").piece(Content::Data, 10);
@@ -219,7 +228,59 @@ TEST_CASE("a function that grew mostly by its strings says so, and a variable do
   table.after.function("f").code(10).piece(Content::Data, 30);
   CHECK(table.deltas() == Deltas{{"resized", 80}, {"symbols-added", 40}});
   CHECK(table.findings[0].summary == "table grew");
-  CHECK(table.says("1 function is new, mostly in data (+30): f"));
+  CHECK(table.says("1 function is new: f"));
+}
+
+TEST_CASE("a function whose own size stays is not said to have grown") {
+  Pair pair;
+  pair.before.function("f").code(100).piece(Content::Unwind, 24);
+  pair.after.function("f").code(100).piece(Content::Unwind, 40);
+  CHECK(pair.deltas() == Deltas{{"resized", 16}});
+  CHECK(pair.findings[0].summary == "the unwind entries of f grew");
+  CHECK(pair.findings[0].evidence[0].text == "the unwind entries of f");
+  CHECK(pair.findings[0].evidence[0].symbol == "f");
+}
+
+TEST_CASE("a figure that is only a part of an operator's says what it leaves out") {
+  Pair pair;
+  const Labels error = {"mean", "", Role::Error};
+  pair.before.function("mean").code(500, {"mean"}).code(10, error);
+  pair.after.function("mean").code(400, {"mean"}).code(310, error);
+  CHECK(pair.deltas() == Deltas{{"error-paths", 300}, {"resized", -100}});
+  CHECK(pair.says("apart from error paths, mean shrank\n-100 mean (+200 in all)"));
+}
+
+TEST_CASE("the items below a headline add up to its delta") {
+  Pair pair;
+  for (int i = 1; i <= 8; ++i) pair.after.function("f" + std::to_string(i)).code(10 * i);
+  CHECK(pair.deltas() == Deltas{{"symbols-added", 360}});
+  CHECK(text_of(pair.findings[0]) ==
+        "8 functions are new\n+80 f8\n+70 f7\n+60 f6\n+50 f5\n+40 f4\n+60 the rest");
+}
+
+TEST_CASE("a further instance of a template is called so, and an overload is not") {
+  Pair pair;
+  pair.both([](LedgerBuilder& it) {
+    it.function("_Z6medianIiEvv").code(50).function("_Z4sendi").code(20);
+  });
+  pair.after.function("_Z6medianIsEvv").code(60).function("_Z4sendSt6vectorIiE").code(30);
+  CHECK(pair.deltas() == Deltas{{"symbols-added", 90}});
+  CHECK(pair.findings[0].evidence[0].remark == "a further instance of its template");
+  CHECK(pair.findings[0].evidence[1].remark.empty());
+}
+
+TEST_CASE("without a map, new symbols are followed back to their caller and its line") {
+  Pair pair;
+  pair.both([](LedgerBuilder& it) {
+    it.function("main").code(20).calls("report").last_owner().root = Root::Entry;
+    it.function("report").code(30);
+  });
+  pair.after.calls("printf").function("printf").code(60).calls("format");
+  pair.after.function("format").code(18000);
+  pair.after.ledger().sites = {{1, 2, pair.after.ledger().texts.intern("src/log.c"), 12}};
+  CHECK(pair.deltas() == Deltas{{"symbols-added", 18060}});
+  CHECK(pair.says("one call to printf in report (log.c:12) brings in all of it"));
+  CHECK(pair.findings[0].evidence[0].location == "src/log.c:12");
 }
 
 TEST_CASE("new strings that nothing refers to are called so, where the code was read") {
@@ -262,7 +323,7 @@ TEST_CASE("a helper that is instantiated per operator is named with its counts")
     if (op != "1") pair.after.copy_of("_Z4loadILi1EEvv");
   }
   CHECK(pair.deltas() == Deltas{{"duplicates", 100}});
-  CHECK(pair.says("load (+100) is instantiated per operator: 3 instances (was 1"));
+  CHECK(pair.says("+100 load (one per operator: 3 instances, was 1)"));
 }
 
 TEST_CASE("a new copy is a duplicate even where it comes before the old one") {
@@ -320,7 +381,7 @@ TEST_CASE("one dtype in place of another is both gone and new, and so is an inne
   pair.before.function("f").code(40, {"to", "int32"}).code(10, {"to", "float32+int8"});
   pair.after.function("f").code(40, {"to", "uint32"}).code(15, {"to", "float32+int64"});
   CHECK(pair.deltas() == Deltas{{"dtype-added", 55}, {"dtype-removed", -50}});
-  CHECK(pair.says("2 dtype cases are new: uint32 in to (+40) and float32+int64 in to (+15)"));
+  CHECK(pair.says("2 dtype cases are new\n+40 uint32 in to\n+15 float32+int64 in to"));
 }
 
 TEST_CASE("what inlining makes come and go nets out within an operator, and not outside one") {
@@ -330,7 +391,7 @@ TEST_CASE("what inlining makes come and go nets out within an operator, and not 
   pair.after.function("common").code(25, by_reference("[shared]"));
   pair.after.function("main").code(50).function("extra").code(8).string("hello");
   CHECK(pair.deltas() == Deltas{{"resized", 15}, {"symbols-added", 14}});
-  CHECK(pair.says("1 function and 1 string are new: extra (+8) and \"hello\" (+6)"));
+  CHECK(pair.says("1 function and 1 string are new\n+8 extra\n+6 \"hello\""));
 }
 
 TEST_CASE("where code is not looked into, a case that is no longer inlined adds no dtype") {
@@ -352,7 +413,7 @@ TEST_CASE("a kernel that stops nesting its switches says how many combinations w
     }
   }
   CHECK(pair.deltas() == Deltas{{"resized", -2000}});
-  CHECK(pair.says("div is compiled for 5 combinations of dtypes (was 25)"));
+  CHECK(pair.says("div (compiled for 5 combinations of dtypes, was 25)"));
 }
 
 TEST_CASE("an object of which the old link kept nothing is newly linked") {

@@ -173,8 +173,9 @@ TEST_CASE(
     "dtype selection grows the demo by error paths and duplicates, and nothing comes or goes") {
   const Json report = compare_fixtures("", "SELECT_DTYPES=1");
   CHECK(2 * (delta_of(report, "error-paths") + delta_of(report, "duplicates")) > report["delta"]);
+  CHECK(report["findings"][0]["kind"] == "error-paths");
   CHECK(says(report, "error-paths", "not selected for operator"));
-  CHECK(says(report, "duplicates", "is instantiated per operator"));
+  CHECK(says(report, "duplicates", "one per operator"));
   for (const std::string what : {"operator", "library", "dtype"}) {
     CHECK(delta_of(report, what + "-added") == 0);
     CHECK(delta_of(report, what + "-removed") == 0);

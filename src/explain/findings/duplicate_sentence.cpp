@@ -2,10 +2,11 @@
 
 #include <fmt/format.h>
 
-#include <cctype>
 #include <map>
+#include <set>
 
 #include "base/prose.h"
+#include "explain/findings/items.h"
 #include "explain/findings/sentences.h"
 #include "explain/wording.h"
 #include "names/demangle.h"
@@ -24,23 +25,6 @@ struct Family {
   std::int64_t copies = 0;
   bool per_operator = false;
 };
-
-// The last word of a template's name, which its instances' mangled names hold as it is.
-std::string_view last_word(std::string_view name) {
-  const auto in_word = [](unsigned char c) { return std::isalnum(c) != 0 || c == '_'; };
-  const auto end = std::find_if(name.rbegin(), name.rend(), in_word);
-  const std::string_view word(std::find_if_not(end, name.rend(), in_word).base(), end.base());
-  return word == "operator" ? "" : word;
-}
-
-std::int64_t count_instances(const Ledger& ledger, const std::string& template_name) {
-  const std::string_view word = last_word(template_name);
-  return std::count_if(ledger.owners.begin(), ledger.owners.end(), [&](const Owner& owner) {
-    const std::string_view name = ledger.texts[owner.name];
-    return is_symbol(owner) && name.find(word) != std::string_view::npos &&
-           outer_template_of(name) == template_name;
-  });
-}
 
 std::vector<Family> families_of(std::span<const Share> copies, std::int64_t delta) {
   std::map<std::string, Family> by_name;
@@ -72,46 +56,44 @@ std::string copies_phrase(std::int64_t change) {
                      std::abs(change) == 1 ? "copy" : "copies");
 }
 
-std::string lead_sentence(const Family& family, const Sides& sides) {
-  const std::string name = brief(family.evidence.text);
-  const std::int64_t bytes = family.evidence.bytes.value_or(0);
-  if (family.per_operator && !last_word(family.template_name).empty()) {
+std::string remark_on(const Family& family, const Sides& sides) {
+  const bool grew = family.evidence.bytes > 0;
+  if (family.per_operator) {
     const std::int64_t before = count_instances(sides[0].ledger, family.template_name);
     const std::int64_t after = count_instances(sides[1].ledger, family.template_name);
-    if (bytes > 0 ? after > before : after < before) {
-      return fmt::format("{} ({}) {} instantiated per operator: {} (was {})", name,
-                         with_sign(bytes), bytes > 0 ? "is" : "was", counted(after, "instance"),
-                         with_commas(before));
+    if (grew ? after > before : after < before) {
+      return fmt::format("{} per operator: {}, was {}", grew ? "one" : "was one",
+                         counted(after, "instance"), with_commas(before));
     }
   }
-  const bool several = std::abs(family.copies) > 1 && (family.copies > 0) == (bytes > 0);
-  return fmt::format("The largest part is {} ({}{})", name, with_sign(bytes),
-                     several ? ", " + copies_phrase(family.copies) : "");
+  return family.copies != 0 && (family.copies > 0) == grew ? copies_phrase(family.copies) : "";
 }
 
 }  // namespace
 
-void describe_duplicates(Finding& finding, Changes changes, const Sides& sides) {
+void describe_duplicates(Finding& finding, Changes changes, const Context& context) {
   const std::vector<Share> copies = shares_of(changes, symbol_key);
   const std::vector<Family> families = families_of(copies, finding.delta);
-  std::int64_t count = 0;
-  for (const Share& copy : copies) count += (copy.bytes > 0) == (finding.delta > 0) ? 1 : -1;
-
   const bool grew = finding.delta > 0;
+  std::int64_t count = 0;
+  std::set<std::uint64_t> keys;
+  for (const Share& copy : copies) {
+    count += (copy.bytes > 0) == grew ? 1 : -1;
+    keys.insert(symbol_key(*copy.example));
+  }
   finding.summary =
       count > 0 ? fmt::format("duplicates: {} of the same code or data",
                               copies_phrase(grew ? count : -count))
                 : fmt::format("duplicates of the same code or data {}", grew ? "grew" : "shrank");
-  if (families.empty()) return;
-  finding.summary += ". " + lead_sentence(families[0], sides);
+  const std::string left_out = context.others_with(
+      finding.kind, [&](const Change& change) { return keys.contains(symbol_key(change)); });
+  if (!left_out.empty()) finding.summary += ", apart from their " + left_out;
   for (const Family& family : std::span(families).first(std::min(families.size(), kMostEvidence))) {
     Evidence& item = finding.evidence.emplace_back(family.evidence);
-    if (family.copies != 0) item.text += ": " + copies_phrase(family.copies);
+    item.text = brief(item.text);
+    item.remark = remark_on(family, context.sides());
   }
-  if (families.size() > 1 && (families[1].evidence.bytes > 0) == grew) {
-    finding.summary += fmt::format("; next is {} ({})", brief(families[1].evidence.text),
-                                   with_sign(families[1].evidence.bytes.value_or(0)));
-  }
+  list_first(finding.evidence);
 }
 
 }  // namespace sizediff

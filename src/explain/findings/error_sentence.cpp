@@ -1,7 +1,6 @@
 // What the error paths that came or went consist of.
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include <array>
 #include <cctype>
@@ -9,6 +8,8 @@
 
 #include "base/hash.h"
 #include "base/prose.h"
+#include "explain/findings/entrance.h"
+#include "explain/findings/items.h"
 #include "explain/findings/sentences.h"
 #include "explain/findings/strings.h"
 #include "explain/wording.h"
@@ -30,12 +31,19 @@ bool names_a_function(const Change& change) {
 }
 
 // By Content.
-constexpr std::array<std::string_view, kContentNames.size()> kParts = {
-    "code",          "strings",     "constants", "zeroed data",
-    "unwind tables", "relocations", "padding",   "symbol tables"};
+constexpr std::array<std::string_view, kContentNames.size()> kParts = {"code that logs or aborts",
+                                                                       "strings",
+                                                                       "constants",
+                                                                       "zeroed data",
+                                                                       "unwind tables",
+                                                                       "relocations",
+                                                                       "padding",
+                                                                       "symbol tables"};
 
 struct Composition {
   std::array<std::int64_t, kParts.size()> bytes = {};
+  // Not among `bytes`.
+  std::int64_t checks = 0;
   std::int64_t function_names = 0;
   std::int64_t function_name_count = 0;
   std::int64_t blocks = 0;
@@ -47,7 +55,9 @@ Composition composition_of(Changes changes) {
   for (const Change& change : changes) {
     const Piece& piece = change.piece();
     const int sign = change.side->is_new ? 1 : -1;
-    parts.bytes[static_cast<std::size_t>(piece.content)] += change.bytes;
+    (change.label().role == Role::Dispatch
+         ? parts.checks
+         : parts.bytes[static_cast<std::size_t>(piece.content)]) += change.bytes;
     parts.blocks += sign * piece.error_blocks;
     parts.repeated_blocks += sign * piece.repeated_blocks;
     if (piece.content == Content::String && names_a_function(change)) {
@@ -91,66 +101,80 @@ Message most_repeated_message(Changes changes, std::int64_t delta) {
   return most;
 }
 
-std::string opening(const Composition& parts, Changes changes, std::span<const Share> symbols,
-                    std::int64_t delta) {
-  const std::vector<Share> operators = shares_of(changes, operator_key);
-  const std::string place = operators.size() == 1 ? std::string(operators[0].example->op())
-                            : !operators.empty()  ? counted(std::ssize(operators), "operator")
-                            : symbols.size() == 1 ? symbol_evidence(symbols[0]).text
-                                                  : counted(std::ssize(symbols), "symbol");
-  // With fewer new blocks than places that changed, it is the blocks that were there which grew.
-  const std::int64_t blocks = delta > 0 ? parts.blocks : -parts.blocks;
-  if (blocks <= 0 || blocks < std::ssize(operators.empty() ? symbols : std::span(operators))) {
-    return fmt::format("error paths {} in {}", delta > 0 ? "grew" : "shrank", place);
+// What the bytes are, the largest first.
+std::vector<Evidence> items_of(const Composition& parts, std::int64_t direction) {
+  std::vector<Evidence> items;
+  items.reserve(kParts.size() + 1);
+  for (std::size_t i = 0; i < kParts.size(); ++i) {
+    items.push_back({std::string(kParts[i]), "", parts.bytes[i]});
   }
-  return fmt::format("error paths: {} {} {} in {}", with_commas(blocks),
-                     delta > 0 ? "more" : "fewer",
-                     blocks == 1 ? "block that logs or aborts" : "blocks that log or abort", place);
+  const std::string_view more = direction > 0 ? "more" : "fewer";
+  Evidence& code = items[static_cast<std::size_t>(Content::Code)];
+  if (parts.blocks * direction > 0 && code.bytes.value_or(0) * direction > 0) {
+    code.remark = counted(std::abs(parts.blocks), fmt::format("{} block", more));
+    if (parts.repeated_blocks * direction > 1 &&
+        std::abs(parts.repeated_blocks) <= std::abs(parts.blocks)) {
+      code.remark +=
+          fmt::format(", {} of them repeats", with_commas(std::abs(parts.repeated_blocks)));
+    }
+  }
+  if (parts.function_names * direction > 0 && parts.function_name_count * direction > 1) {
+    items[static_cast<std::size_t>(Content::String)].remark = fmt::format(
+        "{} in {} that only spell out a function's name", with_sign(parts.function_names),
+        with_commas(std::abs(parts.function_name_count)));
+  }
+  items.push_back({"selection checks, and the switches that they lie in", "", parts.checks});
+  std::erase_if(items, [](const Evidence& item) { return item.bytes == 0; });
+  std::stable_sort(items.begin(), items.end(), [&](const Evidence& a, const Evidence& b) {
+    return a.bytes.value_or(0) * direction > b.bytes.value_or(0) * direction;
+  });
+  return items;
 }
 
 }  // namespace
 
-void describe_error_paths(Finding& finding, Changes changes, const Sides& /*sides*/) {
-  const Composition parts = composition_of(changes);
-  const std::vector<Share> symbols = shares_of(changes, symbol_key);
-  std::vector<std::string> amounts;
-  for (std::size_t i = 0; i < kParts.size(); ++i) {
-    const std::int64_t bytes = parts.bytes[i];
-    if (bytes == 0) continue;
-    const std::string_view unit = !amounts.empty() ? "" : std::abs(bytes) == 1 ? " byte" : " bytes";
-    amounts.push_back(fmt::format("{}{} of {}", with_sign(bytes), unit, kParts[i]));
-    finding.evidence.push_back({std::string(kParts[i]), "", bytes});
-  }
-  finding.summary = fmt::format("{} ({})", opening(parts, changes, symbols, finding.delta),
-                                fmt::join(amounts, ", "));
-
-  const std::size_t opening_size = finding.summary.size();
+// In a runtime every operator has its share, and it is what the bytes are that tells. Elsewhere it
+// is where they are.
+void describe_error_paths(Finding& finding, Changes changes, const Context& context) {
   const std::int64_t direction = finding.delta > 0 ? 1 : -1;
-  if (parts.function_names * direction > 0 && parts.function_name_count * direction > 1) {
-    const std::string count = with_commas(std::abs(parts.function_name_count));
-    finding.summary += fmt::format(". {} strings ({}) only spell out a function's name", count,
-                                   with_sign(parts.function_names));
+  const Composition parts = composition_of(changes);
+  const std::vector<Share> operators = shares_of(changes, operator_key);
+  std::vector<Share> symbols = shares_of(changes, symbol_key);
+  lead_with_direction(symbols, finding.delta);
+  const Message message = most_repeated_message(changes, finding.delta);
+  const std::string place = operators.size() == 1 ? std::string(operators[0].example->op())
+                            : !operators.empty()  ? counted(std::ssize(operators), "operator")
+                            : symbols.size() == 1 ? symbol_evidence(symbols[0]).text
+                                                  : counted(std::ssize(symbols), "symbol");
+  const std::string_view verb = direction > 0 ? "grew" : "shrank";
+  if (direction > 0 && parts.checks * 3 > finding.delta && parts.repeated_blocks > 1) {
+    finding.summary = "dtype selection repeats its checks and their error code in " + place;
+  } else {
+    finding.summary = fmt::format("error paths {}{} in {}",
+                                  parts.checks != 0 ? "and selection checks " : "", verb, place);
+  }
+
+  std::vector<Evidence> shown = items_of(parts, direction);
+  std::vector<Evidence> others = evidence_for(symbols, [](const Share& share) {
+    Evidence item = symbol_evidence(share);
+    if (!item.symbol.empty() && !item.symbol.starts_with('"')) item.text = "in " + item.text;
+    return item;
+  });
+  if (operators.empty() && symbols.size() > 1) std::swap(shown, others);
+  finding.evidence = std::move(shown);
+  const bool only_strings = parts.bytes[static_cast<std::size_t>(Content::String)] == finding.delta;
+  const bool quotes = only_strings && symbols.size() <= 2;
+  if (!quotes) list_first(finding.evidence);
+  if (message.uses > 1) {
+    constexpr std::size_t kWidestMessage = 60;
     finding.evidence.push_back(
-        {count + " strings that are function names", "", parts.function_names});
+        {.text = fmt::format("{} is used in {} {} places", brief(message.text, kWidestMessage),
+                             with_commas(message.uses), direction > 0 ? "more" : "fewer"),
+         .listed = true});
   }
-  if (parts.repeated_blocks * direction > 1) {
-    finding.evidence.push_back(
-        {counted(std::abs(parts.repeated_blocks), "block") + " that repeat another", "", {}});
-  }
-  if (const Message message = most_repeated_message(changes, finding.delta); message.uses > 1) {
-    constexpr std::size_t kWidestMessage = 72;
-    const std::string places =
-        fmt::format("{} {} places", with_commas(message.uses), direction > 0 ? "more" : "fewer");
-    finding.summary += fmt::format(". The most repeated message is used in {}: {}", places,
-                                   brief(message.text, kWidestMessage));
-    finding.evidence.push_back({fmt::format("{} in {}", message.text, places), "", {}});
-  }
-  const std::int64_t strings = parts.bytes[static_cast<std::size_t>(Content::String)];
-  quote_strings(finding, changes,
-                finding.summary.size() == opening_size && is_most_of(finding.delta, strings));
-  for (Evidence& item : evidence_for(symbols, symbol_evidence)) {
-    finding.evidence.push_back(std::move(item));
-  }
+  quote_strings(finding, changes, quotes);
+  finding.evidence.insert(finding.evidence.end(), others.begin(), others.end());
+  if (operators.empty() && symbols.size() > 1) follow_symbols(finding, changes, context);
 }
 
 }  // namespace sizediff

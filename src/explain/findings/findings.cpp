@@ -11,14 +11,12 @@ namespace sizediff {
 namespace {
 
 // By FindingKind.
-constexpr std::array<void (*)(Finding&, Changes, const Sides&), kFindingKindNames.size()>
+constexpr std::array<void (*)(Finding&, Changes, const Context&), kFindingKindNames.size()>
     kDescribers = {describe_moved,      describe_operators, describe_operators,
                    describe_libraries,  describe_libraries, describe_error_paths,
                    describe_duplicates, describe_dtypes,    describe_dtypes,
                    describe_symbols,    describe_symbols,   describe_resized,
                    describe_layout,     describe_other};
-
-using ChangesByKind = std::array<std::vector<Change>, kFindingKindNames.size()>;
 
 // For each match, the bytes that it has in both builds but in the filter in only one.
 std::map<Index, std::int64_t> moves_across(const Comparison& comparison, Measure measure,
@@ -94,7 +92,7 @@ std::int64_t sum_of(Changes changes) {
 }
 
 // `gaps` is the change in what lies between the sections, and so in no piece.
-std::vector<Finding> put_into_words(const ChangesByKind& changes, const Sides& sides,
+std::vector<Finding> put_into_words(const ChangesByKind& changes, const Context& context,
                                     std::int64_t gaps = 0) {
   std::vector<Finding> findings;
   std::int64_t delta = 0;
@@ -102,7 +100,7 @@ std::vector<Finding> put_into_words(const ChangesByKind& changes, const Sides& s
     Finding finding = {static_cast<FindingKind>(kind), sum_of(changes[kind])};
     if (finding.kind == FindingKind::Layout) finding.delta += gaps;
     if (finding.delta == 0) continue;
-    kDescribers[kind](finding, changes[kind], sides);
+    kDescribers[kind](finding, changes[kind], context);
     delta += finding.delta;
     findings.push_back(std::move(finding));
   }
@@ -146,8 +144,9 @@ std::vector<Finding> find_changes(const Comparison& comparison, Measure measure,
     return side.ledger.size_in(side.ledger.pieces[piece], measure) != 0 &&
            (passing.empty() || passing[piece]);
   };
-  return put_into_words(
-      collect_changes(comparison, sides, counts, moves_across(comparison, measure, filter)), sides);
+  const ChangesByKind changes =
+      collect_changes(comparison, sides, counts, moves_across(comparison, measure, filter));
+  return put_into_words(changes, Context(comparison, sides, changes, counts));
 }
 
 std::vector<Finding> find_region_changes(const Comparison& comparison, std::string_view region) {
@@ -157,13 +156,13 @@ std::vector<Finding> find_region_changes(const Comparison& comparison, std::stri
   const StageTimer timer("findings");
   const Sides sides = sides_of(comparison);
   const std::array inside = {sections_in(old_build, region), sections_in(new_build, region)};
-  const ChangesByKind changes =
-      collect_changes(comparison, sides, [&](const Side& side, Index piece) -> bool {
-        return inside[side.is_new ? 1 : 0][side.ledger.pieces[piece].section];
-      });
+  const auto counts = [&](const Side& side, Index piece) -> bool {
+    return inside[side.is_new ? 1 : 0][side.ledger.pieces[piece].section];
+  };
+  const ChangesByKind changes = collect_changes(comparison, sides, counts);
   std::int64_t gaps = used_of(new_build, region) - used_of(old_build, region);
   for (const std::vector<Change>& of_kind : changes) gaps -= sum_of(of_kind);
-  return put_into_words(changes, sides, gaps);
+  return put_into_words(changes, Context(comparison, sides, changes, counts), gaps);
 }
 
 }  // namespace sizediff

@@ -29,15 +29,29 @@ bool is_layout(const Ledger& ledger, const Piece& piece) {
          (owner == OwnerKind::Leftover && is_table);
 }
 
+// A check of dtype selection is there only to lead to an error path. It shares its piece with the
+// switch that it lies in. That of a further copy stays with the copy.
+std::vector<bool> selection_checks(const Ledger& ledger) {
+  std::vector<bool> flags(ledger.pieces.size());
+  for (const Reference& reference : ledger.references) {
+    if (ledger.owners[reference.to_owner].behaviour != Behaviour::ChecksSelection) continue;
+    const Piece& piece = ledger.pieces[reference.from_piece];
+    flags[reference.from_piece] =
+        ledger.labels[piece.label].role == Role::Dispatch && piece.copy_of == kNoIndex;
+  }
+  return flags;
+}
+
 // The kind of each match, going by one build's pieces alone; Other where that build has none.
 std::vector<Kind> kinds_if_matched(const Ledger& ledger, const DiffSide& side, Index match_count) {
   std::vector<Kind> kinds(match_count, Kind::Other);
+  const std::vector<bool> checks = selection_checks(ledger);
   for (std::size_t i = 0; i < ledger.pieces.size(); ++i) {
     const Piece& piece = ledger.pieces[i];
-    const Kind kind = ledger.labels[piece.label].role == Role::Error ? Kind::ErrorPaths
-                      : is_layout(ledger, piece)                     ? Kind::Layout
-                      : piece.copy_of != kNoIndex                    ? Kind::Duplicates
-                                                                     : Kind::Resized;
+    const Kind kind = ledger.labels[piece.label].role == Role::Error || checks[i] ? Kind::ErrorPaths
+                      : is_layout(ledger, piece)                                  ? Kind::Layout
+                      : piece.copy_of != kNoIndex                                 ? Kind::Duplicates
+                                                                                  : Kind::Resized;
     kinds[side.match[i]] = std::min(kinds[side.match[i]], kind);
   }
   return kinds;
@@ -179,6 +193,8 @@ std::vector<Kind> kinds_of(const Side& side, const std::vector<Kind>& own_kinds,
   for (std::size_t i = 0; i < matches.size(); ++i) {
     kinds[i] = matched[i] ? kind_of_match(own_kinds[matches[i]], other_kinds[matches[i]])
                           : unmatched.of(side.ledger.pieces[i]);
+    if (kinds[i] == Kind::Resized && own_kinds[matches[i]] == Kind::ErrorPaths)
+      kinds[i] = Kind::ErrorPaths;
   }
   return kinds;
 }

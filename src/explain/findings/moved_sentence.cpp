@@ -5,12 +5,11 @@
 #include <map>
 
 #include "base/prose.h"
+#include "explain/findings/items.h"
 #include "explain/findings/sentences.h"
 
 namespace sizediff {
 namespace {
-
-constexpr std::size_t kMostRoutes = 2;
 
 // Where a piece lies in one build.
 struct Place {
@@ -99,65 +98,56 @@ Reason reason_for(const Place& from, const Place& to, bool is_variable) {
   return {};
 }
 
-// The moves that go the same way for the same reason.
+// How a symbol moved, going by its own bytes: a function's constants are not in its input section.
 struct Route {
   std::string way;
   Reason reason;
-  std::vector<Change> changes;
-  std::int64_t bytes = 0;
+
+  bool operator==(const Route& other) const {
+    return way == other.way && reason.one == other.reason.one;
+  }
 };
 
-// Those that go the way of the delta first, and of those the largest.
-std::vector<Route> routes_of(Changes changes, const Ledger& old_build, std::int64_t delta) {
-  std::map<std::pair<std::string, std::string_view>, std::size_t> places;
-  std::vector<Route> routes;
+std::map<std::uint64_t, Route> routes_of(Changes changes, const Ledger& old_build) {
+  std::map<std::uint64_t, Route> routes;
   for (const Change& change : changes) {
     const Place from(old_build, old_build.pieces[change.moved_from]);
     const Place to(change.ledger(), change.piece());
     const bool is_variable = change.owner().kind == OwnerKind::Variable;
-    // A function's constants are not in its own input section.
-    const bool is_own = is_variable || change.piece().content == Content::Code;
-    const Reason reason =
-        is_symbol(change.owner()) && is_own ? reason_for(from, to, is_variable) : Reason();
-    const std::string way = route_of(from, to);
-    const auto [place, is_new] = places.try_emplace({way, reason.one}, routes.size());
-    if (is_new) routes.push_back({way, reason});
-    routes[place->second].changes.push_back(change);
-    routes[place->second].bytes += change.bytes;
+    if (is_symbol(change.owner()) && (is_variable || change.piece().content == Content::Code)) {
+      routes[symbol_key(change)] = {route_of(from, to), reason_for(from, to, is_variable)};
+    } else {
+      routes.try_emplace(symbol_key(change), Route{route_of(from, to)});
+    }
   }
-  std::erase_if(routes, [](const Route& route) { return route.bytes == 0; });
-  std::stable_sort(routes.begin(), routes.end(), [&](const Route& a, const Route& b) {
-    return std::pair((a.bytes > 0) == (delta > 0), std::abs(a.bytes)) >
-           std::pair((b.bytes > 0) == (delta > 0), std::abs(b.bytes));
-  });
   return routes;
-}
-
-std::string sentence_for(const Route& route, bool is_alone) {
-  const std::vector<Share> shares = shares_of(route.changes, symbol_key);
-  const std::vector<Evidence> evidence = evidence_for(shares, symbol_evidence);
-  const bool one = shares.size() == 1;
-  const std::string names = examples(evidence, shares.size());
-  const std::string sentence =
-      fmt::format("{}{} moved {}{}", one ? names : counted(std::ssize(shares), "symbol"),
-                  is_alone ? "" : fmt::format(" ({})", with_sign(route.bytes)), route.way,
-                  one ? "" : ": " + names);
-  const std::string_view reason = one ? route.reason.one : route.reason.several;
-  return reason.empty() ? sentence : fmt::format("{}. {}", sentence, reason);
 }
 
 }  // namespace
 
-void describe_moved(Finding& finding, Changes changes, const Sides& sides) {
-  finding.evidence = evidence_for(shares_of(changes, symbol_key), symbol_evidence);
-  const std::vector<Route> routes = routes_of(changes, sides[0].ledger, finding.delta);
-  std::int64_t rest = finding.delta;
-  for (const Route& route : std::span(routes).first(std::min(routes.size(), kMostRoutes))) {
-    if (!finding.summary.empty()) finding.summary += ". ";
-    finding.summary += sentence_for(route, routes.size() == 1);
-    rest -= route.bytes;
-  }
-  if (rest != 0) finding.summary += fmt::format(". Other moves make up {}", with_sign(rest));
+void describe_moved(Finding& finding, Changes changes, const Context& context) {
+  std::vector<Share> shares = shares_of(changes, symbol_key);
+  lead_with_direction(shares, finding.delta);
+  const std::map<std::uint64_t, Route> routes = routes_of(changes, context.sides()[0].ledger);
+  const auto route = [&](const Share& share) -> const Route& {
+    return routes.at(symbol_key(*share.example));
+  };
+  const Route& first = route(shares[0]);
+  const bool alike = std::all_of(shares.begin(), shares.end(),
+                                 [&](const Share& share) { return route(share) == first; });
+  finding.evidence = evidence_for(shares, [&](const Share& share) {
+    Evidence item = symbol_item(share, context);
+    if (!alike) add_remark(item, route(share).way);
+    return item;
+  });
+  const bool one = shares.size() == 1;
+  if (!one) list_first(finding.evidence);
+  finding.summary = (one ? finding.evidence[0].text : census(shares)) + " moved";
+  if (alike) finding.summary += " " + first.way;
+  if (first.reason.one.empty()) return;
+  finding.summary +=
+      alike ? fmt::format(". {}", one ? first.reason.one : first.reason.several)
+            : fmt::format(". The largest is {}. {}", finding.evidence[0].text, first.reason.one);
 }
 
 }  // namespace sizediff

@@ -1,4 +1,4 @@
-// The findings that a count and a few examples describe.
+// The findings that a count and their largest items describe.
 
 #include "explain/findings/sentences.h"
 
@@ -7,168 +7,73 @@
 #include <map>
 #include <set>
 
+#include "base/file_name.h"
 #include "base/hash.h"
 #include "base/prose.h"
 #include "explain/findings/dtype_inventory.h"
+#include "explain/findings/entrance.h"
+#include "explain/findings/items.h"
 #include "explain/findings/strings.h"
-#include "explain/wording.h"
+#include "names/demangle.h"
 
 namespace sizediff {
 namespace {
 
-constexpr std::string_view kSharedCode = "shared code";
-
 std::string_view new_or_gone(const Finding& finding) { return finding.delta > 0 ? "new" : "gone"; }
 
-std::string_view noun_for(const Owner& owner) {
-  switch (owner.kind) {
-    case OwnerKind::Function:
-      return "function";
-    case OwnerKind::Variable:
-      return "variable";
-    case OwnerKind::String:
-      return "string";
-    case OwnerKind::Import:
-      return "import";
-    default:
-      return "unnamed range";
+// A single item goes into the headline, unless there is more to say of it.
+void set_headline(Finding& finding, std::string headline) {
+  finding.summary = std::move(headline);
+  if (finding.evidence.size() == 1 && finding.evidence[0].remark.empty()) {
+    finding.summary += ": " + finding.evidence[0].text;
+  } else {
+    list_first(finding.evidence);
   }
 }
 
-// "2 functions, 1 variable and 5 strings", the one with the largest member first.
-std::string census(std::span<const Share> shares) {
-  std::vector<std::pair<std::string_view, std::int64_t>> counts;
-  for (const Share& share : shares) {
-    const std::string_view noun = noun_for(share.example->ledger().owners[share.example->symbol()]);
-    auto entry =
-        std::find_if(counts.begin(), counts.end(), [&](auto it) { return it.first == noun; });
-    if (entry == counts.end()) entry = counts.insert(entry, {noun, 0});
-    ++entry->second;
+// Whether the other build has an instance of the same template or generic. Rust's older mangling
+// leaves the types out, so there two instances have one name.
+bool is_further_instance(const Change& change) {
+  const Owner& owner = change.ledger().owners[change.symbol()];
+  if (!is_symbol(owner) || owner.kind == OwnerKind::Import) return false;
+  const std::string_view name = change.ledger().texts[owner.name];
+  const std::string label = demangled(name);
+  if (label == name) return false;
+  const std::string generic = outer_template_of(name);
+  const bool has_arguments =
+      label.find(generic + "(") == std::string::npos && label.find('<') != std::string::npos;
+  const bool hides_arguments = label.find('(') == std::string::npos;
+  if (!has_arguments && !(hides_arguments && owner.kind == OwnerKind::Function)) return false;
+  const std::int64_t there = count_instances(change.side->other, generic);
+  return there > 0 && count_instances(change.ledger(), generic, there + 1) > there;
+}
+
+// "in a.o" for a static whose name the other build has too, in another object.
+std::string namesakes_object(const Change& change) {
+  const Owner& owner = change.ledger().owners[change.symbol()];
+  const std::vector<Owner>& others = change.side->other.owners;
+  if (!is_symbol(owner) || owner.binding != Binding::Local ||
+      std::none_of(others.begin(), others.end(),
+                   [&](const Owner& other) { return other.key == owner.key; })) {
+    return "";
   }
-  std::vector<std::string> items;
-  items.reserve(counts.size());
-  for (const auto& [noun, count] : counts) items.push_back(counted(count, noun));
-  return listed(items, items.size());
-}
-
-// Those that go the way of the delta explain it, so they come first. Returns how many they are.
-std::size_t lead_with_direction(std::vector<Share>& shares, std::int64_t delta) {
-  const auto leads = [&](const Share& share) { return (share.bytes > 0) == (delta > 0); };
-  return std::stable_partition(shares.begin(), shares.end(), leads) - shares.begin();
-}
-
-// "9 operators, shared code and 3 other symbols".
-std::string subjects(std::span<const Share> shares) {
-  std::int64_t operators = 0;
-  std::int64_t symbols = 0;
-  for (const Share& share : shares) {
-    operators += is_name(share.example->label().op) ? 1 : 0;
-    symbols += share.example->label().op == Text::Empty ? 1 : 0;
-  }
-  std::vector<std::string> items;
-  if (operators > 0) items.push_back(counted(operators, "operator"));
-  if (operators + symbols < std::ssize(shares)) items.emplace_back(kSharedCode);
-  if (symbols > 0) items.push_back(counted(symbols, items.empty() ? "symbol" : "other symbol"));
-  return listed(items);
-}
-
-std::int64_t bytes_of(Changes changes, Content content) {
-  std::int64_t bytes = 0;
-  for (const Change& change : changes)
-    bytes += change.piece().content == content ? change.bytes : 0;
-  return bytes;
-}
-
-// A function's or an operator's name suggests code, but its bytes include what only it uses.
-bool suggests_code(std::span<const Share> shares) {
-  return std::any_of(shares.begin(), shares.end(), [](const Share& share) {
-    const Change& change = *share.example;
-    return change.label().op != Text::Empty ||
-           change.ledger().owners[change.symbol()].kind == OwnerKind::Function;
-  });
-}
-
-// Empty unless most of the delta is strings or data.
-std::string main_content(Changes changes, std::int64_t delta) {
-  const std::int64_t strings = bytes_of(changes, Content::String);
-  const std::int64_t data = bytes_of(changes, Content::Data) + bytes_of(changes, Content::Zero);
-  for (const auto& [what, bytes] : {std::pair("strings", strings), std::pair("data", data),
-                                    std::pair("strings and data", strings + data)}) {
-    if (!is_most_of(delta, bytes)) continue;
-    if (bytes == delta) return fmt::format(", all in {}", what);
-    return fmt::format(", mostly in {} ({})", what, with_sign(bytes));
-  }
-  return "";
-}
-
-// Names the role or the dtypes that account for most of the delta, where there are such.
-std::string main_part(Changes changes, std::int64_t delta) {
-  for (const Role role : {Role::Dispatch, Role::Registration}) {
-    std::int64_t bytes = 0;
-    for (const Change& change : changes) bytes += change.label().role == role ? change.bytes : 0;
-    if (!is_most_of(delta, bytes)) continue;
-    return fmt::format(
-        ", mostly in {} ({})",
-        role == Role::Dispatch ? "dtype switches and selection checks" : "registration",
-        with_sign(bytes));
-  }
-  const auto dtype_of = [](const Change& change) {
-    return change.ledger().texts[change.label().dtype];
-  };
-  std::vector<Share> dtypes = shares_of(changes, [&](const Change& change) {
-    return is_name(change.label().dtype) ? std::optional(hash_text(dtype_of(change)))
-                                         : std::nullopt;
-  });
-  dtypes.resize(std::min<std::size_t>(lead_with_direction(dtypes, delta), 2));
-  std::vector<std::string> names;
-  std::int64_t bytes = 0;
-  for (const Share& share : dtypes) {
-    names.emplace_back(dtype_of(*share.example));
-    bytes += share.bytes;
-    if (is_most_of(delta, bytes))
-      return fmt::format(", mostly in {} ({})", listed(names), with_sign(bytes));
-  }
-  return "";
-}
-
-std::int64_t instantiation_count(const Ledger& ledger, std::string_view op) {
-  const std::optional<Text> text = ledger.texts.find(op);
-  std::set<DtypeList> instantiations;
-  for (const Label& label : ledger.labels) {
-    if (label.op == text && !label.instantiation.empty() && label.role != Role::Error) {
-      instantiations.insert(label.instantiation);
-    }
-  }
-  return std::ssize(instantiations);
-}
-
-// A kernel that switches on each tensor's dtype in turn is compiled for every combination. One that
-// starts or stops doing so handles the same dtypes, at a very different size.
-std::string nesting_change(const Change& change, bool grew) {
-  // Inlining alone changes the count by less.
-  constexpr std::int64_t kLeastFactor = 4;
-  if (!is_name(change.label().op)) return "";
-  const Side& side = *change.side;
-  const std::int64_t before =
-      instantiation_count(side.is_new ? side.other : side.ledger, change.op());
-  const std::int64_t after =
-      instantiation_count(side.is_new ? side.ledger : side.other, change.op());
-  const std::int64_t fewer = grew ? before : after;
-  if (fewer == 0 || (grew ? after : before) < fewer * kLeastFactor) return "";
-  return fmt::format("; {} is compiled for {} of dtypes (was {})", change.op(),
-                     counted(after, "combination"), with_commas(before));
+  const std::string_view file = owner.object != kNoIndex
+                                    ? change.ledger().objects[owner.object].member
+                                    : change.ledger().texts[owner.source];
+  return file.empty() ? "" : fmt::format("in {}", file_name_of(file));
 }
 
 }  // namespace
 
-void describe_operators(Finding& finding, Changes changes, const Sides& /*sides*/) {
+void describe_operators(Finding& finding, Changes changes, const Context& context) {
   const std::vector<Share> shares = shares_of(changes, operator_key);
-  finding.evidence = evidence_for(shares, operator_evidence);
-  finding.summary = fmt::format("{} {}: {}", counted_with_verb(shares.size(), "operator"),
-                                new_or_gone(finding), examples(finding.evidence, shares.size()));
+  finding.evidence =
+      evidence_for(shares, [&](const Share& share) { return operator_item(share, context); });
+  set_headline(finding, fmt::format("{} {}", counted_with_verb(shares.size(), "operator"),
+                                    new_or_gone(finding)));
 }
 
-void describe_dtypes(Finding& finding, Changes changes, const Sides& /*sides*/) {
+void describe_dtypes(Finding& finding, Changes changes, const Context& /*context*/) {
   const Side& side = *changes[0].side;
   const DtypeInventory others(side.other);
   std::map<Index, std::int64_t> by_label;
@@ -188,9 +93,12 @@ void describe_dtypes(Finding& finding, Changes changes, const Sides& /*sides*/) 
   std::size_t count = 0;
   for (const auto& [dtype, cases] : by_dtype) {
     count += cases.operators.size();
-    const std::string where = cases.operators.size() == 1
-                                  ? std::string(*cases.operators.begin())
-                                  : counted(std::ssize(cases.operators), "operator");
+    const bool is_common = cases.operators.contains("common code");
+    const std::string where =
+        cases.operators.size() == 1
+            ? std::string(*cases.operators.begin())
+            : counted(std::ssize(cases.operators) - (is_common ? 1 : 0), "operator") +
+                  (is_common ? " and common code" : "");
     finding.evidence.push_back(
         {fmt::format("{} in {}", fmt::join(dtype, "+"), where), "", cases.bytes});
   }
@@ -199,58 +107,39 @@ void describe_dtypes(Finding& finding, Changes changes, const Sides& /*sides*/) 
                      return std::abs(a.bytes.value_or(0)) > std::abs(b.bytes.value_or(0));
                    });
   finding.evidence.resize(std::min(finding.evidence.size(), kMostEvidence));
-  finding.summary = fmt::format("{} {}: {}", counted_with_verb(count, "dtype case"),
-                                new_or_gone(finding), examples(finding.evidence, by_dtype.size()));
+  set_headline(finding,
+               fmt::format("{} {}", counted_with_verb(count, "dtype case"), new_or_gone(finding)));
 }
 
-void describe_symbols(Finding& finding, Changes changes, const Sides& /*sides*/) {
+void describe_symbols(Finding& finding, Changes changes, const Context& context) {
   const std::vector<Share> shares = shares_of(changes, symbol_key);
-  finding.evidence = evidence_for(shares, symbol_evidence);
-  finding.summary = fmt::format("{} {} {}{}: {}", census(shares), shares.size() == 1 ? "is" : "are",
-                                new_or_gone(finding),
-                                suggests_code(shares) ? main_content(changes, finding.delta) : "",
-                                examples(finding.evidence, shares.size()));
+  std::int64_t instances = 0;
+  bool has_import = false;
+  finding.evidence = evidence_for(shares, [&](const Share& share) {
+    Evidence item = symbol_item(share, context);
+    if (is_further_instance(*share.example)) {
+      add_remark(item, "a further instance of its template");
+      instances += share.bytes;
+    }
+    add_remark(item, namesakes_object(*share.example));
+    has_import = has_import || share.example->owner().kind == OwnerKind::Import;
+    return item;
+  });
+  set_headline(finding, fmt::format("{} {} {}", census(shares), shares.size() == 1 ? "is" : "are",
+                                    new_or_gone(finding)));
+  if (shares.size() > 1 && is_most_of(finding.delta, instances)) {
+    finding.summary += ", mostly further instances of templates";
+  }
+  const auto is_named = [](const Share& share) {
+    return is_symbol(share.example->ledger().owners[share.example->symbol()]);
+  };
+  if (has_import || instances != 0 || std::count_if(shares.begin(), shares.end(), is_named) > 1) {
+    follow_symbols(finding, changes, context);
+  }
   note_unused_strings(finding, changes);
 }
 
-void describe_resized(Finding& finding, Changes changes, const Sides& /*sides*/) {
-  std::vector<Share> shares = shares_of(changes, [](const Change& change) {
-    return change.label().op != Text::Empty ? hash_text(change.op()) : symbol_key(change);
-  });
-  const std::size_t count = lead_with_direction(shares, finding.delta);
-  const std::span<const Share> leading = std::span(shares).first(count);
-  const std::span<const Share> opposed = std::span(shares).subspan(count);
-  const auto evidence_of = [](const Share& share) {
-    const Text op = share.example->label().op;
-    if (op == Text::Shared) return Evidence{std::string(kSharedCode), "", share.bytes};
-    return op != Text::Empty ? operator_evidence(share) : symbol_evidence(share);
-  };
-  finding.evidence = evidence_for(leading, evidence_of);
-
-  const bool grew = finding.delta > 0;
-  const std::string content = suggests_code(leading) ? main_content(changes, finding.delta) : "";
-  const std::string part = main_part(changes, finding.delta);
-  // A switch's table or an operator's registration is best called by that name.
-  finding.summary =
-      fmt::format("{} {}{}", count == 1 ? finding.evidence[0].text : subjects(leading),
-                  grew ? "grew" : "shrank", part.empty() ? content : part);
-  if (count > 1) finding.summary += ": " + examples(finding.evidence, count);
-  finding.summary += nesting_change(*leading[0].example, grew);
-  if (!opposed.empty()) {
-    const std::vector<Evidence> against = evidence_for(opposed, evidence_of);
-    std::int64_t offset = 0;
-    for (const Share& share : opposed) offset += share.bytes;
-    finding.summary +=
-        fmt::format("; {} {} ({})", opposed.size() == 1 ? against[0].text : subjects(opposed),
-                    grew ? "shrank" : "grew", with_sign(offset));
-    finding.evidence.insert(finding.evidence.end(), against.begin(), against.end());
-  }
-  if (!content.empty() && is_most_of(finding.delta, bytes_of(changes, Content::String))) {
-    quote_strings(finding, changes, count == 1);
-  }
-}
-
-void describe_layout(Finding& finding, Changes changes, const Sides& /*sides*/) {
+void describe_layout(Finding& finding, Changes changes, const Context& /*context*/) {
   const auto part_of = [](const Change& change) {
     const Ledger& ledger = change.ledger();
     const Piece& piece = change.piece();
@@ -277,21 +166,18 @@ void describe_layout(Finding& finding, Changes changes, const Sides& /*sides*/) 
     finding.evidence.insert(leads ? finding.evidence.begin() : finding.evidence.end(),
                             {"gaps between sections", "", gaps});
   }
-  const std::string_view subject = reserved == finding.delta
-                                       ? "reserved space, as for a stack or a heap"
-                                   : reserved != 0 ? "layout and reserved space"
-                                                   : "layout";
-  finding.summary = fmt::format("{}: {}", subject,
-                                examples(finding.evidence, shares.size() + (gaps != 0 ? 1 : 0)));
+  set_headline(finding, reserved == finding.delta      ? "reserved space, as for a stack or a heap"
+                        : reserved != 0                ? "layout and reserved space"
+                        : finding.evidence.size() == 1 ? "layout"
+                                                       : "layout, which no symbol owns");
 }
 
-void describe_other(Finding& finding, Changes changes, const Sides& /*sides*/) {
+void describe_other(Finding& finding, Changes changes, const Context& /*context*/) {
   std::vector<Share> shares = shares_of(changes, symbol_key);
   lead_with_direction(shares, finding.delta);
   finding.evidence = evidence_for(shares, symbol_evidence);
-  finding.summary =
-      fmt::format("bytes that both builds have moved {} the filter: {}",
-                  finding.delta > 0 ? "into" : "out of", examples(finding.evidence, shares.size()));
+  set_headline(finding, fmt::format("bytes that both builds have moved {} the filter",
+                                    finding.delta > 0 ? "into" : "out of"));
 }
 
 }  // namespace sizediff

@@ -8,13 +8,14 @@
 #include <string>
 #include <vector>
 
+#include "base/hash.h"
 #include "base/prose.h"
 #include "ledger/dimension.h"
 
 namespace sizediff {
 namespace {
 
-constexpr std::size_t kWidestQuote = 60;
+constexpr std::size_t kWidestQuote = 64;
 
 bool is_string(const Change& change) {
   return change.owner().kind == OwnerKind::String && change.piece().content == Content::String;
@@ -22,21 +23,20 @@ bool is_string(const Change& change) {
 
 }  // namespace
 
-void quote_strings(Finding& finding, Changes changes, bool in_summary) {
+void quote_strings(Finding& finding, Changes changes, bool are_listed) {
   const std::vector<Share> strings = shares_of(changes, [](const Change& change) {
-    return is_string(change) ? std::optional(change.owner().key) : std::nullopt;
+    const Owner& owner = change.owner();
+    return is_string(change) ? std::optional(mix(owner.key, owner.fingerprint)) : std::nullopt;
   });
   for (const bool came : {finding.delta > 0, finding.delta < 0}) {
     const auto goes_so = [&](const Share& share) { return (share.bytes > 0) == came; };
     const auto largest = std::find_if(strings.begin(), strings.end(), goes_so);
     if (largest == strings.end()) continue;
     const std::string quote = symbol_label(largest->example->ledger(), largest->example->owner());
-    finding.evidence.push_back({quote, "", largest->bytes});
-    if (!in_summary) continue;
-    const bool several = std::count_if(strings.begin(), strings.end(), goes_so) > 1;
-    finding.summary += fmt::format(". {} {}: {} ({})", several ? "The largest string" : "String",
-                                   came ? "added" : "removed", brief(quote, kWidestQuote),
-                                   with_sign(largest->bytes));
+    finding.evidence.push_back({.text = brief(quote, kWidestQuote),
+                                .bytes = largest->bytes,
+                                .remark = came ? "added" : "removed",
+                                .listed = are_listed});
   }
 }
 

@@ -5,9 +5,8 @@
 
 namespace sizediff {
 
-// Quotes the largest string that came and the largest that went, as evidence and, if `in_summary`,
-// in a sentence of their own.
-void quote_strings(Finding& finding, Changes changes, bool in_summary);
+// Quotes the largest string that came and the largest that went, as evidence.
+void quote_strings(Finding& finding, Changes changes, bool are_listed);
 
 // Says so where most of the finding is strings that nothing refers to.
 void note_unused_strings(Finding& finding, Changes changes);

@@ -9,6 +9,7 @@
 #include "base/parallel.h"
 #include "read/dwarf/abbreviations.h"
 #include "read/dwarf/debug_sections.h"
+#include "read/dwarf/source_lines.h"
 #include "read/dwarf/unit.h"
 #include "read/input_limits.h"
 
@@ -117,6 +118,7 @@ void read_debug_info(const ElfFile& elf, const AddressSpace& space, Image& image
   Names names(image.texts, sections.size());
   add_sources(units, names, image);
   add_inlined_calls(units, names, image);
+  image.find_lines = line_finder(elf, units);
   for (const Unit& unit : units) {
     // A unit whose code was all discarded says nothing about this build.
     if (unit.producer == nullptr || (unit.code.empty() && unit.variables.empty())) continue;

@@ -1,4 +1,4 @@
-// What DWARF adds to a linked file: source files, compiler flags and inlined calls.
+// What DWARF adds to a linked file: source files, compiler flags, inlined calls and lines.
 #pragma once
 
 #include "read/elf/sections.h"

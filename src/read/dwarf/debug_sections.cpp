@@ -10,9 +10,9 @@
 namespace sizediff {
 namespace {
 
-// What entries, their names and their address ranges need. Line tables are not read.
-constexpr std::array<std::string_view, 8> kNeeded = {"info",        "abbrev", "str",    "line_str",
-                                                     "str_offsets", "addr",   "ranges", "rnglists"};
+// What entries, their names and their address ranges need.
+constexpr std::array<std::string_view, 9> kNeeded = {
+    "info", "abbrev", "str", "line_str", "str_offsets", "addr", "ranges", "rnglists", "line"};
 
 constexpr std::uint32_t kZstd = 2;
 
@@ -55,8 +55,13 @@ std::string outline_of(const DebugSections& sections) {
 
 }  // namespace
 
-DebugSections::DebugSections(const ElfFile& elf) : encoding_(elf.encoding) {
+bool is_compressed(const ElfSection& section) {
+  return section.name.starts_with(".z") || (section.flags & SHF_COMPRESSED) != 0;
+}
+
+DebugSections::DebugSections(const ElfFile& elf, bool with_lines) : encoding_(elf.encoding) {
   for (const std::string_view part : kNeeded) {
+    if (part == "line" && !with_lines) continue;
     std::string name = fmt::format(".debug_{}", part);
     const ElfSection* section = elf.section_named(name);
     if (section == nullptr) section = elf.section_named(fmt::format(".zdebug_{}", part));
@@ -81,7 +86,7 @@ std::uint64_t DebugSections::size() const {
 Bytes DebugSections::unpack(const ElfSection& section) {
   // GNU's older form has "ZLIB" and a big-endian size where the standard one has its header.
   const bool old_form = section.name.starts_with(".z");
-  if (!old_form && (section.flags & SHF_COMPRESSED) == 0) return section.bytes;
+  if (!is_compressed(section)) return section.bytes;
   ByteReader reader(section.bytes, old_form ? Encoding{.big_endian = true} : encoding_);
   const bool zstd = reader.u32() == kZstd;
   const std::uint64_t size = old_form ? reader.u64() : reader.seek(encoding_.word_size).word();

@@ -13,6 +13,8 @@
 
 namespace sizediff {
 
+bool is_compressed(const ElfSection& section);
+
 // Unpacked where they are compressed.
 class DebugSections {
  public:
@@ -22,7 +24,7 @@ class DebugSections {
   };
 
   // Throws Damage.
-  explicit DebugSections(const ElfFile& elf);
+  explicit DebugSections(const ElfFile& elf, bool with_lines = false);
 
   const std::vector<Entry>& entries() const { return entries_; }
   // Empty where there is none.

@@ -150,7 +150,8 @@ class UnitReader {
     const char* callee = callee_of(entry);
     if (callee == nullptr) return;
     for_each_range(entry, [&](NamedRange range) {
-      unit_.calls.push_back({{range.address, range.size, callee}, function});
+      unit_.calls.push_back(
+          {{range.address, range.size, callee}, function, dwarf_dieoffset(&entry)});
     });
   }
 
@@ -165,7 +166,7 @@ class UnitReader {
 }  // namespace
 
 Unit read_unit(Dwarf* dwarf, UnitPlace place, const AddressSpace& space) {
-  Unit unit;
+  Unit unit = {place.entry};
   try {
     Dwarf_Die root;
     if (dwarf_offdie(dwarf, place.entry, &root) == nullptr || dwarf_tag(&root) == DW_TAG_invalid) {

@@ -22,9 +22,11 @@ struct InlinedCall {
   NamedRange range;
   // The start of the function that it was inlined into.
   Address function = 0;
+  Dwarf_Off entry = 0;
 };
 
 struct Unit {
+  Dwarf_Off entry = 0;
   const char* source = nullptr;
   const char* producer = nullptr;
   // Named for their source file. A variable has no size.

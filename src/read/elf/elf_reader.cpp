@@ -99,7 +99,8 @@ void warn_of_missing_detail(const ElfFile& elf, const BuildFiles& files, Provena
             "data, objects, archives and memory regions";
   provenance.warnings.push_back(
       {fmt::format("{} {}. Link with -Wl,-Map=FILE, and keep the map beside it or pass it with {}.",
-                   elf.name, adds, files.paths.map_option)});
+                   elf.name, adds, files.paths.map_option),
+       WarningKind::NoMap});
 }
 
 void read_tables(ElfFile& elf, const BuildFiles& files, const Detail& detail, Image& image) {

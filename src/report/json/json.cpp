@@ -41,6 +41,8 @@ void write_evidence(JsonWriter& json, const std::vector<Evidence>& evidence) {
       if (!item.symbol.empty()) json.key("symbol").text(item.symbol);
       if (!item.location.empty()) json.key("location").text(item.location);
       json.key("bytes").number(item.bytes);
+      if (!item.remark.empty()) json.key("remark").text(item.remark);
+      if (item.listed) json.key("listed").boolean(true);
     };
     json.object(members, kOneLine);
   });
@@ -123,6 +125,7 @@ void write_findings(JsonWriter& json, const std::vector<Finding>& findings, std:
       json.key("kind").text(kFindingKindNames[static_cast<std::size_t>(finding.kind)]);
       json.key("delta").number(finding.delta);
       json.key("summary").text(finding.summary);
+      if (!finding.advice.empty()) json.key("advice").text(finding.advice);
       write_evidence(json, finding.evidence);
     });
   });

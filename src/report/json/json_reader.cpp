@@ -35,6 +35,7 @@ class Field {
   }
 
   bool is_null() const { return value_.is_null(); }
+  bool is_true() const { return value_ == true; }
 
   std::string text() const {
     if (!value_.is_string()) expected("a string");
@@ -122,13 +123,18 @@ BuildSummary read_build(const Field& field) {
 }
 
 Evidence read_evidence(const Field& field) {
-  return {field["text"].text(), text_or_empty(field["symbol"]),
-          field["bytes"].unless_null(&Field::delta), text_or_empty(field["location"])};
+  return {field["text"].text(),
+          text_or_empty(field["symbol"]),
+          field["bytes"].unless_null(&Field::delta),
+          text_or_empty(field["location"]),
+          text_or_empty(field["remark"]),
+          field["listed"].is_true()};
 }
 
 Finding read_finding(const Field& field) {
   return {field["kind"].one_of<FindingKind>(kFindingKindNames), field["delta"].delta(),
-          field["summary"].text(), field["evidence"].list(read_evidence)};
+          field["summary"].text(), field["evidence"].list(read_evidence),
+          text_or_empty(field["advice"])};
 }
 
 // There is at most one of each kind, so their sum cannot overflow.

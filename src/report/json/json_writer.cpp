@@ -63,6 +63,11 @@ void JsonWriter::texts(const std::vector<std::string>& values, Layout layout) {
       values, [&](const std::string& value) { text(value); }, layout);
 }
 
+void JsonWriter::boolean(bool value) {
+  begin_value();
+  out_ += value ? "true" : "false";
+}
+
 void JsonWriter::number(std::optional<std::int64_t> value) {
   begin_value();
   out_ += value ? std::to_string(*value) : "null";

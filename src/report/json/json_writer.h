@@ -36,6 +36,7 @@ class JsonWriter {
   void text_or_null(const std::optional<std::string>& value);
   void texts(const std::vector<std::string>& values, Layout layout = Layout::OneLine);
   void number(std::optional<std::int64_t> value);
+  void boolean(bool value);
   void unsigned_number(std::uint64_t value);
   void null();
 

@@ -62,7 +62,7 @@ std::string alarms(const Report& report, const Accounts& accounts) {
     text += first_lines(budget.findings, accounts.explain(budget) ? 0 : kEvidenceShown,
                         [](const Finding& finding) {
                           return fmt::format("> - **{}** {}\n", with_sign(finding.delta),
-                                             markdown_text(finding.summary));
+                                             markdown_text(in_one_line(finding)));
                         });
     text += '\n';
   }
@@ -113,7 +113,13 @@ std::string findings_table(const Account& account, bool is_named) {
                             : is_named ? "what changed in " + subject
                                        : "what changed";
   const auto line = [](const Finding& finding) {
-    return markdown_row({"**" + with_sign(finding.delta) + "**", markdown_text(finding.summary)});
+    std::string text = markdown_text(finding.summary);
+    for (const Evidence& item : listed_items(finding, kEvidenceShown)) {
+      text += fmt::format("<br>{}{}", item.bytes ? with_sign(*item.bytes) + " " : "",
+                          markdown_text(item.text));
+    }
+    if (!finding.advice.empty()) text += "<br>**What to do:** " + markdown_text(finding.advice);
+    return markdown_row({"**" + with_sign(finding.delta) + "**", text});
   };
   return markdown_row({"bytes", title}) + markdown_row({"--:", ":--"}) +
          first_lines(*account.findings, kMostItems, line) + '\n';
@@ -269,7 +275,9 @@ std::string evidence_rows(const std::string& kind, const std::vector<Evidence>& 
     const std::string bytes = !item.bytes ? ""
                               : is_delta  ? with_sign(*item.bytes)
                                           : with_commas(*item.bytes);
-    return markdown_row({markdown_text(kind), markdown_text(item.text), bytes});
+    const std::string remark = item.remark.empty() ? "" : fmt::format(" ({})", item.remark);
+    const std::string place = item.location.empty() ? "" : ", at " + markdown_code(item.location);
+    return markdown_row({markdown_text(kind), markdown_text(item.text + remark) + place, bytes});
   });
 }
 

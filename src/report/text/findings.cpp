@@ -8,12 +8,14 @@
 #include <vector>
 
 #include "base/prose.h"
+#include "explain/wording.h"
 
 namespace sizediff {
 namespace {
 
 // A finding is minor beside one that is this many times its size.
 constexpr std::int64_t kMinorFinding = 10;
+constexpr std::size_t kFewItems = 3;
 // Two blanks on each side of the delta.
 constexpr std::size_t kMargins = 4;
 
@@ -24,12 +26,31 @@ class FindingLines {
     for (const Finding& finding : findings) {
       width_ = std::max(width_, with_sign(finding.delta).size());
     }
-    for (const Finding& finding : findings) {
-      paragraphs_.push_back(lay_out(finding.delta, finding.summary));
-    }
+    paragraphs_.resize(findings.size());
+    for (std::size_t i = 0; i < findings.size(); ++i) list(i, kMostEvidence);
   }
 
-  void cut(std::size_t i) { paragraphs_[i] = one_line(findings_[i].delta, findings_[i].summary); }
+  void list(std::size_t i, std::size_t most_items) {
+    const Finding& finding = findings_[i];
+    const std::vector<Evidence> items = listed_items(finding, most_items);
+    std::size_t width = 0;
+    for (const Evidence& item : items) {
+      if (item.bytes) width = std::max(width, with_sign(*item.bytes).size());
+    }
+    const std::size_t indent = width_ + kMargins;
+    std::string text = lay_out(finding.delta, finding.summary);
+    for (const Evidence& item : items) {
+      text += item.bytes
+                  ? paragraph(item.text, terminal_, Ink::Plain, indent + width + 2,
+                              fmt::format("{:>{}}  ", with_sign(*item.bytes), indent + width))
+                  : paragraph(item.text, terminal_, Ink::Plain, indent);
+    }
+    paragraphs_[i] = text + paragraph(finding.advice, terminal_, Ink::Plain, indent);
+  }
+
+  void cut(std::size_t i) {
+    paragraphs_[i] = one_line(findings_[i].delta, in_one_line(findings_[i]));
+  }
 
   // `smallest` has the smallest first.
   void sum_up(std::span<const std::size_t> smallest) {
@@ -88,6 +109,10 @@ std::string finding_lines(std::span<const Finding> findings, const Terminal& ter
   FindingLines lines(findings, terminal);
   const auto too_long = [&] { return lines_in(lines.text()) > most_lines; };
   for (std::size_t i = 0; i < minor && too_long(); ++i) lines.cut(by_size[i]);
+  for (std::size_t i = minor; i < by_size.size() && too_long(); ++i) {
+    lines.list(by_size[i], kFewItems);
+  }
+  for (std::size_t i = minor; i + 1 < by_size.size() && too_long(); ++i) lines.list(by_size[i], 1);
   for (std::size_t count = 2; count <= minor && too_long(); ++count) {
     lines.sum_up(std::span(by_size).first(count));
   }

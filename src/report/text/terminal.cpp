@@ -63,7 +63,7 @@ std::string opening_of(std::string_view sentence, std::size_t width) {
   std::size_t end = 0;
   for (const std::string_view mark : {": ", "; ", ". "}) {
     const std::size_t found = start.rfind(mark);
-    if (found != std::string_view::npos && found > width / 6) end = std::max(end, found);
+    if (found != std::string_view::npos && found > width / 5) end = std::max(end, found);
   }
   if (const std::size_t item = start.rfind("), "); item != std::string_view::npos && item > end) {
     return std::string(start.substr(0, item)) + "), ...";

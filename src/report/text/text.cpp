@@ -9,6 +9,7 @@
 #include "base/file_name.h"
 #include "base/prose.h"
 #include "explain/diagnoses/diagnoses.h"
+#include "explain/wording.h"
 #include "report/accounts.h"
 #include "report/regions.h"
 #include "report/text/findings.h"
@@ -26,7 +27,7 @@ constexpr std::size_t kWidestProse = 110;
 constexpr std::size_t kFindingsPerBudget = 3;
 // For findings beside those in the report's measure.
 constexpr std::size_t kLinesForTrouble = 10;
-constexpr std::size_t kLinesForOthers = 4;
+constexpr std::size_t kLinesForOthers = 6;
 
 std::string overflows(const Report& report, const Terminal& terminal) {
   std::string text;
@@ -51,7 +52,8 @@ std::string breaches(const Report& report, const Accounts& accounts, const Termi
     std::vector<Finding> behind = budget.findings;
     behind.resize(std::min(behind.size(), kFindingsPerBudget));
     for (Finding& finding : behind) {
-      finding.summary = opening_of(finding.summary, terminal.width * 5 / 6);
+      finding = {finding.kind, finding.delta,
+                 opening_of(in_one_line(finding), terminal.width * 5 / 6)};
     }
     text += finding_lines(behind, terminal);
   }

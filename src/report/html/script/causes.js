@@ -12,13 +12,14 @@ import { tokenOf } from "./view.js";
  * @param {Go} go
  */
 export function drawEvidence(evidence, figure, go) {
-  const items = evidence.map(({ text, symbol, bytes }) =>
+  const items = evidence.map(({ text, symbol, bytes, remark, location }) =>
     element(
       "li",
       {},
       symbol
         ? button({ class: "link", title: symbol }, () => go({ symbol: tokenOf(symbol) }), text)
         : element("span", { title: text }, sentence(text)),
+      (remark || location) && span("remark", [remark, location].filter(Boolean).join(", ")),
       typeof bytes === "number" && span("figure", figure(bytes)),
     ),
   );

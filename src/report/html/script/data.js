@@ -4,8 +4,10 @@
 
 /**
  * These five are as in the JSON report.
- * @typedef {{text: string, symbol?: string | null, bytes?: number | null}} Evidence
- * @typedef {{kind: string, delta: number, summary: string, evidence: Evidence[]}} Finding
+ * @typedef {{text: string, symbol?: string | null, bytes?: number | null, location?: string,
+ *   remark?: string, listed?: boolean}} Evidence
+ * @typedef {{kind: string, delta: number, summary: string, advice?: string,
+ *   evidence: Evidence[]}} Finding
  * @typedef {{kind: string, summary: string, advice: string, evidence: Evidence[],
  *   saving?: number | null}} Diagnosis
  * @typedef {{name: string, length: number, used: number}} Region

@@ -76,6 +76,21 @@ export function belowTitle({ kind, summary }) {
 }
 
 /**
+ * The lines below a finding's headline: its largest items, the rest of its delta, and its advice.
+ * @param {import("./data.js").Finding} finding
+ */
+export function linesBelow({ delta, evidence, advice }) {
+  const items = evidence.filter(({ listed, bytes }) => listed && typeof bytes === "number");
+  const notes = evidence.filter((item) => item.listed && !items.includes(item));
+  const rest = items.reduce((sum, { bytes }) => sum - (bytes ?? 0), delta);
+  const lines = items.map(
+    ({ text, bytes, remark }) => `${withSign(bytes ?? 0)} ${text}${remark ? ` (${remark})` : ""}`,
+  );
+  if (items.length > 0 && rest !== 0) lines.push(`${withSign(rest)} the rest`);
+  return [...lines, ...notes.map(({ text }) => text), ...(advice ? [advice] : [])];
+}
+
+/**
  * @param {{old: number, new: number}} sizes
  * @param {boolean} compares
  */

@@ -4,7 +4,7 @@
 /** @import { Child } from "./dom.js" */
 import { findingsOfRegion } from "./data.js";
 import { button, div, element, sentence, span } from "./dom.js";
-import { counted, percent, withSign } from "./format.js";
+import { counted, linesBelow, percent, withSign } from "./format.js";
 
 function switchTheme() {
   const root = document.documentElement;
@@ -67,8 +67,14 @@ function foldedList([first, ...others]) {
 
 /** @param {Finding[]} findings */
 export function findingList(findings) {
-  const item = (/** @type {Finding} */ { delta, summary }) =>
-    element("li", {}, element("b", {}, `${withSign(delta)}: `), sentence(summary));
+  const item = (/** @type {Finding} */ finding) =>
+    element(
+      "li",
+      {},
+      element("b", {}, `${withSign(finding.delta)}: `),
+      sentence(finding.summary),
+      linesBelow(finding).map((line) => span("item", line)),
+    );
   return findings.length > 0 && element("ul", {}, findings.map(item));
 }
 

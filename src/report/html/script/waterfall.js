@@ -7,9 +7,12 @@
 import { compares } from "./data.js";
 import { button, card, div, element, sentence, span } from "./dom.js";
 import { deltaOf, groupEntries, sumEntries } from "./entries.js";
-import { belowTitle, percent, titleOf, trend, withCommas, withSign } from "./format.js";
+import { belowTitle, linesBelow, percent, titleOf, trend, withCommas, withSign } from "./format.js";
 
-/** @typedef {{title: string, text: string, delta: number, only: Record<string, string>}} Step */
+/**
+ * @typedef {{title: string, text: string, items?: string[], delta: number,
+ *   only: Record<string, string>}} Step
+ */
 
 // Where the builds are more than this many times the reach of the steps, their bars are cut short.
 const kLongestBase = 2;
@@ -25,6 +28,7 @@ function stepsOf(data, measure, entries) {
     return data.byMeasure[measure].findings.map((finding) => ({
       title: titleOf(finding.kind),
       text: belowTitle(finding),
+      items: linesBelow(finding),
       delta: finding.delta,
       only: { finding: finding.kind },
     }));
@@ -45,10 +49,12 @@ function stepsOf(data, measure, entries) {
  * @param {string} text
  * @param {Child} track
  * @param {Child} figure
+ * @param {string[]} items
  */
-function stepCells(title, text, track, figure) {
+function stepCells(title, text, track, figure, items = []) {
+  const lines = items.map((line) => span("item", line));
   return [
-    span("what", element("b", {}, title), text && span("text", sentence(text))),
+    span("what", element("b", {}, title), text && span("text", sentence(text), lines)),
     track,
     figure,
   ];
@@ -96,7 +102,7 @@ export function drawWaterfall(data, view, entries, go) {
         span("figure", withCommas(size)),
       ),
     );
-  const rows = steps.map(({ title, text, delta, only }, i) => {
+  const rows = steps.map(({ title, text, items, delta, only }, i) => {
     const kind = compared ? trend(delta) : "part";
     return button(
       { class: "step", "data-key": `step ${Object.values(only)}`, title: text || undefined },
@@ -106,6 +112,7 @@ export function drawWaterfall(data, view, entries, go) {
         text,
         track(kind, levels[i], levels[i + 1]),
         span(`figure ${kind}`, compared ? withSign(delta) : withCommas(delta)),
+        items,
       ),
     );
   });

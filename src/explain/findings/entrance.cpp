@@ -1,0 +1,395 @@
+#include "explain/findings/entrance.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+#include <optional>
+#include <set>
+#include <utility>
+
+#include "base/file_name.h"
+#include "base/prose.h"
+#include "explain/link/chains.h"
+#include "explain/link/link_model.h"
+#include "explain/link/map_record.h"
+#include "explain/wording.h"
+#include "names/demangle.h"
+#include "rules/loaded_rules.h"
+
+namespace sizediff {
+namespace {
+
+// Two versions of a large program have thousands, and no one of them is worth a model of the link.
+constexpr std::size_t kMostWaysIn = 64;
+
+// What came or went, and the finding's bytes: by object where whole objects did, else by owner.
+struct Group {
+  explicit Group(const Ledger& ledger)
+      : owners(ledger.owners.size()),
+        objects(ledger.objects.size()),
+        owner_bytes(ledger.owners.size()),
+        object_bytes(ledger.objects.size()) {}
+
+  std::vector<bool> owners;
+  std::vector<bool> objects;
+  std::vector<std::int64_t> owner_bytes;
+  std::vector<std::int64_t> object_bytes;
+};
+
+// Where the rest of the program first refers to the group.
+struct Entrance {
+  // "one call to printf in main".
+  std::string phrase;
+  std::string chain;
+  std::int64_t bytes = 0;
+  bool is_plural = false;
+  // What is referred to, the one that brings in most first.
+  std::vector<std::string> symbols;
+  std::string location;
+};
+
+Entrance forced_entrance(const std::string& symbol, const std::string& chain, std::int64_t bytes) {
+  return {fmt::format("-u {} on the command line, or the linker script,", symbol), "-u " + chain,
+          bytes};
+}
+
+std::pair<Index, std::int64_t> largest_in(const std::map<Index, std::int64_t>& bytes) {
+  return *std::max_element(bytes.begin(), bytes.end(),
+                           [](const auto& a, const auto& b) { return a.second < b.second; });
+}
+
+std::string name_of(const Ledger& ledger, Index owner) { return brief(linked_name(ledger, owner)); }
+
+// "file:line" of the reference; empty where the ledger has not kept it.
+std::string location_of(const Ledger& ledger, Index caller, Index target) {
+  const auto site = std::find_if(ledger.sites.begin(), ledger.sites.end(), [&](const Site& it) {
+    return it.from_owner == caller && it.to_owner == target;
+  });
+  return site == ledger.sites.end() ? ""
+                                    : fmt::format("{}:{}", ledger.texts[site->file], site->line);
+}
+
+// Puts each part of the group down to the symbol without which the link would not have it.
+class Entrances {
+ public:
+  Entrances(const Side& side, const Group& group)
+      : ledger_(side.ledger),
+        group_(group),
+        link_(side.ledger),
+        from_roots_(link_.holds(), roots_of(link_.holds())) {
+    std::vector<Index> callers = from_roots_.reached();
+    for (Index owner = 0; owner < ledger_.owners.size(); ++owner) {
+      if (!from_roots_.reaches(owner)) callers.push_back(owner);
+      if (is_inside(owner) && link_.holds().traits(owner).root == Root::Forced)
+        callers_[owner] = {kNoIndex};
+    }
+    for (const Index caller : callers) {
+      // The other build has this very code without the group, so it refers to that only weakly.
+      const bool is_settled =
+          link_.holds().traits(caller).is_prebuilt && side.diff.owner_partner[caller] != kNoIndex;
+      if (is_inside(caller) || is_settled) continue;
+      link_.holds().for_each(caller, [&](const Hold& hold) {
+        if (!is_use(hold) || hold.bond == Bond::Weak || !is_inside(hold.to) ||
+            !is_symbol(ledger_.owners[hold.to]))
+          return;
+        std::vector<Index>& known = callers_[hold.to];
+        if (known.empty() || known.back() != caller) known.push_back(caller);
+      });
+    }
+  }
+
+  std::optional<Entrance> largest() const {
+    if (callers_.empty()) return std::nullopt;
+    Cut cut;
+    for (const auto& [symbol, callers] : callers_) cut.symbols.push_back(symbol);
+    for (Index i = 0; i < group_.objects.size(); ++i) {
+      if (group_.objects[i]) cut.objects.push_back(i);
+    }
+    const Saving saving = link_.without(cut);
+    const Blame symbol = most_to_blame(saving, [](const auto& entry) { return entry.first; });
+    const Blame caller = most_to_blame(saving, [](const auto& entry) {
+      return entry.second.size() == 1 ? std::min(entry.second[0], kSeveralCauses) : kSeveralCauses;
+    });
+    if (caller.bytes * 4 > symbol.bytes * 5) return all_in(caller, symbol.cause);
+    if (symbol.bytes == 0) return std::nullopt;
+
+    const std::vector<Index> inside = chain_to_largest(symbol);
+    const Index first = callers_.at(symbol.cause)[0];
+    if (first == kNoIndex) {
+      return forced_entrance(name_of(ledger_, symbol.cause), chain_text(ledger_, inside),
+                             symbol.bytes);
+    }
+    std::vector<Index> chain = chain_to(first);
+    chain.insert(chain.end(), inside.begin(), inside.end());
+    Entrance entrance = uses_of(symbol.cause, first);
+    entrance.chain = chain_text(ledger_, chain);
+    entrance.bytes = symbol.bytes;
+    entrance.symbols = {linked_name(ledger_, symbol.cause)};
+    entrance.location = location_of(ledger_, first, symbol.cause);
+    return entrance;
+  }
+
+ private:
+  struct Blame {
+    Index cause = kNoIndex;
+    std::int64_t bytes = 0;
+    // That of each object, and of each owner.
+    std::vector<Index> causes;
+    std::vector<Index> owner_causes;
+  };
+
+  bool is_inside(Index owner) const { return group_.owners[owner]; }
+
+  // Compilers name the function that constructs a file's static objects for no reason of the
+  // user's.
+  std::string caller_name(Index caller) const {
+    const Owner& owner = ledger_.owners[caller];
+    if (!ledger_.texts[owner.name].starts_with("_GLOBAL__sub_I_")) return name_of(ledger_, caller);
+    const std::string_view file = file_name_of(ledger_.texts[owner.source]);
+    const bool has_line = std::any_of(ledger_.sites.begin(), ledger_.sites.end(),
+                                      [&](const Site& it) { return it.from_owner == caller; });
+    if (has_line || file.empty()) return "the set-up of static objects";
+    return fmt::format("the set-up of the static objects of {}", file);
+  }
+
+  // `cause_of` takes an entry of `callers_`.
+  Blame most_to_blame(const Saving& saving, const auto& cause_of) const {
+    std::vector<Index> causes(ledger_.pieces.size(), kNoIndex);
+    for (Index i = 0; i < causes.size(); ++i) {
+      const auto entry = callers_.find(ledger_.pieces[i].owner);
+      if (entry != callers_.end()) causes[i] = cause_of(*entry);
+    }
+    const std::vector<Index> of_nodes = link_.causes_of_nodes(saving, causes);
+    Blame most;
+    std::map<Index, std::int64_t> bytes = {{kNoIndex, 0}};
+    for (Index i = 0; i < group_.objects.size(); ++i) {
+      // A member may have only strings or tables left, and an inline function needs no member.
+      const Index cause = of_nodes[link_.holds().used(i)];
+      most.causes.push_back(cause != kNoIndex ? cause : of_nodes[link_.holds().taken(i)]);
+      if (most.causes[i] < kSeveralCauses) bytes[most.causes[i]] += group_.object_bytes[i];
+    }
+    for (Index i = 0; i < group_.owners.size(); ++i) {
+      if (of_nodes[i] < kSeveralCauses) bytes[of_nodes[i]] += group_.owner_bytes[i];
+    }
+    most.owner_causes = of_nodes;
+    std::tie(most.cause, most.bytes) = largest_in(bytes);
+    return most;
+  }
+
+  std::vector<Index> chain_to(Index caller) const {
+    return from_roots_.reaches(caller) ? from_roots_.chain_to(caller) : std::vector{caller};
+  }
+
+  // Several symbols keep the group together, and one function uses them all.
+  Entrance all_in(const Blame& caller, Index largest) const {
+    std::vector<Index> used;
+    for (const auto& [symbol, callers] : callers_) {
+      if (callers != std::vector{caller.cause}) continue;
+      used.insert(symbol == largest ? used.begin() : used.end(), symbol);
+    }
+    Entrance entrance = {.chain = chain_text(ledger_, chain_to(caller.cause)),
+                         .bytes = caller.bytes};
+    std::vector<std::string> names;
+    for (const Index symbol : used) {
+      names.push_back(name_of(ledger_, symbol));
+      entrance.symbols.push_back(linked_name(ledger_, symbol));
+      if (entrance.location.empty()) entrance.location = location_of(ledger_, caller.cause, symbol);
+    }
+    entrance.phrase =
+        fmt::format("the use of {} in {}", listed(names, 2), caller_name(caller.cause));
+    return entrance;
+  }
+
+  std::vector<Index> chain_to_largest(const Blame& symbol) const {
+    const auto blamed_bytes = [&](Index owner) -> std::int64_t {
+      const Index object = ledger_.owners[owner].object;
+      if (object != kNoIndex && group_.objects[object]) {
+        return symbol.causes[object] == symbol.cause ? group_.object_bytes[object] : 0;
+      }
+      return symbol.owner_causes[owner] == symbol.cause ? group_.owner_bytes[owner] : 0;
+    };
+    const ShortestChains chains(link_.holds(), {&symbol.cause, 1});
+    Index end = symbol.cause;
+    for (const Index owner : chains.reached()) {
+      if (is_symbol(ledger_.owners[owner]) && blamed_bytes(owner) > blamed_bytes(end)) end = owner;
+    }
+    return chains.chain_to(end);
+  }
+
+  // Only calls are counted: one use of an address can be several instructions and a literal, and
+  // can belong to a call.
+  Entrance uses_of(Index target, Index caller) const {
+    std::map<Index, std::int64_t> calls_in;
+    for (const Reference& reference : ledger_.references) {
+      const Index from = ledger_.pieces[reference.from_piece].owner;
+      if (reference.to_owner != target || is_inside(from)) continue;
+      calls_in[from] += reference.kind == ReferenceKind::Call ? reference.count : 0;
+    }
+    std::int64_t calls = 0;
+    bool all_call = true;
+    for (const auto& [from, count] : calls_in) {
+      calls += count;
+      all_call = all_call && count > 0;
+    }
+    const std::string uses = !all_call    ? "the use of"
+                             : calls == 1 ? "one call to"
+                                          : counted(calls, "call") + " to";
+    return {.phrase = fmt::format("{} {} in {}{}", uses, name_of(ledger_, target),
+                                  caller_name(caller), calls_in.size() > 1 ? " and elsewhere" : ""),
+            .is_plural = all_call && calls > 1};
+  }
+
+  const Ledger& ledger_;
+  const Group& group_;
+  const LinkModel link_;
+  const ShortestChains from_roots_;
+  // For each symbol of the group, those outside that use it, the nearest to a root first;
+  // kNoIndex stands for the command line.
+  std::map<Index, std::vector<Index>> callers_;
+};
+
+// Without the code, the map's record of why each member was linked tells the same by objects.
+std::optional<Entrance> entrance_by_map(const Ledger& ledger, const Group& group) {
+  const std::vector<std::int64_t>& object_bytes = group.object_bytes;
+  std::map<std::string_view, Index> by_label;
+  for (Index i = 0; i < ledger.objects.size(); ++i) by_label.emplace(ledger.objects[i].label, i);
+  const auto pullers = [&](Index object) {
+    std::vector<Index> chain = {object};
+    while (chain.size() <= ledger.objects.size()) {
+      const auto found = by_label.find(ledger.objects[chain.back()].pulled_by);
+      if (found == by_label.end() || !group.objects[found->second]) break;
+      chain.push_back(found->second);
+    }
+    return chain;
+  };
+  std::map<Index, std::int64_t> bytes;
+  for (Index i = 0; i < ledger.objects.size(); ++i) {
+    if (object_bytes[i] == 0) continue;
+    const Index first = pullers(i).back();
+    if (!ledger.objects[first].pulled_for.empty()) bytes[first] += object_bytes[i];
+  }
+  if (bytes.empty()) return std::nullopt;
+  const auto [first, most] = largest_in(bytes);
+  const Object& object = ledger.objects[first];
+  const std::string symbol = brief(demangled(object.pulled_for));
+  if (is_forced(object)) return forced_entrance(symbol, symbol, most);
+  const std::string_view puller = file_name_of(object.pulled_by);
+  return Entrance{fmt::format("the use of {}{}{}", symbol, puller.empty() ? "" : " in ", puller),
+                  fmt::format("{}{}{}", puller, puller.empty() ? "" : " -> ", symbol),
+                  most,
+                  false,
+                  {demangled(object.pulled_for)}};
+}
+
+void tell(const Entrance& entrance, const RuleFiles* rules, Finding& finding) {
+  // Where the bytes have many ways in, naming one would mislead.
+  const bool explains = entrance.bytes * 5 >= std::abs(finding.delta);
+  finding.evidence.insert(finding.evidence.begin(), {.text = "pulled in by " + entrance.chain,
+                                                     .location = entrance.location});
+  if (!explains) return;
+
+  const bool added = finding.delta > 0;
+  const bool all = entrance.bytes >= std::abs(finding.delta);
+  const std::string place =
+      entrance.location.empty() ? "" : fmt::format(" ({})", file_name_of(entrance.location));
+  finding.summary += fmt::format("; {}{} {} in {}", entrance.phrase, place,
+                                 !added               ? "brought"
+                                 : entrance.is_plural ? "bring"
+                                                      : "brings",
+                                 all ? "all of it" : with_commas(entrance.bytes) + " bytes of it");
+  if (!added || rules == nullptr || entrance.symbols.empty()) return;
+  for (const Hint& hint : rules->all(&RuleFile::hints)) {
+    if (finding.advice.empty() && matches_any(hint.uses, entrance.symbols[0])) {
+      finding.advice = hint.advice;
+    }
+  }
+}
+
+std::optional<RuleFiles> rules_of(const Context& context, const Ledger& ledger) {
+  const std::optional<Rules>& rules = context.comparison().rules;
+  return rules ? std::optional<RuleFiles>(std::in_place, *rules, ledger.runtimes) : std::nullopt;
+}
+
+bool is_lone(const Side& side, Index owner) {
+  return side.diff.owner_partner[owner] == kNoIndex &&
+         side.ledger.owners[owner].kind <= OwnerKind::Import &&
+         side.ledger.owners[owner].root == Root::None;
+}
+
+// The instances of a standard library's templates lie in the user's objects, but it is their
+// callers that the user wrote.
+void add_library_templates(const Side& side, const RuleFiles& rules, std::vector<bool>& inside) {
+  const Ledger& ledger = side.ledger;
+  std::vector<bool> asked(inside.size());
+  for (bool grew = true; std::exchange(grew, false);) {
+    for (const Reference& reference : ledger.references) {
+      const Index from = ledger.pieces[reference.from_piece].owner;
+      if (!inside[reference.to_owner] || inside[from] || asked[from]) continue;
+      asked[from] = true;
+      if (is_lone(side, from) && is_symbol(ledger.owners[from]) &&
+          rules.matching(&RuleFile::toolchain_names,
+                         template_of(ledger.texts[ledger.owners[from].name])) != nullptr) {
+        grew = inside[from] = true;
+      }
+    }
+  }
+}
+
+}  // namespace
+
+void follow_objects(Finding& finding, Changes changes, const Context& context) {
+  const Side& side = *changes[0].side;
+  const Ledger& ledger = side.ledger;
+  Group group(ledger);
+  for (const Change& change : changes) {
+    group.object_bytes[change.owner().object] += std::abs(change.bytes);
+  }
+  // An object with no bytes in this measure may be the way to one that has some.
+  const std::vector<FindingKind>& kinds =
+      side.is_new ? context.comparison().new_kinds : context.comparison().old_kinds;
+  for (Index i = 0; i < ledger.pieces.size(); ++i) {
+    if (kinds[i] == finding.kind)
+      group.objects[ledger.owners[ledger.pieces[i].owner].object] = true;
+  }
+  for (Index i = 0; i < ledger.owners.size(); ++i) {
+    const Index object = ledger.owners[i].object;
+    group.owners[i] = object != kNoIndex && group.objects[object];
+  }
+  const std::optional<RuleFiles> rules = rules_of(context, ledger);
+  if (rules) add_library_templates(side, *rules, group.owners);
+  std::optional<Entrance> entrance = Entrances(side, group).largest();
+  if (!entrance) entrance = entrance_by_map(ledger, group);
+  if (entrance) tell(*entrance, rules ? &*rules : nullptr, finding);
+}
+
+void follow_symbols(Finding& finding, Changes changes, const Context& context) {
+  const Side& side = context.sides()[finding.delta > 0 ? 1 : 0];
+  const Ledger& ledger = side.ledger;
+  Group group(ledger);
+  for (Index i = 0; i < ledger.owners.size(); ++i) group.owners[i] = is_lone(side, i);
+  std::int64_t bytes = 0;
+  for (const Change& change : changes) {
+    if (change.side != &side || !group.owners[change.piece().owner]) continue;
+    group.owner_bytes[change.piece().owner] += std::abs(change.bytes);
+    bytes += change.bytes;
+  }
+  // Beside many bytes that others lost, a share of these would be no share of the finding.
+  if (!is_most_of(finding.delta, bytes) || std::abs(bytes) * 4 > std::abs(finding.delta) * 5)
+    return;
+  std::set<Index> ways_in;
+  for (const Reference& reference : ledger.references) {
+    if (group.owners[reference.to_owner] && is_symbol(ledger.owners[reference.to_owner]) &&
+        !group.owners[ledger.pieces[reference.from_piece].owner]) {
+      ways_in.insert(reference.to_owner);
+      if (ways_in.size() > kMostWaysIn) return;
+    }
+  }
+  const std::optional<Entrance> entrance = Entrances(side, group).largest();
+  const std::optional<RuleFiles> rules = rules_of(context, ledger);
+  if (entrance && is_most_of(std::abs(finding.delta), entrance->bytes)) {
+    tell(*entrance, rules ? &*rules : nullptr, finding);
+  }
+}
+
+}  // namespace sizediff

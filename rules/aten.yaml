@@ -70,13 +70,15 @@ dtypes:
   enum_size: 1
   enum: {0: uint8, 1: int8, 2: int16, 3: int32, 4: int64, 5: float16, 6: float32, 7: float64,
          8: complex32, 9: complex64, 10: complex128, 11: bool, 12: qint8, 13: quint8, 14: qint32,
-         15: bfloat16, 16: quint4x2, 17: quint2x4, 23: float8_e5m2, 24: float8_e4m3fn,
+         15: bfloat16, 16: quint4x2, 17: quint2x4, 18: bits1x8, 19: bits2x4, 20: bits4x2, 21: bits8,
+         22: bits16, 23: float8_e5m2, 24: float8_e4m3fn,
          25: float8_e5m2fnuz, 26: float8_e4m3fnuz, 27: uint16, 28: uint32, 29: uint64,
-         44: float8_e8m0fnu}
+         44: float8_e8m0fnu, 45: float4_e2m1fn_x2}
   types: {Half: float16, BFloat16: bfloat16, complex<Half>: complex32, qint8: qint8, quint8: quint8,
           qint32: qint32, quint4x2: quint4x2, quint2x4: quint2x4, Float8_e5m2: float8_e5m2,
           Float8_e4m3fn: float8_e4m3fn, Float8_e5m2fnuz: float8_e5m2fnuz,
-          Float8_e4m3fnuz: float8_e4m3fnuz, Float8_e8m0fnu: float8_e8m0fnu, Vectorized<*>: "*"}
+          Float8_e4m3fnuz: float8_e4m3fnuz, Float8_e8m0fnu: float8_e8m0fnu,
+          Float4_e2m1fn_x2: float4_e2m1fn_x2, Vectorized<*>: "*"}
 
 errors:
   aborts:

@@ -99,7 +99,7 @@ errors:
   # NotSupported, NotImplemented, InvalidArgument, InvalidType, MemoryAllocationFailed and
   # InvalidProgram. Internal is 1, which says too little.
   codes: [0x10, 0x11, 0x12, 0x13, 0x21, 0x23]
-  messages: ["Check failed (", "assert failed ("]
+  messages: ["Check failed (", "assert failed (", "assert failed: "]
   unselected_dtype: ["not selected for operator"]
   unhandled_dtype: ["Unhandled dtype"]
 

@@ -38,7 +38,8 @@ dtypes:
   enum: {1: float32, 2: uint8, 3: int8, 4: uint16, 5: int16, 6: int32, 7: int64, 8: string, 9: bool,
          10: float16, 11: float64, 12: uint32, 13: uint64, 14: complex64, 15: complex128,
          16: bfloat16, 17: float8_e4m3fn, 18: float8_e4m3fnuz, 19: float8_e5m2, 20: float8_e5m2fnuz,
-         21: uint4, 22: int4}
+         21: uint4, 22: int4, 23: float4_e2m1, 24: float8_e8m0, 25: uint2, 26: int2, 27: float6_e2m3,
+         28: float6_e3m2}
   types:
     MLFloat16: float16
     BFloat16: bfloat16
@@ -46,11 +47,20 @@ dtypes:
     Float8E4M3FNUZ: float8_e4m3fnuz
     Float8E5M2: float8_e5m2
     Float8E5M2FNUZ: float8_e5m2fnuz
+    Float8E8M0: float8_e8m0
+    Float6E2M3: float6_e2m3
+    Float6E3M2: float6_e3m2
+    Float4E2M1x2: float4_e2m1
+    Int4x2Base<true>: int4
+    Int4x2Base<false>: uint4
+    Int2x4Base<true>: int2
+    Int2x4Base<false>: uint2
   words: {float: float32, double: float64, bool: bool, string: string, int8_t: int8, int16_t: int16,
           int32_t: int32, int64_t: int64, uint8_t: uint8, uint16_t: uint16, uint32_t: uint32,
           uint64_t: uint64, MLFloat16: float16, BFloat16: bfloat16, Int4x2: int4, UInt4x2: uint4,
           Float8E4M3FN: float8_e4m3fn, Float8E4M3FNUZ: float8_e4m3fnuz, Float8E5M2: float8_e5m2,
-          Float8E5M2FNUZ: float8_e5m2fnuz}
+          Float8E5M2FNUZ: float8_e5m2fnuz, Float8E8M0: float8_e8m0, Float6E2M3: float6_e2m3,
+          Float6E3M2: float6_e3m2, Float4E2M1x2: float4_e2m1, Int2x4: int2, UInt2x4: uint2}
 
 errors:
   reports:

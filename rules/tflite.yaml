@@ -67,7 +67,7 @@ spellings:
     TILE, TOPK_V2, TRANSPOSE, TRANSPOSE_CONV, UNIDIRECTIONAL_SEQUENCE_LSTM,
     UNIDIRECTIONAL_SEQUENCE_RNN, UNIQUE, UNPACK, VAR_HANDLE, WHERE, WHILE, ZEROS_LIKE]
   # Register_CONV_2D_INT8 is no sign of int8: without CMSIS-NN it returns the general kernel.
-  fillers: [INT4, INT8, INT16, INT32, UINT8, FLOAT, REF, GENERIC_OPT, NEON_OPT, MULTITHREADED_OPT,
+  fillers: [INT2, INT4, INT8, INT16, INT32, UINT8, FLOAT, REF, GENERIC_OPT, NEON_OPT, MULTITHREADED_OPT,
             CBLAS_OPT, OPT, GENERIC_OPTIMIZED, FIXED_POINT, PIE, Quantized, Reference, Helper, Impl,
             common, kernel]
   synonyms:
@@ -88,22 +88,35 @@ dtypes:
   enum_name: TfLiteType
   enum_size: [1, 4]
   enum: {1: float32, 2: int32, 3: uint8, 4: int64, 5: string, 6: bool, 7: int16, 8: complex64, 9: int8,
-         10: float16, 11: float64, 12: complex128, 13: uint64, 16: uint32, 17: uint16, 18: int4,
-         19: bfloat16}
+         10: float16, 11: float64, 12: complex128, 13: uint64, 14: resource, 15: variant,
+         16: uint32, 17: uint16, 18: int4, 19: bfloat16, 20: int2, 21: uint4, 22: float8_e4m3fn,
+         23: float8_e5m2}
   types: {bfloat16: bfloat16, half: float16, TfLiteFloat16: float16}
-  words: {Float: float32, Float32: float32, Float16: float16, Int4: int4, Int8: int8, Int16: int16,
-          Int32: int32, Int64: int64, UInt8: uint8, Uint8: uint8, 16x8: int16}
+  words: {Float: float32, Float32: float32, Float16: float16, Int2: int2, Int4: int4, Int8: int8,
+          Int16: int16, Int32: int32, Int64: int64, UInt4: uint4, Uint4: uint4,
+          UInt8: uint8, Uint8: uint8, 16x8: int16}
 
 errors:
   aborts: [AbortImpl]
   logs: [{match: MicroPrintf, error_level: kernel}]
   reports: [TfLiteTypeGetName, tflite::MicroContextReportOpError, tflite::Subgraph::ReportError]
-  messages: [" was not true.", "%s != %s (", "%s not near %s", not supported, not currently supported]
-  # Without their first letter, which can be a capital.
-  unhandled_dtype: ["ype %s (%d) not", "ype %s (%d) is not", "ype %s not", "ype %s is not",
-                    "ype %s currently", "ype %s is currently", "ype '%s' is not", "ype %d is",
-                    "ype not supported", "output %s not", "nsupported type", "nsupported data type",
-                    "currently supported, got %s", "supported currently, got %s"]
+  messages: [" was not true.", "%s != %s (", "%s not near %s", not supported, not currently supported,
+             Unsupported combination of, "Output type is %", Wrong data type]
+  # Without their first letter, where that can be a capital.
+  unhandled_dtype: [
+    "ype %s (%d) not", "ype %s (%d) is not", "ype %s (%d) currently", "ype %s not", "ype %s is not",
+    "ype %s currently", "ype %s is currently", "ype '%s' is not", "ype '%s' are not", "ype '%s' not",
+    "ype '%s' (%d) is not", "ype %d is", "ype %d not", "Type: %s) currently", ype not supported,
+    ype not currently supported, "output %s not",
+    nsupported type, nsupported data type, nsupported datatype, nsupported input type,
+    nsupported axis type, nsupported tensor type, nsupported output data, nsupported quantized data type,
+    nknown data type, nknown input type, "output data type: %", expects output data type,
+    "currently supported, got %s", "currently, got %s", "are supported by LEAKY_RELU",
+    only supports FLOAT32, only supports float32, only currently supports, only supports 8-bit,
+    "t support type", "t support data type", "t support input type", "currently support type",
+    "currently support Type", "int8 types are supported", "int16 types are supported",
+    accepted as input type, can only be Int32 or Int64, only transpose tensors with,
+    "matching function for type %s", "to tensor of type %d"]
 
 logging:
   setting: TF_LITE_STRIP_ERROR_STRINGS

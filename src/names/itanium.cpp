@@ -127,6 +127,11 @@ std::string argument_text(const Node* node, bool nested = false) {
     const std::string element = argument_text(inner[0], true);
     return element.empty() ? "" : fmt::format("{}<{}>", view_of(node->getBaseName()), element);
   }
+  if (nested && node->getKind() == Node::KBoolExpr) {
+    bool value = false;
+    static_cast<const ast::BoolExpr*>(node)->match([&](bool is_true) { value = is_true; });
+    return value ? "true" : "false";
+  }
   if (node->getKind() == Node::KEnumLiteral) {
     std::string_view value;
     static_cast<const ast::EnumLiteral*>(node)->match(

@@ -172,6 +172,15 @@ TEST_CASE("each runtime's kernels give their operator and dtypes") {
       {"xnn_f32_vadd_ukernel__scalar_u8", "xnn_vadd float32 library"},
       {"xnn_qd8_f16_qb4w_gemm_minmax_ukernel_1x8c8__avx2", "xnn_gemm qd8+float16+qb4w library"},
       {"onnxruntime::Add<float>::Compute(onnxruntime::OpKernelContext*) const", "Add float32"},
+      {"onnxruntime::Cast<onnxruntime::Int2x4Base<true>>::Compute(onnxruntime::OpKernelContext*)",
+       "Cast int2"},
+      {"_ZN11onnxruntime4CastINS_10Int4x2BaseILb0EEEE7ComputeEPNS_15OpKernelContextE",
+       "Cast uint4"},
+      {"void "
+       "onnxruntime::BuildKernelCreateInfo<onnxruntime::kCpuExecutionProvider_Cast_kOnnxDomain_"
+       "ver25_UInt2x4>()",
+       "Cast uint2 argument registers"},
+      {"int tflite::ops::builtin::cast::EvalImpl<(TfLiteType)23>()", "CAST float8_e5m2"},
       {"onnxruntime::MatMulComputeHelper::Compute(onnxruntime::TensorShape const&)", "-"},
       {"void onnxruntime::BuildKernelCreateInfo<onnxruntime::kCpuExecutionProvider_Sub_kOnnxDomain_"
        "ver13_13_uint32_t>()",
@@ -185,6 +194,32 @@ TEST_CASE("each runtime's kernels give their operator and dtypes") {
     CAPTURE(example.name);
     CHECK(reading(rules_of_build({example.name}), example.name, example.file) == example.reading);
   }
+}
+
+TEST_CASE("a message tells of a dtype that a switch lacks, of another failure, or of neither") {
+  const Rulebook rules = rules_of_build({"tflite::f()", "executorch::runtime::f()"});
+  const auto kind_of = [&](std::string_view text) {
+    std::string kind;
+    for (const Runtime& runtime : rules.runtimes()) {
+      for (const std::string& part : runtime.error_messages) {
+        if (kind.empty() && text.find(part) != text.npos) kind = "error";
+      }
+      for (const std::string& part : runtime.unhandled_dtype_messages) {
+        if (text.find(part) != text.npos) kind = "dtype";
+      }
+    }
+    return kind;
+  };
+  for (const char* text :
+       {"OP only supports FLOAT32 and INT8, got %s.", "Type %d not supported.",
+        "Indices of type '%s' are not supported by op.", "Op doesn't support type: %s",
+        "Unsupported output datatype for op: %s"}) {
+    CAPTURE(text);
+    CHECK(kind_of(text) == "dtype");
+  }
+  CHECK(kind_of("In function %s(), assert failed: %s") == "error");
+  CHECK(kind_of("Output type is %d, requires float.") == "error");
+  CHECK(kind_of("Unsupported ReduceType: %d").empty());
 }
 
 TEST_CASE("a conversion of CMSIS-NN keeps its dtypes in its name") {

@@ -14,7 +14,8 @@ struct Suspect : Switch {
   Index number = 0;
   bool in_kernel = false;
   bool on_other_parameter = false;
-  bool all_named = true;
+  // The values with a case that the rules have no name for.
+  Lanes unnamed = 0;
   bool has_float = false;
   // As an ordinary enum's values do, from 0 or 1.
   bool counts_up = false;
@@ -25,6 +26,13 @@ struct Suspect : Switch {
   bool several() const { return case_count >= 2; }
   bool others_fail() const { return fallback != Fallback::Continues; }
   bool like_dtypes() const { return has_float && !counts_up && case_count >= 3; }
+  // A runtime that is newer than its rules has further dtypes, but they are few, and none is 0.
+  bool is_foreign() const {
+    return (unnamed & 1) != 0 || std::popcount(unnamed) > std::popcount(live & ~unnamed);
+  }
+  bool has_few_unnamed() const { return std::popcount(unnamed) * 4 <= std::popcount(live); }
+  // Its default has a message, if none that the rules know.
+  bool complains() const { return has_float && !counts_up && message != Message::None; }
   bool float_in_byte() const { return width == 1 && has_float; }
   // Where the rules place the field, only a message that they know, a check's, speaks against it.
   bool has_own_message() const {
@@ -44,19 +52,21 @@ using enum SwitchRule;
 constexpr Rule kScreening[] = {
     {DefaultMessage, [](const Suspect& s) { return s.message == Message::UnhandledDtype; }},
     {OutsideKernel, [](const Suspect& s) { return !s.in_kernel; }},
-    {ForeignValue, [](const Suspect& s) { return !s.all_named; }},
+    {ForeignValue, [](const Suspect& s) { return s.is_foreign(); }},
     {OtherParameter, [](const Suspect& s) { return s.on_other_parameter; }},
 };
 
 constexpr Rule kRules[] = {
     {Field, [](const Suspect& s) { return s.several() && s.others_fail() && s.reads_dtype; }},
-    {LikeDtypes, [](const Suspect& s) { return s.others_fail() && s.like_dtypes(); }},
+    {LikeDtypes,
+     [](const Suspect& s) { return s.others_fail() && s.like_dtypes() && s.has_few_unnamed(); }},
     // Any pointer leads to offset 0, so there the values must speak for a dtype too.
     {OpenField,
      [](const Suspect& s) {
-       return s.reads_dtype && (s.field > 0 || s.like_dtypes()) && s.several() &&
+       return s.reads_dtype && (s.field > 0 || s.like_dtypes() || s.complains()) && s.several() &&
               std::popcount(s.own) >= 2;
      }},
+    {ForeignValue, [](const Suspect& s) { return s.unnamed != 0; }},
     {OpenValues,
      [](const Suspect& s) { return s.width == 1 && s.like_dtypes() && std::popcount(s.own) >= 4; }},
     {DefaultGoesOn, [](const Suspect& s) { return !s.others_fail(); }},
@@ -106,7 +116,7 @@ Suspect suspect_of(const Program& program, Index entity, Index number, Text op) 
                          name.find('.') == name.npos && name.find(s.dtypes->type_name) == name.npos;
   const std::vector<std::string>& names = s.dtypes->names;
   for_each_lane(s.live, [&](unsigned value) {
-    s.all_named &= value < names.size() && !names[value].empty();
+    if (value >= names.size() || names[value].empty()) s.unnamed |= lane(value);
     s.has_float |= value < names.size() && names[value] == "float32";
   });
   const Lanes from_start = (s.live & 1) != 0 ? s.live : s.live >> 1;
@@ -122,8 +132,8 @@ class DtypeFields {
     // Where selection has left each switch one case, that is mostly float32.
     const bool keeps_float =
         s.float_in_byte() && s.field > 0 && is_one_dtype(s.live) && s.fallback == Fallback::Aborts;
-    const bool sure =
-        s.message == Message::UnhandledDtype || keeps_float || (s.like_dtypes() && s.others_fail());
+    const bool sure = s.message == Message::UnhandledDtype || keeps_float ||
+                      (s.like_dtypes() && s.others_fail() && s.unnamed == 0);
     if (!sure || s.field < 0) return;
     const int votes = ++votes_[{s.dtypes, s.field}];
     if (s.field > 0) most_[s.dtypes] = std::max(most_[s.dtypes], votes);

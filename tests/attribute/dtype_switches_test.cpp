@@ -41,7 +41,31 @@ TEST_CASE("without that message a switch must be in a kernel, on values that the
   with_known_field(program).function("f").switches(
       byte_switch(values({kChar, kInt, kFloat}), kDtypeField));
   CHECK(program.rule("f") == OutsideKernel);
-  CHECK(rule_in_kernel(byte_switch(values({kInt, kFloat, 45}), kDtypeField)) == ForeignValue);
+  CHECK(rule_in_kernel(byte_switch(values({kFloat, 44, 45}), kDtypeField)) == ForeignValue);
+  CHECK(rule_in_kernel(byte_switch(values({kInt, kFloat, 45}), -1)) == ForeignValue);
+  CHECK(rule_in_kernel(byte_switch(values({kInt, 45}), -1)) == ForeignValue);
+}
+
+TEST_CASE("a value that is newer than the rules costs only its own case a dtype") {
+  CHECK(rule_in_kernel(byte_switch(values({kInt, kFloat, kBool, 45}), -1)) == LikeDtypes);
+  ProgramBuilder program;
+  with_known_field(program).kernel("add_out").switches(
+      byte_switch(values({kFloat, 45}), kDtypeField));
+  program.in_case(lane(kFloat));
+  CHECK(program.describe("add_out", 1) == "add_out float32 compute");
+  CHECK(program.attribution().dtype_cases.size() == 3 + 1);
+}
+
+TEST_CASE("a message that is newer than the rules speaks for a switch on a tensor's first field") {
+  const auto rule_for = [](Message message) {
+    ProgramBuilder program;
+    program.kernel("sub_out").switches(byte_switch(values({kChar, kInt, kFloat}), 0));
+    program.kernel("add_out");
+    program.switches(byte_switch(values({kChar, kFloat}), 0, Fallback::Continues, message));
+    return program.rule("add_out");
+  };
+  CHECK(rule_for(Message::Other) == OpenField);
+  CHECK(rule_for(Message::None) == DefaultGoesOn);
 }
 
 TEST_CASE("a switch on a parameter is refused where the function's name has no such type") {

@@ -192,22 +192,77 @@ void SwitchFlow::read_cases() {
   }
   std::vector<Lanes> cases;
   Lanes aborting = 0;
+  bool others_go_on = false;
+  Message open_message = Message::None;
   for (const auto& [block, values] : entries) {
     const bool is_default = (values & kImpossibleLanes) != 0;
     if (facts_[block].error) {
       if (is_default) read_fallback(block);
       if (is_one_dtype(values)) result_.failing |= values;
       if (!is_default && !facts_[block].returns) aborting |= values;
-    } else if (!is_default && !is_before_more_tests(block, values)) {
+    } else if (is_default) {
+      if (is_test_[block] != 0) continue;
+      others_go_on = true;
+      open_message = std::max(open_message, facts_[block].message);
+    } else if (!is_before_more_tests(block, values)) {
       result_.live |= values;
       if (std::find(cases.begin(), cases.end(), values) == cases.end()) cases.push_back(values);
     }
+  }
+  if (result_.fallback == Fallback::Continues) {
+    result_.message = std::min(open_message, Message::Other);
+  }
+  if (others_go_on && result_.live != 0 && result_.message != Message::UnhandledDtype) {
+    result_.live &= ~short_cuts();
+    std::erase_if(cases, [&](Lanes values) { return (values & result_.live) == 0; });
   }
   // With no messages the dropped cases share one abort, which a default that returns sets apart.
   if (result_.fallback == Fallback::Reports) result_.failing |= aborting;
   result_.failing &= ~result_.live;
   result_.case_count = static_cast<std::uint8_t>(std::min<std::size_t>(cases.size(), 255));
   read_stubs();
+}
+
+// A compiler gives some values of a test on dtypes a short cut past later tests. Such a way only
+// moves and compares numbers, and ends in a test that the values without a case come to as well.
+Lanes SwitchFlow::short_cuts() const {
+  constexpr Index kLongestTest = 4;
+  const std::span<const Instruction> code = function_.body.instructions();
+  const auto only_tests = [&](const Instruction& instruction) {
+    const std::span<const Step> steps = instruction.used_steps();
+    if (instruction.flow == Flow::Jump || instruction.flow == Flow::Nop) return true;
+    return instruction.flow == Flow::Next && !steps.empty() &&
+           std::none_of(steps.begin(), steps.end(), [](const Step& step) {
+             return step.operation == Operation::Store ||
+                    step.operation == Operation::MoveAddress ||
+                    (step.operation == Operation::Load && step.to == kNoRegister);
+           });
+  };
+  Lanes working = 0;
+  Lanes joining = 0;
+  std::array<Index, kLaneCount> length{};
+  for (const Index b : graph_.order()) {
+    const Lanes values = reaching_[b];
+    if (b < kEntryBlock || (values & kImpossibleLanes) != 0 || facts_[b].error) continue;
+    const Block& block = graph_[b];
+    if (!std::all_of(code.begin() + block.first, code.begin() + block.end, only_tests))
+      working |= values;
+    for_each_lane(values, [&](unsigned i) {
+      length[i] += block.end - block.first;
+      if (length[i] >= kLongestStub) working |= lane(i);
+    });
+    for (const Edge& edge : graph_.edges(b)) {
+      if ((reaching_[edge.to] & kImpossibleLanes) == 0 || facts_[edge.to].error) continue;
+      const bool is_test = graph_.edges(edge.to).size() == 2 && !graph_.leads_back(b, edge.to) &&
+                           graph_[edge.to].end - graph_[edge.to].first <= kLongestTest;
+      (is_test ? joining : working) |= values;
+    }
+  }
+  for (const SeenReference& reference : function_.seen.references) {
+    const Index b = graph_.block_of(reference.instruction);
+    if ((reaching_[b] & kImpossibleLanes) == 0 && !facts_[b].error) working |= reaching_[b];
+  }
+  return joining & ~working;
 }
 
 // As between a range check and the table: the values are yet to be told apart.

@@ -43,6 +43,7 @@ class SwitchFlow {
   void read_fallback(Index block);
   void read_message(Index block, int depth);
   void read_cases();
+  Lanes short_cuts() const;
   bool is_before_more_tests(Index block, Lanes values) const;
   void read_stubs();
   void read_own_blocks();

@@ -176,6 +176,23 @@ TEST_CASE("one float32 case shows where tensors keep their dtype, so that one in
   });
 }
 
+// GCC does this to ExecuTorch's promoteTypes.
+TEST_CASE("a short cut that one value takes past later tests is no case") {
+  const std::string kernel = R"(
+    KERNEL(add_out) {
+      asm goto("cmp $17, %0; je 1f; cmp $17, %1; je %l2; cmp $16, %1; je %l2; jmp 2f;"
+               "1: cmp $17, %1; jne %l2; mov $1, %%eax; 2: cmp $3, %%eax; je %l3"
+               ::"q"(in.dtype), "q"(out.dtype) : "eax", "cc" : fail, done);
+      PLANT(1000);
+      done: return;
+      fail: runtime_abort();
+    })";
+  const SmallRuntime build("g++ -O2", kPlainSwitch + kernel);
+  CHECK(is_about(build.bytes({kAdd, "dtype=[none]"}), 1000));
+  CHECK(build.bytes({kAdd, "dtype=quint2x4"}) == 0);
+  CHECK(build.bytes({kAdd, "dtype=quint4x2"}) == 0);
+}
+
 TEST_CASE("a table is followed in a loop whose cases load its address again") {
   // As GCC does at -Os after a call. Only the planted bytes are of interest; it is never run.
   const SmallRuntime build("g++ -O2", kPlainSwitch + R"(

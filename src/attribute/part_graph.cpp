@@ -8,15 +8,6 @@
 namespace sizediff {
 namespace {
 
-Link link_to(const Layout& layout, Index entity, Address target, Access access) {
-  const Entity& to = layout.entities[entity];
-  const bool has_inside = to.kind != OwnerKind::Function && to.kind != OwnerKind::Import;
-  const Extent* extent = has_inside ? layout.extent_at(target) : nullptr;
-  const Address offset =
-      extent != nullptr && extent->kind == ExtentKind::Body ? target - to.address : 0;
-  return {entity, static_cast<std::uint16_t>(std::min<Address>(offset, 0xffff)), access};
-}
-
 // At fixed addresses a number in the code, such as a set of flags, can fall inside some function. A
 // real pointer leads to its start. Only a symbol tells for sure where that is.
 bool is_number(const CodeReference& reference, Index to, const Image& image, const Layout& layout) {
@@ -29,6 +20,15 @@ bool is_number(const CodeReference& reference, Index to, const Image& image, con
 }
 
 }  // namespace
+
+Link link_to(const Layout& layout, Index entity, Address target, Access access) {
+  const Entity& to = layout.entities[entity];
+  const bool has_inside = to.kind != OwnerKind::Function && to.kind != OwnerKind::Import;
+  const Extent* extent = has_inside ? layout.extent_at(target) : nullptr;
+  const Address offset =
+      extent != nullptr && extent->kind == ExtentKind::Body ? target - to.address : 0;
+  return {entity, static_cast<std::uint16_t>(std::min<Address>(offset, 0xffff)), access};
+}
 
 PartGraph::PartGraph(const Memory& memory, const Layout& layout, const CodeGraph& code,
                      std::span<const Pointer> pointers)

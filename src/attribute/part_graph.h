@@ -20,6 +20,9 @@ struct Link {
   bool is_derived = false;
 };
 
+// `target` lies in the entity, or in what serves it.
+Link link_to(const Layout& layout, Index entity, Address target, Access access = Access::Pointer);
+
 class PartGraph {
  public:
   PartGraph(const Memory& memory, const Layout& layout, const CodeGraph& code,

@@ -60,10 +60,20 @@ class [[gnu::packed]] Stored {
   std::uint32_t size_ = 0;
 };
 
+// A function as it was before the outliner cut runs out of it, without its error paths.
+struct Unoutlined {
+  // Of its instructions, without the addresses in them.
+  std::uint64_t hash = 0;
+  // What they refer to, in their order.
+  Stored<Address> targets;
+};
+
 // Empty for an entity that was not traced.
 struct FunctionTrace {
   // Of its bytes, without the addresses in them.
   std::uint64_t hash = 0;
+  // Only in a program that has outlined functions, and not for those.
+  const Unoutlined* unoutlined = nullptr;
   Stored<Zone> zones;
   // They cover the function, the hot part first.
   Stored<ZoneSpan> spans;

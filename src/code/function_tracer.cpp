@@ -16,7 +16,8 @@ FunctionTracer::FunctionTracer(const Surroundings& surroundings, std::unique_ptr
       decoder_(std::move(decoder)),
       storage_(storage),
       tracker_(surroundings.memory, surroundings.layout, *decoder_),
-      messages_(surroundings) {}
+      messages_(surroundings),
+      unoutliner_(surroundings, *decoder_) {}
 
 TracedFunction FunctionTracer::trace(Index entity, std::span<const Extent> parts) {
   decode_body(*decoder_, surroundings_.memory, parts, body_);
@@ -25,8 +26,11 @@ TracedFunction FunctionTracer::trace(Index entity, std::span<const Extent> parts
   tables_.clear();
   follow_values(false);
 
-  const FunctionView function = {surroundings_,   entity,           body_, callees_, graph_,
-                                 tracker_.seen(), tracker_.values()};
+  const auto function_view = [&] {
+    return FunctionView{surroundings_,   entity,           body_, callees_, graph_,
+                        tracker_.seen(), tracker_.values()};
+  };
+  const FunctionView function = function_view();
   find_error_paths(function, messages_, facts_);
   find_switches(function, facts_, switches_);
   TracedFunction traced = {zones_.build(function, facts_, switches_, tables_, storage_),
@@ -38,6 +42,15 @@ TracedFunction FunctionTracer::trace(Index entity, std::span<const Extent> parts
   if (may_register_kernels(surroundings_, traced.trace)) {
     follow_values(true);
     traced.named_functions = find_named_functions(surroundings_, entity, tracker_.seen());
+  }
+  if (unoutliner_.concerns(entity)) {
+    if (unoutliner_.put_back(body_, callees_)) {
+      find_callees();
+      tables_.clear();
+      follow_values(false);
+      find_error_paths(function_view(), messages_, facts_);
+    }
+    traced.trace.unoutlined = unoutliner_.describe(function_view(), facts_, tables_, storage_);
   }
   return traced;
 }

@@ -7,6 +7,7 @@
 #include "code/code_graph.h"
 #include "code/flow/tracker.h"
 #include "code/switches/switches.h"
+#include "code/unoutliner.h"
 #include "code/zones.h"
 
 namespace sizediff {
@@ -44,6 +45,7 @@ class FunctionTracer {
   std::vector<BlockFacts> facts_;
   FunctionSwitches switches_;
   ZoneBuilder zones_;
+  Unoutliner unoutliner_;
 };
 
 }  // namespace sizediff

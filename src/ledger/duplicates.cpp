@@ -40,7 +40,7 @@ class Classifier {
     HashIndex by_hash(class_of_.size());
     std::vector<std::uint64_t> hashes(class_of_.size());
     for (auto entity = graph_.order().rbegin(); entity != graph_.order().rend(); ++entity) {
-      std::uint64_t hash = is_constant(*entity) ? content_hash(program_, *entity) : 0;
+      std::uint64_t hash = is_constant(*entity) ? hash_of(*entity) : 0;
       if (hash == 0) continue;
       list_targets(*entity, targets_);
       for (const std::uint64_t target : targets_) hash = mix(hash, target);
@@ -88,27 +88,44 @@ class Classifier {
             (!section->writable || section->purpose == Purpose::RelocatedConstants));
   }
 
+  std::uint64_t hash_of(Index entity) const {
+    const Unoutlined* whole = program_.code.trace_of(entity).unoutlined;
+    return whole != nullptr ? whole->hash : content_hash(program_, entity);
+  }
+
+  std::uint64_t target_of(Index from, const Link& link) const {
+    const Index target = link.access == Access::Table ? kJumpTable
+                         : link.to == from            ? kItself
+                                                      : stands_for_[link.to];
+    return std::uint64_t{target} << 16 | (target == kOperatorName ? 0 : link.offset);
+  }
+
   void list_targets(Index entity, std::vector<std::uint64_t>& targets) const {
     targets.clear();
     const FunctionTrace& trace = program_.code.trace_of(entity);
+    if (trace.unoutlined != nullptr) {
+      for (const Address address : trace.unoutlined->targets) {
+        const Index to = program_.layout.entity_at(address);
+        targets.push_back(to != kNoIndex ? target_of(entity, link_to(program_.layout, to, address))
+                                         : ~address);
+      }
+      return;
+    }
     const Index first = graph_.first_part(entity);
     for (Index part = first; part < graph_.first_part(entity + 1); ++part) {
       if (!trace.zones.empty() && trace.zones[part - first].error && !trace.always_fails) continue;
-      for (const Link& link : graph_.links_of_part(part)) {
-        const Index target = link.access == Access::Table ? kJumpTable
-                             : link.to == entity          ? kItself
-                                                          : stands_for_[link.to];
-        targets.push_back(std::uint64_t{target} << 16 |
-                          (target == kOperatorName ? 0 : link.offset));
-      }
+      for (const Link& link : graph_.links_of_part(part))
+        targets.push_back(target_of(entity, link));
     }
   }
 
   bool are_same(Index entity, Index other) {
     ++compared_;
     list_targets(other, other_targets_);
-    return targets_ == other_targets_ &&
-           steady_bytes(program_, entity, bytes_) == steady_bytes(program_, other, other_bytes_);
+    if (targets_ != other_targets_) return false;
+    if (program_.code.trace_of(entity).unoutlined != nullptr)
+      return hash_of(entity) == hash_of(other);
+    return steady_bytes(program_, entity, bytes_) == steady_bytes(program_, other, other_bytes_);
   }
 
   const Program& program_;

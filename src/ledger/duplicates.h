@@ -3,7 +3,8 @@
 // Two functions are the same if their bytes are, without the addresses in them, and they refer to
 // things that are the same in turn. What error paths refer to does not count, and all operators'
 // names count as one, so a template that is instantiated once per operator is found. Callees are
-// classed before their callers. A hash finds the candidate, and comparing confirms it.
+// classed before their callers. A hash finds the candidate, and comparing confirms it. Where Clang
+// has outlined, functions are taken as they were before, and their hash stands for their bytes.
 #pragma once
 
 #include <vector>

@@ -12,6 +12,10 @@
 
 namespace sizediff {
 
+inline bool is_outlined_name(std::string_view name) {
+  return name.starts_with("OUTLINED_FUNCTION");
+}
+
 class OutlinedCode {
  public:
   OutlinedCode(const Memory& memory, const Layout& layout, Decoder& decoder)
@@ -20,6 +24,9 @@ class OutlinedCode {
   // The instructions of the function at `address`, up to its return or its tail call; empty unless
   // it is an outlined one. Without names, any short and straight function counts.
   std::span<const Instruction> at(Address address);
+
+  // Outlined functions have no unwind entries, so in a stripped file a row of them is one extent.
+  bool lies_in_row(Address address) const;
 
  private:
   const Memory& memory_;

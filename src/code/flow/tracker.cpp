@@ -174,9 +174,20 @@ bool Tracker::run_outlined(const Instruction& call, MachineState& state) {
   if (call.flow != Flow::Call || call.conditional) return false;
   const std::span<const Instruction> code = outlined_.at(call.target);
   const std::size_t literals = seen_.literals.size();
+  const std::size_t references = seen_.references.size();
+  const std::size_t address_parts = seen_.address_parts.size();
+  bool calls = false;
   for (const Instruction& instruction : code) {
     for (const Step& step : instruction.used_steps()) run_step(step, state);
     state.overwrite(instruction.overwrites, values_);
+    if (instruction.is_call()) state.overwrite(convention_.caller_saved | kFlagsMask, values_);
+    calls |= instruction.is_call();
+  }
+  // These keep their references to themselves: the caller's are part of its fingerprint, which
+  // stored snapshots must go on matching.
+  if (calls || (!code.empty() && outlined_.lies_in_row(call.target))) {
+    seen_.references.resize(references);
+    seen_.address_parts.resize(address_parts);
   }
   seen_.literals.resize(literals);
   return !code.empty() && code.back().flow == Flow::Return;

@@ -360,6 +360,43 @@ TEST_CASE("a dtype is new only where the other build truly lacks it") {
   CHECK(pair.deltas() == expected);
 }
 
+TEST_CASE("a dtype whose function was folded into another is not gone") {
+  Pair pair;
+  pair.both([](LedgerBuilder& it) { it.function("add<float>").code(100, {"add", "float32"}); });
+  pair.before.function("add<int>").code(40, {"add", "int32"});
+  pair.before.function("add<unsigned>").code(40, {"add", "uint32"});
+  pair.after.function("add<int>").code(40, {"add"});
+  pair.after.ledger().aliases.push_back({1, pair.after.ledger().texts.intern("add<unsigned>")});
+  CHECK_FALSE(pair.deltas().contains("dtype-removed"));
+}
+
+TEST_CASE("a case is gone only if the other build shows the switch that had it") {
+  Pair pair;
+  pair.both([](LedgerBuilder& it) {
+    it.function("check").code(50, {"add", "float32", Role::None, LabelEvidence::SwitchCase});
+    it.dtype_case("add", "float32").function("add").code(20, {"add"});
+  });
+  pair.before.code(30, {"add", "int8", Role::None, LabelEvidence::SwitchCase});
+  pair.before.dtype_case("add", "float32").dtype_case("add", "int8");
+  SUBCASE("it shows another") { CHECK(pair.deltas() == Deltas{{"resized", -30}}); }
+  SUBCASE("it shows both") {
+    pair.after.dtype_case("add", "float32");
+    CHECK(pair.deltas() == Deltas{{"dtype-removed", -30}});
+  }
+}
+
+TEST_CASE("common code lacks no combination of dtypes that it has") {
+  Pair pair;
+  pair.both([](LedgerBuilder& it) {
+    it.function("a")
+        .code(9, {"[shared]", "int8+int16"})
+        .function("b")
+        .code(9, {"[shared]", "bool"});
+  });
+  pair.before.function("c").code(9, {"[shared]", "int8+bool"});
+  CHECK_FALSE(pair.deltas().contains("dtype-removed"));
+}
+
 TEST_CASE("a test and a jump that only one value takes are no dtype case") {
   Pair pair;
   pair.both([](LedgerBuilder& it) { it.function("add").code(900, {"add", "float32"}); });

@@ -1,5 +1,7 @@
 #include "explain/findings/dtype_inventory.h"
 
+#include <algorithm>
+
 #include "diff/diff.h"
 #include "explain/ledger_lookup.h"
 
@@ -42,7 +44,11 @@ DtypeInventory::Dtypes DtypeInventory::lacks(const Ledger& other, const Label& l
   const std::string_view op = is_name(label.op) ? other.texts[label.op] : "";
   const std::string_view dtype = other.texts[label.dtype];
   if (dtypes_.contains({op, dtype})) {
-    return lacks_inner(op, dtypes_in(label.instantiation, other.texts));
+    const Dtypes dtypes = dtypes_in(label.instantiation, other.texts);
+    // Common code has its combinations from its callers and its names, and folding changes both.
+    const auto is_there = [&](std::string_view it) { return dtypes_.contains({op, it}); };
+    if (op.empty() && std::all_of(dtypes.begin(), dtypes.end(), is_there)) return {};
+    return lacks_inner(op, dtypes);
   }
   // An operator with no dtype at all may just hide its switch; only a name is proof then. Not
   // even that is where functions are not looked into, as inlining alone makes names come and go.

@@ -1,3 +1,6 @@
+// A dtype that the other build does not show may still be there: in a switch that was not made out,
+// under a name that folding has taken, or in a helper.
+//
 // An operator that calls a shared helper handles the helper's dtypes without having a byte of them.
 // When the helper is inlined into it, or instantiated for it alone, those dtypes are not new.
 
@@ -94,19 +97,96 @@ std::vector<bool> stub_labels(const Ledger& ledger) {
   return stubs;
 }
 
+// The owners that the other build has too, if only as another name of a folded one.
+std::vector<bool> lasting_owners(const Side& side) {
+  std::set<std::string_view> folded;
+  for (const Alias& alias : side.other.aliases) folded.insert(side.other.texts[alias.name]);
+  std::vector<bool> lasting(side.ledger.owners.size());
+  for (std::size_t i = 0; i < lasting.size(); ++i) {
+    lasting[i] = side.diff.owner_partner[i] != kNoIndex ||
+                 folded.contains(side.ledger.texts[side.ledger.owners[i].name]);
+  }
+  return lasting;
+}
+
+// The labels whose dtypes are read from a name that the other build has too. Folded functions keep
+// only the dtypes that all their names agree on.
+std::vector<bool> labels_of_lasting_names(const Side& side) {
+  std::set<std::string_view> names;
+  for (const Alias& alias : side.other.aliases) {
+    names.insert(
+        {side.other.texts[alias.name], side.other.texts[side.other.owners[alias.owner].name]});
+  }
+  const Ledger& ledger = side.ledger;
+  std::vector<bool> lasting(ledger.labels.size());
+  for (const Piece& piece : ledger.pieces) {
+    if (!names.empty() && ledger.labels[piece.label].dtype_evidence == LabelEvidence::Name &&
+        names.contains(ledger.texts[ledger.owners[piece.owner].name])) {
+      lasting[piece.label] = true;
+    }
+  }
+  return lasting;
+}
+
+// A build's dtype switches, by their operator and the dtypes that they lie in.
+struct DtypeSwitch {
+  Index owner = 0;
+  std::set<std::string_view> dtypes;
+};
+using Place = std::pair<std::string_view, DtypeInventory::Dtypes>;
+using Switches = std::map<Place, std::vector<DtypeSwitch>>;
+
+Switches switches_of(const Ledger& ledger) {
+  Switches switches;
+  const DtypeCase* last = nullptr;
+  DtypeSwitch* latest = nullptr;
+  for (const DtypeCase& it : ledger.dtype_cases) {
+    if (last == nullptr || last->owner != it.owner || last->switch_number != it.switch_number) {
+      latest = &switches[{ledger.texts[it.op], dtypes_in(it.within, ledger.texts)}].emplace_back();
+      latest->owner = it.owner;
+    }
+    last = &it;
+    if (it.state != CaseState::Aborts) latest->dtypes.insert(ledger.texts[it.dtype]);
+  }
+  return switches;
+}
+
+// Whether a switch with this case lies in a function that both builds have, and the other build
+// shows nothing of it: each of its switches in that place stands for one without the case.
+bool is_switch_unseen(std::string_view dtype, const std::vector<DtypeSwitch>& here,
+                      std::vector<DtypeSwitch> there, const std::vector<bool>& lasting) {
+  bool lasts = false;
+  for (const DtypeSwitch& own : here) {
+    if (own.dtypes.contains(dtype)) {
+      lasts |= lasting[own.owner];
+      continue;
+    }
+    const auto same = std::find_if(there.begin(), there.end(),
+                                   [&](const DtypeSwitch& it) { return it.dtypes == own.dtypes; });
+    if (same != there.end()) there.erase(same);
+  }
+  return lasts && there.empty();
+}
+
 }  // namespace
 
 std::vector<bool> lone_dtype_labels(const Side& side) {
   const Ledger& ledger = side.ledger;
   const DtypeInventory others(side.other);
   const std::vector<bool> stubs = stub_labels(ledger);
+  const std::vector<bool> lasting = lasting_owners(side);
+  const std::vector<bool> lasting_names = labels_of_lasting_names(side);
+  Switches own_switches = switches_of(ledger);
+  Switches other_switches = switches_of(side.other);
   std::vector<bool> lone(ledger.labels.size());
   std::map<std::pair<std::string_view, std::string_view>, std::vector<std::size_t>> doubtful;
   std::set<std::string_view> operators;
   for (std::size_t i = 0; i < lone.size(); ++i) {
     const Label& label = ledger.labels[i];
     const DtypeInventory::Dtypes lacked = others.lacks(ledger, label);
-    lone[i] = !lacked.empty() && !stubs[i];
+    if (lacked.empty() || stubs[i] || lasting_names[i]) continue;
+    const Place place = {ledger.texts[label.op], {lacked.begin(), lacked.end() - 1}};
+    lone[i] = !is_switch_unseen(lacked.back(), own_switches[place], other_switches[place], lasting);
     if (!lone[i] || !is_name(label.op)) continue;
     doubtful[{ledger.texts[label.op], lacked.back()}].push_back(i);
     operators.insert(ledger.texts[label.op]);

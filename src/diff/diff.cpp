@@ -1,30 +1,17 @@
 #include "diff/diff.h"
 
-#include <algorithm>
-
 #include "base/hash.h"
 #include "base/stage_timer.h"
 #include "diff/matching.h"
 #include "diff/nameless.h"
+#include "diff/names.h"
 #include "diff/objects.h"
-#include "names/demangle.h"
 
 namespace sizediff {
 namespace {
 
 // A rename changes the fingerprint of every caller, so each round reaches one call further up.
 constexpr int kMostRenameRounds = 8;
-
-// For each object, a number that it shares with its partner.
-std::vector<std::uint64_t> object_keys(const MatchSide& side) {
-  std::vector<std::uint64_t> keys;
-  for (Index i = 0; i < side.ledger.objects.size(); ++i) {
-    const Index partner = side.result.object_partner[i];
-    keys.push_back(side.is_old && partner != kNoIndex ? mix(0, partner)
-                                                      : mix(side.is_old ? 1 : 0, i));
-  }
-  return keys;
-}
 
 // Linkers' maps differ in which symbols they name. An object that has the same size in the maps of
 // two linkers is the same, however each divides it.
@@ -47,51 +34,6 @@ void join_whole_objects(Matching& matching) {
     if (object == kNoIndex) return std::nullopt;
     return (side.is_old ? old_objects : new_objects)[object];
   });
-}
-
-void join_by_name(Matching& matching) {
-  const std::vector<std::uint64_t> old_objects = object_keys(matching.old_side());
-  const std::vector<std::uint64_t> new_objects = object_keys(matching.new_side());
-  matching.join_all([&](const MatchSide& side, Index index) -> OwnerKey {
-    const Owner& owner = side.ledger.owners[index];
-    if (is_nameless(owner)) return std::nullopt;
-    const auto& objects = side.is_old ? old_objects : new_objects;
-    return mix(owner.key, owner.object == kNoIndex ? 0 : objects[owner.object]);
-  });
-  // The linker keeps an inline function or a string from whichever object has it first.
-  matching.join_all([](const MatchSide& side, Index index) -> OwnerKey {
-    const Owner& owner = side.ledger.owners[index];
-    if (owner.name == Text::Empty || owner.kind == OwnerKind::Leftover) return std::nullopt;
-    return owner.key;
-  });
-}
-
-bool has_open_name(const MatchSide& side, bool (*is_such)(std::string_view)) {
-  return std::any_of(side.open.begin(), side.open.end(), [&](Index index) {
-    const Owner& owner = side.ledger.owners[index];
-    return is_symbol(owner) && is_such(side.ledger.texts[owner.name]);
-  });
-}
-
-// Some linkers' maps give names demangled, each linker in its own spelling.
-void join_by_demangled_name(Matching& matching) {
-  const auto is_demangled = [](std::string_view name) {
-    return name.find('(') != std::string_view::npos || name.find("::") != std::string_view::npos;
-  };
-  if (!has_open_name(matching.old_side(), is_demangled) &&
-      !has_open_name(matching.new_side(), is_demangled)) {
-    return;
-  }
-  const auto spelt = [](std::string (*spell)(std::string_view), bool with_size) {
-    return [=](const MatchSide& side, Index index) -> OwnerKey {
-      const Owner& owner = side.ledger.owners[index];
-      if (!is_symbol(owner)) return std::nullopt;
-      return mix(name_key(spell(side.ledger.texts[owner.name])),
-                 with_size ? side.size_of(index) : 0);
-    };
-  };
-  matching.join_all(spelt(demangled, false));
-  matching.join_pairs(spelt(template_of, true));
 }
 
 // A new operator is new even if its code is that of one which has gone.
@@ -148,7 +90,6 @@ Diff match_builds(const Ledger& old_build, const Ledger& new_build) {
   Matching matching(old_build, new_build, diff);
   join_whole_objects(matching);
   join_by_name(matching);
-  join_by_demangled_name(matching);
   join_by_content(matching);
   join_renamed_callers(matching);
   join_nameless(matching);

@@ -7,6 +7,7 @@
 #include "base/file_name.h"
 #include "base/hash.h"
 #include "diff/key_groups.h"
+#include "read/map/object_table.h"
 
 namespace sizediff {
 namespace {
@@ -96,6 +97,8 @@ std::vector<Candidate> candidates(const Ledger& old_build, const Ledger& new_bui
   for (const auto& [objects, shared] : pairs) {
     const Object& a = old_build.objects[objects.first];
     const Object& b = new_build.objects[objects.second];
+    // It holds the code of many files, and so is none of them.
+    if (a.label == kLtoObject || b.label == kLtoObject) continue;
     const Candidate candidate = {stem_of(a) == stem_of(b), shared,
                                  file_name_of(a.archive) == file_name_of(b.archive),
                                  common_suffix(a.label, b.label), objects};

@@ -10,6 +10,7 @@
 #include "base/stage_timer.h"
 #include "explain/findings/findings.h"
 #include "explain/findings/libraries.h"
+#include "explain/findings/link_effects.h"
 #include "explain/findings/lone_dtypes.h"
 #include "explain/findings/side.h"
 #include "explain/ledger_lookup.h"
@@ -214,6 +215,7 @@ Comparison compare(const Ledger& old_build, const Ledger& new_build) {
     (sides[i].is_new ? comparison.new_kinds : comparison.old_kinds) =
         kinds_of(sides[i], by_match[i], by_match[1 - i]);
   });
+  count_link_effects_as_layout(comparison);
   return comparison;
 }
 

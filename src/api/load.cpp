@@ -122,6 +122,8 @@ LoadedPair load_pair(const BuildPaths& old_paths, const BuildPaths& new_paths, c
   if (builds[0].files && builds[1].files) {
     prepare_against_map(*builds[0].files, *builds[1].files);
     prepare_against_map(*builds[1].files, *builds[0].files);
+    prepare_against_segments(*builds[0].files, *builds[1].files);
+    prepare_against_segments(*builds[1].files, *builds[0].files);
   }
   settle_map_by_snapshot(builds[0], builds[1]);
   settle_map_by_snapshot(builds[1], builds[0]);
@@ -155,7 +157,10 @@ LoadedPair load_pair(const BuildPaths& old_paths, const BuildPaths& new_paths, c
   std::optional<Ledger> for_gate;
   if (plan.for_gate) {
     LoadedBuild alone = {.files = builds[1].files, .snapshot = builds[1].snapshot};
-    if (alone.files) alone.files->other_map.reset();
+    if (alone.files) {
+      alone.files->other_map.reset();
+      alone.files->by_segments = false;
+    }
     for_gate = ledger_of(alone, rules, *plan.for_gate);
   }
   return {std::move(builds[0]), std::move(builds[1]), std::move(warnings), std::move(for_gate)};

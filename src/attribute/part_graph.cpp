@@ -31,7 +31,7 @@ Link link_to(const Layout& layout, Index entity, Address target, Access access) 
 }
 
 PartGraph::PartGraph(const Memory& memory, const Layout& layout, const CodeGraph& code,
-                     std::span<const Pointer> pointers)
+                     std::span<const Pointer> pointers, const EndMarkers& markers)
     : pinned_(layout.entities.size()) {
   const StageTimer timer("link references");
   first_part_.reserve(layout.entities.size() + 1);
@@ -42,6 +42,7 @@ PartGraph::PartGraph(const Memory& memory, const Layout& layout, const CodeGraph
   }
   add_links(memory.image(), layout, code, find_data_links(memory, layout, code, pointers));
   drop_links_to_tails(layout);
+  drop_links_to_ends(layout, markers);
   find_referrers(memory.image(), layout);
   sort_entities();
 }
@@ -52,6 +53,7 @@ std::vector<PartGraph::DataLink> PartGraph::find_data_links(const Memory& memory
                                                             const CodeGraph& code,
                                                             std::span<const Pointer> pointers) {
   std::vector<DataLink> found;
+  const SharedAddresses overlays(memory.image(), layout);
   const auto add = [&](Address at, Index to, Address target) {
     const Section* section = memory.section_at(at);
     if (to == kNoIndex || section == nullptr) return;
@@ -60,6 +62,8 @@ std::vector<PartGraph::DataLink> PartGraph::find_data_links(const Memory& memory
     if (from == nullptr) {
       pinned_[to] = pinned_[to] || section->content <= Content::Zero;
     } else if (from->kind == ExtentKind::Body && code.trace_of(from->entity).zones.empty()) {
+      to = overlays.resolve(from->entity, target, to);
+      if (to == kNoIndex) return;
       const OwnerKind kind = layout.entities[to].kind;
       const bool calls = from->content == Content::Code &&
                          (kind == OwnerKind::Function || kind == OwnerKind::Import);
@@ -92,11 +96,13 @@ void PartGraph::add_links(const Image& image, const Layout& layout, const CodeGr
 
   std::vector<std::pair<std::uint16_t, Link>> found;
   std::vector<Index> next;
+  const SharedAddresses overlays(image, layout);
   for (Index entity = 0; entity < entity_count(); ++entity) {
     found.clear();
     for (const CodeReference& reference : code.trace_of(entity).references) {
-      const Index to =
+      const Index there =
           reference.entity != kNoIndex ? reference.entity : layout.entity_at(reference.target);
+      const Index to = overlays.resolve(entity, reference.target, there);
       if (to == kNoIndex || is_number(reference, to, image, layout)) continue;
       found.emplace_back(reference.zone, link_to(layout, to, reference.target, reference.access));
       found.back().second.is_derived = reference.is_derived;
@@ -125,12 +131,43 @@ void PartGraph::drop_links_to_tails(const Layout& layout) {
     if (link.offset == 0 && layout.entities[link.to].kind == OwnerKind::String)
       used_whole[link.to] = true;
   }
+  std::vector<bool> dropped(links_.size());
+  for (std::size_t i = 0; i < links_.size(); ++i) {
+    dropped[i] = links_[i].offset != 0 && used_whole[links_[i].to];
+  }
+  drop_links(dropped);
+}
+
+// Whoever has the start of a list too, and reads nothing at its end, walks the list.
+void PartGraph::drop_links_to_ends(const Layout& layout, const EndMarkers& markers) {
+  // A table with more entries is no list of bounds.
+  constexpr std::size_t kMostLinks = 1024;
+  std::vector<bool> dropped(links_.size());
+  for (Index entity = 0; entity < entity_count(); ++entity) {
+    const std::span<const Link> own = links_of(entity);
+    if (own.size() > kMostLinks) continue;
+    for (const Link& link : own) {
+      const Address end = layout.entities[link.to].address;
+      if (link.offset != 0 || link.access != Access::Pointer || !markers.is_end(end)) continue;
+      const auto is_start = [&](const Link& it) {
+        return markers.bound_a_list(layout.entities[it.to].address + it.offset, end);
+      };
+      const auto uses = [&](const Link& it) {
+        return it.to == link.to && it.access != Access::Pointer;
+      };
+      dropped[&link - links_.data()] =
+          std::ranges::any_of(own, is_start) && std::ranges::none_of(own, uses);
+    }
+  }
+  drop_links(dropped);
+}
+
+void PartGraph::drop_links(const std::vector<bool>& dropped) {
   Index kept = 0;
   Index first = 0;
   for (Index part = 0; part < part_count(); ++part) {
     for (const Index end = first_link_[part + 1]; first < end; ++first) {
-      if (links_[first].offset == 0 || !used_whole[links_[first].to])
-        links_[kept++] = links_[first];
+      if (!dropped[first]) links_[kept++] = links_[first];
     }
     first_link_[part + 1] = kept;
   }

@@ -5,6 +5,7 @@
 #include <span>
 #include <vector>
 
+#include "attribute/ambiguous_addresses.h"
 #include "attribute/label.h"
 #include "code/code_graph.h"
 #include "code/layout/layout.h"
@@ -26,7 +27,7 @@ Link link_to(const Layout& layout, Index entity, Address target, Access access =
 class PartGraph {
  public:
   PartGraph(const Memory& memory, const Layout& layout, const CodeGraph& code,
-            std::span<const Pointer> pointers);
+            std::span<const Pointer> pointers, const EndMarkers& markers = {});
 
   Index entity_count() const { return static_cast<Index>(first_part_.size() - 1); }
   Index part_count() const { return first_part_.back(); }
@@ -66,6 +67,9 @@ class PartGraph {
   void add_links(const Image& image, const Layout& layout, const CodeGraph& code,
                  std::span<const DataLink> data_links);
   void drop_links_to_tails(const Layout& layout);
+  void drop_links_to_ends(const Layout& layout, const EndMarkers& markers);
+  // Takes a flag for each link.
+  void drop_links(const std::vector<bool>& dropped);
   void find_referrers(const Image& image, const Layout& layout);
   void sort_entities();
 

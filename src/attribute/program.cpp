@@ -9,12 +9,13 @@ Program trace_program(const Image& image, std::vector<Symbol> symbols,
   Memory memory(image);
   Placements placements(image);
   std::unique_ptr<const Rulebook> rulebook = open_rulebook(image, symbols, rules);
+  const EndMarkers markers(image, symbols);
   Layout layout = lay_out(memory, placements, std::move(symbols), std::move(unwound_ranges));
   EntityNames names = read_names(image, layout, *rulebook);
   CodeGraph code = trace_code(memory, layout, *rulebook, names);
   std::vector<Pointer> pointers = find_data_pointers(memory, layout);
   add_unnamed_data(memory, placements, code, pointers, layout);
-  PartGraph graph(memory, layout, code, pointers);
+  PartGraph graph(memory, layout, code, pointers, markers);
   code.drop_references();
   return {image,
           std::move(memory),

@@ -3,8 +3,10 @@
 #include <algorithm>
 #include <tuple>
 
+#include "attribute/literal_pools.h"
 #include "base/stage_timer.h"
 #include "code/memory/page_meter.h"
+#include "read/map/section_names.h"
 
 namespace sizediff {
 namespace {
@@ -87,15 +89,20 @@ class Carver {
     const Section& section = image_.sections[index];
     const Content content = input != nullptr ? input->content : section.content;
     if (content > Content::Zero) return;
+    // One writable input makes a whole output section writable.
+    const bool is_constant = !section.writable || name_has_word(section.name, "rodata");
+    // Many addresses are printable.
+    const bool is_pool = section.content == Content::Code && has_literal_pools(image_);
+    const bool may_hold_text =
+        !section.bytes.empty() && (content == Content::String || (is_constant && !is_pool));
     auto next = std::partition_point(starts_.begin(), starts_.end(),
                                      [&](const Start& s) { return s.address < at; });
     while (at < end) {
       while (next != starts_.end() && next->address < at) ++next;
       const Start* start = next != starts_.end() && next->address == at ? &*next++ : nullptr;
       const Address limit = next != starts_.end() ? std::min(end, next->address) : end;
-      const Bytes bytes = section.bytes.empty() || (section.writable && content != Content::String)
-                              ? Bytes{}
-                              : section.bytes.subspan(at - section.address, end - at);
+      const Bytes bytes =
+          may_hold_text ? section.bytes.subspan(at - section.address, end - at) : Bytes{};
       if (const auto text = string_at(bytes, start, content == Content::String)) {
         at += add(index, at, text->size() + 1, Content::String, *text);
       } else if (start != nullptr) {
@@ -175,6 +182,7 @@ std::vector<Pointer> find_data_pointers(const Memory& memory, const Layout& layo
       if (extent.kind == ExtentKind::Body && is_data) scan(extent.address, extent.end());
     }
   }
+  if (has_literal_pools(image)) follow_literal_pools(memory, layout, pointers);
   std::stable_sort(pointers.begin(), pointers.end(),
                    [](const Pointer& a, const Pointer& b) { return a.at < b.at; });
   pointers.erase(std::unique(pointers.begin(), pointers.end(),

@@ -60,7 +60,12 @@ ExitStatus run_why(CommandLine& line) {
     const std::size_t top = question.output.top.value_or(kMostListed);
     report.why = explain_why(ledger, report.matches[0], report.measure,
                              top == 0 ? std::numeric_limits<std::size_t>::max() : top);
-    if (!ledger.provenance.detail.code) {
+    if (ledger.provenance.processor == Processor::Xtensa && ledger.provenance.detail.contents) {
+      report.warnings.push_back(
+          fmt::format("Only the calls and literals of {} were followed, so what would really go is "
+                      "not known.",
+                      ledger.provenance.path));
+    } else if (!ledger.provenance.detail.code) {
       report.warnings.push_back(
           fmt::format("The code of {} was not looked into, so calls and what would really go are "
                       "not known. They need a linked ELF file, without --quick.",

@@ -2,10 +2,12 @@
 
 #include <algorithm>
 
+#include "attribute/ambiguous_addresses.h"
 #include "base/hash.h"
 #include "base/parallel.h"
 #include "base/stage_timer.h"
 #include "code/memory/page_meter.h"
+#include "names/suffix.h"
 
 namespace sizediff {
 namespace {
@@ -17,12 +19,23 @@ bool is_nameless_data(const Entity& entity) {
   return entity.kind == OwnerKind::String || entity.kind == OwnerKind::Constant;
 }
 
+// `__func__.3`, or a message that a macro has put into a static. Its number changes with every one
+// that is added to its file, so only its text tells which it is.
+bool is_numbered_string(const Program& program, Index index) {
+  const Entity& entity = program.entity(index);
+  return entity.kind == OwnerKind::Variable && entity.local && is_numbered_static(entity.name) &&
+         !program.text_of(index).empty();
+}
+
 // For a string or a constant: the symbol that alone leads to it, perhaps through other constants.
 std::vector<Index> find_served(const Program& program) {
   std::vector<Index> served(program.entity_count(), kNoIndex);
   for (const Index entity : program.graph.order()) {
     const Index referrer = program.graph.sole_referrer(entity);
-    if (referrer == kNoIndex || !is_nameless_data(program.entity(entity))) continue;
+    if (referrer == kNoIndex ||
+        (!is_nameless_data(program.entity(entity)) && !is_numbered_string(program, entity))) {
+      continue;
+    }
     served[entity] = is_nameless_data(program.entity(referrer)) ? served[referrer] : referrer;
   }
   return served;
@@ -34,11 +47,13 @@ std::string_view start_of(std::string_view text) {
   return text.substr(0, length);
 }
 
-std::string_view source_of(const Entity& entity, const Image& image) {
+std::string_view source_of(const Entity& entity, const Image& image,
+                           const SharedAddresses& overlays) {
   const auto above =
       std::partition_point(image.sources.begin(), image.sources.end(),
                            [&](const DebugRange& r) { return r.address <= entity.address; });
   const bool described = above != image.sources.begin() && entity.kind != OwnerKind::Import &&
+                         !overlays.cover(entity.address) &&
                          entity.address - above[-1].address < above[-1].size;
   return image.texts[described ? above[-1].name : entity.source];
 }
@@ -50,16 +65,17 @@ Binding binding_of(const Entity& entity) {
 }
 
 Owner owner_of_entity(const Program& program, Index index, const Fingerprints& prints,
-                      TextPool& texts) {
+                      const SharedAddresses& overlays, TextPool& texts) {
   const Entity& entity = program.entity(index);
+  const bool is_string = entity.kind == OwnerKind::String || is_numbered_string(program, index);
   return {
       .key = prints.keys[index],
       .fingerprint = prints.entities[index],
       .address = entity.address,
-      .name = texts.intern(entity.kind == OwnerKind::String ? start_of(entity.name) : entity.name),
-      .source = texts.intern(source_of(entity, program.image)),
+      .name = texts.intern(is_string ? start_of(program.text_of(index)) : entity.name),
+      .source = texts.intern(source_of(entity, program.image, overlays)),
       .object = entity.object,
-      .kind = entity.kind,
+      .kind = is_string ? OwnerKind::String : entity.kind,
       .root = entity.exported ? Root::Exported : Root::None,
       .behaviour = index == program.code.nameless_log ? Behaviour::Logs : program.behaviour(index),
       .per_operator = program.name(index).in_argument,
@@ -90,6 +106,7 @@ std::vector<Index> add_owners(const Program& program, const Attribution& attribu
   const StageTimer timer("name owners");
   const PageMeter pages(program.image);
   const std::vector<Index> served = find_served(program);
+  const SharedAddresses overlays(program.image, program.layout);
   std::vector<Index> owner_of;
   std::vector<Text> operators;
   ledger.owners.reserve(program.entity_count() + remainders.size());
@@ -104,10 +121,12 @@ std::vector<Index> add_owners(const Program& program, const Attribution& attribu
       owner_of.push_back(served[entity]);
       continue;
     }
-    Owner owner = owner_of_entity(program, entity, prints, ledger.texts);
+    Owner owner = owner_of_entity(program, entity, prints, overlays, ledger.texts);
     // Maps list merged strings under the first object that has any, or under none.
     owner.serves = served[entity];
-    if (owner.serves != kNoIndex) {
+    if (owner.kind != program.entity(entity).kind) {
+      ledger.aliases.push_back({entity, ledger.texts.intern(program.entity(entity).name)});
+    } else if (owner.serves != kNoIndex) {
       const Owner& user = ledger.owners[owner.serves];
       owner.source = user.source;
       if (user.object != kNoIndex) owner.object = user.object;
@@ -127,6 +146,8 @@ std::vector<Index> add_owners(const Program& program, const Attribution& attribu
   for (const EntityAlias& alias : program.layout.aliases) {
     ledger.aliases.push_back({alias.entity, ledger.texts.intern(alias.name)});
   }
+  std::stable_sort(ledger.aliases.begin(), ledger.aliases.end(),
+                   [](const Alias& a, const Alias& b) { return a.owner < b.owner; });
   if (program.rulebook->has_groups()) add_groups(program, operators, ledger);
   return owner_of;
 }

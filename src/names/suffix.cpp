@@ -49,6 +49,11 @@ std::string_view without_suffixes(std::string_view name) {
   return name;
 }
 
+bool is_numbered_static(std::string_view name) {
+  const std::size_t at = name.find_first_of(".$");
+  return at != kNowhere && at > 0 && is_number(name.substr(at + 1));
+}
+
 std::string_view hot_part_of(std::string_view name) {
   std::size_t at = last_suffix(name);
   if (at != kNowhere && is_number(name.substr(at + 1))) at = last_suffix(name = name.substr(0, at));

@@ -70,6 +70,12 @@ BuildFiles open_build(const BuildPaths& paths, InputFile file) {
   return files;
 }
 
+void prepare_against_segments(BuildFiles& files, const BuildFiles& other) {
+  const bool is_linked = files.kind == BuildKind::Program || files.kind == BuildKind::SharedLibrary;
+  files.by_segments = is_linked && files.has_sections && !other.has_sections &&
+                      !other.detail.symbol_table && !other.detail.debug_info;
+}
+
 Image read_image(const BuildFiles& files, const Detail& limit) {
   const Detail detail = poorer_of(files.detail, limit);
   Image image = files.reader->read(files, detail);

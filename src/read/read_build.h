@@ -41,6 +41,9 @@ struct BuildFiles {
   Detail detail;
   // The map alone that the build is compared with, where it has no map itself.
   std::optional<InputFile> other_map;
+  bool has_sections = true;
+  // It is compared with a file that has no section headers, and so is read without its own.
+  bool by_segments = false;
   // For a map alone: from the build that it is compared with, to settle what the map leaves open.
   KnownSections known_sections;
 };
@@ -54,6 +57,9 @@ bool starts_binary_build(const InputFile& start);
 
 // `file` is paths.path, opened. Throws Error for an empty or foreign file.
 BuildFiles open_build(const BuildPaths& paths, InputFile file);
+
+// Sets `by_segments` where only `other` lacks section headers, and has no names to go by either.
+void prepare_against_segments(BuildFiles& files, const BuildFiles& other);
 
 // Reads no more than `limit` allows: an ELF and its map without `contents` read as the map alone,
 // and a file without `symbol_table` as its stripped copy would, though its measures stay its own.

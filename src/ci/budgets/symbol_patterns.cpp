@@ -131,8 +131,9 @@ SymbolMatches match_symbols(const Ledger& ledger, const std::set<std::string>& p
   const Patterns table(patterns, library);
   std::vector<Patterns::Found> found(names.size());
   parallel_for(names.size(), [&](std::size_t i, unsigned) {
+    const OwnerKind kind = ledger.owners[names[i].owner].kind;
     found[i] = table.match(ledger.texts[names[i].name],
-                           ledger.owners[names[i].owner].kind == OwnerKind::Variable);
+                           kind == OwnerKind::Variable || kind == OwnerKind::String);
   });
   SymbolMatches matches;
   for (const std::string& pattern : patterns) matches[pattern];

@@ -4,6 +4,7 @@
 #include <tuple>
 
 #include "code/layout/cold_parts.h"
+#include "read/map/section_names.h"
 
 namespace sizediff {
 namespace {
@@ -19,6 +20,16 @@ bool can_own(const Symbol& symbol, const Image& image) {
   if (symbol.size > 0) return true;
   return section.content <= Content::Zero && section.purpose != Purpose::OffsetTable &&
          !lists_entry_points(section.purpose);
+}
+
+// It ends what lies before it, and is no name for what comes next. A label in code, or a variable
+// whose size only a symbol table would give, can have such a name too.
+bool marks_an_end(const Symbol& symbol, const Image& image) {
+  if (symbol.size > 0 || symbol.kind == SymbolKind::Function) return false;
+  const std::string_view prefix = !image.provenance.detail.symbol_table                     ? "__"
+                                  : image.sections[symbol.section].content == Content::Code ? "_"
+                                                                                            : "";
+  return symbol.name.starts_with(prefix) && names_an_end(symbol.name);
 }
 
 // Of the symbols on one address, the first in this order owns the bytes.
@@ -134,7 +145,10 @@ class SymbolSweep {
   }
 
   void open(std::span<const Symbol* const> names, Address next_symbol) {
-    const Symbol& symbol = *names[0];
+    const auto owner = std::find_if(names.begin(), names.end(),
+                                    [&](const Symbol* it) { return !marks_an_end(*it, image_); });
+    if (owner == names.end()) return;
+    const Symbol& symbol = **owner;
     const std::uint64_t size = size_of(symbol, next_symbol);
     if (size == 0) return;
     const Content content = content_of(symbol, size);
@@ -151,7 +165,8 @@ class SymbolSweep {
     for (const Symbol* other : names) {
       entity.exported |= other->exported;
       const bool is_mark =
-          other->size == 0 && symbol.size > 0 && other->kind == SymbolKind::Unknown;
+          (other->size == 0 && symbol.size > 0 && other->kind == SymbolKind::Unknown) ||
+          marks_an_end(*other, image_);
       if (other->name == previous || other->name == symbol.name || is_mark) continue;
       layout_.aliases.push_back({index, other->name});
       previous = other->name;

@@ -189,8 +189,19 @@ class Explainer {
     return unwinds ? "unwind table" : "";
   }
 
+  // Nothing refers to it, and yet its specially named section has outlived the removal of unused
+  // ones.
+  bool is_kept_by_script(Index owner) const {
+    const Index input = ledger_.owners[owner].input_section;
+    const Provenance& build = ledger_.provenance;
+    return root(owner) == Root::None && build.removes_unused && build.detail.code &&
+           input != kNoIndex && ledger_.input_sections[input].keeping == Keeping::ByScript &&
+           ledger_.owners[owner].kind == OwnerKind::Variable;
+  }
+
   Chain describe(std::span<const Index> owners) const {
-    Chain chain = {std::string(name_of(root(owners[0])))};
+    Chain chain = {
+        std::string(name_of(is_kept_by_script(owners[0]) ? Root::Forced : root(owners[0])))};
     for (std::size_t i = 0; i < owners.size(); ++i) {
       const Index owner = owners[i];
       const Label& label = label_towards(owner, i + 1 < owners.size() ? owners[i + 1] : kNoIndex);

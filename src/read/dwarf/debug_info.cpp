@@ -60,7 +60,9 @@ class Names {
   std::string_view view(const char* name) {
     const std::size_t length = name ? strnlen(name, std::min(allowance_, kLongestName)) : 0;
     allowance_ -= length;
-    return {name, length};
+    const std::string_view whole(name, length);
+    // rustc names a unit `FILE/@/CODEGEN-UNIT`.
+    return whole.substr(0, whole.find("/@/"));
   }
 
  private:

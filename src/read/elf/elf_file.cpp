@@ -130,23 +130,38 @@ void require_disjoint(const ElfFile& elf) {
   }
 }
 
+void cut_segments(ElfFile& elf) {
+  for (const ElfSegment& segment : elf.segments) {
+    if (segment.type != PT_LOAD || segment.file_size == 0) continue;
+    require_bytes(elf, {segment.offset, segment.file_size}, "a segment");
+  }
+  elf.sections = sections_from_segments(elf);
+  elf.section_names = SHN_UNDEF;
+}
+
 void read_tables(ElfFile& elf) {
   elf.segments = decode_segments(elf, elf.segment_table);
   elf.sections = decode_sections(elf, elf.section_table);
-  if (elf.sections.size() <= 1) {
-    for (const ElfSegment& segment : elf.segments) {
-      if (segment.type != PT_LOAD || segment.file_size == 0) continue;
-      require_bytes(elf, {segment.offset, segment.file_size}, "a segment");
-    }
-    elf.sections = sections_from_segments(elf);
-    elf.section_names = SHN_UNDEF;
-  }
+  if (elf.sections.size() <= 1) cut_segments(elf);
   find_section_bytes(elf);
   name_sections(elf);
   require_disjoint(elf);
 }
 
 }  // namespace
+
+ElfFile by_segments(ElfFile elf) {
+  const std::vector<ElfSection> listed = std::move(elf.sections);
+  cut_segments(elf);
+  for (const ElfSection& it : listed) {
+    if (it.allocated() || it.bytes.empty()) continue;
+    elf.sections.push_back(
+        {.name = it.name, .type = SHT_PROGBITS, .offset = it.offset, .size = it.size});
+  }
+  find_section_bytes(elf);
+  require_disjoint(elf);
+  return elf;
+}
 
 bool ElfSection::allocated() const { return (flags & SHF_ALLOC) != 0; }
 bool ElfSection::executable() const { return (flags & SHF_EXECINSTR) != 0; }

@@ -91,6 +91,10 @@ bool looks_like_elf(Bytes bytes);
 // explain, such as a core dump.
 ElfFile parse_elf(std::string name, Bytes bytes);
 
+// The file as it would be read without its section table, but for the names of the sections that
+// are not loaded. Throws Damage.
+ElfFile by_segments(ElfFile elf);
+
 // Throws the Error that says so.
 [[noreturn]] void refuse_damaged(std::string_view name, const Damage& damage);
 

@@ -64,7 +64,7 @@ void add_dynamic_tables(const ElfFile& elf, const AddressSpace& space, Image& im
 }
 
 std::optional<ElfFile> parse_debug_file(const ElfFile& elf, const BuildFiles& files, Image& image) {
-  if (!files.debug_file) return std::nullopt;
+  if (!files.debug_file || files.by_segments) return std::nullopt;
   ElfFile debug = parse_elf(files.debug_file->path(), files.debug_file->bytes());
   share_places(elf, debug);
   image.files.push_back(*files.debug_file);
@@ -80,7 +80,13 @@ void add_symbol_table(const ElfFile& elf, const AddressSpace& space, Image& imag
 }
 
 void warn_of_missing_detail(const ElfFile& elf, const BuildFiles& files, Provenance& provenance) {
-  if (elf.section_table.size <= elf.section_header_size()) {
+  if (files.by_segments) {
+    provenance.warnings.push_back(
+        {fmt::format("{} is measured by its segments too, with their padding, as the other build "
+                     "has no section headers.",
+                     elf.name),
+         WarningKind::NoSectionHeaders});
+  } else if (!files.has_sections) {
     provenance.warnings.push_back({fmt::format("{} has no section headers, so its sizes are those "
                                                "of its segments, with their padding.",
                                                elf.name),
@@ -107,7 +113,7 @@ void read_tables(ElfFile& elf, const BuildFiles& files, const Detail& detail, Im
   add_build_notes(elf, image.provenance);
   image.probes = probes_of(elf, image.provenance);
   add_linkage(elf, image.provenance);
-  add_sections(elf, kAllMeasures, image);
+  (files.by_segments ? add_segments_as_sections : add_sections)(elf, kAllMeasures, image);
   const AddressSpace space(elf, image);
   reserve_tables(elf, image);
   add_default_modes(elf, image);
@@ -157,6 +163,7 @@ void open_linked_file(const ElfFile& elf, BuildFiles& files) {
         "belongs to, and this file with --debug-file.",
         paths.path);
   }
+  files.has_sections = elf.section_table.size > elf.section_header_size();
   files.map = paths.map ? gunzipped(InputFile::open(*paths.map)) : find_map_beside(paths.path);
   files.detail = {.symbol_table = elf.section_of_type(SHT_SYMTAB) != nullptr,
                   .map = files.map.has_value(),

@@ -157,6 +157,32 @@ void add_sections(ElfFile& elf, MeasureSet measures, Image& image) {
   split_packed_data(elf, image);
 }
 
+void add_segments_as_sections(ElfFile& elf, MeasureSet measures, Image& image) {
+  Image whole;
+  add_sections(elf, measures, whole);
+  std::uint64_t rest = 0;
+  for (const Section& it : whole.sections) rest += it.measures.has(Measure::Stripped) ? it.size : 0;
+
+  elf = by_segments(std::move(elf));
+  add_sections(elf, measures.with(Measure::Stripped, false), image);
+  for (Section& section : image.sections) {
+    if (!section.measures.has(Measure::Load) || section.size > rest) continue;
+    section.measures = section.measures.with(Measure::Stripped);
+    rest -= section.size;
+  }
+  const MeasureSet stripped = MeasureSet{}.with(Measure::Stripped);
+  for (const Section& section : whole.sections) {
+    if (!section.measures.has(Measure::Stripped) || section.measures.has(Measure::Load) ||
+        section.content == Content::Padding) {
+      continue;
+    }
+    const std::uint64_t size = std::min(section.size, rest);
+    add_pseudo_section(image, section.name, size, stripped);
+    rest -= size;
+  }
+  add_pseudo_section(image, kPaddingLabel, rest, stripped);
+}
+
 AddressSpace::AddressSpace(const ElfFile& elf, const Image& image) : encoding_(elf.encoding) {
   for (const ElfSection& section : elf.sections) {
     if (section.in_image != kNoIndex && image.sections[section.in_image].mapped) {

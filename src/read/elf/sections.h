@@ -12,6 +12,9 @@ namespace sizediff {
 // out. Throws Damage.
 void add_sections(ElfFile& elf, MeasureSet measures, Image& image);
 
+// As add_sections, after making `elf` what by_segments gives. The file's sizes on disk stay.
+void add_segments_as_sections(ElfFile& elf, MeasureSet measures, Image& image);
+
 // A range with a name of read/pseudo_sections.h, unless it is empty or no measure counts it.
 void add_pseudo_section(Image& image, std::string_view name, std::uint64_t size,
                         MeasureSet measures);

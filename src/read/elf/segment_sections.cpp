@@ -183,6 +183,13 @@ std::vector<ElfSection> sections_from_segments(const ElfFile& elf) {
   for (const ElfSegment& segment : elf.segments) {
     if (segment.type == PT_LOAD) cut_segment(elf, segment, tables, sections);
   }
+  // It takes no room in any loaded segment.
+  const ElfSegment* threads = elf.segment_of_type(PT_TLS);
+  if (threads != nullptr && threads->memory_size > threads->file_size) {
+    sections.push_back(table(".tbss", SHT_NOBITS, threads->address + threads->file_size,
+                             threads->memory_size - threads->file_size));
+    sections.back().flags = SHF_ALLOC | SHF_WRITE | SHF_TLS;
+  }
   link_tables(sections);
   return sections;
 }

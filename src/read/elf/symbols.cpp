@@ -60,6 +60,17 @@ const ElfSection* home_of(const ElfFile& elf, const ElfSymbol& symbol, Address a
   return has_place && !elf.is_object() ? space.section_at(address) : nullptr;
 }
 
+// A mark at the end of a section owns nothing, but code that uses it means that section.
+void add_end_mark(const ElfFile& elf, const ElfSymbol& symbol, Image& image) {
+  if (elf.is_object() || symbol.size > 0 || symbol.section >= elf.sections.size()) return;
+  const ElfSection& section = elf.sections[symbol.section];
+  if (section.in_image != kNoIndex && section.allocated() && !mapping_mode(elf, symbol) &&
+      symbol.address == section.address + section.size) {
+    image.symbols.push_back(
+        {.name = symbol.name, .address = symbol.address, .section = section.in_image});
+  }
+}
+
 void attach_entry(const ElfFile& elf, const SymbolTable& table, const ElfSymbol& symbol,
                   Address serves, Image& image) {
   const auto attach = [&](const ElfSection& section, std::uint64_t offset, std::uint32_t size) {
@@ -110,7 +121,11 @@ void add_symbols(const ElfFile& elf, const SymbolTable& table, const AddressSpac
                  Image& image) {
   Text source = Text::Empty;
   for (const ElfSymbol& symbol : table.symbols) {
-    if (symbol.type == STT_FILE) source = image.texts.intern(symbol.name);
+    if (symbol.type == STT_FILE) {
+      // rustc gives the name of a codegen unit, which is no file.
+      const bool is_unit = symbol.name.find("-cgu.") != std::string_view::npos;
+      source = is_unit ? Text::Empty : image.texts.intern(symbol.name);
+    }
     if (symbol.name == "__global_pointer$") image.target.global_pointer = symbol.address;
     if (symbol.name.empty() || symbol.type == STT_FILE || symbol.type == STT_SECTION) continue;
     if (symbol.name.starts_with(".L")) continue;
@@ -118,7 +133,10 @@ void add_symbols(const ElfFile& elf, const SymbolTable& table, const AddressSpac
     const bool function = kind == SymbolKind::Function;
     const Address address = function ? elf.code_address(symbol.address) : symbol.address;
     const ElfSection* home = home_of(elf, symbol, address, space, image);
-    if (home == nullptr) continue;
+    if (home == nullptr) {
+      add_end_mark(elf, symbol, image);
+      continue;
+    }
 
     const bool mapped = image.sections[home->in_image].mapped;
     const bool code = mapped && home->executable();

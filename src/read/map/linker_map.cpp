@@ -1,6 +1,7 @@
 #include "read/map/linker_map.h"
 
 #include <algorithm>
+#include <map>
 
 #include "base/fail.h"
 #include "base/stage_timer.h"
@@ -15,6 +16,8 @@
 
 namespace sizediff {
 namespace {
+
+constexpr std::size_t kLongestOverhang = 4096;
 
 // Carries what a map says over to the sections of an image.
 class Placement {
@@ -82,6 +85,13 @@ void add_input_sections(Image& image, const ParsedMap& map, const Placement& pla
       const Bytes bytes = section.bytes.subspan(input.address - section.address, input.size);
       input.content = holds_text(bytes) ? Content::String : Content::Data;
     }
+    if (input.content == Content::String && !section.bytes.empty()) {
+      // A string that runs on into another part of a pool stays whole.
+      const std::string_view rest =
+          as_text(section.bytes).substr(input.address - section.address + input.size - 1);
+      const std::size_t end = rest.substr(0, kLongestOverhang).find('\0');
+      if (end != std::string_view::npos) input.size += end;
+    }
     // The vendors' compilers have other ways than -ffunction-sections to let the linker drop code.
     if (input.content == Content::Code && row.object != kNoIndex && !map.states_flags) {
       ++image.provenance.code_input_sections;
@@ -136,9 +146,48 @@ void add_symbols(Image& image, const ParsedMap& map, const std::vector<Symbol>& 
   }
 }
 
+// Start-up code sets a stack or a heap aside as an input section, with at most a mark at its end.
+void name_reserved_inputs(Image& image) {
+  std::map<std::pair<Index, Address>, const InputSection*> unnamed;
+  for (const InputSection& input : image.input_sections) {
+    if (input.content == Content::Zero && input.object != kNoIndex &&
+        names_stack_or_heap(input.name) && symbol_in_section_name(input.name).symbol.empty()) {
+      unnamed[{input.section, input.address}] = &input;
+    }
+  }
+  for (const Symbol& symbol : image.symbols) {
+    if (!unnamed.empty() && (symbol.size > 0 || !names_an_end(symbol.name))) {
+      unnamed.erase({symbol.section, symbol.address});
+    }
+  }
+  for (const auto& [place, input] : unnamed) {
+    image.symbols.push_back({.name = input->name,
+                             .address = input->address,
+                             .size = input->size,
+                             .section = input->section,
+                             .kind = SymbolKind::Variable,
+                             .local = true});
+  }
+}
+
+// A file without section headers has only addresses in common with its map.
+void keep_to_addresses(ParsedMap& map) {
+  map.layout = Layout::ElfAddresses;
+  for (MapSection& section : map.sections) {
+    if (kind_of_section(section.name) == SectionKind::NotLoaded ||
+        section.name.starts_with(".tbss")) {
+      section = {.name = section.name, .address = ~Address{0}, .allocated = false};
+    }
+  }
+  const auto is_nowhere = [&](const auto& it) { return !map.sections[it.section].allocated; };
+  std::erase_if(map.rows, is_nowhere);
+  std::erase_if(map.symbols, is_nowhere);
+}
+
 // What a map adds whether or not there is an ELF file.
 void add_link(Image& image, ParsedMap& map, const Placement& placement, const BuildPaths& paths) {
   add_input_sections(image, map, placement);
+  name_reserved_inputs(image);
   add_map_regions(image, map, placement);
   note_symbols_listed(map);
   image.objects = map.objects.release();
@@ -243,6 +292,10 @@ void add_map(Image& image, const InputFile& file, const BuildPaths& paths) {
   const StageTimer timer("read map");
   ParsedMap map = parse_map(file);
   if (image.provenance.processor != Processor::Unknown) map.processor = image.provenance.processor;
+  if (map.layout == Layout::ElfSections &&
+      find_warning(image.provenance.warnings, WarningKind::NoSectionHeaders) != nullptr) {
+    keep_to_addresses(map);
+  }
   const Placement placement(map, image, pair_sections(map, image));
   for (Index i = 0; i < map.sections.size() && !map.states_flags; ++i) {
     const Index partner = placement.partners()[i];

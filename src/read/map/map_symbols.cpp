@@ -103,7 +103,11 @@ class SymbolFinder {
       }
       if (first->address < sized_to) continue;
       const Address end = next == listed.end() ? row.end() : next->address;
-      for (MapSymbol& symbol : std::span(first, next)) symbol.size = end - symbol.address;
+      for (MapSymbol& symbol : std::span(first, next)) {
+        // A map that tells variables from functions also gives their sizes.
+        const bool is_mark = symbol.variable && symbol.size == 0 && names_an_end(symbol.name);
+        if (!is_mark) symbol.size = end - symbol.address;
+      }
     }
   }
 

@@ -42,7 +42,9 @@ bool take_hash(std::string_view& stem, std::size_t digits) {
   return true;
 }
 
-// Cargo names a crate's files `libNAME-HASH.rlib` and `NAME-HASH.UNIT.rcgu.o`.
+// Cargo names a crate's files `libNAME-HASH.rlib` and `NAME-HASH.UNIT.rcgu.o`, and rustc
+// alone `OUTPUT.NAME.HASH-cgu.N.rcgu.o`. Which unit a function lands in is the compiler's choice,
+// so all of a crate's are one object.
 std::string without_cargo_hashes(std::string path) {
   const std::string_view name = file_name_of(path);
   std::string_view stem = before(name, ".");
@@ -51,7 +53,13 @@ std::string without_cargo_hashes(std::string path) {
       return fmt::format("{}{}{}", folder_of(path), stem, ending);
     }
   }
-  return path;
+  if (!name.ends_with(".rcgu.o")) return path;
+  std::string_view crate = before(name, "-cgu.");
+  if (crate.size() < name.size()) {
+    crate = crate.substr(0, crate.rfind('.'));
+    stem = crate.substr(crate.rfind('.') + 1);
+  }
+  return fmt::format("{}{}.rcgu.o", folder_of(path), stem);
 }
 
 bool is_lto_output(std::string_view name) {

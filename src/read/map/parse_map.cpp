@@ -10,6 +10,7 @@
 #include "read/map/dialects/dialect.h"
 #include "read/map/map_damage.h"
 #include "read/map/map_text.h"
+#include "read/map/string_pools.h"
 
 namespace sizediff {
 namespace {
@@ -76,21 +77,6 @@ void resolve_overlaps(std::vector<MapRow>& rows) {
   std::erase_if(rows, [](const MapRow& row) { return row.size == 0; });
 }
 
-// Newer versions of GNU ld put all merged strings into the first input section that has any. What
-// it gains so is not its object's. A small gain stays, as alignment and the map's own figures have
-// it.
-void split_pools(std::vector<MapRow>& rows) {
-  constexpr std::uint32_t kSmallGain = 512;
-  const std::size_t count = rows.size();
-  for (std::size_t i = 0; i < count; ++i) {
-    const MapRow row = rows[i];
-    if (row.growth <= kSmallGain || row.growth >= row.size || !is_merged_section(row.name))
-      continue;
-    rows[i].size -= row.growth;
-    rows.push_back({"** merged", rows[i].end(), row.growth, row.section, kNoIndex, row.kind});
-  }
-}
-
 void check_sections(const ParsedMap& map, std::string_view text) {
   std::uint64_t total = 0;
   for (const MapSection& section : map.sections)
@@ -134,7 +120,7 @@ ParsedMap parse_map(const InputFile& file) {
     map = parse_as(*dialect, plain, text.substr(0, text.rfind('\n') + 1));
   }
   check_sections(map, text);
-  split_pools(map.rows);
+  split_pools(map);
   sort_by_place(map.rows);
   sort_by_place(map.symbols);
   resolve_overlaps(map.rows);

@@ -55,6 +55,18 @@ struct MapRow {
   Address end() const { return address + size; }
 };
 
+// An input section of strings or constants that the linker merges, even one of which nothing is
+// left.
+struct MergedInput {
+  std::string_view name;
+  // As the map spells it.
+  std::string_view object;
+  Address address = 0;
+  // In its object.
+  std::uint64_t size = 0;
+  Index section = kNoIndex;
+};
+
 struct MapSymbol {
   std::string_view name;
   // With the Thumb bit, where the map has it.
@@ -91,6 +103,8 @@ struct ParsedMap {
   // Once parse_map returns, these two are sorted by section and address, and rows do not overlap.
   std::vector<MapRow> rows;
   std::vector<MapSymbol> symbols;
+  // In the order of the map.
+  std::vector<MergedInput> merged_inputs;
   ObjectTable objects;
   bool lists_discarded = false;
   bool removes_unused = false;

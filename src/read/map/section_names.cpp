@@ -253,6 +253,18 @@ bool names_stack_or_heap(std::string_view name) {
          kind_of_section(name) != NotLoaded;
 }
 
+bool names_an_end(std::string_view symbol) {
+  constexpr std::array<std::string_view, 6> kNames = {"end",  "etext",  "edata",
+                                                      "ebss", "estack", "initial_sp"};
+  constexpr std::array<std::string_view, 6> kEndings = {"_end", "_limit", "_top",
+                                                        "End",  "Limit",  "Top"};
+  if (symbol.starts_with("__stop_")) return true;
+  symbol = symbol.substr(0, symbol.find_last_not_of('_') + 1);
+  symbol.remove_prefix(std::min(symbol.find_first_not_of('_'), symbol.size()));
+  return std::ranges::count(kNames, symbol) > 0 ||
+         std::ranges::any_of(kEndings, [&](std::string_view it) { return symbol.ends_with(it); });
+}
+
 NamedSection symbol_in_section_name(std::string_view name) {
   NamedSection named;
   named.serves = take_merge_suffix(name, ".str") || take_merge_suffix(name, ".cst");

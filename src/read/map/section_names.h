@@ -46,6 +46,9 @@ bool name_has_word(std::string_view name, std::string_view word);
 // As scripts name the space that they set aside: `.heap`, `._user_heap_stack`, `.stack1_dummy`.
 bool names_stack_or_heap(std::string_view name);
 
+// As scripts and start-up code name a mark at the end of something: `_ebss`, `__heap_limit`.
+bool names_an_end(std::string_view symbol);
+
 // What -ffunction-sections and -fdata-sections put into the name of an input section.
 struct NamedSection {
   // `f` for `.text.f`, `.text.unlikely.f`, `.rodata.f.str1.1` and `.ARM.exidx.text.f`; else empty.

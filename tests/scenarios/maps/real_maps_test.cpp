@@ -76,11 +76,13 @@ TEST_CASE("every figure that a real map states about itself is reproduced") {
   }
 }
 
-TEST_CASE("an archive is not charged for strings that were merged away, as in Espressif's tool") {
+TEST_CASE("an archive is charged for as much of a pool of strings as must be its own") {
   const auto map = shared_path("maps/gnu/esp32-xtensa-new.map.gz");
   if (!map) return;
   const json report = Workspace().report("show " + shell_quoted(*map) + " --by archive");
-  CHECK(bytes_of(report, {"archive", "libesp_common.a"}) == 1801);
+  // Espressif's tool gives 1,801, without strings. The map lists 0x180a bytes of them for it, and
+  // 26,975 in all for a pool of 0x665b.
+  CHECK(bytes_of(report, {"archive", "libesp_common.a"}) == 1801 + 0x180a - (26975 - 0x665b));
 }
 
 TEST_CASE("in the map of a 32-bit program, a kernel for long is one for int32") {

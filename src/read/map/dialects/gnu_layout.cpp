@@ -86,6 +86,7 @@ bool GnuSections::read_line(std::string_view line) {
     return section_ != kNoIndex;
   }
   input_ = {};
+  is_merged_ = false;
   if (read_linker_row(*row)) return true;
   if (row->rest.empty()) return false;
   add_input(*row);
@@ -122,6 +123,7 @@ bool GnuSections::read_indented(std::string_view line, std::size_t indent) {
   text = trimmed(text);
   if (indent > kAddressColumn) {
     // "(size before relaxing)"
+    if (is_merged_) map_.merged_inputs.back().size = std::min(*number, kLargestInput);
     if (input_.size > *number) {
       map_.rows.back().growth = static_cast<std::uint32_t>(input_.size - *number);
     }
@@ -155,6 +157,11 @@ void GnuSections::add_linker_row(const GnuRow& row, SectionKind kind) {
 }
 
 void GnuSections::add_input(const GnuRow& row) {
+  is_merged_ = is_merged_section(row.name);
+  if (is_merged_) {
+    map_.merged_inputs.push_back(
+        {row.name, row.rest, row.address, std::min(row.size, kLargestInput), section_});
+  }
   if (row.size == 0) return;
   const SectionKind kind = kind_of_section(row.name);
   const bool linkers = row.rest == "linker stubs" || is_made_by_linker(row.name);

@@ -72,6 +72,8 @@ class GnuSections {
   bool previous_opens_section_ = false;
   // The input section that symbols and notes refer to; empty after any other row.
   MapRow input_;
+  // The latest row is the last of ParsedMap::merged_inputs.
+  bool is_merged_ = false;
   bool finished_ = false;
 };
 

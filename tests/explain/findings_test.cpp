@@ -385,6 +385,25 @@ TEST_CASE("a case is gone only if the other build shows the switch that had it")
   }
 }
 
+TEST_CASE("a stub that a dtype's case replaces is told by that dtype") {
+  const auto build = [](LedgerBuilder& it, bool has_case) {
+    it.function("neg").code(100, {"neg", "float32"}).dtype_case("neg", "float32");
+    it.dtype_case("neg", "int8", CaseState::Aborts);
+    it.dtype_case("neg", "int64", has_case ? CaseState::Live : CaseState::Aborts);
+    it.code(has_case ? 60 : 120, {"neg", "", Role::Error});
+    if (has_case) it.code(50, {"neg", "int64"});
+  };
+  for (const bool added : {true, false}) {
+    Pair pair;
+    build(pair.before, !added);
+    build(pair.after, added);
+    REQUIRE(pair.deltas().size() == 2);
+    CHECK(pair.findings[0].summary ==
+          (added ? "error paths shrank in neg, where int64 no longer fails"
+                 : "error paths grew in neg, where int64 now fails"));
+  }
+}
+
 TEST_CASE("common code lacks no combination of dtypes that it has") {
   Pair pair;
   pair.both([](LedgerBuilder& it) {

@@ -5,6 +5,7 @@
 #include <array>
 #include <cctype>
 #include <map>
+#include <set>
 
 #include "base/hash.h"
 #include "base/prose.h"
@@ -131,6 +132,34 @@ std::vector<Evidence> items_of(const Composition& parts, std::int64_t direction)
   return items;
 }
 
+// The dtypes whose cases in the operator only fail, or else those that work.
+std::set<std::string_view> dtypes_of(const Ledger& ledger, std::string_view op, bool failing) {
+  std::set<std::string_view> dtypes;
+  for (const DtypeCase& it : ledger.dtype_cases) {
+    if ((it.state == CaseState::Aborts) == failing && ledger.texts[it.op] == op) {
+      dtypes.insert(ledger.texts[it.dtype]);
+    }
+  }
+  return dtypes;
+}
+
+// A dtype that is not selected leaves a stub that fails, which can be larger than its case.
+std::string swapped_stubs(const Change& change, bool grew) {
+  constexpr std::size_t kMostDtypes = 3;
+  const Side& side = *change.side;
+  const Ledger& with_stubs = side.is_new == grew ? side.ledger : side.other;
+  const Ledger& with_cases = side.is_new == grew ? side.other : side.ledger;
+  const std::set<std::string_view> still_working = dtypes_of(with_stubs, change.op(), false);
+  const std::set<std::string_view> working = dtypes_of(with_cases, change.op(), false);
+  std::vector<std::string> dtypes;
+  for (const std::string_view dtype : dtypes_of(with_stubs, change.op(), true)) {
+    if (working.contains(dtype) && !still_working.contains(dtype)) dtypes.emplace_back(dtype);
+  }
+  if (dtypes.empty() || dtypes.size() > kMostDtypes) return "";
+  return fmt::format(", where {} {} fail{}", listed(dtypes, kMostDtypes),
+                     grew ? "now" : "no longer", dtypes.size() == 1 ? "s" : "");
+}
+
 }  // namespace
 
 // In a runtime every operator has its share, and it is what the bytes are that tells. Elsewhere it
@@ -152,6 +181,9 @@ void describe_error_paths(Finding& finding, Changes changes, const Context& cont
   } else {
     finding.summary = fmt::format("error paths {}{} in {}",
                                   parts.checks != 0 ? "and selection checks " : "", verb, place);
+    if (operators.size() == 1 && is_name(operators[0].example->label().op)) {
+      finding.summary += swapped_stubs(*operators[0].example, direction > 0);
+    }
   }
 
   std::vector<Evidence> shown = items_of(parts, direction);

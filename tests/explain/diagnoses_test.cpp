@@ -137,6 +137,58 @@ TEST_CASE("what is printed counts as a log only where the messages look like a l
   CHECK(cause_of(printing("_ZN4plum5writeEPKc", "<plum> step")).kind == "");
 }
 
+// Six functions that print with one format, wherever inlining has put that.
+Ledger sharing_a_format(int printing) {
+  LedgerBuilder build = program();
+  for (int i = 0; i < 6; ++i) build.calls(fmt::format("f{}", i));
+  for (int i = 0; i < 6; ++i) {
+    build.function(fmt::format("f{}", i)).code(100);
+    if (i < printing) build.calls("printf").calls("%s:%d %s");
+  }
+  if (printing > 0) build.string("%s:%d %s");
+  return build.function("printf").code(50).finish();
+}
+
+TEST_CASE("one format that comes to be used in several places is no change of logging") {
+  CHECK(cause_between(sharing_a_format(0), sharing_a_format(6)).kind == "");
+  CHECK(cause_between(sharing_a_format(1), sharing_a_format(6)).kind == "");
+}
+
+Diagnosis between_marks(std::vector<std::string> before, std::vector<std::string> after) {
+  Ledger old_build = program().finish();
+  Ledger new_build = program().finish();
+  old_build.provenance.toolchains = std::move(before);
+  new_build.provenance.toolchains = std::move(after);
+  return cause_between(old_build, new_build);
+}
+
+TEST_CASE("of a tool's mark only its name and its version count") {
+  CHECK(
+      between_marks({"GCC: (Debian 12.2.0-14) 12.2.0"}, {"GCC: (Debian 12.2.0-14+deb12u1) 12.2.0"})
+          .kind == "");
+  CHECK(between_marks({"GCC: (GNU) 8.5.0 20210514 (Red Hat 8.5.0-4)"},
+                      {"GCC: (GNU) 8.5.0 20210514 (Red Hat 8.5.0-22)"})
+            .kind == "");
+  CHECK(between_marks({"Ubuntu clang version 14.0.0-1ubuntu1", "Linker: Ubuntu LLD 14.0.0"},
+                      {"Ubuntu clang version 14.0.0-1ubuntu1.1", "Linker: LLD 14.0.0 (a1b2)"})
+            .kind == "");
+  const Diagnosis cause =
+      between_marks({"GCC: (Arm 13.3.Rel1 (Build arm-13.24)) 13.3.1 20240614"},
+                    {"Android (12 based on r5) clang version 18.0.1 (https://a)"});
+  CHECK(summary_with_basis(cause) ==
+        "The toolchain differs (recorded): the compiler was GCC 13.3.1 and is Clang 18.0.1.");
+
+  const auto keil = [](const std::string& update, const std::string& scrap) {
+    return std::vector<std::string>{
+        "Component: ARM Compiler 5.06 update " + update + " Tool: ArmCC [4d3637]",
+        "Input Comments:", scrap, "ArmCC --c99 -IC:\\Arm Compiler 5\\inc -o" + scrap};
+  };
+  CHECK(between_marks(keil("6 (build 750)", "p454-3"), keil("6 (build 750)", "p2a50-3")).kind ==
+        "");
+  CHECK(has(between_marks(keil("6 (build 750)", "a"), keil("7 (build 960)", "a")).summary,
+            "was ARM Compiler 5.06 update 6 and is ARM Compiler 5.06 update 7."));
+}
+
 Ledger linked_with(const std::string& archive, std::uint32_t size) {
   LedgerBuilder build = program("Plum");
   return build.calls("sin").object(archive + "(sin.o)").function("sin").code(size).finish();
@@ -175,6 +227,12 @@ TEST_CASE("recorded flags and producers give the cause, and only the last of a f
             "the compiler was GCC 12.2.0 and is GCC 14.1.0"));
 }
 
+TEST_CASE("a source that replaces another, with flags of its own, is no change of setting") {
+  Ledger other = compiled_with("-O3");
+  other.provenance.compilations[0].source = "b.cpp";
+  CHECK(cause_between(compiled_with("-Os"), other).kind == "");
+}
+
 Ledger with_functions_of(std::uint32_t size, Address step) {
   LedgerBuilder build = program();
   build.ledger().provenance.processor = Processor::X86_64;
@@ -188,6 +246,7 @@ Ledger with_functions_of(std::uint32_t size, Address step) {
 TEST_CASE("without flags, functions that all come to be aligned show another level") {
   const Ledger packed = with_functions_of(21, 21);
   CHECK(cause_between(packed, with_functions_of(41, 48)).kind == "optimization-differs");
+  CHECK(cause_between(packed, with_functions_of(41, 48)).basis == Basis::Inferred);
   CHECK(cause_between(packed, with_functions_of(41, 41)).kind == "");
 }
 
@@ -250,6 +309,10 @@ TEST_CASE("a selection check that is still called is a cause, unless the old bui
   CHECK(has(cause.advice, "2 other operators never call it: wrap their switches in PLUM_SELECT"));
   CHECK(has(cause_in(selecting("ExecuTorch", true)).advice, "include its header first"));
   CHECK(cause_between(checking, checking, plum()).kind == "");
+
+  Ledger narrower = selecting("Plum", true);
+  narrower.owners.back().fingerprint = 7;
+  CHECK(has(cause_between(checking, narrower, plum()).summary, "in both builds"));
 }
 
 // Three operators that each call a function of 400 bytes, of which two are copies of the first.
@@ -267,10 +330,27 @@ Ledger with_copies(bool per_operator) {
 TEST_CASE("copies are put down to the operator's name where they have it, and else can be folded") {
   const Diagnosis named = cause_in(with_copies(true));
   CHECK(named.kind == "per-operator-instantiation");
-  CHECK(has(named.summary, "3 operators hold 2 further copies (800 bytes)"));
+  CHECK(has(named.summary, "3 operators hold 2 further copies of load"));
+  CHECK(has(named.summary, "800 bytes"));
   const Diagnosis plain = cause_in(with_copies(false));
   CHECK(plain.kind == "foldable-code");
   CHECK(plain.saving == 800);
+}
+
+// Two like callers of two like functions that only fail, as an outliner leaves them.
+Ledger with_outlined_failures(const std::string& second_message) {
+  const Labels failing = {"", "", Role::Error};
+  LedgerBuilder build = program();
+  build.calls("a").calls("b").function("a").code(300).code(8, failing).calls("fail_a");
+  build.function("b").code(300).copy_of("a").code(8, failing).copy_of("a").calls("fail_b");
+  build.function("fail_a").code(20, failing).calls("one");
+  build.function("fail_b").code(20, failing).copy_of("fail_a").calls(second_message);
+  return build.string("one").string("two").finish();
+}
+
+TEST_CASE("callers fold once their callees do, and only then") {
+  CHECK(cause_in(with_outlined_failures("one")).saving == 308 + 20);
+  CHECK(cause_in(with_outlined_failures("two")).kind == "");
 }
 
 // Linked without removing anything. The archive's member has one input section.

@@ -49,6 +49,13 @@ class Build:
             return re.split(r'\\|"|\.\.\.', symbol[1:])[0].encode() in self.bytes
         return plain(symbol) in self.sizes
 
+    def links(self, member: str) -> bool:
+        """Whether the map gives it a section of code or data that is not empty."""
+        name, section = rf"[( /]{re.escape(member)}\)?", r"\.(text|s?r?o?data|s?bss)\S*"
+        gnu = rf"{section}\s+0x\w+ +0x0*[1-9a-f]\w* .*{name}$"
+        lld = rf" [1-9a-f]\w* +\d+ +\S*{name}:\({section}"
+        return bool(re.search(f"{gnu}|{lld}", re.split("(?i)memory map\n", self.map)[-1], re.MULTILINE))
+
     def has_case(self, dtype: str, operator: str) -> bool:
         return dtype in self.side.kernels.get(operator, [])
 
@@ -68,8 +75,7 @@ def is_true(kind: str, item: Json, old: Build, new: Build) -> bool | None:
     if kind.startswith("dtype-") and (case := re.fullmatch(r"(\w+) in (aten::\S+)", text)):
         return has.has_case(case[1], case[2]) and not lacks.has_case(case[1], case[2])
     if kind.startswith("library-") and (member := re.fullmatch(r"(?:\S+\()?([\w.+-]+\.o)\)?", text)):
-        placed = re.compile(rf"0*[1-9a-f][0-9a-f]* +(0x)?0*[1-9a-f]\w* .*[( /]{re.escape(member[1])}")
-        return not placed.search(lacks.map.split("Linker script and memory map")[-1])
+        return not lacks.links(member[1])
     if kind.startswith("symbols-") and known:
         return has.has(item["symbol"]) and not lacks.has(item["symbol"])
     if kind == "resized" and known and item["bytes"] and plain(text) in plain(item["symbol"]):

@@ -169,7 +169,8 @@ std::optional<Cause> in_difference(const Inquiry& inquiry) {
   evidence.push_back({std::string(kPortionNames[Payload]), "", change[Payload]});
   return Cause{{.summary = std::move(summary),
                 .advice = "Compare `load`, or programs that are linked with the two.",
-                .evidence = std::move(evidence)},
+                .evidence = std::move(evidence),
+                .basis = Basis::Recorded},
                std::abs(delta - change[Payload])};
 }
 
@@ -189,7 +190,7 @@ std::optional<Cause> find_archive_overhead(const Inquiry& inquiry) {
   for (const Piece& piece : archive.pieces) {
     if (portion_of(archive, piece) == Payload) payload += piece.size;
   }
-  Cause cause = {{}, size - portions[Payload]};
+  Cause cause = {{.basis = Basis::Recorded}, size - portions[Payload]};
   Diagnosis& diagnosis = cause.diagnosis;
   if (is_thin) {
     diagnosis.summary =

@@ -17,6 +17,7 @@ struct Inquiry {
   Measure measure = Measure::Load;
   const Ledger* linked_in = nullptr;
 
+  const Survey& side(bool is_new) const { return is_new ? build : *old_build; }
   std::int64_t load_delta() const { return build.load - old_build->load; }
 };
 
@@ -38,8 +39,16 @@ std::optional<Cause> find_exceptions_change(const Inquiry& inquiry);
 std::optional<Cause> find_rtti_change(const Inquiry& inquiry);
 std::optional<Cause> find_dead_code(const Inquiry& inquiry);
 std::optional<Cause> find_archive_overhead(const Inquiry& inquiry);
+std::optional<Cause> find_visibility_change(const Inquiry& inquiry);
+std::optional<Cause> find_relocation_packing(const Inquiry& inquiry);
+std::optional<Cause> find_folding_change(const Inquiry& inquiry);
 std::optional<Cause> find_foldable_code(const Inquiry& inquiry);
 std::optional<Cause> find_page_rounding(const Inquiry& inquiry);
+
+// The share of the user's functions, but for the sorted `apart`, that the other build has in the
+// same size. It is low after a change of compiler, of level or of LTO, whether or not that is
+// recorded.
+double unchanged_share(const Survey& build, const Survey& other, std::span<const Index> apart);
 
 inline const char* side_name(bool is_new) { return is_new ? "new" : "old"; }
 

@@ -16,6 +16,9 @@ struct Check {
   // What it looks for also follows from any of the causes before it, so in a diff it yields to
   // them.
   bool is_last_resort = false;
+  // What the compiler makes of the code otherwise has the same effects, so where it is only
+  // inferred it yields to a cause of that.
+  bool yields_to_compiler = false;
 };
 
 constexpr Check kChecks[] = {
@@ -24,21 +27,40 @@ constexpr Check kChecks[] = {
     {"logging-differs", find_logging_change, true},
     {"optimization-differs", find_optimization_change, true},
     {"toolchain-differs", find_toolchain_change, true},
-    {"exceptions-differ", find_exceptions_change, true},
+    {"visibility-differs", find_visibility_change, true},
+    {"exceptions-differ", find_exceptions_change, true, false, true},
     {"rtti-differs", find_rtti_change, true},
-    {"no-gc-sections", find_dead_code},
+    {"relocation-packing", find_relocation_packing},
+    {"no-gc-sections", find_dead_code, false, false, true},
     {"archive-overhead", find_archive_overhead},
+    {"foldable-code", find_folding_change, true, false, true},
     {"foldable-code", find_foldable_code, false, true},
     {"page-rounding", find_page_rounding, false, true},
 };
 
+// Without section headers stubs and tables pass for code and data, so such a build differs even
+// from its own copy that has them.
+bool are_read_alike(const Inquiry& inquiry) {
+  const auto has_sections = [](const Survey& build) {
+    return find_warning(build.ledger.provenance.warnings, WarningKind::NoSectionHeaders) == nullptr;
+  };
+  return inquiry.old_build == nullptr ||
+         has_sections(inquiry.build) == has_sections(*inquiry.old_build);
+}
+
 std::vector<Diagnosis> run_checks(const Inquiry& inquiry) {
   std::vector<Cause> causes;
   const bool comparing = inquiry.old_build != nullptr;
+  bool is_recompiled = false;
   for (const Check& check : kChecks) {
     if (comparing ? check.is_last_resort && !causes.empty() : check.needs_two_builds) continue;
     std::optional<Cause> cause = check.run(inquiry);
     if (!cause) continue;
+    if (cause->diagnosis.basis == Basis::Inferred &&
+        (!are_read_alike(inquiry) || (check.yields_to_compiler && is_recompiled))) {
+      continue;
+    }
+    is_recompiled |= check.run == find_optimization_change || check.run == find_visibility_change;
     cause->diagnosis.kind = check.kind;
     causes.push_back(std::move(*cause));
   }
@@ -52,6 +74,19 @@ std::vector<Diagnosis> run_checks(const Inquiry& inquiry) {
 
 }  // namespace
 
+double unchanged_share(const Survey& build, const Survey& other, std::span<const Index> apart) {
+  double all = 0;
+  double unchanged = 0;
+  for (Index owner = 0; owner < build.owners.size(); ++owner) {
+    if (!build.is_function(owner) || build.is_prebuilt(owner)) continue;
+    if (std::ranges::binary_search(apart, owner)) continue;
+    const Index partner = build.partner(owner);
+    ++all;
+    if (partner != kNoIndex && other.owners[partner].code == build.owners[owner].code) ++unchanged;
+  }
+  return all == 0 ? 1 : unchanged / all;
+}
+
 std::vector<Diagnosis> diagnose(const Ledger& build, const Rules& rules, Measure measure,
                                 const Ledger* linked_in) {
   const StageTimer timer("diagnose");
@@ -64,6 +99,15 @@ std::vector<Diagnosis> diagnose(const Comparison& comparison, const Rules& rules
   const Survey before(comparison.old_build, rules, &comparison.diff.old_side);
   const Survey after(comparison.new_build, rules, &comparison.diff.new_side);
   return run_checks({after, &before, &comparison, measure});
+}
+
+std::string summary_with_basis(const Diagnosis& diagnosis) {
+  std::string text = diagnosis.summary;
+  if (!diagnosis.basis) return text;
+  const std::size_t end = text.ends_with('.') ? text.size() - 1 : text.size();
+  const std::string_view basis = kBasisNames[static_cast<std::size_t>(*diagnosis.basis)];
+  return text.insert(std::min({text.find(": "), text.find(". "), end}),
+                     " (" + std::string(basis) + ")");
 }
 
 std::string advice_with_saving(const Diagnosis& diagnosis) {

@@ -16,8 +16,11 @@ namespace sizediff {
 std::vector<Diagnosis> diagnose(const Ledger& build, const Rules& rules, Measure measure,
                                 const Ledger* linked_in = nullptr);
 
-// A cause that both builds have explains no difference, and is left out.
+// A cause that both builds have is left out, unless it kept a change from saving bytes.
 std::vector<Diagnosis> diagnose(const Comparison& comparison, const Rules& rules, Measure measure);
+
+// With "(recorded)" or "(inferred)" after its headline.
+std::string summary_with_basis(const Diagnosis& diagnosis);
 
 // Its advice, and then what that saves where there is an estimate.
 std::string advice_with_saving(const Diagnosis& diagnosis);

@@ -1,141 +1,185 @@
 // foldable-code: functions that are the same in every byte and reference, of which a linker with
-// identical code folding would keep one.
+// identical code folding keeps one.
 
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <numeric>
+#include <map>
+#include <set>
 
-#include "base/hash.h"
-#include "base/hash_index.h"
+#include "base/prose.h"
 #include "explain/diagnoses/causes.h"
+#include "explain/diagnoses/section_flags.h"
+#include "explain/diagnoses/tools.h"
+#include "explain/link/folding.h"
 #include "explain/wording.h"
+#include "names/demangle.h"
 
 namespace sizediff {
 namespace {
 
 constexpr std::int64_t kLeastBytes = 256;
-// Each round finds the callers of what the last one folded.
-constexpr int kMostRounds = 4;
 
-// For each owner, the first function that it is a copy of, or itself. Copies may differ in what
-// their error paths refer to.
-std::vector<Index> first_copies(const Survey& build) {
-  const Ledger& ledger = build.ledger;
-  std::vector<Index> first(ledger.owners.size());
-  std::iota(first.begin(), first.end(), 0);
-  for (const Piece& piece : ledger.pieces) {
-    if (piece.copy_of == kNoIndex || piece.content != Content::Code) continue;
-    if (ledger.labels[piece.label].role == Role::Error || !build.is_function(piece.owner)) continue;
-    if (build.owners[piece.owner].code == build.owners[piece.copy_of].code) {
-      first[piece.owner] = piece.copy_of;
-    }
+// Their tables fold with them.
+std::vector<Index> functions_in(const Survey& build, std::span<const Fold> folds) {
+  std::vector<Index> copies;
+  for (const Fold& fold : folds) {
+    if (fold.table == kNoIndex && build.is_function(fold.copy)) copies.push_back(fold.copy);
   }
-  // Linkers leave a function alone that has a jump table or an exception table of its own.
-  const std::vector<std::uint32_t> exception_tables = build.exception_tables();
-  Index code_section = kNoIndex;
-  for (const Piece& piece : ledger.pieces) {
-    if (piece.content == Content::Code) code_section = piece.section;
-    const bool has_table = piece.content == Content::Data && piece.section != code_section &&
-                           ledger.labels[piece.label].role == Role::Dispatch;
-    if (has_table || exception_tables[piece.owner] > 0) first[piece.owner] = piece.owner;
-  }
-  return first;
+  return copies;
 }
 
-// The functions that would go. As a linker does, it takes all candidates for equal and parts those
-// that refer to different things.
-std::vector<Index> foldable_in(const Survey& build) {
-  std::vector<Index> leader = first_copies(build);
-  std::vector<bool> is_candidate(leader.size());
-  for (Index owner = 0; owner < leader.size(); ++owner) {
-    if (leader[owner] != owner) is_candidate[owner] = is_candidate[leader[owner]] = true;
+std::string advice_for(const Survey& build, std::span<const Index> copies) {
+  const Linker linker = build.ledger.provenance.linker;
+  const bool can = linker == Linker::Lld || linker == Linker::Gold || linker == Linker::Mold;
+  return fmt::format(
+      "{}Link with {}-Wl,--icf=all. If the program compares function pointers, use --icf=safe, "
+      "which saves less.",
+      section_advice(build, copies), can ? "" : "lld, gold or mold and ");
+}
+
+Cause describe(const Survey& build, std::span<const Fold> folds, std::string summary) {
+  const std::vector<Index> copies = functions_in(build, folds);
+  const std::int64_t saving = bytes_folded(build.link(), folds);
+  return {{.summary = std::move(summary),
+           .advice = advice_for(build, copies),
+           .evidence = build.largest(copies),
+           .saving = saving},
+          saving};
+}
+
+std::optional<Cause> describe_copies(const Survey& build, std::span<const Fold> folds) {
+  const std::vector<Index> copies = functions_in(build, folds);
+  if (copies.empty()) return std::nullopt;
+  const std::string largest = build.largest(copies)[0].text;
+  return describe(build, folds,
+                  fmt::format("Code is repeated: {} identical to {}{}.",
+                              counted_with_verb(copies.size(), "function"),
+                              copies.size() == 1 ? "another" : "others",
+                              largest.starts_with('[') ? "" : ", such as " + largest));
+}
+
+// Of the folds that `apart` allows, those that the other build has made. It has one function of
+// that size for them all, and either has the names of the rest for it, or callers that are as they
+// were. A function that was deleted from the source takes a call with it.
+std::vector<Fold> made_in_other(const Survey& apart, const Survey& other, std::vector<Fold> folds) {
+  const auto is_unchanged = [&](Index owner) {
+    const Index partner = apart.partner(owner);
+    return partner != kNoIndex && other.owners[partner].code == apart.owners[owner].code;
+  };
+  std::vector<bool> lost_call(apart.owners.size());
+  std::vector<bool> kept_call(apart.owners.size());
+  for (const Reference& reference : apart.ledger.references) {
+    const Index from = apart.ledger.pieces[reference.from_piece].owner;
+    if (apart.partner(from) == kNoIndex) continue;
+    (is_unchanged(from) ? kept_call : lost_call)[reference.to_owner] = true;
   }
-  std::vector<Index> candidates;
-  for (Index owner = 0; owner < leader.size(); ++owner) {
-    if (is_candidate[owner]) candidates.push_back(owner);
+  std::set<std::uint64_t> aliases;
+  for (const Alias& alias : other.ledger.aliases) {
+    aliases.insert(name_key(other.ledger.texts[alias.name]));
   }
-  std::vector<std::uint64_t> keys(candidates.size());
-  for (int round = 0; round < kMostRounds; ++round) {
-    for (std::size_t i = 0; i < candidates.size(); ++i) {
-      keys[i] = mix(0, leader[candidates[i]]);
-      // A sum, as labels cut equal functions into different pieces.
-      for (const Reference& reference : build.graph.from(candidates[i])) {
-        keys[i] += reference.count * mix(1, leader[reference.to_owner]);
+  std::map<Index, std::vector<Index>> classes;
+  for (const Fold& fold : folds) {
+    if (fold.table != kNoIndex || !apart.is_function(fold.kept)) continue;
+    classes.try_emplace(fold.kept, 1, fold.kept).first->second.push_back(fold.copy);
+  }
+  std::erase_if(classes, [&](const auto& entry) {
+    std::set<Index> counterparts;
+    bool is_seen = false;
+    for (const Index member : entry.second) {
+      if (aliases.contains(apart.ledger.owners[member].key)) {
+        is_seen = true;
+      } else if (apart.partner(member) == kNoIndex) {
+        if (lost_call[member]) return true;
+        is_seen |= kept_call[member];
+      } else {
+        if (!is_unchanged(member)) return true;
+        counterparts.insert(apart.partner(member));
       }
     }
-    HashIndex index(candidates.size());
-    for (Index i = 0; i < candidates.size(); ++i) {
-      leader[candidates[i]] =
-          candidates[index.find_or_add(keys[i], i, [&](Index k) { return keys[k] == keys[i]; })];
-    }
-  }
-  std::erase_if(candidates, [&](Index owner) { return leader[owner] == owner; });
-  return candidates;
-}
-
-std::int64_t bytes_of(const Survey& build, std::span<const Index> functions) {
-  if (functions.empty()) return 0;
-  std::vector<Fate> fates(build.owners.size());
-  for (const Index function : functions) fates[function] = Fate::Goes;
-  const Saving saving(build.ledger, std::move(fates));
-  std::int64_t bytes = saving.in(Measure::Load).bytes;
-  // A folded function leaves its dynamic symbol behind.
-  for (const Piece& piece : build.ledger.pieces) {
-    if (saving.loses(piece.owner) && piece.content == Content::Metadata) {
-      bytes -= build.ledger.size_in(piece, Measure::Load);
-    }
-  }
-  return bytes;
-}
-
-// In a diff the copies must be most of the growth, and not just come with a new operator or
-// library.
-bool explains_growth(const Inquiry& inquiry, std::vector<Index> functions) {
-  const Survey& build = inquiry.build;
-  std::vector<bool> is_newcomer(build.owners.size());
-  for (Index i = 0; i < build.ledger.pieces.size(); ++i) {
-    const FindingKind kind = inquiry.comparison->new_kinds[i];
-    if (kind == FindingKind::OperatorAdded || kind == FindingKind::LibraryAdded) {
-      is_newcomer[build.ledger.pieces[i].owner] = true;
-    }
-  }
-  std::erase_if(functions, [&](Index owner) { return is_newcomer[owner]; });
-  const std::int64_t more =
-      bytes_of(build, functions) - bytes_of(*inquiry.old_build, foldable_in(*inquiry.old_build));
-  return more >= kLeastBytes && more * 2 >= inquiry.load_delta();
+    return !is_seen || counterparts.size() > 1;
+  });
+  std::erase_if(folds, [&](const Fold& fold) {
+    return fold.table != kNoIndex || !classes.contains(fold.kept);
+  });
+  return folds;
 }
 
 }  // namespace
 
+std::optional<Cause> find_folding_change(const Inquiry& inquiry) {
+  if (!inquiry.build.ledger.provenance.detail.code) return std::nullopt;
+  for (const bool is_new : {true, false}) {
+    const Survey& apart = inquiry.side(is_new);
+    const Survey& other = inquiry.side(!is_new);
+    const Linker linker = other.ledger.provenance.linker;
+    if (!takes_gnu_flags(apart.ledger.provenance)) continue;
+    // Two linkers that both fold do not fold the same, and GNU ld does not at all.
+    if (linker_of(other.ledger.provenance) == Linker::Gnu ||
+        (linker_of(apart.ledger.provenance) != Linker::Gnu &&
+         apart.ledger.provenance.linker != linker)) {
+      continue;
+    }
+    const std::vector<Fold> folds = find_folds(apart.link());
+    const std::vector<Fold> made = made_in_other(apart, other, folds);
+    const std::int64_t bytes = bytes_folded(apart.link(), made);
+    if (bytes < kLeastBytes / 2 || bytes_folded(other.link(), find_folds(other.link())) >= bytes) {
+      continue;
+    }
+    // Compilers fold too, more so with LTO.
+    std::vector<Index> members;
+    for (const Fold& fold : made) members.insert(members.end(), {fold.copy, fold.kept});
+    std::ranges::sort(members);
+    if (unchanged_share(apart, other, members) < 0.85) continue;
+    Cause cause = describe(
+        apart, folds,
+        fmt::format(
+            "Identical code folding differs: the {} build folds {} that the {} build keeps.",
+            side_name(!is_new),
+            counted(std::ssize(made), "copy of a function", "copies of functions"),
+            side_name(is_new)));
+    cause.diagnosis.evidence = apart.largest(functions_in(apart, made));
+    if (!is_new) {
+      cause.diagnosis.advice = "Link both with the same --icf to see what the source changed.";
+      cause.diagnosis.saving.reset();
+    }
+    return cause;
+  }
+  return std::nullopt;
+}
+
 std::optional<Cause> find_foldable_code(const Inquiry& inquiry) {
   const Survey& build = inquiry.build;
+  const Detail& detail = build.ledger.provenance.detail;
   const bool comparing = inquiry.old_build != nullptr;
-  if (!build.ledger.provenance.detail.code || (comparing && inquiry.load_delta() <= 0)) {
+  if (!detail.code || !takes_gnu_flags(build.ledger.provenance) ||
+      (comparing && (inquiry.load_delta() <= 0 || !build.is_named()))) {
     return std::nullopt;
   }
-  const std::vector<Index> functions = foldable_in(build);
-  const std::int64_t saving = bytes_of(build, functions);
-  if (saving < kLeastBytes) return std::nullopt;
+  const std::vector<Fold> folds = find_folds(build.link());
+  std::vector<Fold> telling = folds;
+  std::int64_t least = build.load / 50;
   if (comparing) {
-    if (!explains_growth(inquiry, functions)) return std::nullopt;
+    // New copies must be most of the growth, and not just come with a new operator or library.
+    std::vector<bool> is_newcomer(build.owners.size());
+    for (Index i = 0; i < build.ledger.pieces.size(); ++i) {
+      const FindingKind kind = inquiry.comparison->new_kinds[i];
+      if (kind == FindingKind::OperatorAdded || kind == FindingKind::LibraryAdded) {
+        is_newcomer[build.ledger.pieces[i].owner] = true;
+      }
+    }
+    std::erase_if(telling, [&](const Fold& fold) {
+      return is_newcomer[fold.copy] ||
+             (build.partner(fold.copy) != kNoIndex && build.partner(fold.kept) != kNoIndex);
+    });
+    least = inquiry.load_delta() / 2;
   } else {
     // Those that are instantiated per operator have a diagnosis of their own.
-    std::vector<Index> others = functions;
-    std::erase_if(others, [&](Index owner) { return build.ledger.owners[owner].per_operator; });
-    if (bytes_of(build, others) < std::max(kLeastBytes, build.load / 50)) return std::nullopt;
+    std::erase_if(telling,
+                  [&](const Fold& fold) { return build.ledger.owners[fold.copy].per_operator; });
   }
-  std::vector<Evidence> evidence = build.largest(functions);
-  std::string summary =
-      fmt::format("{} identical to {}{}.", counted_with_verb(functions.size(), "function"),
-                  functions.size() == 1 ? "another" : "others",
-                  evidence[0].text.starts_with('[') ? "" : ", such as " + evidence[0].text);
-  return Cause{{.summary = std::move(summary),
-                .advice = "Compile with -ffunction-sections and link with -Wl,--icf=all (lld, gold "
-                          "or mold); --icf=safe if the program compares function pointers.",
-                .evidence = std::move(evidence),
-                .saving = saving},
-               saving};
+  if (bytes_folded(build.link(), telling) < std::max(kLeastBytes, least)) return std::nullopt;
+  return describe_copies(build, folds);
 }
 
 }  // namespace sizediff

@@ -6,6 +6,7 @@
 #include <set>
 
 #include "base/prose.h"
+#include "explain/diagnoses/tools.h"
 
 namespace sizediff {
 namespace {
@@ -18,8 +19,8 @@ struct Alignment {
   // Such a share of so many functions is not aligned by chance.
   std::int64_t least_functions;
   double least_share;
-  // Whether the compilers agree on it.
-  bool any_compiler;
+  // Whether it tells where the cold parts of functions cannot be told from functions.
+  bool shows_without_names;
   // Whether a literal pool puts its function on the boundary at any level.
   bool pools_align;
 };
@@ -57,10 +58,6 @@ struct Side {
   Tally bystanders;
 };
 
-bool is_named(const Survey& build) {
-  return build.ledger.provenance.detail.symbol_table || build.ledger.provenance.detail.map;
-}
-
 std::vector<Index> functions_by_address(const Survey& build) {
   const std::vector<Owner>& owners = build.ledger.owners;
   std::vector<Index> functions;
@@ -94,7 +91,7 @@ Side side_of(const Survey& build, const Survey& other, const Alignment& alignmen
     // Without a map, neighbours stand in for objects.
     const bool between = owners[owner].object == kNoIndex && i > 0 && i + 1 < functions.size() &&
                          resized[functions[i - 1]] && resized[functions[i + 1]];
-    if (resized[owner] || (!paired && (in_place || !is_named(build)))) {
+    if (resized[owner] || (!paired && (in_place || !build.is_named()))) {
       side.changed.add(build, owner, alignment);
     } else if (in_place || between) {
       side.bystanders.add(build, owner, alignment);
@@ -137,7 +134,8 @@ bool is_aligned_against(const Side& aligned, const Side& packed, const Alignment
   const double share = share_of(aligned.changed);
   const double other = share_of(packed.changed);
   // Without names, the cold parts of functions count as functions, and are never aligned.
-  if (!is_named(aligned.build)) return alignment.any_compiler && share >= 0.7 && other <= 0.3;
+  if (!aligned.build.is_named())
+    return alignment.shows_without_names && share >= 0.7 && other <= 0.3;
   // A level holds for a whole source file, apart from its few cold functions.
   if (aligned.bystanders.unaligned() * 4 >
       packed.changed.unaligned() + packed.bystanders.unaligned()) {
@@ -177,7 +175,7 @@ Tally padded_in(const Survey& build, const Survey& other, const Alignment& align
 std::optional<Difference> padding_difference(const Side& before, const Side& after,
                                              const Alignment& alignment) {
   constexpr std::int64_t kLeastFunctions = 5;
-  if (!alignment.pools_align || !is_named(before.build) || !is_named(after.build) ||
+  if (!alignment.pools_align || !before.build.is_named() || !after.build.is_named() ||
       std::min(before.changed.functions, after.changed.functions) < kLeastFunctions) {
     return std::nullopt;
   }
@@ -191,18 +189,11 @@ std::optional<Difference> padding_difference(const Side& before, const Side& aft
   }
   return Difference{
       fmt::format(
-          "the {} build aligns {} functions that kept their size, as -O2 and -O3 do; the {} "
-          "packs them, as -Os does",
+          "the {} build aligns {} functions that kept their size, and the {} build packs them",
           side_name(is_new), with_commas(padded.functions), side_name(!is_new)),
       {{fmt::format("{} build: {} unchanged functions start on {} bytes after a gap",
                     side_name(is_new), with_commas(padded.functions), alignment.boundary),
         "", padded.bytes}}};
-}
-
-bool has_clang(const Survey& build) {
-  const std::vector<std::string>& toolchains = build.ledger.provenance.toolchains;
-  return std::any_of(toolchains.begin(), toolchains.end(),
-                     [](const std::string& text) { return text.find("clang") != text.npos; });
 }
 
 }  // namespace
@@ -227,7 +218,8 @@ std::optional<Difference> alignment_difference(const Inquiry& inquiry) {
       std::find_if(std::begin(kAlignments), std::end(kAlignments),
                    [&](const Alignment& known) { return known.processor == processor; });
   if (alignment == std::end(kAlignments) || processor != old_build.ledger.provenance.processor ||
-      (!alignment->any_compiler && has_clang(old_build) != has_clang(build))) {
+      has_compiler(old_build.ledger.provenance, "Clang") !=
+          has_compiler(build.ledger.provenance, "Clang")) {
     return std::nullopt;
   }
   const Side before = side_of(old_build, build, *alignment);
@@ -247,8 +239,7 @@ std::optional<Difference> alignment_difference(const Inquiry& inquiry) {
                     "", side.changed.bytes};
   };
   return Difference{
-      fmt::format("the {} build aligns {} changed functions, as -O2 and -O3 do; the {} only {}, as "
-                  "-Os does",
+      fmt::format("the {} build aligns {} changed functions, and the {} build only {}",
                   side_name(new_is_aligned), count(new_is_aligned ? after : before),
                   side_name(!new_is_aligned), count(new_is_aligned ? before : after)),
       {evidence(before, false), evidence(after, true)}};

@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 
 #include "base/prose.h"
 #include "explain/diagnoses/recorded_flags.h"
@@ -35,23 +36,45 @@ bool only_unwinds(const Survey& build) {
   return true;
 }
 
-// Functions that both builds have, with a table in this one alone. A new try block adds one here
-// and there; the flag adds one to most of those that have any, of the functions that changed.
+// Whether it calls a function that its counterpart does not, such as a new variable's constructor.
+bool gained_a_call(const Survey& build, const Survey& other, Index owner) {
+  std::set<std::uint64_t> known;
+  for (const Reference& reference : other.graph.from(build.partner(owner))) {
+    known.insert(other.ledger.owners[reference.to_owner].key);
+  }
+  return std::ranges::any_of(build.graph.from(owner), [&](const Reference& reference) {
+    const Owner& callee = build.ledger.owners[reference.to_owner];
+    return reference.kind == ReferenceKind::Call && callee.behaviour == Behaviour::Ordinary &&
+           build.ledger.labels[build.ledger.pieces[reference.from_piece].label].role !=
+               Role::Error &&
+           is_symbol(callee) && !known.contains(callee.key);
+  });
+}
+
+// Functions that both builds have, with a table in this one alone. A new destructor or try block
+// gives one too. So the other build must have none at all in its own code, no recorded flag for
+// them, and the same calls in most of these functions.
 std::vector<Index> tabled_only_in(const Survey& build, const Survey& other) {
   if (only_unwinds(build)) return {};
-  const std::vector<std::uint32_t> own = build.exception_tables();
   const std::vector<std::uint32_t> others = other.exception_tables();
+  for (Index owner = 0; owner < others.size(); ++owner) {
+    if (others[owner] > 0 && !other.is_prebuilt(owner)) return {};
+  }
+  const std::vector<std::uint32_t> own = build.exception_tables();
+  const RecordedFlags recorded(other);
   std::vector<Index> functions;
-  std::size_t changed_with_table_in_other = 0;
+  std::size_t edited = 0;
   for (Index owner = 0; owner < own.size(); ++owner) {
     const Index partner = build.partner(owner);
     if (!build.is_function(owner) || partner == kNoIndex) continue;
-    if (own[owner] > 0 && others[partner] == 0) functions.push_back(owner);
-    if (others[partner] > 0 && other.owners[partner].code != build.owners[owner].code) {
-      ++changed_with_table_in_other;
-    }
+    if (own[owner] == 0 || others[partner] > 0) continue;
+    if (exceptions_of(recorded.of(partner)) == "-fexceptions") return {};
+    functions.push_back(owner);
+    edited += gained_a_call(build, other, owner) ? 1 : 0;
   }
-  if (functions.size() < 2 || functions.size() <= changed_with_table_in_other * 10) return {};
+  if (functions.size() < 2 || edited * 2 >= functions.size()) return {};
+  // An optimiser also finds that a callee cannot throw.
+  if (unchanged_share(build, other, functions) < 0.6) return {};
   return functions;
 }
 
@@ -143,8 +166,9 @@ Cause feature_cause(std::string_view subject, bool is_new,
     signs.insert(signs.begin(), flags.begin(), flags.end());
   }
   return {{.summary = fmt::format("{} on in the {} build only: {}.", subject, side_name(is_new),
-                                  fmt::join(facts, "; ")),
-           .evidence = std::move(signs)}};
+                                  fmt::join(facts, ". ")),
+           .evidence = std::move(signs),
+           .basis = change ? Basis::Recorded : Basis::Inferred}};
 }
 
 }  // namespace
@@ -152,8 +176,8 @@ Cause feature_cause(std::string_view subject, bool is_new,
 std::optional<Cause> find_exceptions_change(const Inquiry& inquiry) {
   const std::optional<SettingChange> change = changed_setting(inquiry, exceptions_of);
   for (const bool is_new : {true, false}) {
-    const Survey& build = is_new ? inquiry.build : *inquiry.old_build;
-    const Survey& other = is_new ? *inquiry.old_build : inquiry.build;
+    const Survey& build = inquiry.side(is_new);
+    const Survey& other = inquiry.side(!is_new);
     if (change && (change->new_value == "-fexceptions") != is_new) continue;
     const std::vector<Index> functions = tabled_only_in(build, other);
     if (!change && functions.empty()) continue;
@@ -161,7 +185,8 @@ std::optional<Cause> find_exceptions_change(const Inquiry& inquiry) {
         fmt::format("{} have exception tables, and none in the {} build",
                     counted(std::ssize(functions), "function"), side_name(!is_new));
     Cause cause = feature_cause("Exceptions are", is_new, change, phrase, build.largest(functions));
-    cause.diagnosis.advice = "Build both with -fno-exceptions, or both without.";
+    cause.diagnosis.advice =
+        "Build both without -fno-exceptions, or both with it if nothing throws or catches.";
     // Landing pads and unwind entries are several times the size of the tables.
     cause.weight = 4 * std::abs(table_bytes(build) - table_bytes(other));
     return cause;
@@ -174,17 +199,19 @@ std::optional<Cause> find_rtti_change(const Inquiry& inquiry) {
   const Classes before = classes_of(*inquiry.old_build);
   const Classes after = classes_of(inquiry.build);
   for (const bool is_new : {true, false}) {
-    const Survey& build = is_new ? inquiry.build : *inquiry.old_build;
+    const Survey& build = inquiry.side(is_new);
     const Classes& own = is_new ? after : before;
     const Classes& other = is_new ? before : after;
     if (change && (change->new_value == "-frtti") != is_new) continue;
     const std::vector<Index> typeinfos = typed_only_in(build, own, other);
     if (!change && typeinfos.empty()) continue;
     const std::string phrase =
-        fmt::format("it has typeinfo for {} that the {} build has without",
-                    counted(std::ssize(typeinfos), "class", "classes"), side_name(!is_new));
+        fmt::format("{} {} typeinfo, and none in the {} build",
+                    counted(std::ssize(typeinfos), "class", "classes"),
+                    typeinfos.size() == 1 ? "has" : "have", side_name(!is_new));
     Cause cause = feature_cause("RTTI is", is_new, change, phrase, build.largest(typeinfos));
-    cause.diagnosis.advice = "Build both with -fno-rtti, or both without.";
+    cause.diagnosis.advice =
+        "Build both with -fno-rtti, unless the code uses dynamic_cast or typeid.";
     cause.weight = cost_of_typeinfo(build, own, other);
     if (is_new && cause.weight > 0 && build.ledger.provenance.detail.code) {
       cause.diagnosis.saving = cause.weight;

@@ -72,7 +72,7 @@ std::vector<const Reference*> signs_in(const Survey& build, Sign sign) {
   };
   std::vector<const Reference*> signs;
   for (Index from = 0; from < ledger.owners.size(); ++from) {
-    if (is_target[from]) continue;
+    if (is_target[from] || build.is_prebuilt(from)) continue;
     if (sign == Sign::Message && (!is_name(build.owners[from].op) || throws(from))) continue;
     for (const Reference& reference : build.graph.from(from)) {
       if (!is_target[reference.to_owner]) continue;

@@ -127,25 +127,20 @@ std::optional<Difference> link_time_difference(const Survey& old_build, const Su
                     true};
 }
 
-std::vector<Difference> differences_in(const Inquiry& inquiry) {
+std::optional<Difference> recorded_difference(const Inquiry& inquiry) {
   const Survey& old_build = *inquiry.old_build;
   std::optional<SettingChange> change = link_time_change(old_build, inquiry.build);
   if (!change) change = changed_setting(inquiry, level_of);
-  if (change) {
-    return {{change_text(*change), change_evidence(*change),
-             change->old_value.ends_with("-flto") || change->new_value.ends_with("-flto")}};
-  }
+  if (change) return Difference{change_text(*change), change_evidence(*change)};
+  return link_time_difference(old_build, inquiry.build);
+}
 
-  std::vector<Difference> differences;
-  if (auto lto = link_time_difference(old_build, inquiry.build)) {
-    differences.push_back(std::move(*lto));
-  }
-  if (flags_settle_it(old_build, inquiry.build) ||
+std::optional<Difference> inferred_difference(const Inquiry& inquiry) {
+  if (flags_settle_it(*inquiry.old_build, inquiry.build) ||
       changed_setting(inquiry, function_alignment_of)) {
-    return differences;
+    return std::nullopt;
   }
-  if (auto alignment = alignment_difference(inquiry)) differences.push_back(std::move(*alignment));
-  return differences;
+  return alignment_difference(inquiry);
 }
 
 // How much the code outside error paths differs.
@@ -166,20 +161,22 @@ std::int64_t change_in_code(const Inquiry& inquiry) {
 }  // namespace
 
 std::optional<Cause> find_optimization_change(const Inquiry& inquiry) {
-  const std::vector<Difference> differences = differences_in(inquiry);
-  if (differences.empty()) return std::nullopt;
-  Cause cause = {{}, change_in_code(inquiry)};
+  const std::optional<Difference> recorded = recorded_difference(inquiry);
+  const std::optional<Difference> difference = recorded ? recorded : inferred_difference(inquiry);
+  if (!difference) return std::nullopt;
+  Cause cause = {{.summary = fmt::format("Optimisation differs: {}.", difference->text),
+                  .advice = "Build both with the same -O level.",
+                  .evidence = difference->evidence},
+                 change_in_code(inquiry)};
   Diagnosis& diagnosis = cause.diagnosis;
-  std::string text;
-  for (const Difference& difference : differences) {
-    text += (text.empty() ? "" : ", and ") + difference.text;
-    diagnosis.evidence.insert(diagnosis.evidence.end(), difference.evidence.begin(),
-                              difference.evidence.end());
+  if (!recorded) {
+    diagnosis.summary += " Compilers align functions when they optimise for speed.";
+  } else {
+    diagnosis.basis = Basis::Recorded;
+    if (recorded->text.find("-flto") != std::string::npos) {
+      diagnosis.advice = "Build both with the same -O level, and both with -flto or neither.";
+    }
   }
-  diagnosis.summary = fmt::format("Optimisation differs: {}.", text);
-  diagnosis.advice = !differences[0].involves_lto
-                         ? "Build both with the same -O level."
-                         : "Build both with the same -O level, and both with -flto or neither.";
   return cause;
 }
 

@@ -7,23 +7,13 @@
 
 #include "base/prose.h"
 #include "explain/diagnoses/causes.h"
+#include "explain/diagnoses/tools.h"
 #include "explain/paging.h"
 
 namespace sizediff {
 namespace {
 
 constexpr std::int64_t kCommonPage = 4096;
-
-// Its ELF file is not what goes to the device. Not every linker's map has the memory regions, so a
-// program counts too that shows no sign of an operating system.
-bool is_firmware(const Ledger& ledger) {
-  const Provenance& provenance = ledger.provenance;
-  if (!provenance.regions.empty()) return true;
-  return provenance.processor != Processor::X86 && provenance.processor != Processor::X86_64 &&
-         std::none_of(ledger.sections.begin(), ledger.sections.end(), [](const LedgerSection& it) {
-           return it.purpose == Purpose::DynamicLinking || it.purpose == Purpose::HostNote;
-         });
-}
 
 std::string advice_for(const Ledger& ledger, std::int64_t page) {
   if (is_firmware(ledger)) return "Judge by `load`: the gaps do not go to flash.";
@@ -48,7 +38,8 @@ std::optional<Cause> in_one(const Ledger& ledger, const Paging& paging, std::int
                                        with_commas(paging.gaps), with_commas(stripped),
                                        with_commas(paging.page_size)),
                 .advice = advice_for(ledger, paging.page_size),
-                .evidence = {{"gaps between sections", "", paging.gaps}}},
+                .evidence = {{"gaps between sections", "", paging.gaps}},
+                .basis = Basis::Recorded},
                paging.gaps};
 }
 
@@ -94,7 +85,8 @@ std::optional<Cause> find_page_rounding(const Inquiry& inquiry) {
                               steps_of(delta, *before, *paging), with_commas(std::abs(rounding)),
                               with_sign(delta - rounding)),
        .advice = advice_for(ledger, page),
-       .evidence = {{"gaps between sections", "", rounding}, {"contents", "", delta - rounding}}},
+       .evidence = {{"gaps between sections", "", rounding}, {"contents", "", delta - rounding}},
+       .basis = Basis::Recorded},
       std::abs(rounding)};
 }
 

@@ -175,11 +175,13 @@ std::optional<Cause> find_per_operator_instances(const Inquiry& inquiry) {
   keep_largest(evidence);
   const auto others = std::ssize(families) - 1;
   std::string summary = fmt::format(
-      "{}{} instantiated per operator: {} hold {} further {} ({} bytes).",
-      brief(evidence[0].symbol),
-      others == 0 ? " is" : fmt::format(" and {} are", counted(others, "other template")),
-      counted(std::ssize(operators), "operator"), with_commas(count_of(families)),
-      count_of(families) == 1 ? "copy" : "copies", with_commas(bytes));
+      "Helpers are instantiated per operator: {} hold {} of {}{}. With {} error paths and all that "
+      "only {}, that is {}.",
+      counted(std::ssize(operators), "operator"),
+      counted(count_of(families), "further copy", "further copies"), brief(evidence[0].symbol),
+      others == 0 ? "" : " and " + counted(others, "other template"),
+      count_of(families) == 1 ? "its" : "their", count_of(families) == 1 ? "it uses" : "they use",
+      counted(bytes, "byte"));
   return Cause{
       {.summary = std::move(summary),
        .advice =

@@ -9,6 +9,8 @@
 #include "base/letter_case.h"
 #include "base/prose.h"
 #include "explain/diagnoses/causes.h"
+#include "explain/wording.h"
+#include "names/demangle.h"
 
 namespace sizediff {
 namespace {
@@ -29,13 +31,18 @@ std::vector<bool> log_messages_in(const Survey& build) {
   return flags;
 }
 
-// The first function that `owner` prints with; else kNoIndex.
-Index printer_of(const Survey& build, Index owner) {
+struct Printing {
+  Index printer = kNoIndex;
+  std::int64_t calls = 0;
+};
+
+Printing printing_of(const Survey& build, Index owner) {
+  Printing printing;
   for (const Reference& reference : build.graph.from(owner)) {
-    if (build.listing(&RuleFile::printers, reference.to_owner) != nullptr)
-      return reference.to_owner;
+    if (build.listing(&RuleFile::printers, reference.to_owner) == nullptr) continue;
+    printing = {reference.to_owner, printing.calls + reference.count};
   }
-  return kNoIndex;
+  return printing;
 }
 
 std::vector<Index> targets_of(const Survey& build, Index owner, const std::vector<bool>& among) {
@@ -46,36 +53,50 @@ std::vector<Index> targets_of(const Survey& build, Index owner, const std::vecto
   return targets;
 }
 
+// Inlining also moves messages from one function to another, so they must be absent from the other
+// build, and be as many as the functions that would have to be edited to add them.
 std::optional<Cause> only_in(const Survey& loud, const Survey& quiet, bool is_new) {
   const std::vector<bool> loud_messages = log_messages_in(loud);
   const std::vector<bool> quiet_messages = log_messages_in(quiet);
+  const auto is_in_both = [&](Index owner) { return loud.partner(owner) != kNoIndex; };
   // Of the functions that both builds have.
   std::int64_t logging = 0;
   std::int64_t silenced = 0;
   std::set<Index> messages;
   Index printer = kNoIndex;
   for (Index owner = 0; owner < loud.owners.size(); ++owner) {
-    const Index partner = loud.partner(owner);
-    if (!loud.is_function(owner) || partner == kNoIndex) continue;
+    if (!loud.is_function(owner) || !is_in_both(owner) || loud.is_prebuilt(owner)) continue;
     const std::vector<Index> own = targets_of(loud, owner, loud_messages);
-    if (own.empty() || printer_of(loud, owner) == kNoIndex) continue;
+    if (own.empty()) continue;
+    const Printing printing = printing_of(loud, owner);
+    if (printing.calls == 0) continue;
     ++logging;
-    if (printer_of(quiet, partner) != kNoIndex ||
-        !targets_of(quiet, partner, quiet_messages).empty())
+    const Index partner = loud.partner(owner);
+    if (std::ranges::any_of(own, is_in_both) ||
+        !targets_of(quiet, partner, quiet_messages).empty() ||
+        printing_of(quiet, partner).calls >= printing.calls) {
       continue;
+    }
     ++silenced;
-    messages.insert(own.begin(), own.end());
-    if (printer == kNoIndex) printer = printer_of(loud, owner);
+    printer = printing.printer;
+    for (const Reference& reference : loud.graph.from(owner)) {
+      const Index to = reference.to_owner;
+      if (loud.ledger.owners[to].kind == OwnerKind::String && !is_in_both(to)) messages.insert(to);
+    }
   }
-  if (silenced < kLeastFunctions || silenced * 4 < logging * 3) return std::nullopt;
+  if (std::min<std::int64_t>(silenced, std::ssize(messages)) < kLeastFunctions ||
+      silenced * 4 < logging * 3) {
+    return std::nullopt;
+  }
 
   std::int64_t bytes = 0;
   for (const Index message : messages) bytes += loud.owners[message].load;
   return Cause{
-      {.summary = fmt::format("Logging is on in the {} build only: {} that are silent in the {} "
-                              "build print log messages with {}, from {} of strings.",
-                              side_name(is_new), counted(silenced, "function"), side_name(!is_new),
-                              loud.name(printer), counted(bytes, "byte")),
+      {.summary = fmt::format(
+           "Logging is on in the {} build only: {} print log messages with {}, and "
+           "none in the {} build. Their strings take {}.",
+           side_name(is_new), counted(silenced, "function"), brief(template_of(loud.name(printer))),
+           side_name(!is_new), counted(bytes, "byte")),
        .advice = "Build both with the same logging setting.",
        .evidence = loud.largest({messages.begin(), messages.end()})},
       bytes};

@@ -38,12 +38,6 @@ std::optional<std::pair<std::string, std::string>> replaced(const Values& before
   return std::pair(*gone, *come);
 }
 
-Values all_of(const ValuesBySource& by_source) {
-  Values all;
-  for (const auto& [source, values] : by_source) all.insert(values.begin(), values.end());
-  return all;
-}
-
 }  // namespace
 
 std::string_view last_flag(std::string_view command,
@@ -59,6 +53,19 @@ std::string_view last_flag(std::string_view command,
   return {};
 }
 
+RecordedFlags::RecordedFlags(const Survey& build) : ledger_(build.ledger) {
+  for (const Compilation& unit : ledger_.provenance.compilations) {
+    if (has_flags(unit) && !unit.source.empty()) {
+      by_source_.emplace(file_name_of(unit.source), unit.command);
+    }
+  }
+}
+
+std::string_view RecordedFlags::of(Index owner) const {
+  const auto found = by_source_.find(file_name_of(ledger_.texts[ledger_.owners[owner].source]));
+  return found == by_source_.end() ? std::string_view() : found->second;
+}
+
 std::optional<SettingChange> changed_setting(const Inquiry& inquiry,
                                              std::string (*read)(std::string_view)) {
   const ValuesBySource before = values_in(*inquiry.old_build, read);
@@ -72,7 +79,9 @@ std::optional<SettingChange> changed_setting(const Inquiry& inquiry,
     }
   }
   if (sources_by_change.empty()) {
-    const auto change = replaced(all_of(before), all_of(after));
+    // Records of the command line alone name no source.
+    if (!before.contains("") || !after.contains("")) return std::nullopt;
+    const auto change = replaced(before.at(""), after.at(""));
     if (!change) return std::nullopt;
     return SettingChange{change->first, change->second};
   }

@@ -1,6 +1,7 @@
 // Compiler flags, as DWARF producers and recorded command lines give them.
 #pragma once
 
+#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -18,6 +19,18 @@ std::string_view last_flag(std::string_view command,
 inline bool has_flags(const Compilation& compilation) {
   return !last_flag(compilation.command, {"-"}).empty();
 }
+
+// The command line that each symbol was compiled with.
+class RecordedFlags {
+ public:
+  explicit RecordedFlags(const Survey& build);
+  // Empty where none is recorded.
+  std::string_view of(Index owner) const;
+
+ private:
+  const Ledger& ledger_;
+  std::map<std::string_view, std::string_view> by_source_;
+};
 
 struct SettingChange {
   std::string old_value;

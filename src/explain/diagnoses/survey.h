@@ -37,6 +37,14 @@ struct Survey {
   bool is_function(Index owner) const {
     return ledger.owners[owner].kind == OwnerKind::Function && owners[owner].code > 0;
   }
+  bool is_prebuilt(Index owner) const {
+    const Index object = ledger.owners[owner].object;
+    return object != kNoIndex && ledger.objects[object].prebuilt;
+  }
+  // Whether more than its exports have names.
+  bool is_named() const {
+    return ledger.provenance.detail.symbol_table || ledger.provenance.detail.map;
+  }
   std::string_view name(Index owner) const { return ledger.texts[ledger.owners[owner].name]; }
   std::string_view operator_of(Index owner) const {
     return is_name(owners[owner].op) ? ledger.texts[owners[owner].op] : std::string_view();

@@ -11,35 +11,17 @@
 #include "base/file_name.h"
 #include "base/prose.h"
 #include "explain/diagnoses/causes.h"
+#include "explain/diagnoses/tools.h"
 
 namespace sizediff {
 namespace {
 
 using Names = std::set<std::string>;
 
-bool is_linker(std::string_view comment) {
-  return comment.starts_with("Linker:") || comment.starts_with("mold ");
-}
-
-Names commented(const Provenance& provenance, bool linkers) {
+Names linkers_of(const Provenance& build) {
   Names names;
-  for (const std::string& comment : provenance.toolchains) {
-    if (is_linker(comment) == linkers) names.insert(comment);
-  }
-  return names;
-}
-
-// "GNU C++17 12.2.0 -Os" is GCC 12.2.0, whatever the language and the flags.
-Names producers(const Provenance& provenance) {
-  Names names;
-  for (const Compilation& compilation : provenance.compilations) {
-    const std::string& command = compilation.command;
-    if (compilation.source.empty() || command.starts_with("GNU AS")) continue;
-    const std::string name = command.substr(0, std::min(command.find(" -"), command.find(" /")));
-    const std::size_t version = name.find(' ', 4);
-    names.insert(name.starts_with("GNU ") && version != name.npos ? "GCC" + name.substr(version)
-                                                                  : name);
-  }
+  for (const std::string& mark : build.toolchains) names.insert(linker_named_in(mark));
+  names.erase("");
   return names;
 }
 
@@ -59,6 +41,7 @@ bool only_a_library_differs(const Inquiry& inquiry) {
   std::int64_t resized = 0;
   for (Index owner = 0; owner < build.owners.size(); ++owner) {
     if (!build.is_function(owner) || build.partner(owner) == kNoIndex) continue;
+    if (build.is_prebuilt(owner)) continue;
     paired += build.owners[owner].code;
     if (old_build.owners[build.partner(owner)].code != build.owners[owner].code) {
       resized += build.owners[owner].code;
@@ -92,12 +75,9 @@ std::optional<Replacement> replacement_of(const Names& before, const Names& afte
 std::optional<Replacement> other_compiler(const Inquiry& inquiry) {
   const Provenance& old_build = inquiry.old_build->ledger.provenance;
   const Provenance& new_build = inquiry.build.ledger.provenance;
-  Names before = commented(old_build, false);
-  Names after = commented(new_build, false);
-  if (before.empty() || after.empty()) {
-    before = producers(old_build);
-    after = producers(new_build);
-  }
+  const bool unmarked = compilers_of(old_build).empty() || compilers_of(new_build).empty();
+  const Names before = compilers_of(old_build, unmarked);
+  const Names after = compilers_of(new_build, unmarked);
   std::optional<Replacement> replacement = replacement_of(before, after);
   if (replacement && (only_in(before, after).empty() || only_in(after, before).empty()) &&
       only_a_library_differs(inquiry)) {
@@ -107,17 +87,13 @@ std::optional<Replacement> other_compiler(const Inquiry& inquiry) {
 }
 
 std::optional<Replacement> other_linker(const Provenance& before, const Provenance& after) {
-  // GNU ld leaves no mark, so it is known only by its map or by the lack of the others' marks.
-  const auto linker = [](const Provenance& build) {
-    return build.linker != Linker::Unknown || build.toolchains.empty() ? build.linker : Linker::Gnu;
-  };
   const bool linked = before.kind != BuildKind::Archive && before.kind != BuildKind::Object &&
                       after.kind != BuildKind::Archive && after.kind != BuildKind::Object;
-  if (!linked || linker(before) == Linker::Unknown || linker(after) == Linker::Unknown)
-    return std::nullopt;
-  if (linker(before) != linker(after))
-    return Replacement{name_of(linker(before)), name_of(linker(after))};
-  return replacement_of(commented(before, true), commented(after, true));
+  const Linker was = linker_of(before);
+  const Linker is = linker_of(after);
+  if (!linked || was == Linker::Unknown || is == Linker::Unknown) return std::nullopt;
+  if (was != is) return Replacement{name_of(was), name_of(is)};
+  return replacement_of(linkers_of(before), linkers_of(after));
 }
 
 // The bytes of each archive, by its file's name.
@@ -198,6 +174,12 @@ std::optional<Cause> find_toolchain_change(const Inquiry& inquiry) {
   if (!compiler && !linker && libraries.empty()) return std::nullopt;
   Cause cause = {{.advice = advice_for(compiler || linker, libraries)},
                  compiler ? std::abs(inquiry.load_delta()) / 2 : 0};
+  const auto is_marked = [](const Survey& it) {
+    return it.ledger.provenance.linker != Linker::Unknown;
+  };
+  if (!linker || (is_marked(inquiry.build) && is_marked(*inquiry.old_build))) {
+    cause.diagnosis.basis = Basis::Recorded;
+  }
   std::vector<std::string> changes;
   const auto add = [&](std::string_view tool, const Replacement& change) {
     changes.push_back(fmt::format("the {} was {} and is {}", tool, change.before, change.after));

@@ -72,6 +72,28 @@ bool is_new_in(const Checks& checks, const Survey& old_build) {
   return newly > before.operators.size();
 }
 
+// Of the checks and the tables that they read, which is where the selection is.
+std::uint64_t selection_in(const Survey& build) {
+  std::uint64_t sum = 0;
+  for (Index owner = 0; owner < build.owners.size(); ++owner) {
+    if (build.ledger.owners[owner].behaviour != Behaviour::ChecksSelection) continue;
+    sum += build.ledger.owners[owner].fingerprint;
+    for (const Reference& reference : build.graph.from(owner)) {
+      const Owner& target = build.ledger.owners[reference.to_owner];
+      if (target.kind != OwnerKind::Function) sum += target.fingerprint;
+    }
+  }
+  return sum;
+}
+
+// Other dtypes are selected, and the operators that check are as they were.
+bool changed_in_vain(const Checks& checks, const Survey& build, const Survey& old_build) {
+  const Checks before = checks_in(old_build);
+  return checks.any() && checks.operators == before.operators &&
+         checks.guarded_cases == before.guarded_cases &&
+         selection_in(build) != selection_in(old_build);
+}
+
 std::vector<std::string> operators_without(const Checks& checks, const Ledger& ledger) {
   std::set<std::string> names;
   for (const DtypeCase& entry : ledger.dtype_cases) {
@@ -100,13 +122,18 @@ std::optional<Cause> find_unfolded_selection(const Inquiry& inquiry) {
   const Survey& build = inquiry.build;
   const Checks checks = checks_in(build);
   if (!is_unfolded(build, checks)) return std::nullopt;
-  if (inquiry.old_build != nullptr && !is_new_in(checks, *inquiry.old_build)) return std::nullopt;
+  const bool in_both = inquiry.old_build != nullptr && !is_new_in(checks, *inquiry.old_build);
+  if (in_both && !changed_in_vain(checks, build, *inquiry.old_build)) return std::nullopt;
 
   const bool named = checks.function != kNoIndex && !build.name(checks.function).empty();
   const std::string name =
       named ? brief(template_of(build.name(checks.function))) : "the selection check";
-  Cause cause = {{.summary = "Dtype selection runs at run time: " + summary_of(checks, name),
-                  .advice = "Evaluate it in `if constexpr`."}};
+  Cause cause = {
+      {.summary = fmt::format("Dtype selection runs at run time{}: {}{}",
+                              in_both ? " in both builds" : "", summary_of(checks, name),
+                              in_both ? " So the change to the selection saved nothing." : ""),
+       .advice = "Evaluate it in `if constexpr`.",
+       .basis = named ? Basis::Recorded : Basis::Inferred}};
   std::vector<Evidence>& evidence = cause.diagnosis.evidence;
   for (const auto& [op, bytes] : checks.operators) {
     evidence.push_back({std::string(op), "", bytes});

@@ -161,6 +161,21 @@ class Walk {
   std::vector<Index> weak_;
 };
 
+// lld and mold remove merged strings one by one. GNU's linkers keep or drop an input section whole.
+void keep_sections_of_strings(const Ledger& ledger, std::vector<Fate>& fates) {
+  const Linker linker = ledger.provenance.linker;
+  if (linker != Linker::Gnu && linker != Linker::Gold) return;
+  std::vector<Fate> sections(ledger.input_sections.size(), Fate::Goes);
+  for (const bool is_known : {false, true}) {
+    for (Index i = 0; i < ledger.owners.size(); ++i) {
+      const Owner& owner = ledger.owners[i];
+      if (owner.kind != OwnerKind::String || owner.input_section == kNoIndex) continue;
+      Fate& section = sections[owner.input_section];
+      (is_known ? fates[i] : section) = std::min(section, fates[i]);
+    }
+  }
+}
+
 }  // namespace
 
 // What a guess keeps is in doubt only if something sure kept it before the cut.
@@ -171,6 +186,9 @@ Saving LinkModel::without(const Cut& cut) const {
   for (std::size_t i = 0; i < fates.size(); ++i) {
     if (fates[i] <= uncut_[i]) fates[i] = Fate::Stays;
   }
+  // A compiler that is run again on less source leaves the strings out itself.
+  if (cut.sweeps && cut.pieces.empty() && cut.symbols.empty())
+    keep_sections_of_strings(ledger(), fates);
   return {ledger(), std::move(fates), walk.take_pieces()};
 }
 

@@ -138,7 +138,8 @@ std::string by_region(const Accounts& accounts) {
 std::string causes(const Report& report) {
   if (report.diagnoses.empty()) return "";
   const auto item = [](const Diagnosis& diagnosis) {
-    return fmt::format("- **Cause:** {}<br>**What to do:** {}\n", markdown_text(diagnosis.summary),
+    return fmt::format("- **Cause:** {}<br>**What to do:** {}\n",
+                       markdown_text(summary_with_basis(diagnosis)),
                        markdown_text(advice_with_saving(diagnosis)));
   };
   return "#### Likely causes\n\n" + first_lines(report.diagnoses, kMostItems, item) + '\n';

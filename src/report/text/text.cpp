@@ -130,8 +130,8 @@ std::string causes(const Report& report, const Terminal& terminal) {
   std::string text;
   for (const Diagnosis& diagnosis : report.diagnoses) {
     if (diagnosis.kind == "page-rounding" && is_about_memory(report)) continue;
-    text += paragraph(diagnosis.summary + " " + advice_with_saving(diagnosis), terminal, Ink::Plain,
-                      4, "  - ");
+    text += paragraph(summary_with_basis(diagnosis) + " " + advice_with_saving(diagnosis), terminal,
+                      Ink::Plain, 4, "  - ");
     // Its evidence is the answer: the steps from the size on disk to what counts.
     if (diagnosis.kind != "archive-overhead") continue;
     Table steps;

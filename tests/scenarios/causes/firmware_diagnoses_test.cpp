@@ -199,6 +199,25 @@ TEST_CASE("what stays unused in a prebuilt C library is no part of no-gc-section
   CHECK(kinds_of(firmware.work.report("show old-alone")) == "");
 }
 
+TEST_CASE("the advice to remove unused code names each section that would go with it") {
+  if (!can_build()) return;
+  const Firmware firmware;
+  firmware.work.write("a.c", source() + R"(
+void tick(void) {}
+__attribute__((section(".isr_vector"))) void* const vectors[16] = {(void*)0x20008000, main, tick};
+__attribute__((section(".image_header"))) const int header[4] = {7};
+)");
+  firmware.work.write("a.ld",
+                      "ENTRY(main) SECTIONS { .isr_vector 0x08000000 : { *(.isr_vector) } "
+                      ".text : { *(.text*) *(.image_header) } .bss : { *(.bss*) end = .; } }");
+  const std::string link = "--specs=nano.specs -nostartfiles -Ta.ld";
+  firmware.compare({"-DUSED=2", link}, {"-DUSED=2", link + " -Wl,--gc-sections"});
+  firmware.work.must_run("! nm new.elf | grep -E ' (vectors|header)$'");
+  const nlohmann::json report = firmware.work.report("show old.elf");
+  REQUIRE(kinds_of(report) == "no-gc-sections");
+  CHECK(mentions(report["diagnoses"][0]["advice"], "KEEP() for .image_header and .isr_vector"));
+}
+
 TEST_CASE("the full C library in place of newlib-nano is another toolchain") {
   if (!can_build()) return;
   const Firmware firmware;

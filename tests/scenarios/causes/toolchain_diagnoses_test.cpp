@@ -85,7 +85,7 @@ TEST_CASE("another compiler or linker is the only cause where it is the only cha
   if (!has_program("clang++") || !has_program("ld.lld")) return;
   const nlohmann::json report = builder.compare(compilers()[0] + "-O2", compilers()[1] + "-O2");
   CHECK(kinds_of(report) == "toolchain-differs");
-  CHECK(mentions(report["diagnoses"][0]["summary"], "clang version"));
+  CHECK(mentions(report["diagnoses"][0]["summary"], "and is Clang "));
   builder.build("new", compilers()[0] + "-O2 -fuse-ld=lld");
   CHECK(mentions(builder.work.report("old.elf new.elf")["diagnoses"], "was GNU ld and is lld"));
 }
@@ -104,6 +104,76 @@ TEST_CASE("exceptions are the only cause, with and without debug info") {
     }
   }
   CHECK(mentions(builder.work.report("new.elf old.elf")["diagnoses"], "on in the old build only"));
+}
+
+TEST_CASE("new destructors are no change of exceptions, even as the program's first") {
+  const Builder builder(
+      program("#include <mutex>\nstd::mutex lock; void (*volatile hook)(int) = [](int) {};",
+              "LOCK; hook(n + $);", 4, 4));
+  for (const std::string flags : {"-O2", "-O2 -g"}) {
+    const std::string command = compilers()[0] + flags;
+    CHECK(kinds_of(builder.compare(command + " -DLOCK=",
+                                   command + " '-DLOCK=std::lock_guard<std::mutex> held(lock)'")) ==
+          "");
+    builder.work.must_run("readelf -S new.elf | grep -q gcc_except_table");
+  }
+}
+
+TEST_CASE("a copy without section headers has no cause") {
+  if (!has_program("llvm-objcopy")) return;
+  const Builder builder(program(
+      "struct Guard { int n; ~Guard() { sink = n; } }; void (*volatile hook)(int) = [](int) {};",
+      "Guard guard{n * $}; hook(n + $);" + kLoop, 12, 12));
+  builder.build("old", compilers()[0] + "-O2 -g -rdynamic");
+  builder.work.must_run("llvm-objcopy --strip-sections old.elf bare");
+  CHECK(kinds_of(builder.work.report("old.elf bare")) == "");
+  CHECK(kinds_of(builder.work.report("bare old.elf")) == "");
+}
+
+TEST_CASE("hidden visibility is the only cause, stripped or not") {
+  const Builder builder(
+      program("__attribute__((visibility(\"default\"))) int main(int, char**);", kLoop, 12, 12));
+  const std::string library = compilers()[0] + "-O2 -fPIC -shared";
+  const nlohmann::json report = builder.compare(library + " -fvisibility=hidden", library);
+  REQUIRE(kinds_of(report) == "visibility-differs");
+  CHECK(report["diagnoses"][0]["basis"] == "recorded");
+  // The twelve, main and sink.
+  CHECK(mentions(report["diagnoses"], "the new build exports 14 symbols, and the old build 1."));
+  builder.work.must_run("strip -o a old.elf && strip -o b new.elf");
+  const nlohmann::json stripped = builder.work.report("b a");
+  REQUIRE(kinds_of(stripped) == "visibility-differs");
+  CHECK(stripped["diagnoses"][0]["basis"] == "inferred");
+}
+
+TEST_CASE("packed relocations are the only cause, and packing saves as told") {
+  if (!has_program("ld.lld")) return;
+  const Builder builder(
+      "#define TEN(x) x, x, x, x, x, x, x, x, x, x\n"
+      "const char* table[] = {TEN(TEN(\"a\")), TEN(TEN(0)), TEN(TEN(\"b\"))};\n"
+      "int main(int argc, char**) { return *table[argc]; }\n");
+  const std::string link = compilers()[0] + "-O2 -fPIE -pie -fuse-ld=lld";
+  const nlohmann::json report = builder.compare(link + " -Wl,--pack-dyn-relocs=relr", link);
+  REQUIRE(kinds_of(report) == "relocation-packing");
+  CHECK(mentions(report["diagnoses"], "only the old build packs"));
+  const nlohmann::json alone = builder.work.report("show new.elf");
+  REQUIRE(kinds_of(alone) == "relocation-packing");
+  check_near_rebuild(alone["diagnoses"][0]["saving"], builder.work, "new.elf", "old.elf");
+  CHECK(kinds_of(builder.work.report("new.elf old.elf")) == "relocation-packing");
+  CHECK(kinds_of(builder.work.report("show old.elf")) == "");
+}
+
+TEST_CASE("calls that go without saving anything point to the link that both builds have") {
+  const Workspace work;
+  work.write("old.cpp", program("", kLoop, 12, 12));
+  work.write("new.cpp", program("", kLoop, 12, 4));
+  work.must_run(
+      "for n in old new; do g++ -O2 -ffunction-sections $n.cpp -Wl,-Map=$n.map -o $n.elf; done");
+  const nlohmann::json report = work.report("old.elf new.elf");
+  REQUIRE(kinds_of(report) == "no-gc-sections");
+  CHECK(mentions(report["diagnoses"], "in both links"));
+  CHECK(mentions(report["diagnoses"], "and 7 more are no longer used"));
+  CHECK(report["diagnoses"][0]["advice"] == "Link with -Wl,--gc-sections.");
+  CHECK(kinds_of(work.report("new.elf old.elf")) == "");
 }
 
 TEST_CASE("RTTI is the only cause, and -fno-rtti saves as told") {
@@ -131,6 +201,11 @@ TEST_CASE("a link that keeps unused code is the only cause, and removing it save
     REQUIRE(kinds_of(report) == "no-gc-sections");
     check_near_rebuild(report["diagnoses"][0]["saving"], builder.work, "new.elf", "old.elf");
     CHECK(kinds_of(builder.work.report("show new.elf")) == "no-gc-sections");
+    const nlohmann::json& advice = report["diagnoses"][0]["advice"];
+    for (const char* flag : {"-ffunction-sections", "--gc-sections"}) {
+      CHECK(mentions(advice, flag) != mentions(bad, flag));
+    }
+    CHECK(mentions(builder.work.report("new.elf old.elf")["diagnoses"], "in the old link only"));
     CHECK(kinds_of(builder.work.report("show old.elf")) == "");
     builder.work.must_run("cp old.elf old-alone && cp new.elf new-alone");
     CHECK(kinds_of(builder.work.report("old-alone new-alone")) == "no-gc-sections");
@@ -149,6 +224,8 @@ TEST_CASE("identical functions are the only cause, and folding saves as told") {
     const nlohmann::json report = builder.compare(link + " -Wl,--icf=all", link);
     REQUIRE(kinds_of(report) == "foldable-code");
     check_near_rebuild(report["diagnoses"][0]["saving"], builder.work, "new.elf", "old.elf");
+    CHECK(mentions(report["diagnoses"], "the old build folds 23 copies"));
+    CHECK(mentions(builder.work.report("new.elf old.elf")["diagnoses"], "the new build folds 23"));
     CHECK(kinds_of(builder.work.report("show new.elf")) == "foldable-code");
     CHECK(kinds_of(builder.work.report("show old.elf")) == "");
   }

@@ -30,13 +30,14 @@ export function drawEvidence(evidence, figure, go) {
  * @param {Diagnosis} diagnosis
  * @param {Go} go
  */
-function drawCause({ kind, summary, advice, evidence, saving }, go) {
+function drawCause({ kind, basis, summary, advice, evidence, saving }, go) {
   return element(
     "article",
     { class: "cause" },
     div(
       "line",
       element("h3", {}, titleOf(kind)),
+      basis ? span("pill same", basis) : null,
       saving ? span("pill shrank", `saves about ${withCommas(saving)}`) : null,
     ),
     element("p", {}, sentence(belowTitle({ kind, summary }))),

@@ -9,7 +9,7 @@
  * @typedef {{kind: string, delta: number, summary: string, advice?: string,
  *   evidence: Evidence[]}} Finding
  * @typedef {{kind: string, summary: string, advice: string, evidence: Evidence[],
- *   saving?: number | null}} Diagnosis
+ *   saving?: number | null, basis?: string}} Diagnosis
  * @typedef {{name: string, length: number, used: number}} Region
  * @typedef {{path: string, totals: Record<string, number | null>, processor: string,
  *   linker: string, runtimes: string[], regions: Region[]}} Build

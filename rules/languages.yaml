@@ -101,7 +101,7 @@ toolchain:
   typeinfo_classes: __cxxabiv1::*
   sources: [/usr/include/*, /usr/lib/*, "*/include/c++/*", "*/sysroot/usr/include/*", "*/newlib/*",
             "*/libgcc/*", "*/libstdc++-v3/*", /rustc/*, "*/rustlib/src/*"]
-  names: ["std::*", "__gnu_cxx::*", "core::*", "alloc::*"]
+  names: ["std::*", "__*", DW.ref.*, "core::*", "alloc::*"]
   hints:
     doubles:
       uses: [__aeabi_d*, __aeabi_*2d, __*df3, __*df2, __float*df, __fix*dfsi, __fix*dfdi]

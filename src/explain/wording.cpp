@@ -56,6 +56,9 @@ std::string in_one_line(const Finding& finding) {
   std::size_t count = 0;
   for (const Evidence& item : finding.evidence) {
     if (!item.listed || !item.bytes) continue;
+    if (item.bytes == finding.delta && line.find(item.text) != std::string::npos) {
+      return item.remark.empty() ? line : fmt::format("{} ({})", line, item.remark);
+    }
     if (++count > kMostExamples) return line + ", ...";
     line += fmt::format("{} {} ({}{}{})", count == 1 ? ":" : ",", item.text, with_sign(*item.bytes),
                         item.remark.empty() ? "" : "; ", item.remark);

@@ -185,9 +185,17 @@ class Entrances {
   Entrance all_in(const Blame& caller, Index largest) const {
     std::vector<Index> used;
     for (const auto& [symbol, callers] : callers_) {
-      if (callers != std::vector{caller.cause}) continue;
-      used.insert(symbol == largest ? used.begin() : used.end(), symbol);
+      if (callers == std::vector{caller.cause}) used.push_back(symbol);
     }
+    // A variable may be the compiler's own, and an import has next to no bytes.
+    const auto rank = [&](Index symbol) {
+      const OwnerKind kind = ledger_.owners[symbol].kind;
+      return symbol == largest && kind != OwnerKind::Import ? 0
+             : kind == OwnerKind::Function                  ? 1
+             : kind == OwnerKind::Import                    ? 2
+                                                            : 3;
+    };
+    std::stable_sort(used.begin(), used.end(), [&](Index a, Index b) { return rank(a) < rank(b); });
     Entrance entrance = {.chain = chain_text(ledger_, chain_to(caller.cause)),
                          .bytes = caller.bytes};
     std::vector<std::string> names;

@@ -19,6 +19,9 @@
 namespace sizediff {
 namespace {
 
+// Finding instances means demangling every name that has the right word.
+constexpr std::size_t kMostOwnersSearched = 200'000;
+
 std::string_view new_or_gone(const Finding& finding) { return finding.delta > 0 ? "new" : "gone"; }
 
 // A single item goes into the headline, unless there is more to say of it.
@@ -35,7 +38,10 @@ void set_headline(Finding& finding, std::string headline) {
 // leaves the types out, so there two instances have one name.
 bool is_further_instance(const Change& change) {
   const Owner& owner = change.ledger().owners[change.symbol()];
-  if (!is_symbol(owner) || owner.kind == OwnerKind::Import) return false;
+  if (!is_symbol(owner) || owner.kind == OwnerKind::Import ||
+      change.ledger().owners.size() > kMostOwnersSearched) {
+    return false;
+  }
   const std::string_view name = change.ledger().texts[owner.name];
   const std::string label = demangled(name);
   if (label == name) return false;

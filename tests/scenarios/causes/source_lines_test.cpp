@@ -66,5 +66,23 @@ int main() { for (;;) v = v + 1; })");
   CHECK(has(finding.value("advice", ""), "destructor"));
 }
 
+TEST_CASE("what a standard container links is put down to the user's line, not to its header") {
+  const Workspace work;
+  work.write("a.cpp", R"(#include <vector>
+volatile int v;
+int main() {
+#ifdef NEW
+  std::vector<int> all; for (int i = 0; i < v; ++i) all.push_back(+v); return all.size();
+#endif
+})");
+  work.must_run(
+      "b() { g++ -O2 -g a.cpp $2 -static-libstdc++ -Wl,--gc-sections,-Map=$1.map -o $1.elf; }; "
+      "b old && b new -DNEW");
+  const Json finding = work.report("old.elf new.elf")["findings"][0];
+  INFO(finding.dump());
+  CHECK(finding["kind"] == "library-added");
+  CHECK(has(finding["summary"], "in main (a.cpp:5) brings in"));
+}
+
 }  // namespace
 }  // namespace sizediff::test

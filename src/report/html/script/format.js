@@ -80,8 +80,11 @@ export function belowTitle({ kind, summary }) {
  * @param {import("./data.js").Finding} finding
  */
 export function linesBelow({ delta, evidence, advice }) {
-  const items = evidence.filter(({ listed, bytes }) => listed && typeof bytes === "number");
-  const notes = evidence.filter((item) => item.listed && !items.includes(item));
+  const listed = evidence.filter((item) => item.listed);
+  const figures = listed.filter(({ bytes }) => typeof bytes === "number");
+  // A fourth takes no more room than the rest would.
+  const items = figures.length > 4 ? figures.slice(0, 3) : figures;
+  const notes = listed.filter((item) => !figures.includes(item));
   const rest = items.reduce((sum, { bytes }) => sum - (bytes ?? 0), delta);
   const lines = items.map(
     ({ text, bytes, remark }) => `${withSign(bytes ?? 0)} ${text}${remark ? ` (${remark})` : ""}`,

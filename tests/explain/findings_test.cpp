@@ -283,6 +283,15 @@ TEST_CASE("without a map, new symbols are followed back to their caller and its 
   CHECK(pair.findings[0].evidence[0].location == "src/log.c:12");
 }
 
+TEST_CASE("a pointer in bytes that no symbol owns is a use, and no call") {
+  Pair pair;
+  pair.both([](LedgerBuilder& it) { it.owner(OwnerKind::Unowned).piece(Content::Data, 64); });
+  pair.after.function("on_edge").code(60).calls("toggle").function("toggle").code(40);
+  pair.after.ledger().ties = {{0, 1}};
+  CHECK(pair.deltas() == Deltas{{"symbols-added", 100}});
+  CHECK(pair.says("the use of on_edge in unnamed data in .rodata brings in all of it"));
+}
+
 TEST_CASE("new strings that nothing refers to are called so, where the code was read") {
   for (const bool code_was_read : {true, false}) {
     Pair pair;

@@ -145,6 +145,12 @@ class Entrances {
   // user's.
   std::string caller_name(Index caller) const {
     const Owner& owner = ledger_.owners[caller];
+    const auto piece = std::partition_point(ledger_.pieces.begin(), ledger_.pieces.end(),
+                                            [&](const Piece& it) { return it.owner < caller; });
+    if (owner.kind > OwnerKind::Import && piece != ledger_.pieces.end() && piece->owner == caller) {
+      return fmt::format("unnamed data in {}",
+                         ledger_.texts[ledger_.sections[piece->section].name]);
+    }
     if (!ledger_.texts[owner.name].starts_with("_GLOBAL__sub_I_")) return name_of(ledger_, caller);
     const std::string_view file = file_name_of(ledger_.texts[owner.source]);
     const bool has_line = std::any_of(ledger_.sites.begin(), ledger_.sites.end(),
@@ -235,7 +241,8 @@ class Entrances {
       calls_in[from] += reference.kind == ReferenceKind::Call ? reference.count : 0;
     }
     std::int64_t calls = 0;
-    bool all_call = true;
+    // A pointer in bytes that no symbol owns is a tie, and not among the references.
+    bool all_call = !calls_in.empty();
     for (const auto& [from, count] : calls_in) {
       calls += count;
       all_call = all_call && count > 0;

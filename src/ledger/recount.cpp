@@ -12,6 +12,7 @@ namespace {
 
 // As far as a section moves from one build to the next without changing its memory.
 constexpr std::uint64_t kSameMemory = 16 << 20;
+constexpr std::ptrdiff_t kMostNamesakes = 8;
 
 // What a ledger shows of a section.
 struct Outline {
@@ -71,10 +72,16 @@ class Recount {
     const auto [first, last] = by_name_.equal_range(stored_.texts[section.name]);
     // A vendor's linker gives several sections one name: packed, initialised and zero-filled.
     auto twin = last;
-    for (auto it = first; it != last && std::distance(first, it) < 8; ++it) {
-      if (!lies_alike(i, it->second)) continue;
-      if (twin == last || news_[it->second].zeros == olds_[i].zeros) twin = it;
-      if (news_[it->second].zeros == olds_[i].zeros) break;
+    int best = -1;
+    for (auto it = first; it != last && std::distance(first, it) < kMostNamesakes; ++it) {
+      // Only a map gave packed variables a section of their own.
+      const bool stored_alike = current_.sections[it->second].measures.has(Measure::Load) ==
+                                section.measures.has(Measure::Load);
+      const int likeness =
+          (news_[it->second].zeros == olds_[i].zeros ? 2 : 0) + (!has_file && stored_alike ? 1 : 0);
+      if (likeness <= best || !lies_alike(i, it->second)) continue;
+      best = likeness;
+      twin = it;
     }
     if (twin == last) return recount_by_region(section);
     const LedgerSection& now = current_.sections[twin->second];

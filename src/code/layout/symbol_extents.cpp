@@ -18,6 +18,8 @@ bool can_own(const Symbol& symbol, const Image& image) {
   // gold gives these two the size of their tables.
   if (symbol.name == "_DYNAMIC" || symbol.name == "_GLOBAL_OFFSET_TABLE_") return false;
   if (symbol.size > 0) return true;
+  // A script's label in a section that only skips addresses names no variable.
+  if (section.measures == MeasureSet{}) return false;
   return section.content <= Content::Zero && section.purpose != Purpose::OffsetTable &&
          !lists_entry_points(section.purpose);
 }

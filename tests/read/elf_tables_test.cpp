@@ -129,7 +129,8 @@ TEST_CASE("Cortex-M firmware gives its profile, its Thumb code, its index and it
                      [](const Symbol& symbol) { return symbol.name.starts_with('$'); }));
   CHECK(attached(image, ".ARM", on_tick) == 8);
   CHECK(is_unwound(image, on_tick));
-  CHECK(handlers.exported);
+  CHECK(image.leading_vectors.address == handlers.address);
+  CHECK(image.leading_vectors.size == handlers.size);
   CHECK(count_pointers(image, handlers, on_tick) == 1);
 
   const Image stripped = image_of({work.path("stripped")});

@@ -71,6 +71,19 @@ TEST_CASE_FIXTURE(Builds, "a string that becomes the tail of another is not gone
   CHECK_FALSE(mentions(finding_of(report("new.elf old.elf"), "symbols-added"), "supported"));
 }
 
+TEST_CASE_FIXTURE(Builds, "an object whose function is folded into another is still linked") {
+  if (!has_program("ld.lld")) return;
+  write("a.c",
+        "int twin(int); int one(int x) { return x * 77 + 5; } "
+        "int main(int c) { return one(c) + twin(c); }");
+  write("b.c", "int twin(int x) { return x * 77 + 5; }");
+  must_run("cc -Os -ffunction-sections -c a.c b.c");
+  link("cc -fuse-ld=lld a.o b.o", "", "-Wl,--icf=all");
+  const Json report = this->report("old.elf new.elf");
+  CHECK(finding_of(report, "duplicates")["delta"] < 0);
+  CHECK_FALSE(mentions(report["findings"], "-removed"));
+}
+
 TEST_CASE_FIXTURE(Builds, "a numbered static string counts under the function that uses it") {
   write("a.c", R"(int puts(const char*);
     #define LOG(text) do { static const char fmt[] = text; puts(fmt); } while (0)

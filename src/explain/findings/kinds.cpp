@@ -63,6 +63,36 @@ Kind kind_of_match(Kind one, Kind other) {
   return std::min(one, other) == Kind::ErrorPaths ? Kind::ErrorPaths : Kind::Resized;
 }
 
+std::vector<std::int64_t> code_sizes(const Ledger& ledger) {
+  std::vector<std::int64_t> sizes(ledger.owners.size());
+  for (const Piece& piece : ledger.pieces) {
+    const bool is_stub = ledger.sections[piece.section].purpose == Purpose::Stubs;
+    if (piece.content == Content::Code && !is_stub) sizes[piece.owner] += piece.size;
+  }
+  return sizes;
+}
+
+// For each function that the other build has only as an alias, the kind that it is there: Resized
+// where it names less code, as a weak default handler does, else Duplicates, as it was folded.
+// Other for the rest.
+std::vector<Kind> kinds_of_aliased(const Side& side) {
+  std::vector<Kind> kinds(side.ledger.owners.size(), Kind::Other);
+  if (side.other.aliases.empty()) return kinds;
+  const std::vector<std::int64_t> sizes = code_sizes(side.ledger);
+  const std::vector<std::int64_t> other_sizes = code_sizes(side.other);
+  std::map<std::string_view, std::int64_t> aliases;
+  for (const Alias& alias : side.other.aliases) {
+    aliases.emplace(side.other.texts[alias.name], other_sizes[alias.owner]);
+  }
+  for (Index i = 0; i < kinds.size(); ++i) {
+    if (sizes[i] == 0 || side.diff.owner_partner[i] != kNoIndex) continue;
+    const auto alias = aliases.find(side.ledger.texts[side.ledger.owners[i].name]);
+    if (alias == aliases.end()) continue;
+    kinds[i] = alias->second < sizes[i] ? Kind::Resized : Kind::Duplicates;
+  }
+  return kinds;
+}
+
 // The kinds of the pieces that only this build has.
 class UnmatchedKinds {
  public:
@@ -73,7 +103,8 @@ class UnmatchedKinds {
         matched_(matched),
         graph_(side.ledger),
         lone_dtypes_(lone_dtype_labels(side)),
-        libraries_(library_objects(side, graph_, matched)) {
+        libraries_(library_objects(side, graph_, matched)),
+        aliased_(kinds_of_aliased(side)) {
     find_lone_operators();
     find_kept_owners();
     find_displaced_originals(other_kinds);
@@ -83,16 +114,18 @@ class UnmatchedKinds {
     const Owner& owner = ledger_.owners[piece.owner];
     const Label& label = ledger_.labels[piece.label];
     if (is_lone(label.op)) return signed_kind(Kind::OperatorAdded, Kind::OperatorRemoved);
-    if (owner.object != kNoIndex && libraries_[owner.object]) {
+    const Kind aliased = aliased_[listed_under(ledger_, piece)];
+    const bool is_folded = aliased == Kind::Duplicates;
+    if (owner.object != kNoIndex && libraries_[owner.object] && !is_folded) {
       return signed_kind(Kind::LibraryAdded, Kind::LibraryRemoved);
     }
     if (label.role == Role::Error) return Kind::ErrorPaths;
     if (is_layout(ledger_, piece)) return Kind::Layout;
-    if (piece.copy_of != kNoIndex || displaces_[piece.owner]) return Kind::Duplicates;
+    if (piece.copy_of != kNoIndex || displaces_[piece.owner] || is_folded) return Kind::Duplicates;
     if (lone_dtypes_[piece.label]) {
       return signed_kind(Kind::DtypeAdded, Kind::DtypeRemoved);
     }
-    if (is_name(label.op) || kept_[listed_under(ledger_, piece)]) {
+    if (is_name(label.op) || kept_[listed_under(ledger_, piece)] || aliased == Kind::Resized) {
       return Kind::Resized;
     }
     return signed_kind(Kind::SymbolsAdded, Kind::SymbolsRemoved);
@@ -176,6 +209,8 @@ class UnmatchedKinds {
   const std::vector<bool> lone_dtypes_;
   // By object.
   const std::vector<bool> libraries_;
+  // By owner.
+  const std::vector<Kind> aliased_;
   // By text.
   std::vector<bool> lone_operators_;
   // By owner.

@@ -159,19 +159,21 @@ void mark_linkers_choices(const Side& side, std::vector<bool>& matches) {
   const bool named_by_map =
       ledger.provenance.detail.contents && !ledger.provenance.detail.symbol_table;
   const std::array code = {code_of_objects(ledger), code_of_objects(side.other)};
-  const auto is_unchanged = [&](Index object) {
-    const Index partner = object == kNoIndex ? kNoIndex : side.diff.object_partner[object];
-    return partner != kNoIndex && code[0][object] == code[1][partner];
+  const auto is_choice = [&](const Owner& owner) {
+    if (owner.kind == OwnerKind::Import) return ledger.provenance.detail.code;
+    const Index partner =
+        owner.object == kNoIndex ? kNoIndex : side.diff.object_partner[owner.object];
+    if (partner == kNoIndex) return false;
+    const Object& object = ledger.objects[owner.object];
+    // gold gives the pieces of .init no address on AArch64.
+    if (owner.kind == OwnerKind::Leftover && code[0][owner.object] > 0 && code[1][partner] == 0) {
+      return object.archive.empty();
+    }
+    return named_by_map && code[0][owner.object] == code[1][partner] &&
+           object.symbols_listed != side.other.objects[partner].symbols_listed;
   };
   for (Index i = 0; i < chosen.size(); ++i) {
-    const Owner& owner = ledger.owners[i];
-    chosen[i] =
-        partners[i] == kNoIndex &&
-        (owner.kind == OwnerKind::Import
-             ? ledger.provenance.detail.code
-             : named_by_map && is_unchanged(owner.object) &&
-                   ledger.objects[owner.object].symbols_listed !=
-                       side.other.objects[side.diff.object_partner[owner.object]].symbols_listed);
+    chosen[i] = partners[i] == kNoIndex && is_choice(ledger.owners[i]);
   }
   // An import that is called through a stub, or that new code uses, is the program's own choice.
   for (const Reference& reference : ledger.references) {

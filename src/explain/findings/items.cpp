@@ -3,11 +3,14 @@
 #include <cctype>
 
 #include "base/prose.h"
+#include "names/demangle.h"
 
 namespace sizediff {
 namespace {
 
 constexpr std::size_t kMostListed = 5;
+// Finding instances means demangling every name that has the right word.
+constexpr std::size_t kMostOwnersSearched = 200'000;
 
 std::string_view noun_for(const Owner& owner) {
   switch (owner.kind) {
@@ -91,6 +94,24 @@ std::int64_t count_instances(const Ledger& ledger, const std::string& template_n
     }
   }
   return count;
+}
+
+bool is_further_instance(const Change& change) {
+  const Owner& owner = change.ledger().owners[change.symbol()];
+  if (!is_symbol(owner) || owner.kind == OwnerKind::Import ||
+      change.ledger().owners.size() > kMostOwnersSearched) {
+    return false;
+  }
+  const std::string_view name = change.ledger().texts[owner.name];
+  const std::string label = demangled(name);
+  if (label == name) return false;
+  const std::string generic = outer_template_of(name);
+  const bool has_arguments =
+      label.find(generic + "(") == std::string::npos && label.find('<') != std::string::npos;
+  const bool hides_arguments = label.find('(') == std::string::npos;
+  if (!has_arguments && !(hides_arguments && owner.kind == OwnerKind::Function)) return false;
+  const std::int64_t there = count_instances(change.side->other, generic);
+  return there > 0 && count_instances(change.ledger(), generic, there + 1) > there;
 }
 
 }  // namespace sizediff

@@ -26,4 +26,9 @@ std::size_t lead_with_direction(std::vector<Share>& shares, std::int64_t delta);
 std::int64_t count_instances(const Ledger& ledger, const std::string& template_name,
                              std::int64_t most = INT64_MAX);
 
+// Whether the other build has an instance of the same template or generic. Rust's older mangling
+// leaves the types out, so there two instances have one name.
+bool is_further_instance(const Change& change);
+inline constexpr std::string_view kFurtherInstance = "a further instance of its template";
+
 }  // namespace sizediff

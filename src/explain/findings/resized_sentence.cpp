@@ -79,6 +79,13 @@ Subject subject_of(const Share& share, Changes changes, const Context& context) 
   if (example.label().op == Text::Shared) item.text = kSharedCode;
   if (!has_operator(example) && is_symbol(example.ledger().owners[example.symbol()])) {
     const std::string name = item.text;
+    // Instances with one name match each other, so a further one is among the resized.
+    if (example.side->diff.owner_partner[example.symbol()] == kNoIndex &&
+        is_further_instance(example)) {
+      add_remark(item, kFurtherInstance);
+      return {item,
+              fmt::format("{} has one instance {}", name, share.bytes > 0 ? "more" : "fewer")};
+    }
     const auto [own, part] = makeup_of(share, changes);
     const std::int64_t body = context.body_delta(example);
     // The bare name must be true by the symbol table.

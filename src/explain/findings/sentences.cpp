@@ -14,13 +14,9 @@
 #include "explain/findings/entrance.h"
 #include "explain/findings/items.h"
 #include "explain/findings/strings.h"
-#include "names/demangle.h"
 
 namespace sizediff {
 namespace {
-
-// Finding instances means demangling every name that has the right word.
-constexpr std::size_t kMostOwnersSearched = 200'000;
 
 std::string_view new_or_gone(const Finding& finding) { return finding.delta > 0 ? "new" : "gone"; }
 
@@ -32,26 +28,6 @@ void set_headline(Finding& finding, std::string headline) {
   } else {
     list_first(finding.evidence);
   }
-}
-
-// Whether the other build has an instance of the same template or generic. Rust's older mangling
-// leaves the types out, so there two instances have one name.
-bool is_further_instance(const Change& change) {
-  const Owner& owner = change.ledger().owners[change.symbol()];
-  if (!is_symbol(owner) || owner.kind == OwnerKind::Import ||
-      change.ledger().owners.size() > kMostOwnersSearched) {
-    return false;
-  }
-  const std::string_view name = change.ledger().texts[owner.name];
-  const std::string label = demangled(name);
-  if (label == name) return false;
-  const std::string generic = outer_template_of(name);
-  const bool has_arguments =
-      label.find(generic + "(") == std::string::npos && label.find('<') != std::string::npos;
-  const bool hides_arguments = label.find('(') == std::string::npos;
-  if (!has_arguments && !(hides_arguments && owner.kind == OwnerKind::Function)) return false;
-  const std::int64_t there = count_instances(change.side->other, generic);
-  return there > 0 && count_instances(change.ledger(), generic, there + 1) > there;
 }
 
 // "in a.o" for a static whose name the other build has too, in another object.
@@ -124,7 +100,7 @@ void describe_symbols(Finding& finding, Changes changes, const Context& context)
   finding.evidence = evidence_for(shares, [&](const Share& share) {
     Evidence item = symbol_item(share, context);
     if (is_further_instance(*share.example)) {
-      add_remark(item, "a further instance of its template");
+      add_remark(item, kFurtherInstance);
       instances += share.bytes;
     }
     add_remark(item, namesakes_object(*share.example));

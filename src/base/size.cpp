@@ -52,12 +52,12 @@ std::optional<std::uint64_t> grouped_value(std::string_view text) {
   return digits_value(digits);
 }
 
-std::optional<Wide> millionths(std::string_view number) {
+std::optional<Wide> millionths(std::string_view number, bool hex) {
   const std::size_t point = number.find('.');
   std::string fraction(point == std::string_view::npos ? "" : number.substr(point + 1));
   if (fraction.size() > kFractionDigits) return {};
   fraction.resize(kFractionDigits, '0');
-  const auto whole_part = grouped_value(number.substr(0, point));
+  const auto whole_part = hex ? digits_value(number, 16) : grouped_value(number.substr(0, point));
   const auto fraction_part = digits_value(fraction);
   if (!whole_part || !fraction_part) return {};
   return Wide{*whole_part} * kMillion + *fraction_part;
@@ -75,12 +75,10 @@ std::optional<std::uint64_t> parse_with(std::string_view text, const auto& size_
   if (hex) text.remove_prefix(2);
   const std::size_t end = std::min(
       text.find_first_not_of(hex ? "0123456789abcdefABCDEF" : "0123456789.,_"), text.size());
-  std::optional<Wide> number = hex ? std::nullopt : millionths(text.substr(0, end));
-  if (const auto whole = digits_value(text.substr(0, end), 16); hex && whole) {
-    number = Wide{*whole} * kMillion;
-  }
   const std::optional<std::int64_t> unit = size_of_unit(without_blanks(text.substr(end)));
-  if (!number || !unit || (*unit == 1 && *number % kMillion != 0)) return {};
+  if (!unit) return {};
+  const std::optional<Wide> number = millionths(text.substr(0, end), hex);
+  if (!number || (*unit == 1 && *number % kMillion != 0)) return {};
   const Wide value = *number * *unit / kMillion;
   if (value > std::numeric_limits<std::uint64_t>::max()) return {};
   return static_cast<std::uint64_t>(value);

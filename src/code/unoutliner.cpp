@@ -8,7 +8,7 @@
 namespace sizediff {
 namespace {
 
-constexpr std::uint64_t kLongestRun = 1024;
+constexpr std::uint64_t kLongestRun = 256;
 
 // What stands in a hash for an instruction whose bytes depend on where things lie.
 enum class Mark : std::uint8_t { Call = 1, Jump, Branch, Address, Failure };
@@ -55,17 +55,54 @@ std::uint64_t with_branch(std::uint64_t hash, const Instruction& instruction, By
 
 Unoutliner::Unoutliner(const Surroundings& surroundings, Decoder& decoder)
     : surroundings_(surroundings), decoder_(decoder) {
-  if (surroundings.memory.image().target.architecture == Architecture::X86_64) return;
-  for (Index entity = 0; entity < surroundings.layout.entities.size() && !has_outlined_; ++entity) {
-    has_outlined_ = is_outlined(entity);
+  const Image& image = surroundings.memory.image();
+  if (image.target.architecture == Architecture::X86_64) return;
+  const auto& entities = surroundings.layout.entities;
+  for (Index entity = 0; entity < entities.size(); ++entity) {
+    if (!is_outlined_name(entities[entity].name)) continue;
+    is_outlined_.resize(entities.size());
+    is_outlined_[entity] = true;
+  }
+  if (is_outlined_.empty() && image.target.architecture == Architecture::AArch64 &&
+      !image.provenance.detail.symbol_table) {
+    find_nameless_rows();
   }
 }
 
-bool Unoutliner::is_outlined(Index entity) const {
-  return entity != kNoIndex && is_outlined_name(surroundings_.layout.entities[entity].name);
+// An object's outlined functions follow one another, without unwind entries or branches.
+void Unoutliner::find_nameless_rows() {
+  constexpr std::uint64_t kLongestRow = 64 << 10;
+  // Fewer may be the start-up code's stubs.
+  constexpr std::ptrdiff_t kLeastRuns = 4;
+  const Layout& layout = surroundings_.layout;
+  std::vector<bool> straight(layout.entities.size());
+  bool has_row = false;
+  for (const Extent& extent : layout.extents()) {
+    if (extent.kind != ExtentKind::Body || extent.content != Content::Code ||
+        !layout.entities[extent.entity].open_ended ||
+        !layout.entities[extent.entity].name.empty() || extent.size > kLongestRow ||
+        surroundings_.memory.bytes_from(extent.address).size() < extent.size) {
+      continue;
+    }
+    decode_body(decoder_, surroundings_.memory, {&extent, 1}, outlined_);
+    const std::span<const Instruction> code = outlined_.instructions();
+    if (std::any_of(code.begin(), code.end(), [](const auto& it) { return it.conditional; }))
+      continue;
+    straight[extent.entity] = true;
+    has_row |= std::count_if(code.begin(), code.end(), [](const Instruction& it) {
+                 return it.flow == Flow::Return || it.flow == Flow::Jump;
+               }) >= kLeastRuns;
+  }
+  if (has_row) is_outlined_ = std::move(straight);
 }
 
-bool Unoutliner::concerns(Index entity) const { return has_outlined_ && !is_outlined(entity); }
+bool Unoutliner::is_outlined(Index entity) const {
+  return entity < is_outlined_.size() && is_outlined_[entity];
+}
+
+bool Unoutliner::concerns(Index entity) const {
+  return !is_outlined_.empty() && !is_outlined(entity);
+}
 
 Unoutliner::Sourced Unoutliner::sourced(const Body& body, Index i) const {
   const Instruction& instruction = body.instructions()[i];
@@ -95,13 +132,14 @@ bool Unoutliner::drop_link_saving(Sourced& before, Sourced& after) const {
 
 bool Unoutliner::read_run(const Instruction& call) {
   const Extent* extent = surroundings_.layout.extent_at(call.target);
-  if (call.conditional || extent == nullptr || extent->address != call.target ||
-      extent->kind != ExtentKind::Body || extent->content != Content::Code ||
-      extent->size > kLongestRun ||
-      surroundings_.memory.bytes_from(call.target).size() < extent->size) {
+  if (call.conditional || extent == nullptr || extent->kind != ExtentKind::Body ||
+      extent->content != Content::Code ||
+      surroundings_.memory.bytes_from(call.target).size() < extent->end() - call.target) {
     return false;
   }
-  decode_body(decoder_, surroundings_.memory, {extent, 1}, outlined_);
+  const Extent rest = {call.target, std::min(kLongestRun, extent->end() - call.target),
+                       extent->section};
+  decode_body(decoder_, surroundings_.memory, {&rest, 1}, outlined_);
   run_.clear();
   for (Index i = 0; i < outlined_.count; ++i) {
     const Instruction& last = run_.emplace_back(sourced(outlined_, i)).instruction;
@@ -109,6 +147,8 @@ bool Unoutliner::read_run(const Instruction& call) {
     if (last.conditional) return false;
     break;
   }
+  const bool is_cut_short = rest.end() < extent->end() && run_.size() == outlined_.count;
+  if (is_cut_short) return false;
   if (run_.size() > 3) drop_link_saving(run_[0], run_[run_.size() - 2]);
   if (!run_.empty() && call.is_call()) {
     Flow& flow = run_.back().instruction.flow;

@@ -31,6 +31,7 @@ class Unoutliner {
     Bytes bytes;
   };
 
+  void find_nameless_rows();
   bool is_outlined(Index entity) const;
   Sourced sourced(const Body& body, Index i) const;
   bool read_run(const Instruction& call);
@@ -38,7 +39,8 @@ class Unoutliner {
 
   const Surroundings& surroundings_;
   Decoder& decoder_;
-  bool has_outlined_ = false;
+  // For each entity; empty in a program without outlined functions.
+  std::vector<bool> is_outlined_;
   Body outlined_;
   std::vector<Sourced> run_;
   // For each instruction of the body.

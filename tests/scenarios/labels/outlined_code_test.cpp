@@ -7,11 +7,14 @@ namespace sizediff::test {
 namespace {
 
 // The new build's first finding, where it has `second` beside the old one's functions.
-std::string kind_with(const std::string& second) {
+std::string kind_with(const std::string& second, const std::string& flags = "") {
   const std::string common = R"(
     .macro function name
       .type \name, %function
       \name:
+    .endm
+    .macro unwound name
+      function \name; .cfi_startproc
     .endm
     .macro end name
       .size \name, . - \name
@@ -23,8 +26,8 @@ std::string kind_with(const std::string& second) {
     .endm
     .globl _start
     function _start; ret; end _start
-    function work; add x0, x0, x0; ret; end work
-    function other_work; sub x0, x0, x1; ret; end other_work
+    unwound work; add x0, x0, x0; ret; .cfi_endproc; end work
+    unwound other_work; sub x0, x0, x1; ret; .cfi_endproc; end other_work
     function OUTLINED_FUNCTION_0; add x1, x1, #1; adrp x0, table; ret; end OUTLINED_FUNCTION_0
     function OUTLINED_FUNCTION_1; add x0, x0, :lo12:table; b work; end OUTLINED_FUNCTION_1
     function OUTLINED_FUNCTION_2; add x0, x0, :lo12:table; b other_work; end OUTLINED_FUNCTION_2
@@ -34,16 +37,16 @@ std::string kind_with(const std::string& second) {
     .type table, %object
     table: .quad 1, 2; end table
     .text
-    function first
+    unwound first
       bulk; cbz x2, 1f; add x1, x1, #1; adrp x0, table; add x0, x0, :lo12:table; bl work
       1: mov x0, #5; ret
-    end first
+    .cfi_endproc; end first
   )";
   const Workspace work;
   work.write("old.s", common + "\n");
-  work.write("new.s", common + "function second; bulk; " + second + "; end second\n");
+  work.write("new.s", common + "unwound second; bulk; " + second + "; .cfi_endproc; end second\n");
   work.must_run("for n in old new; do " + tool_prefix("aarch64") +
-                "gcc -nostdlib -static $n.s -o $n.elf || exit; done");
+                "gcc -nostdlib -static $n.s -o $n.elf " + flags + " || exit; done");
   return work.report("old.elf new.elf")["findings"][0]["kind"];
 }
 
@@ -53,6 +56,13 @@ TEST_CASE("a function is a copy of another whatever the outliner has cut out of 
                   "1: b OUTLINED_FUNCTION_4") == "duplicates");
   CHECK(kind_with("cbz x2, 1f; mov x8, x30; bl OUTLINED_FUNCTION_0; mov x30, x8; "
                   "bl OUTLINED_FUNCTION_1; 1: mov x0, #5; ret") == "duplicates");
+}
+
+TEST_CASE("so it is in a stripped file") {
+  if (!can_build_for("aarch64")) return;
+  const std::string start = "cbz x2, 1f; bl OUTLINED_FUNCTION_0; bl OUTLINED_FUNCTION_";
+  CHECK(kind_with(start + "1; 1: b OUTLINED_FUNCTION_4", "-s") == "duplicates");
+  CHECK(kind_with(start + "2; 1: b OUTLINED_FUNCTION_4", "-s") == "symbols-added");
 }
 
 TEST_CASE("it is none if an outlined run, a callee or a branch differs") {

@@ -83,6 +83,8 @@ struct FunctionTrace {
   // A bit for each byte, in the order of the spans: it holds a part of an address, or an error
   // path's constant.
   Stored<std::uint8_t> varying;
+  // Of the plain numbers among those bytes, which look like parts of addresses.
+  std::uint32_t numbers_hash = 0;
   std::uint16_t undecoded = 0;
   // Even its entry is an error path, as that of `abort` is, and that of `_start`.
   bool always_fails = false;

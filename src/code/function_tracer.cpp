@@ -1,5 +1,8 @@
 #include "code/function_tracer.h"
 
+#include <algorithm>
+
+#include "base/hash.h"
 #include "code/named_functions.h"
 
 namespace sizediff {
@@ -7,6 +10,41 @@ namespace {
 
 // Each pass finds the tables of one more level of nested switches.
 constexpr int kMostPasses = 6;
+
+// movw and lui start an address or load a number. It is a number if the function refers to no
+// address that could have come of it.
+std::uint32_t hash_of_numbers(const FunctionView& function, std::span<const BlockFacts> facts) {
+  const Target& target = function.surroundings.memory.image().target;
+  const bool is_arm = target.architecture == Architecture::Arm;
+  if (target.architecture == Architecture::X86_64 || target.architecture == Architecture::AArch64 ||
+      (is_arm && target.position_independent)) {
+    return 0;
+  }
+  // What movw or lui would load for an address.
+  const auto start_of = [&](Address address) {
+    return static_cast<std::uint32_t>(is_arm ? address & 0xfffe
+                                             : (address + 0x800) & ~Address{0xfff});
+  };
+  std::vector<std::uint32_t> starts;
+  for (const SeenReference& reference : function.seen.references) {
+    starts.push_back(start_of(reference.target));
+  }
+  std::sort(starts.begin(), starts.end());
+  std::uint64_t hash = 0;
+  for (Index i = 0; i < function.body.count; ++i) {
+    const Instruction& instruction = function.body.instructions()[i];
+    if (instruction.flow != Flow::Next || facts[function.graph.block_of(i)].error) continue;
+    for (const Step& step : instruction.used_steps()) {
+      const auto number = static_cast<Address>(step.b.constant);
+      if (step.operation == Operation::MoveUpper &&
+          !std::binary_search(starts.begin(), starts.end(), start_of(number)) &&
+          (is_arm || function.surroundings.memory.section_at(number) == nullptr)) {
+        hash = mix(hash, number + 1);
+      }
+    }
+  }
+  return static_cast<std::uint32_t>(hash);
+}
 
 }  // namespace
 
@@ -52,6 +90,7 @@ TracedFunction FunctionTracer::trace(Index entity, std::span<const Extent> parts
     }
     traced.trace.unoutlined = unoutliner_.describe(function_view(), facts_, tables_, storage_);
   }
+  traced.trace.numbers_hash = hash_of_numbers(function_view(), facts_);
   return traced;
 }
 

@@ -89,8 +89,10 @@ class Classifier {
   }
 
   std::uint64_t hash_of(Index entity) const {
-    const Unoutlined* whole = program_.code.trace_of(entity).unoutlined;
-    return whole != nullptr ? whole->hash : content_hash(program_, entity);
+    const FunctionTrace& trace = program_.code.trace_of(entity);
+    const std::uint64_t hash =
+        trace.unoutlined != nullptr ? trace.unoutlined->hash : content_hash(program_, entity);
+    return trace.numbers_hash != 0 ? mix(hash, trace.numbers_hash) : hash;
   }
 
   std::uint64_t target_of(Index from, const Link& link) const {

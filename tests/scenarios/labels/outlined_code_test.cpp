@@ -76,6 +76,24 @@ TEST_CASE("it is none if an outlined run, a callee or a branch differs") {
   }
 }
 
+TEST_CASE("functions that differ in a number which movw loads are no copies") {
+  if (!can_build_for("cortex-m4")) return;
+  const Workspace work;
+  const auto function = [](const std::string& name, const std::string& number) {
+    return ".type " + name + ", %function; " + name +
+           ": .rept 100; eors r1, r2; .endr; movw r0, #" + number + "; bx lr; .size " + name +
+           ", . - " + name + "\n";
+  };
+  const std::string start = ".syntax unified; .thumb; .globl _start\n" + function("_start", "1000");
+  work.write("old.s", start);
+  work.write("copy.s", start + function("second", "1000"));
+  work.write("other.s", start + function("second", "1002"));
+  work.must_run("for n in old copy other; do " + tool_prefix("cortex-m4") +
+                "gcc -mcpu=cortex-m4 -nostdlib $n.s -o $n.elf || exit; done");
+  CHECK(work.report("old.elf copy.elf")["findings"][0]["kind"] == "duplicates");
+  CHECK(work.report("old.elf other.elf")["findings"][0]["kind"] == "symbols-added");
+}
+
 TEST_CASE("a case keeps its dtype where its test ends an outlined run with a call in it") {
   if (!can_build_for("aarch64")) return;
   const Workspace work;

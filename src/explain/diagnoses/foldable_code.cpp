@@ -32,10 +32,12 @@ std::vector<Index> functions_in(const Survey& build, std::span<const Fold> folds
 std::string advice_for(const Survey& build, std::span<const Index> copies) {
   const Linker linker = build.ledger.provenance.linker;
   const bool can = linker == Linker::Lld || linker == Linker::Gold || linker == Linker::Mold;
+  // No file records the flag, and gold and mold leave some copies even with it.
   return fmt::format(
-      "{}Link with {}-Wl,--icf=all. If the program compares function pointers, use --icf=safe, "
-      "which saves less.",
-      section_advice(build, copies), can ? "" : "lld, gold or mold and ");
+      "{}Link with {}. If the program compares function pointers, use --icf=safe, which saves "
+      "less.",
+      section_advice(build, copies),
+      can ? "-Wl,--icf=all, if you do not yet" : "lld, gold or mold and -Wl,--icf=all");
 }
 
 Cause describe(const Survey& build, std::span<const Fold> folds, std::string summary) {

@@ -59,7 +59,7 @@ std::string_view source_of(const Entity& entity, const Image& image,
 }
 
 Binding binding_of(const Entity& entity) {
-  if (entity.local) return Binding::Local;
+  if (entity.local && !entity.hidden) return Binding::Local;
   if (entity.name.empty()) return Binding::Unknown;
   return entity.weak ? Binding::Weak : Binding::Global;
 }

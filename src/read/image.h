@@ -81,6 +81,8 @@ struct Symbol {
   SymbolKind kind = SymbolKind::Unknown;
   bool local = false;
   bool weak = false;
+  // Local only since the link: other objects could refer to it.
+  bool hidden = false;
   // Other programs can reach it: defined in the dynamic symbol table, or global in an object.
   bool exported = false;
 };

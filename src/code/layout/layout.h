@@ -26,6 +26,7 @@ struct Entity {
   bool exported = false;
   bool local = false;
   bool weak = false;
+  bool hidden = false;
   // It has no symbol, and its end is only inferred from calls: it may hold further functions.
   bool open_ended = false;
 };

@@ -161,7 +161,8 @@ class SymbolSweep {
                      content == Content::Code ? OwnerKind::Function : OwnerKind::Variable,
                      false,
                      symbol.local,
-                     symbol.weak};
+                     symbol.weak,
+                     symbol.hidden};
     const auto index = static_cast<Index>(layout_.entities.size());
     std::string_view previous = symbol.name;
     for (const Symbol* other : names) {

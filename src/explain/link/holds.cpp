@@ -217,8 +217,10 @@ class Holds::Builder {
   }
 
   // No object can refer to another's local variable. The address stands for something else: the
-  // start of a section, the end of an array, or a number.
+  // start of a section, the end of an array, or a number. In a library, though, a version script
+  // can have made the variable local, which lld's symbol table does not show.
   bool is_coincidence(Index from, Index to) const {
+    if (ledger_.provenance.kind == BuildKind::SharedLibrary) return false;
     const Owner& target = ledger_.owners[to];
     if (target.kind != OwnerKind::Variable || target.binding != Binding::Local) return false;
     const Index user = ledger_.owners[from].object;

@@ -19,7 +19,7 @@ ElfSymbol read_entry(const ElfFile& elf, ByteReader& reader) {
   const std::uint8_t info = reader.u8();
   symbol.type = ELF64_ST_TYPE(info);
   symbol.binding = ELF64_ST_BIND(info);
-  reader.u8();
+  symbol.hidden = ELF64_ST_VISIBILITY(reader.u8()) != STV_DEFAULT;
   symbol.section = reader.u16();
   symbol.undefined = symbol.section == SHN_UNDEF;
   if (elf.encoding.word_size == 8) read_place();
@@ -120,8 +120,11 @@ SymbolTable read_symbol_table(const ElfFile& elf, std::uint32_t type) {
 void add_symbols(const ElfFile& elf, const SymbolTable& table, const AddressSpace& space,
                  Image& image) {
   Text source = Text::Empty;
+  // GNU ld drops the visibility of what it makes local, and lists that under a file with no name.
+  bool made_local = false;
   for (const ElfSymbol& symbol : table.symbols) {
     if (symbol.type == STT_FILE) {
+      made_local = symbol.name.empty();
       // rustc gives the name of a codegen unit, which is no file.
       const bool is_unit = symbol.name.find("-cgu.") != std::string_view::npos;
       source = is_unit ? Text::Empty : image.texts.intern(symbol.name);
@@ -158,6 +161,7 @@ void add_symbols(const ElfFile& elf, const SymbolTable& table, const AddressSpac
          .kind = kind,
          .local = local,
          .weak = symbol.binding == STB_WEAK || symbol.binding == STB_GNU_UNIQUE,
+         .hidden = local && (symbol.hidden || made_local),
          .exported = !local && (elf.is_object() || table.section->type == SHT_DYNSYM)});
     if (mapped) attach_entry(elf, table, symbol, address, image);
   }

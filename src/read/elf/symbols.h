@@ -23,6 +23,7 @@ struct ElfSymbol {
   std::uint8_t type = 0;
   std::uint8_t binding = 0;
   bool undefined = false;
+  bool hidden = false;
 };
 
 struct SymbolTable {

@@ -169,4 +169,25 @@ TEST_CASE("why names the operators that share a helper") {
   CHECK(why["operators"] == nlohmann::json{"aten::add.out", "aten::mul.out", "aten::sub.out"});
 }
 
+TEST_CASE("a variable that the linker made local is still kept by another object's use of it") {
+  const Workspace work;
+  work.write("table.c", "const int table[1000] = {1};");
+  work.write("user.c", "extern const int table[]; int user(int i) { return table[i]; }");
+  work.write("main.c", R"(int user(int);
+    __attribute__((visibility("default"))) int main(int n) { return user(n); })");
+  work.write("exports", "{ global: main; local: *; };");
+  for (const std::string linker : {"bfd", "lld"}) {
+    if (!has_program("ld." + linker)) continue;
+    for (const std::string how : {"-fvisibility=hidden -pie", "-fvisibility=hidden -shared",
+                                  "-shared -Wl,--version-script=exports"}) {
+      INFO(linker, " ", how);
+      work.must_run("gcc -O1 -fPIC " + how + " -c table.c user.c main.c && gcc -fuse-ld=" + linker +
+                    " " + how + " table.o user.o main.o -Wl,--gc-sections,-Map=app.map -o app");
+      const std::string text = work.must_run("sizediff why app table");
+      CHECK(text.find("-> user") != std::string::npos);
+      CHECK(text.find("-> table") != std::string::npos);
+    }
+  }
+}
+
 }  // namespace sizediff::test

@@ -51,7 +51,7 @@ void find_stubs(const Body& body, const Extent& table, const Layout& layout, uns
     if (base == kNoRegister) return number & mask;
     return known[base] ? std::optional((*known[base] + number) & mask) : std::nullopt;
   };
-  std::optional<Address> slot;
+  Index entity = kNoIndex;
   Address start = 0;
   bool in_stub = false;
   for (Index i = 0; i < body.count; ++i) {
@@ -60,13 +60,12 @@ void find_stubs(const Body& body, const Extent& table, const Layout& layout, uns
     if (!std::exchange(in_stub, true)) start = body.addresses[i];
     for (const Step& step : instruction.used_steps()) {
       const std::optional<Address> value = sum(step.b.base, static_cast<Address>(step.b.constant));
-      if (step.operation == Operation::Load && value) slot = value;
+      if (step.operation == Operation::Load && value) entity = layout.entity_at(*value);
       known[step.to] = step.operation == Operation::Add && value ? sum(step.a, *value)
                        : step.operation <= Operation::MoveUpper  ? value
                                                                  : std::nullopt;
     }
     if (instruction.flow == Flow::Next) continue;
-    const Index entity = slot ? layout.entity_at(*slot) : kNoIndex;
     if (entity != kNoIndex) {
       if (!stubs.empty() && stubs.back().section == table.section) {
         stubs.back().size = start - stubs.back().address;
@@ -74,7 +73,7 @@ void find_stubs(const Body& body, const Extent& table, const Layout& layout, uns
       stubs.push_back({start, table.end() - start, table.section, entity, ExtentKind::Linkage});
     }
     in_stub = false;
-    slot.reset();
+    entity = kNoIndex;
   }
 }
 

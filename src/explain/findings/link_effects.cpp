@@ -37,7 +37,8 @@ bool relocations_changed_form(const Comparison& comparison) {
     const Owner& owner = before.owners[i];
     const Index partner = comparison.diff.old_side.owner_partner[i];
     if (owner.kind != OwnerKind::Variable || partner == kNoIndex || owner.fingerprint == 0 ||
-        owner.fingerprint != after.owners[partner].fingerprint) {
+        owner.fingerprint != after.owners[partner].fingerprint ||
+        after.owners[partner].kind != OwnerKind::Variable) {
       continue;
     }
     (olds[i] == news[partner] ? same : different) += std::max(olds[i], news[partner]);

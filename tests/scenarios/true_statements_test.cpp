@@ -71,6 +71,15 @@ TEST_CASE_FIXTURE(Builds, "a string that becomes the tail of another is not gone
   CHECK_FALSE(mentions(finding_of(report("new.elf old.elf"), "symbols-added"), "supported"));
 }
 
+TEST_CASE_FIXTURE(Builds, "a string that goes is gone, though a longer one always ended with it") {
+  write("a.c", R"(int puts(const char*);
+    __attribute__((noinline)) void f(void) { puts("first"); MORE; }
+    int main(void) { f(); puts("dump done at last"); })");
+  link("cc -O0 a.c", R"('-DMORE=puts("done at last")')", "-DMORE=");
+  REQUIRE(must_run("strings old.elf | grep -cx 'done at last'") == "1\n");
+  CHECK(mentions(report("old.elf new.elf")["findings"], "done at last"));
+}
+
 TEST_CASE_FIXTURE(Builds, "an object whose function is folded into another is still linked") {
   if (!has_program("ld.lld")) return;
   write("a.c",

@@ -41,7 +41,8 @@ class Build:
             if found := re.match(r"[0-9a-f ]{8,16} (?:([0-9a-f]{8,16}) )?\w (.*)", line):
                 self.sizes[plain(found[2])] += int(found[1] or "0", 16)
         self.load = load_of(folder, tools)
-        self.bytes = (folder / "app.elf").read_bytes()
+        run(f"{tools}objcopy -O binary app.full loaded.bin", folder)
+        self.bytes = (folder / "loaded.bin").read_bytes()
         self.map = (folder / "full-map.txt").read_text(errors="replace")
 
     def has(self, symbol: str) -> bool:

@@ -70,7 +70,11 @@ std::optional<DeadCode> kept_only_in(const Survey& loose, const Survey& tight) {
   const Provenance& other = tight.ledger.provenance;
   const Removal removal = removal_in(own);
   if (removal == Removal::Works || keeps_unused(other)) return std::nullopt;
-  if (other.removes_unused && removal == Removal::NotAskedFor) return dead_code_in(loose);
+  if (other.removes_unused && removal == Removal::NotAskedFor) {
+    // After link-time optimisation there may have been nothing to remove.
+    DeadCode dead = dead_code_in(loose);
+    return own.detail.code && dead.bytes == 0 ? std::nullopt : std::optional(std::move(dead));
+  }
   const bool lost_sections = own.function_input_sections * 2 < other.function_input_sections &&
                              own.code_input_sections < other.code_input_sections;
   if (loose.load <= tight.load || (removal == Removal::SectionsTooCoarse && !lost_sections)) {

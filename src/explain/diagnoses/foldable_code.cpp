@@ -110,7 +110,9 @@ std::vector<Fold> made_in_other(const Survey& apart, const Survey& other, std::v
 }  // namespace
 
 std::optional<Cause> find_folding_change(const Inquiry& inquiry) {
-  if (!inquiry.build.ledger.provenance.detail.code) return std::nullopt;
+  // Without names, which of two copies the other build has is itself a guess.
+  if (!inquiry.build.ledger.provenance.detail.code || !inquiry.build.is_named())
+    return std::nullopt;
   for (const bool is_new : {true, false}) {
     const Survey& apart = inquiry.side(is_new);
     const Survey& other = inquiry.side(!is_new);

@@ -179,8 +179,10 @@ Cause describe(const Speaker& speaker, Sign sign, std::span<const Reference* con
   const Cost cost = cost_of(speaker, signs, quiet);
   const std::string strings =
       cost.strings == 0 ? "" : fmt::format(", with {} of strings", counted(cost.strings, "byte"));
-  return {{.summary = fmt::format("{} on in the {} build only: {} {} {}{}.",
-                                  sign == Sign::Assertion ? "Assertions are" : "Logging is",
+  const std::string_view headline = sign != Sign::Assertion ? "Logging is on"
+                                    : quiet.empty()         ? "Assertions are on"
+                                                            : "Some of the code has assertions";
+  return {{.summary = fmt::format("{} in the {} build only: {} {} {}{}.", headline,
                                   side_name(speaker.is_new), listed(parts), share, what, strings),
            .advice = advice_for(build, sign, callee),
            .evidence = {{what + ", and the error paths around them",
@@ -230,6 +232,9 @@ std::optional<Cause> find_logging_change(const Inquiry& inquiry) {
     const std::array counts = {count_by_part(speakers[0], signs[0]),
                                count_by_part(speakers[1], signs[1])};
     for (const std::size_t loud : {0, 1}) {
+      // Functions without names pair up badly, so a silent one's calls may only lie in another.
+      if (!inquiry.build.is_named() && signs[1 - loud].size() * 4 > signs[loud].size() * 3)
+        continue;
       if (const auto contrast = contrast_of(counts[loud], counts[1 - loud])) {
         return describe(speakers[loud], sign, signs[loud], counts[1 - loud], *contrast);
       }

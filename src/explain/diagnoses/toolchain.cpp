@@ -34,7 +34,8 @@ std::vector<std::string> only_in(const Names& these, const Names& others) {
 
 // A library from elsewhere adds its compiler's name and changes nothing else. So does a switch from
 // GCC to Clang, as the start-up files stay GCC's, but then the program's own code changes.
-bool only_a_library_differs(const Inquiry& inquiry) {
+// `extra` are the compilers that one build has beyond the other's.
+bool only_a_library_differs(const Inquiry& inquiry, const std::vector<std::string>& extra) {
   const Survey& build = inquiry.build;
   const Survey& old_build = *inquiry.old_build;
   std::int64_t paired = 0;
@@ -52,8 +53,12 @@ bool only_a_library_differs(const Inquiry& inquiry) {
       return kind == FindingKind::LibraryAdded || kind == FindingKind::LibraryRemoved;
     });
   };
-  return resized * 2 < paired &&
-         (has_library(inquiry.comparison->old_kinds) || has_library(inquiry.comparison->new_kinds));
+  // Without a map no library is seen to come. But GCC's mark beside another's is that of libgcc or
+  // the C library, as a switch to GCC leaves no other mark.
+  const bool is_gcc =
+      std::ranges::all_of(extra, [](const std::string& it) { return it.starts_with("GCC"); });
+  return resized * 2 < paired && (is_gcc || has_library(inquiry.comparison->old_kinds) ||
+                                  has_library(inquiry.comparison->new_kinds));
 }
 
 struct Replacement {
@@ -79,8 +84,10 @@ std::optional<Replacement> other_compiler(const Inquiry& inquiry) {
   const Names before = compilers_of(old_build, unmarked);
   const Names after = compilers_of(new_build, unmarked);
   std::optional<Replacement> replacement = replacement_of(before, after);
-  if (replacement && (only_in(before, after).empty() || only_in(after, before).empty()) &&
-      only_a_library_differs(inquiry)) {
+  const std::vector<std::string> gone = only_in(before, after);
+  const std::vector<std::string> added = only_in(after, before);
+  if (replacement && (gone.empty() || added.empty()) &&
+      only_a_library_differs(inquiry, gone.empty() ? added : gone)) {
     return std::nullopt;
   }
   return replacement;

@@ -110,8 +110,12 @@ void mark_tails(const Side& side, std::vector<bool>& matches) {
   if (lone_pieces.empty()) return;
   const StringEnds others(side.other);
   const auto text_of = [&](Index owner) { return ledger.texts[ledger.owners[owner].name]; };
-  std::erase_if(lone_pieces,
-                [&](const auto& it) { return others.ending_with(text_of(it.first)).empty(); });
+  // Had this build the longer one too, its linker would have made a tail here as well.
+  std::erase_if(lone_pieces, [&](const auto& it) {
+    return std::ranges::none_of(others.ending_with(text_of(it.first)), [&](Index longer) {
+      return side.other_diff.owner_partner[longer] == kNoIndex;
+    });
+  });
   if (lone_pieces.empty()) return;
 
   const ReferenceGraph graph(side.other);

@@ -102,6 +102,8 @@ Reason reason_for(const Place& from, const Place& to, bool is_variable) {
 struct Route {
   std::string way;
   Reason reason;
+  // The symbol itself stayed, and only data that it alone uses went.
+  bool only_data = false;
 
   bool operator==(const Route& other) const {
     return way == other.way && reason.one == other.reason.one;
@@ -117,7 +119,10 @@ std::map<std::uint64_t, Route> routes_of(Changes changes, const Ledger& old_buil
     if (is_symbol(change.owner()) && (is_variable || change.piece().content == Content::Code)) {
       routes[symbol_key(change)] = {route_of(from, to), reason_for(from, to, is_variable)};
     } else {
-      routes.try_emplace(symbol_key(change), Route{route_of(from, to)});
+      const bool of_function = change.ledger().owners[change.symbol()].kind == OwnerKind::Function;
+      routes.try_emplace(
+          symbol_key(change),
+          Route{route_of(from, to), {}, of_function && change.piece().content != Content::Code});
     }
   }
   return routes;
@@ -137,12 +142,17 @@ void describe_moved(Finding& finding, Changes changes, const Context& context) {
                                  [&](const Share& share) { return route(share) == first; });
   finding.evidence = evidence_for(shares, [&](const Share& share) {
     Evidence item = symbol_item(share, context);
+    if (route(share).only_data) item.text.insert(0, "the data of ");
     if (!alike) add_remark(item, route(share).way);
     return item;
   });
   const bool one = shares.size() == 1;
   if (!one) list_first(finding.evidence);
-  finding.summary = (one ? finding.evidence[0].text : census(shares)) + " moved";
+  const bool only_data =
+      std::ranges::all_of(shares, [&](const Share& it) { return route(it).only_data; });
+  finding.summary =
+      (one ? finding.evidence[0].text : (only_data ? "the data of " : "") + census(shares)) +
+      " moved";
   if (alike) finding.summary += " " + first.way;
   if (first.reason.one.empty()) return;
   finding.summary +=

@@ -90,6 +90,13 @@ class Holds::Builder {
       if (is_coincidence(tie.from_owner, tie.to_owner)) continue;
       it_.owners_[tie.to_owner].is_referred_to = true;
       add({tie.from_owner, tie.to_owner, Bond::Tie});
+      // lld keeps what the .eh_frame of any object that it takes refers to, used or not.
+      if (ledger_.provenance.linker == Linker::Lld &&
+          ledger_.provenance.processor != Processor::Arm &&
+          ledger_.owners[tie.from_owner].kind == OwnerKind::Function &&
+          it_.owners_[tie.from_owner].is_prebuilt) {
+        add({holder(tie.from_owner), tie.to_owner, Bond::Root});
+      }
     }
     for (Index i = 0; i < ledger_.objects.size(); ++i) {
       if (!is_on_demand(i)) {

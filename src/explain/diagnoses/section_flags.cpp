@@ -18,6 +18,8 @@ std::string section_advice(const Survey& build, std::span<const Index> symbols) 
   std::map<std::string_view, std::int64_t, std::greater<>> lacking;
   std::map<std::string_view, std::int64_t, std::greater<>> in_doubt;
   std::int64_t all = 0;
+  // Then the rest may be a library's, which only a map would show.
+  bool some_have_it = false;
   for (const Index symbol : symbols) {
     const Owner& owner = build.ledger.owners[symbol];
     const Holds::Traits& traits = build.link().holds().traits(symbol);
@@ -27,7 +29,10 @@ std::string section_advice(const Survey& build, std::span<const Index> symbols) 
     const std::string_view flag =
         owner.kind == OwnerKind::Function ? "-ffunction-sections" : "-fdata-sections";
     const std::string_view command = recorded.of(symbol);
-    if (!last_flag(command, {flag}).empty()) continue;
+    if (!last_flag(command, {flag}).empty()) {
+      some_have_it = true;
+      continue;
+    }
     if (traits.shares_section || !command.empty()) {
       lacking[flag] += bytes;
     } else if (owner.input_section == kNoIndex) {
@@ -48,7 +53,7 @@ std::string section_advice(const Survey& build, std::span<const Index> symbols) 
   const bool at_link = std::ranges::any_of(
       build.ledger.objects, [](const Object& object) { return object.label == kLtoObject; });
   return fmt::format("Compile {}with {}{}. ", at_link ? "and link " : "", fmt::join(flags, " "),
-                     sure * 2 > all ? "" : ", where you do not yet");
+                     sure * 2 > all && !some_have_it ? "" : ", where you do not yet");
 }
 
 }  // namespace sizediff

@@ -26,6 +26,7 @@ std::uint32_t hash_of_numbers(const FunctionView& function, std::span<const Bloc
                                              : (address + 0x800) & ~Address{0xfff});
   };
   std::vector<std::uint32_t> starts;
+  starts.reserve(function.seen.references.size());
   for (const SeenReference& reference : function.seen.references) {
     starts.push_back(start_of(reference.target));
   }

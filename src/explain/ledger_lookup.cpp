@@ -5,11 +5,17 @@
 
 #include "diff/diff.h"
 
+#include "read/map/object_table.h"
+
 namespace sizediff {
 
 std::string object_label_of(const Ledger& ledger, Index owner) {
   const Index object = ledger.owners[owner].object;
   return object == kNoIndex ? "" : ledger.objects[object].label;
+}
+
+bool has_lto(const Ledger& ledger) {
+  return std::ranges::count(ledger.objects, kLtoObject, &Object::label) > 0;
 }
 
 std::vector<bool> labels_in_use(const Ledger& ledger) {

@@ -25,6 +25,9 @@ inline bool is_body(const Ledger& ledger, const Piece& piece) {
 // The `object` label of an owner; empty where it is not known.
 std::string object_label_of(const Ledger& ledger, Index owner);
 
+// Whether the map lists code that link-time optimisation made.
+bool has_lto(const Ledger& ledger);
+
 // For each label, whether a piece has it.
 std::vector<bool> labels_in_use(const Ledger& ledger);
 

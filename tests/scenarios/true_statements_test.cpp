@@ -77,7 +77,10 @@ TEST_CASE_FIXTURE(Builds, "a string that goes is gone, though a longer one alway
     int main(void) { f(); puts("dump done at last"); })");
   link("cc -O0 a.c", R"('-DMORE=puts("done at last")')", "-DMORE=");
   REQUIRE(must_run("strings old.elf | grep -cx 'done at last'") == "1\n");
-  CHECK(mentions(report("old.elf new.elf")["findings"], "done at last"));
+  const std::string code =
+      must_run("nm -S -t d old.elf new.elf | awk '$4 == \"f\" {n = $2 - n} END {print n}'");
+  CHECK(finding_of(report("old.elf new.elf"), "resized")["delta"] ==
+        std::stoll(code) - std::ssize("done at last"));
 }
 
 TEST_CASE_FIXTURE(Builds, "an object whose function is folded into another is still linked") {

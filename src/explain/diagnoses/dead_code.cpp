@@ -34,6 +34,7 @@ Removal removal_in(const Provenance& provenance) {
 
 struct DeadCode {
   std::vector<Index> symbols;
+  // Outside the toolchain's libraries, in which references are more often missed.
   std::int64_t functions = 0;
   // With the strings, constants and imports that only they use.
   std::int64_t bytes = 0;
@@ -48,7 +49,7 @@ DeadCode dead_code_in(const Survey& build) {
     const Owner& entry = build.ledger.owners[owner];
     if (!saving.loses(owner) || !is_symbol(entry) || entry.kind == OwnerKind::Import) continue;
     dead.symbols.push_back(owner);
-    dead.functions += entry.kind == OwnerKind::Function ? 1 : 0;
+    dead.functions += entry.kind == OwnerKind::Function && !build.is_prebuilt(owner) ? 1 : 0;
   }
   return dead;
 }
@@ -75,6 +76,8 @@ std::optional<DeadCode> kept_only_in(const Survey& loose, const Survey& tight) {
     DeadCode dead = dead_code_in(loose);
     return own.detail.code && dead.bytes == 0 ? std::nullopt : std::optional(std::move(dead));
   }
+  // Link-time optimisation makes its own sections.
+  if (has_lto(loose.ledger) != has_lto(tight.ledger)) return std::nullopt;
   const bool lost_sections = own.function_input_sections * 2 < other.function_input_sections &&
                              own.code_input_sections < other.code_input_sections;
   if (loose.load <= tight.load || (removal == Removal::SectionsTooCoarse && !lost_sections)) {

@@ -20,6 +20,9 @@ namespace {
 
 constexpr std::int64_t kLeastBytes = 256;
 
+// In the trials these saved between none and all of what lld does, by rules that are not modelled.
+bool folds_less(Linker linker) { return linker == Linker::Gold || linker == Linker::Mold; }
+
 // Their tables fold with them.
 std::vector<Index> functions_in(const Survey& build, std::span<const Fold> folds) {
   std::vector<Index> copies;
@@ -43,10 +46,11 @@ std::string advice_for(const Survey& build, std::span<const Index> copies) {
 Cause describe(const Survey& build, std::span<const Fold> folds, std::string summary) {
   const std::vector<Index> copies = functions_in(build, folds);
   const std::int64_t saving = bytes_folded(build.link(), folds);
+  const bool is_estimated = !folds_less(build.ledger.provenance.linker);
   return {{.summary = std::move(summary),
            .advice = advice_for(build, copies),
            .evidence = build.largest(copies),
-           .saving = saving},
+           .saving = is_estimated ? std::optional(saving) : std::nullopt},
           saving};
 }
 
@@ -157,7 +161,8 @@ std::optional<Cause> find_foldable_code(const Inquiry& inquiry) {
   const Detail& detail = build.ledger.provenance.detail;
   const bool comparing = inquiry.old_build != nullptr;
   if (!detail.code || !takes_gnu_flags(build.ledger.provenance) ||
-      (comparing && (inquiry.load_delta() <= 0 || !build.is_named()))) {
+      (comparing && (inquiry.load_delta() <= 0 || !build.is_named() ||
+                     folds_less(build.ledger.provenance.linker)))) {
     return std::nullopt;
   }
   const std::vector<Fold> folds = find_folds(build.link());

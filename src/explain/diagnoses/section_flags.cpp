@@ -7,7 +7,7 @@
 #include <map>
 
 #include "explain/diagnoses/recorded_flags.h"
-#include "read/map/object_table.h"
+#include "explain/ledger_lookup.h"
 
 namespace sizediff {
 
@@ -18,8 +18,6 @@ std::string section_advice(const Survey& build, std::span<const Index> symbols) 
   std::map<std::string_view, std::int64_t, std::greater<>> lacking;
   std::map<std::string_view, std::int64_t, std::greater<>> in_doubt;
   std::int64_t all = 0;
-  // Then the rest may be a library's, which only a map would show.
-  bool some_have_it = false;
   for (const Index symbol : symbols) {
     const Owner& owner = build.ledger.owners[symbol];
     const Holds::Traits& traits = build.link().holds().traits(symbol);
@@ -29,10 +27,7 @@ std::string section_advice(const Survey& build, std::span<const Index> symbols) 
     const std::string_view flag =
         owner.kind == OwnerKind::Function ? "-ffunction-sections" : "-fdata-sections";
     const std::string_view command = recorded.of(symbol);
-    if (!last_flag(command, {flag}).empty()) {
-      some_have_it = true;
-      continue;
-    }
+    if (!last_flag(command, {flag}).empty()) continue;
     if (traits.shares_section || !command.empty()) {
       lacking[flag] += bytes;
     } else if (owner.input_section == kNoIndex) {
@@ -49,11 +44,12 @@ std::string section_advice(const Survey& build, std::span<const Index> symbols) 
     if (bytes * 20 > all) flags.push_back(flag);
   }
   if (flags.empty()) return "";
+  // Only a map tells the build's own code from that of the toolchain's libraries.
+  const bool is_sure = sure * 2 > all && build.ledger.provenance.detail.map;
   // With LTO the code is made at the link.
-  const bool at_link = std::ranges::any_of(
-      build.ledger.objects, [](const Object& object) { return object.label == kLtoObject; });
+  const bool at_link = has_lto(build.ledger);
   return fmt::format("Compile {}with {}{}. ", at_link ? "and link " : "", fmt::join(flags, " "),
-                     sure * 2 > all && !some_have_it ? "" : ", where you do not yet");
+                     is_sure ? "" : ", where you do not yet");
 }
 
 }  // namespace sizediff

@@ -36,6 +36,12 @@ std::vector<std::string> only_in(const Names& these, const Names& others) {
 // GCC to Clang, as the start-up files stay GCC's, but then the program's own code changes.
 // `extra` are the compilers that one build has beyond the other's.
 bool only_a_library_differs(const Inquiry& inquiry, const std::vector<std::string>& extra) {
+  // GCC's mark beside another's is that of libgcc or the C library: a switch to GCC leaves no
+  // other.
+  if (std::ranges::all_of(extra, [](const std::string& it) { return it.starts_with("GCC"); }) &&
+      has_compiler(inquiry.build.ledger.provenance, "Clang")) {
+    return true;
+  }
   const Survey& build = inquiry.build;
   const Survey& old_build = *inquiry.old_build;
   std::int64_t paired = 0;
@@ -53,12 +59,8 @@ bool only_a_library_differs(const Inquiry& inquiry, const std::vector<std::strin
       return kind == FindingKind::LibraryAdded || kind == FindingKind::LibraryRemoved;
     });
   };
-  // Without a map no library is seen to come. But GCC's mark beside another's is that of libgcc or
-  // the C library, as a switch to GCC leaves no other mark.
-  const bool is_gcc =
-      std::ranges::all_of(extra, [](const std::string& it) { return it.starts_with("GCC"); });
-  return resized * 2 < paired && (is_gcc || has_library(inquiry.comparison->old_kinds) ||
-                                  has_library(inquiry.comparison->new_kinds));
+  return resized * 2 < paired &&
+         (has_library(inquiry.comparison->old_kinds) || has_library(inquiry.comparison->new_kinds));
 }
 
 struct Replacement {

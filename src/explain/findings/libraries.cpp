@@ -6,15 +6,11 @@
 
 #include "base/file_name.h"
 #include "base/letter_case.h"
+#include "explain/ledger_lookup.h"
 #include "read/map/object_table.h"
 
 namespace sizediff {
 namespace {
-
-bool has_link_time_object(const Ledger& ledger) {
-  return std::any_of(ledger.objects.begin(), ledger.objects.end(),
-                     [](const Object& object) { return object.label == kLtoObject; });
-}
 
 // GNU ld's maps also list the objects of which it kept nothing, where lld's do not.
 std::vector<bool> objects_in_program(const Ledger& ledger) {
@@ -48,7 +44,7 @@ std::vector<bool> unpartnered_objects(const Side& side, const std::vector<bool>&
     if (object == kNoIndex || piece.content > Content::Zero) continue;
     balance[object] += matched[i] ? -std::int64_t{piece.size} : piece.size;
   }
-  const bool dissolved = has_link_time_object(side.other) && !has_link_time_object(ledger);
+  const bool dissolved = has_lto(side.other) && !has_lto(ledger);
   const std::vector<bool> here = objects_in_program(ledger);
   const std::vector<bool> there = objects_in_program(side.other);
   const std::set<std::string_view> kept_archives = partnered_archives(side);

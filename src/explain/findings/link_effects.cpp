@@ -178,7 +178,9 @@ void mark_linkers_choices(const Side& side, std::vector<bool>& matches) {
            object.symbols_listed != side.other.objects[partner].symbols_listed;
   };
   for (Index i = 0; i < chosen.size(); ++i) {
-    chosen[i] = partners[i] == kNoIndex && is_choice(ledger.owners[i]);
+    // The two maps also give one symbol different sizes, with and without what follows it.
+    const bool by_map = named_by_map && ledger.owners[i].kind <= OwnerKind::Variable;
+    chosen[i] = (partners[i] == kNoIndex || by_map) && is_choice(ledger.owners[i]);
   }
   // An import that is called through a stub, or that new code uses, is the program's own choice.
   for (const Reference& reference : ledger.references) {

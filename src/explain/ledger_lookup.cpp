@@ -4,7 +4,6 @@
 #include <string_view>
 
 #include "diff/diff.h"
-
 #include "read/map/object_table.h"
 
 namespace sizediff {

@@ -167,7 +167,7 @@ class Trial {
   std::optional<Draw> draw_operator(std::mt19937& random) const {
     const std::vector<std::string> names = {"add", "argmax", "clamp", "div",  "embedding", "gelu",
                                             "mm",  "mul",    "neg",   "relu", "sub"};
-    const std::string name = names[random() % names.size()];
+    const std::string& name = names[random() % names.size()];
     work_.must_run(fmt::format(
         "grep -v SELECTED_{0}_out {1}/selected_operators.h > selected_operators.h && here=$PWD && "
         "(cd {2} && $(sed \"s#-I. #-I. -I$here #\" {1}/flags) -c kernels/register_kernels.cpp -o "

@@ -12,8 +12,8 @@ std::int64_t Saving::freed_by(Index index, Measure measure) const {
   if (piece.content == Content::Padding || ledger_.size_in(piece, measure) == 0) return 0;
   const std::uint8_t padding = ledger_.owners[piece.owner].padding;
   bool is_first = padding > 0 && of(piece.owner) != Fate::Stays && is_body(ledger_, piece);
-  for (Index i = index; is_first && i-- > 0 && ledger_.pieces[i].owner == piece.owner;) {
-    is_first = !is_body(ledger_, ledger_.pieces[i]);
+  for (Index i = index; is_first && i > 0 && ledger_.pieces[i - 1].owner == piece.owner; --i) {
+    is_first = !is_body(ledger_, ledger_.pieces[i - 1]);
   }
   return std::int64_t{piece.size} + (is_first ? padding : 0);
 }

@@ -160,6 +160,7 @@ class Inference {
       sections.push_back({it.name, it.address, it.load_address, it.size, stored[n].value_or(true),
                           region_at(regions_, it.address), region_at(regions_, it.load_address)});
       copies_ |= it.is_copied() && sections.back().stored;
+      if (!it.is_copied() && stored[n] == true) loaded_regions_.insert(sections.back().runs_in);
     }
     return memory_kinds(sections, regions_);
   }
@@ -171,7 +172,10 @@ class Inference {
     if (makeup_at(n).total == 0) return false;
     if (map_.loaded_by_name.contains(section.name)) return true;
     if (!section.is_copied()) {
-      return !(memory == MemoryKind::Ram && copies_) && !name_has_word(section.name, "reserved") &&
+      const Index region = region_at(regions_, section.address);
+      const bool is_loaded = region != kNoIndex && loaded_regions_.contains(region);
+      return (memory != MemoryKind::Ram || !copies_ || is_loaded) &&
+             !name_has_word(section.name, "reserved") &&
              !name_has_word(section.name, "uninitialized");
     }
     // Without AT, a section takes after the one before it in its region.
@@ -248,6 +252,8 @@ class Inference {
   // Without a script of the project's own, no section is (NOLOAD) or (COPY).
   bool scripted_ = true;
   bool copies_ = false;
+  // Those that a debugger or a boot loader fills, as a section is stored where it runs there.
+  std::set<Index> loaded_regions_;
 };
 
 // ".a, .b and 2 more (300 bytes)"

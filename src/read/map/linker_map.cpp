@@ -74,6 +74,14 @@ bool holds_text(Bytes bytes) {
   return bytes.back() == 0 && text > zeros && (size - text - zeros) * 20 <= size;
 }
 
+// The names that the map made must live as long as the image.
+std::string_view lasting(std::string_view name, const ParsedMap& map, Image& image) {
+  const std::string_view text = map.text.text();
+  const bool in_text = std::less_equal<>()(text.data(), name.data()) &&
+                       std::less<>()(name.data(), text.data() + text.size());
+  return in_text ? name : image.texts[image.texts.intern(name)];
+}
+
 void add_input_sections(Image& image, const ParsedMap& map, const Placement& placement) {
   image.input_sections.reserve(map.rows.size());
   for (const MapRow& row : map.rows) {
@@ -99,6 +107,7 @@ void add_input_sections(Image& image, const ParsedMap& map, const Placement& pla
         ++image.provenance.function_input_sections;
       }
     }
+    input.name = lasting(input.name, map, image);
     image.input_sections.push_back(input);
   }
 }
@@ -122,14 +131,7 @@ void add_map_regions(Image& image, const ParsedMap& map, const Placement& placem
   }
 }
 
-// The names that the map made must live as long as the image.
 void add_symbols(Image& image, const ParsedMap& map, const std::vector<Symbol>& symbols) {
-  const std::string_view text = map.text.text();
-  const auto lasting = [&](std::string_view name) {
-    const bool in_text = std::less_equal<>()(text.data(), name.data()) &&
-                         std::less<>()(name.data(), text.data() + text.size());
-    return in_text ? name : image.texts[image.texts.intern(name)];
-  };
   // A dynamic symbol has its true name and size.
   std::vector<std::pair<Index, Address>> known;
   for (const Symbol& symbol : image.symbols) {
@@ -141,7 +143,7 @@ void add_symbols(Image& image, const ParsedMap& map, const std::vector<Symbol>& 
     if (std::binary_search(known.begin(), known.end(), std::pair(symbol.section, symbol.address))) {
       continue;
     }
-    symbol.name = lasting(symbol.name);
+    symbol.name = lasting(symbol.name, map, image);
     image.symbols.push_back(symbol);
   }
 }

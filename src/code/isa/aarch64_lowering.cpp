@@ -23,7 +23,9 @@ class Lowering {
         operands_(instruction.detail->arm64.operands, instruction.detail->arm64.op_count),
         word_(word),
         out_(out),
-        size_(!operands_.empty() && is_narrow(operands_[0].reg) ? 4 : 8),
+        size_(!operands_.empty() && operands_[0].type == ARM64_OP_REG && is_narrow(operands_[0].reg)
+                  ? 4
+                  : 8),
         write_(out, size_) {}
 
   void run() {

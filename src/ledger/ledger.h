@@ -53,6 +53,15 @@ enum class Root : std::uint8_t {
 // Weak takes in what compilers emit wherever it is used: inline functions and templates' instances.
 enum class Binding : std::uint8_t { Unknown, Local, Global, Weak };
 
+// The most that a text would ask of printf, were it a format. Snapshots hold these numbers.
+enum class Formatting : std::uint8_t {
+  None,
+  Plain,
+  // Lengths that C89 lacks, as in %llu and %zu, or numbered arguments.
+  Extended,
+  FloatingPoint
+};
+
 // A node of the reference graph: whatever has bytes of its own, or is imported.
 struct Owner {
   // The same for its counterpart in another build: name_key of a name, the hash of a string's
@@ -80,6 +89,9 @@ struct Owner {
   Binding binding = Binding::Unknown;
   // The bytes after it that only align what follows. They are in other owners' pieces.
   std::uint8_t padding = 0;
+  Formatting formatting = Formatting::None;
+  // A writable variable whose address is seen to serve for nothing but loads.
+  bool is_only_read = false;
 };
 
 // The bytes of one owner that have the same section, content and label. They need not be adjacent.

@@ -10,6 +10,7 @@
 
 #include "explain/explanation.h"
 #include "explain/paging.h"
+#include "explain/savings/plan.h"
 #include "ledger/dimension.h"
 
 namespace sizediff {
@@ -104,6 +105,10 @@ struct Report {
   std::vector<Row> without_operator;
   // For each region that changed or overflows, whatever the measure and the filters.
   std::vector<RegionFindings> region_findings;
+  // Of the new build: for `show`, for `savings`, and where a budget fails.
+  std::optional<SavingsPlan> savings;
+  // It is the report of `savings`, which has the whole plan and no table.
+  bool is_plan = false;
 
   std::int64_t ram_delta() const { return delta_of(ram_findings); }
 };

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "rules/pattern.h"
+#include "rules/remedy.h"
 #include "rules/rulebook.h"
 #include "rules/runtime.h"
 
@@ -123,6 +124,7 @@ struct RuleFile {
   std::vector<Pattern> toolchain_sources;
   std::vector<Pattern> toolchain_names;
   std::vector<Hint> hints;
+  std::vector<Remedy> remedies;
 
   Dictionary nicknames;
   std::vector<std::string> list_prefixes;

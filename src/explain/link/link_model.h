@@ -20,6 +20,11 @@ struct Cut {
   std::vector<Index> objects;
   // The user's own code gets -ffunction-sections and -fdata-sections, and the link --gc-sections.
   bool sweeps = false;
+  std::vector<Index> ties;
+  // Exports that become local, and so stay only where they are used.
+  std::vector<Index> hidden;
+  // Owners that gain a user, and so stay.
+  std::vector<Index> needed;
 };
 
 // What goes only with several causes together.

@@ -4,6 +4,7 @@
 
 #include <array>
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -151,6 +152,16 @@ struct CodeSpan {
   Index piece = 0;
 };
 
+struct Model;
+
+// A model file that the build holds as an array.
+struct LinkedModel {
+  // Where it starts.
+  Index owner = 0;
+  // See read/model/model.h.
+  std::shared_ptr<const Model> model;
+};
+
 struct Ledger {
   Provenance provenance;
   // Of the program and of the rules that labelled it.
@@ -178,6 +189,7 @@ struct Ledger {
   // Sorted by owner.
   std::vector<Alias> aliases;
   std::vector<DtypeCase> dtype_cases;
+  std::vector<LinkedModel> models;
   std::vector<CodeSpan> code_spans;
 
   std::uint32_t size_in(const Piece& piece, Measure measure) const {

@@ -15,6 +15,16 @@
 
 namespace sizediff {
 
+// A model that is linked into a build.
+struct ModelSummary {
+  // Its symbol, or its address where it has none.
+  std::string name;
+  std::string format;
+  std::int64_t bytes = 0;
+  // As "5 operators, int8".
+  std::string summary;
+};
+
 struct BuildSummary {
   std::string path;
   std::optional<std::string> map;
@@ -25,6 +35,7 @@ struct BuildSummary {
   std::vector<std::string> runtimes;
   std::vector<Region> regions;
   std::optional<Paging> paging;
+  std::vector<ModelSummary> models;
 
   std::optional<std::int64_t> total(Measure measure) const {
     return totals[static_cast<std::size_t>(measure)];

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <map>
+#include <memory>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -80,6 +81,8 @@ struct Hint {
   std::string advice;
 };
 
+struct ModelRules;
+
 struct RuleFile {
   std::string path;
   bool built_in = false;
@@ -131,6 +134,8 @@ struct RuleFile {
   std::vector<std::string> list_namespaces;
   bool repeats_outputs = false;
   bool numbers_dtypes = false;
+  // The key `models`, or null: see model_rules.h.
+  std::shared_ptr<const ModelRules> models;
 
   LibraryFunctions library_functions;
   // Each has a `*` for the function's name.

@@ -20,7 +20,8 @@ struct Cut {
   std::vector<Index> objects;
   // The user's own code gets -ffunction-sections and -fdata-sections, and the link --gc-sections.
   bool sweeps = false;
-  std::vector<Index> ties;
+  // Owners that the user's code no longer refers to. The toolchain's libraries still may.
+  std::vector<Index> unused;
   // Exports that become local, and so stay only where they are used.
   std::vector<Index> hidden;
   // Owners that gain a user, and so stay.

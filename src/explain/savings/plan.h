@@ -17,6 +17,8 @@ struct BuildChange {
   std::vector<std::string> link_flags;
   // In sentences: whatever no flag does.
   std::string edit;
+  // The files do not show whether the build has some of the flags already.
+  bool may_have_flags = false;
 };
 
 struct SavingEntry {

@@ -21,11 +21,12 @@ enum class LabelEvidence : std::uint8_t {
   SwitchCase,
   DebugInfo,
   Reference,
-  Message
+  Message,
+  TypeInfo
 };
-inline constexpr std::array<std::string_view, 8> kLabelEvidenceNames = {
-    "none",        "name",       "map",       "registration table",
-    "switch case", "debug info", "reference", "message"};
+inline constexpr std::array<std::string_view, 9> kLabelEvidenceNames = {
+    "none",       "name",      "map",     "registration table", "switch case",
+    "debug info", "reference", "message", "type info"};
 
 // Why a switch counts as being on a dtype; see dtype_switches.h.
 enum class SwitchRule : std::uint8_t;

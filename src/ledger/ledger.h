@@ -63,6 +63,9 @@ enum class Formatting : std::uint8_t {
   FloatingPoint
 };
 
+// What a nameless function is known by: see attribute/clues.h. Snapshots hold these numbers.
+enum class ClueKind : std::uint8_t { None, Class, SourceFile, Caller };
+
 // A node of the reference graph: whatever has bytes of its own, or is imported.
 struct Owner {
   // The same for its counterpart in another build: name_key of a name, the hash of a string's
@@ -93,6 +96,9 @@ struct Owner {
   Formatting formatting = Formatting::None;
   // A writable variable whose address is seen to serve for nothing but loads.
   bool is_only_read = false;
+  ClueKind clue_kind = ClueKind::None;
+  // The name of a class or a file, or a symbol as the file spells it.
+  Text clue = Text::Empty;
 };
 
 // The bytes of one owner that have the same section, content and label. They need not be adjacent.

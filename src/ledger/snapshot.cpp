@@ -54,10 +54,10 @@ constexpr std::size_t field_count() {
 // A struct that gains a field fails here. Give the field a line below and one in
 // docs/snapshots.md, then correct its count.
 static_assert(field_count<Ledger>() == 19 && field_count<Site>() == 4 &&
-              field_count<Provenance>() == 19 && field_count<Detail>() == 5 &&
+              field_count<Provenance>() == 19 && field_count<Detail>() == 6 &&
               field_count<Region>() == 6 && field_count<Compilation>() == 2 &&
               field_count<LedgerSection>() == 7 && field_count<Object>() == 8 &&
-              field_count<Label>() == 7 && field_count<Owner>() == 15 &&
+              field_count<Label>() == 7 && field_count<Owner>() == 19 &&
               field_count<LedgerInputSection>() == 2 && field_count<Tie>() == 2 &&
               field_count<Piece>() == 9 && field_count<Reference>() == 4 &&
               field_count<Alias>() == 2 && field_count<DtypeCase>() == 8 &&
@@ -78,12 +78,14 @@ static_assert(count_from_zero(Role::None, Role::Error, Role::Registration, Role:
 static_assert(count_from_zero(LabelEvidence::None, LabelEvidence::Name, LabelEvidence::Map,
                               LabelEvidence::Registration, LabelEvidence::SwitchCase,
                               LabelEvidence::DebugInfo, LabelEvidence::Reference,
-                              LabelEvidence::Message));
+                              LabelEvidence::Message, LabelEvidence::TypeInfo));
 static_assert(count_from_zero(OwnerKind::Function, OwnerKind::Variable, OwnerKind::String,
                               OwnerKind::Constant, OwnerKind::Import, OwnerKind::Leftover,
                               OwnerKind::Unowned));
 static_assert(count_from_zero(Root::None, Root::Entry, Root::Initializer, Root::Exported,
                               Root::Handler, Root::VectorTable, Root::InitializerOrHandler));
+static_assert(count_from_zero(ClueKind::None, ClueKind::Class, ClueKind::SourceFile,
+                              ClueKind::Caller));
 static_assert(count_from_zero(Binding::Unknown, Binding::Local, Binding::Global, Binding::Weak));
 static_assert(count_from_zero(Keeping::WhenUsed, Keeping::Merged, Keeping::ByScript,
                               Keeping::Always));
@@ -120,7 +122,8 @@ void store_detail(auto& store, auto& detail) {
             field("symbol_table", &Detail::symbol_table),  //
             field("map", &Detail::map),                    //
             field("debug_info", &Detail::debug_info),      //
-            field("code", &Detail::code));
+            field("code", &Detail::code),                  //
+            field("variables", &Detail::variables));
 }
 
 void store_provenance(auto& store, auto& build) {
@@ -210,6 +213,8 @@ void store_owners(auto& store, auto& ledger) {
       field("root", &Owner::root, up_to(Root::InitializerOrHandler)),
       field("behaviour", &Owner::behaviour, up_to(Behaviour::ChecksSelection)),
       field("per_operator", &Owner::per_operator),
+      field("clue_kind", &Owner::clue_kind, up_to(ClueKind::Caller)),
+      field("clue", &Owner::clue, text),
       field("input_section", &Owner::input_section,
             {.coding = Coding::Step, .count = ledger.input_sections.size(), .optional = true}),
       field("binding", &Owner::binding, up_to(Binding::Weak)), field("padding", &Owner::padding));

@@ -120,6 +120,16 @@ struct Import {
   std::string_view name;
 };
 
+// A field of an object's section that the reader has filled in, as a linker would. Its bytes tell
+// only where things were put, so they are no part of what a function or a table is.
+struct Fixup {
+  Address at = 0;
+  // What it refers to, without the Thumb bit; 0 where that is unclear.
+  Address target = 0;
+  // Bit N stands for the byte at `at + N`.
+  std::uint8_t bytes = 0;
+};
+
 struct AddressRange {
   Address address = 0;
   std::uint64_t size = 0;
@@ -181,6 +191,8 @@ struct Image {
   // These are sorted by address.
   std::vector<Pointer> pointers;
   std::vector<Import> imports;
+  // Only of objects whose code is looked into: see read/link/trial_link.h.
+  std::vector<Fixup> fixups;
   std::vector<ModeChange> mode_changes;
   // Code and variables, named for the source file of their compilation unit.
   std::vector<DebugRange> sources;

@@ -22,13 +22,16 @@ struct Detail {
   bool map = true;           // which object each byte came from
   bool debug_info = true;    // DWARF
   bool code = true;          // functions are looked into: false under --quick
+  bool variables = true;     // a symbol table names these too: false for .gnu_debugdata
 
   bool operator==(const Detail&) const = default;
 };
 
 constexpr Detail poorer_of(const Detail& a, const Detail& b) {
-  return {a.contents && b.contents, a.symbol_table && b.symbol_table, a.map && b.map,
-          a.debug_info && b.debug_info, a.code && b.code};
+  const bool symbol_table = a.symbol_table && b.symbol_table;
+  return {a.contents && b.contents, symbol_table,
+          a.map && b.map,           a.debug_info && b.debug_info,
+          a.code && b.code,         !symbol_table || (a.variables && b.variables)};
 }
 
 enum class RegionAccess : std::uint8_t { Unknown, ReadOnly, Writable };

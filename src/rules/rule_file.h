@@ -82,6 +82,7 @@ struct Hint {
 };
 
 struct ModelRules;
+struct StrippedRules;
 
 struct RuleFile {
   std::string path;
@@ -136,6 +137,8 @@ struct RuleFile {
   bool numbers_dtypes = false;
   // The key `models`, or null: see model_rules.h.
   std::shared_ptr<const ModelRules> models;
+  // The key `stripped`, or null: see stripped_rules.h.
+  std::shared_ptr<const StrippedRules> stripped;
 
   LibraryFunctions library_functions;
   // Each has a `*` for the function's name.

@@ -20,11 +20,11 @@ inline constexpr std::string_view kNoneLabel = "[none]";
 inline constexpr std::string_view kSharedLabel = "[shared]";
 inline constexpr std::string_view kPaddingLabel = "[padding]";
 
-enum class Measure : std::uint8_t { Load, Ram, File, Stripped };
+enum class Measure : std::uint8_t { Load, Ram, File, Stripped, Download };
 inline constexpr std::array kMeasures = {Measure::Load, Measure::Ram, Measure::File,
-                                         Measure::Stripped};
-inline constexpr std::array<std::string_view, 4> kMeasureNames = {"load", "ram", "file",
-                                                                  "stripped"};
+                                         Measure::Stripped, Measure::Download};
+inline constexpr std::array<std::string_view, 5> kMeasureNames = {"load", "ram", "file", "stripped",
+                                                                  "download"};
 
 struct MeasureSet {
   std::uint8_t bits = 0;

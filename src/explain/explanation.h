@@ -27,12 +27,31 @@ enum class FindingKind : std::uint8_t {
   SymbolsRemoved,
   Resized,
   Layout,
-  Other
+  Other,
+  // These go by the whole file or architecture, ahead of the others.
+  FileAdded,
+  FileRemoved,
+  ArchitectureAdded,
+  ArchitectureRemoved
 };
-inline constexpr std::array<std::string_view, 14> kFindingKindNames = {
-    "moved",           "operator-added", "operator-removed", "library-added", "library-removed",
-    "error-paths",     "duplicates",     "dtype-added",      "dtype-removed", "symbols-added",
-    "symbols-removed", "resized",        "layout",           "other"};
+inline constexpr std::array<std::string_view, 18> kFindingKindNames = {"moved",
+                                                                       "operator-added",
+                                                                       "operator-removed",
+                                                                       "library-added",
+                                                                       "library-removed",
+                                                                       "error-paths",
+                                                                       "duplicates",
+                                                                       "dtype-added",
+                                                                       "dtype-removed",
+                                                                       "symbols-added",
+                                                                       "symbols-removed",
+                                                                       "resized",
+                                                                       "layout",
+                                                                       "other",
+                                                                       "file-added",
+                                                                       "file-removed",
+                                                                       "architecture-added",
+                                                                       "architecture-removed"};
 
 struct Evidence {
   // What it is, in a few words or in one name.

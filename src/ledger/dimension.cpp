@@ -87,6 +87,13 @@ LabelSource source_of(const Ledger& ledger, Dimension dimension, Measure measure
     case Dimension::Section:
       return {ledger.sections.size(), [](const Piece& piece) { return piece.section; },
               [&ledger](Index i) { return std::string(ledger.texts[ledger.sections[i].name]); }};
+    case Dimension::Path:
+      return {ledger.sections.size(), [](const Piece& piece) { return piece.section; },
+              [&ledger](Index i) { return std::string(ledger.texts[ledger.sections[i].path]); },
+              false};
+    case Dimension::Architecture:
+      return {ledger.sections.size(), [](const Piece& piece) { return piece.section; },
+              [&ledger](Index i) { return architecture_of(ledger, ledger.sections[i]); }, false};
     case Dimension::Region:
       return {ledger.provenance.regions.size(),
               [&ledger, measure](const Piece& piece) {
@@ -133,6 +140,11 @@ std::string symbol_label(const Ledger& ledger, const Owner& owner) {
   if (owner.kind == OwnerKind::Function) return "[unnamed function]";
   if (owner.kind == OwnerKind::Constant) return "[unnamed data]";
   return std::string(kNoneLabel);
+}
+
+std::string architecture_of(const Ledger& ledger, const LedgerSection& section) {
+  if (section.architecture == Text::Empty) return name_of(ledger.provenance.processor);
+  return std::string(ledger.texts[section.architecture]);
 }
 
 std::string instantiation_label(const Ledger& ledger, const Label& label) {

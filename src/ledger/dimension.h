@@ -24,11 +24,14 @@ enum class Dimension : std::uint8_t {
   Archive,
   Section,
   Region,
-  Group
+  Group,
+  Path,
+  Architecture
 };
-inline constexpr std::array<std::string_view, 14> kDimensionNames = {
-    "operator",  "dtype",  "instantiation", "role",    "content", "symbol", "template",
-    "namespace", "source", "object",        "archive", "section", "region", "group"};
+inline constexpr std::array<std::string_view, 16> kDimensionNames = {
+    "operator", "dtype",     "instantiation", "role",        "content", "symbol",
+    "template", "namespace", "source",        "object",      "archive", "section",
+    "region",   "group",     "path",          "architecture"};
 
 constexpr std::string_view name_of(Dimension dimension) {
   return kDimensionNames[static_cast<std::size_t>(dimension)];
@@ -40,6 +43,9 @@ Dimension parse_dimension(std::string_view name);
 // A demangled name, a string in quotes, or words in square brackets. It is the `symbol` label too,
 // except that a string takes that of the symbol which it serves.
 std::string symbol_label(const Ledger& ledger, const Owner& owner);
+
+// Empty for [none].
+std::string architecture_of(const Ledger& ledger, const LedgerSection& section);
 
 // As in `float32+int64`; empty for [none].
 std::string instantiation_label(const Ledger& ledger, const Label& label);

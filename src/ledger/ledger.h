@@ -28,6 +28,10 @@ struct LedgerSection {
   bool writable = false;
   // The measures for which a map alone leaves open whether they count it.
   MeasureSet in_doubt;
+  // Where it is not for the build's processor: a GPU's, or that of a package's file.
+  Text architecture = Text::Empty;
+  // The file within a package. Snapshots store that with the package.
+  Text path = Text::Empty;
 };
 
 // An input section that holds at least one owner.

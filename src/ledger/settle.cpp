@@ -218,7 +218,8 @@ void describe_build(const Program& program, Ledger& ledger) {
   for (const Section& section : image.sections) {
     ledger.sections.push_back({ledger.texts.intern(section.name), section.measures,
                                section.stored_in, section.runs_in, section.purpose,
-                               section.writable, section.in_doubt});
+                               section.writable, section.in_doubt,
+                               ledger.texts.intern(section.architecture)});
   }
 }
 

@@ -56,7 +56,7 @@ constexpr std::size_t field_count() {
 static_assert(field_count<Ledger>() == 19 && field_count<Site>() == 4 &&
               field_count<Provenance>() == 19 && field_count<Detail>() == 6 &&
               field_count<Region>() == 6 && field_count<Compilation>() == 2 &&
-              field_count<LedgerSection>() == 7 && field_count<Object>() == 8 &&
+              field_count<LedgerSection>() == 9 && field_count<Object>() == 8 &&
               field_count<Label>() == 7 && field_count<Owner>() == 19 &&
               field_count<LedgerInputSection>() == 2 && field_count<Tie>() == 2 &&
               field_count<Piece>() == 9 && field_count<Reference>() == 4 &&
@@ -70,7 +70,8 @@ constexpr bool count_from_zero(Enum... values) {
 }
 
 // Stored snapshots hold these numbers, and docs/snapshots.md lists them. A new value goes last.
-static_assert(count_from_zero(Measure::Load, Measure::Ram, Measure::File, Measure::Stripped));
+static_assert(count_from_zero(Measure::Load, Measure::Ram, Measure::File, Measure::Stripped,
+                              Measure::Download));
 static_assert(count_from_zero(BuildKind::Program, BuildKind::SharedLibrary, BuildKind::Object,
                               BuildKind::Archive, BuildKind::MapAlone));
 static_assert(count_from_zero(Role::None, Role::Error, Role::Registration, Role::Dispatch,
@@ -173,6 +174,7 @@ void store_labels(auto& store, auto& ledger) {
               field("runs_in", &LedgerSection::runs_in, region),
               field("purpose", &LedgerSection::purpose, up_to(kLastPurpose)),
               field("writable", &LedgerSection::writable),
+              field("architecture", &LedgerSection::architecture, text),
               field(
                   "in_doubt", [](auto& row) -> auto& { return row.in_doubt.bits; }, kMeasureBits));
   store.table("objects", ledger.objects,                 //

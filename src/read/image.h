@@ -64,6 +64,8 @@ struct Section {
   Index runs_in = kNoIndex;
   // In an archive or an object, the member that the whole section belongs to.
   Index object = kNoIndex;
+  // Where it is not for the build's processor: `sm_86`.
+  std::string architecture;
 };
 
 enum class SymbolKind : std::uint8_t { Function, Variable, Unknown };

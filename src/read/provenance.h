@@ -13,7 +13,7 @@
 
 namespace sizediff {
 
-enum class BuildKind : std::uint8_t { Program, SharedLibrary, Object, Archive, MapAlone };
+enum class BuildKind : std::uint8_t { Program, SharedLibrary, Object, Archive, MapAlone, Package };
 
 // What the input can tell. Two builds are compared on what both have.
 struct Detail {

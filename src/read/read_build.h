@@ -1,6 +1,7 @@
 // The way into the readers: from paths to an Image.
 #pragma once
 
+#include <functional>
 #include <map>
 #include <optional>
 #include <string>
@@ -22,6 +23,9 @@ struct BuildPaths {
   std::string map_option = "--map";
   // From --region, for a map that has none.
   std::vector<Region> regions;
+  // For a file in a package: opens the others, by paths that start as `path` does. Nothing is then
+  // looked for on disk.
+  std::function<std::optional<InputFile>(const std::string&)> open_neighbour;
 };
 
 // The measures that count each section of a linked file, by its name.

@@ -25,11 +25,13 @@ struct ModelSummary {
   std::string summary;
 };
 
+// By Measure; nothing where the input cannot give it.
+using Totals = std::array<std::optional<std::int64_t>, kMeasures.size()>;
+
 struct BuildSummary {
   std::string path;
   std::optional<std::string> map;
-  // By Measure; nothing where the input cannot give it.
-  std::array<std::optional<std::int64_t>, 4> totals;
+  Totals totals;
   std::string processor;
   std::string linker;
   std::vector<std::string> runtimes;
@@ -78,6 +80,30 @@ struct RegionFindings {
   std::vector<Finding> findings;
 };
 
+// A file in a package or folder, or one slice of such a file.
+struct PackageFile {
+  // In `show` every file is the same.
+  enum class Status : std::uint8_t { Same, Changed, Added, Removed };
+
+  std::string path;
+  // Where it had another in the old build; else empty.
+  std::string old_path;
+  Status status = Status::Same;
+  // What a binary runs on. Empty for any other file, and where unknown.
+  std::string architecture;
+  std::string platform;
+  // What it is, where it may hold code and could not be looked into: "Mach-O".
+  std::string unread;
+  // Within the report's filters.
+  Totals old_totals;
+  Totals new_totals;
+  // Why a binary changed. They sum to its change in the report's measure, or for `download` in
+  // `file`.
+  std::vector<Finding> findings;
+  // An earlier file that changed for the same reason; else empty.
+  std::string like;
+};
+
 // In Report::without_operator: all of a library's symbols that are too small for a row.
 inline constexpr std::string_view kOtherSymbols = "[other symbols]";
 
@@ -116,6 +142,8 @@ struct Report {
   std::vector<Row> without_operator;
   // For each region that changed or overflows, whatever the measure and the filters.
   std::vector<RegionFindings> region_findings;
+  // Of a package or folder; the largest change, or size, first.
+  std::vector<PackageFile> files;
   // Of the new build: for `show`, for `savings`, and where a budget fails.
   std::optional<SavingsPlan> savings;
   // It is the report of `savings`, which has the whole plan and no table.

@@ -18,7 +18,7 @@ void check_against_binutils(const Workspace& work, const std::string& link,
       link, tools)));
   const Image image = image_of({work.path("out")});
   std::uint64_t size = 0;
-  for (const Measure measure : kMeasures) {
+  for (const Measure measure : {Measure::Load, Measure::Ram, Measure::File, Measure::Stripped}) {
     INFO(std::string(name_of(measure)));
     expected >> size;
     CHECK(total(image, measure) == size);

@@ -321,6 +321,8 @@ Doubt BlindSpots::doubt(const Inquest& inquest) const {
       return of_layout(inquest);
     case Dimension::Region:
     case Dimension::Group:
+    case Dimension::Path:
+    case Dimension::Architecture:
       break;
   }
   return {};

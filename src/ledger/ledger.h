@@ -166,8 +166,9 @@ struct Model;
 
 // A model file that the build holds as an array.
 struct LinkedModel {
-  // Where it starts.
-  Index owner = 0;
+  Address address = 0;
+  // The variable that holds it, if one is known.
+  Index owner = kNoIndex;
   // See read/model/model.h.
   std::shared_ptr<const Model> model;
 };

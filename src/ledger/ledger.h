@@ -173,6 +173,19 @@ struct LinkedModel {
   std::shared_ptr<const Model> model;
 };
 
+enum class RunOutcome : std::uint8_t;
+
+// What became of a call of an operator that was run on paper: see code/rehearsal. Only snapshots
+// have these, as they lack the code.
+struct KernelRun {
+  Text op = Text::Empty;
+  // Of its tensors, in the order of its arguments; one dtype stands for all of them.
+  std::vector<Text> dtypes;
+  // The dtype of its scalar arguments, or Empty.
+  Text scalar = Text::Empty;
+  RunOutcome outcome{};
+};
+
 struct Ledger {
   Provenance provenance;
   // Of the program and of the rules that labelled it.
@@ -200,6 +213,7 @@ struct Ledger {
   // Sorted by owner.
   std::vector<Alias> aliases;
   std::vector<DtypeCase> dtype_cases;
+  std::vector<KernelRun> kernel_runs;
   std::vector<LinkedModel> models;
   std::vector<CodeSpan> code_spans;
 

@@ -18,7 +18,11 @@ struct NeededArgument {
     // as a Scalar, on whose type a kernel may switch, or as a plain `int dim`.
     Scalar,
     // A tensor whose dtype no kernel has a case for, as that of a bias or a shape.
-    Fixed
+    Fixed,
+    // An optional argument that is left out.
+    None,
+    // A string, or a list that holds no tensor.
+    Other
   };
 
   Kind kind = Kind::Tensor;
@@ -29,6 +33,8 @@ struct NeededArgument {
   // at the end.
   Index position = 0;
   bool is_output = false;
+  // A list has one argument for each dtype and dim order among its tensors.
+  bool in_list = false;
   // As "0,2,3,1", where the file has one.
   std::string dim_order;
 

@@ -1,25 +1,15 @@
 #include "rules/rule_file.h"
 
-#include <fmt/ranges.h>
-
 #include <algorithm>
 #include <filesystem>
-#include <set>
 
 #include "base/fail.h"
-#include "base/prose.h"
-#include "rules/yaml_file.h"
+#include "rules/rule_reader.h"
 
 namespace sizediff {
 namespace {
 
 using YAML::Node;
-using Keys = std::initializer_list<std::string_view>;
-
-// Aliases let a small file stand for a huge one.
-constexpr std::size_t kMostPatterns = 100'000;
-
-unsigned line_of(const Node& node) { return static_cast<unsigned>(node.Mark().line + 1); }
 
 bool marks_operator(const Rule& rule) {
   const auto captures = [](const Pattern& pattern) { return pattern.captures(); };
@@ -27,9 +17,9 @@ bool marks_operator(const Rule& rule) {
          (!rule.file.empty() && std::all_of(rule.file.begin(), rule.file.end(), captures));
 }
 
-class RuleFileReader {
+class RuleFileReader : RuleReader {
  public:
-  explicit RuleFileReader(const std::string& path) { file_.path = path; }
+  explicit RuleFileReader(const std::string& path) : RuleReader(path) { file_.path = path; }
 
   RuleFile read(const Node& root) {
     if (!root.IsMap()) mistake(root, "expected keys such as 'format: 1', 'runtime' and 'kernels'");
@@ -85,67 +75,6 @@ class RuleFileReader {
   }
 
  private:
-  [[noreturn]] void mistake(const Node& node, std::string_view cause) const {
-    fail("{}:{}: {}", file_.path, std::max(1U, line_of(node)), printable(cause));
-  }
-
-  // Pairs of key and value.
-  std::vector<std::pair<Node, Node>> entries(const Node& node) const {
-    std::vector<std::pair<Node, Node>> pairs;
-    if (!node) return pairs;
-    if (!node.IsMap()) mistake(node, "expected lines of the form 'key: value'");
-    std::set<std::string> seen;
-    for (const auto& entry : node) {
-      const std::string key = text(entry.first);
-      if (!seen.insert(key).second) mistake(entry.first, fmt::format("'{}' is given twice", key));
-      if (entry.second.IsNull()) mistake(entry.first, fmt::format("'{}' has no value", key));
-      pairs.emplace_back(entry.first, entry.second);
-    }
-    return pairs;
-  }
-
-  void check_keys(const Node& node, Keys keys) const {
-    for (const auto& [key, value] : entries(node)) {
-      if (std::find(keys.begin(), keys.end(), key.Scalar()) != keys.end()) continue;
-      mistake(key, fmt::format("unknown key '{}'; the keys here are {}", key.Scalar(),
-                               fmt::join(keys.begin(), keys.end(), ", ")));
-    }
-  }
-
-  // One item can stand for a list of one.
-  static std::vector<Node> items(const Node& node) {
-    if (!node) return {};
-    if (!node.IsSequence()) return {node};
-    std::vector<Node> list;
-    for (const Node& item : node) list.push_back(item);
-    return list;
-  }
-
-  // Empty for a key that is left out.
-  std::string text(const Node& node) const {
-    if (!node) return {};
-    if (!node.IsScalar() || node.Scalar().empty()) mistake(node, "expected a name or a pattern");
-    return node.Scalar();
-  }
-
-  std::vector<std::string> texts(const Node& node) const {
-    std::vector<std::string> list;
-    for (const Node& item : items(node)) list.push_back(text(item));
-    return list;
-  }
-
-  std::int64_t integer(const Node& node) const {
-    std::int64_t value = 0;
-    if (!YAML::convert<std::int64_t>::decode(node, value)) mistake(node, "expected a whole number");
-    return value;
-  }
-
-  bool is_true(const Node& node) const {
-    bool value = false;
-    if (node && !YAML::convert<bool>::decode(node, value)) mistake(node, "expected true or false");
-    return value;
-  }
-
   Pattern pattern(const Node& node) {
     const std::string spelt = text(node);
     count_patterns(node, 1);
@@ -156,23 +85,10 @@ class RuleFileReader {
     }
   }
 
-  void count_patterns(const Node& node, std::size_t more) {
-    pattern_count_ += more;
-    if (pattern_count_ > kMostPatterns) {
-      mistake(node, fmt::format("more than {} patterns", with_commas(kMostPatterns)));
-    }
-  }
-
   std::vector<Pattern> patterns(const Node& node) {
     std::vector<Pattern> list;
     for (const Node& item : items(node)) list.push_back(pattern(item));
     return list;
-  }
-
-  Dictionary dictionary(const Node& node) const {
-    Dictionary words;
-    for (const auto& [key, value] : entries(node)) words[key.Scalar()] = text(value);
-    return words;
   }
 
   void read_signs(const Node& node) {
@@ -369,7 +285,6 @@ class RuleFileReader {
   }
 
   RuleFile file_;
-  std::size_t pattern_count_ = 0;
 };
 
 }  // namespace

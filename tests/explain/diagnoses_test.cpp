@@ -120,6 +120,16 @@ TEST_CASE("one more check that logs is no change of setting") {
   CHECK(cause_between(talker(speech, 5), talker(speech, 6)).kind == "");
 }
 
+TEST_CASE("without names, functions that log are no change of setting where both builds log") {
+  const auto stripped = [](int speaking) {
+    Ledger build = talker({"", "say", Behaviour::Logs}, speaking);
+    build.provenance.detail.symbol_table = build.provenance.detail.map = false;
+    return build;
+  };
+  CHECK(cause_between(stripped(2), stripped(6)).kind == "");
+  CHECK(cause_between(stripped(0), stripped(6)).kind == "logging-differs");
+}
+
 TEST_CASE("assertions are put down to the flag of whoever defines them") {
   CHECK(has(cause_of({"Plum", "__assert_func", Behaviour::Aborts}, plum()).advice, "-DNDEBUG"));
   const Speech insisting = {"Plum", "_ZN4plum6insistEPKc", Behaviour::Aborts};

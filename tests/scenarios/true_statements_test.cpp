@@ -96,6 +96,34 @@ TEST_CASE_FIXTURE(Builds, "an object whose function is folded into another is st
   CHECK_FALSE(mentions(report["findings"], "-removed"));
 }
 
+TEST_CASE_FIXTURE(Builds, "a function that a stripped build's map does not name is not gone") {
+  write("a.c", R"(static __attribute__((noinline)) int hidden(int x) { return x * 77 / (x + 5); }
+    __attribute__((noinline)) int shown(int x) { return hidden(x) + hidden(x * 3); }
+    int main(int c) { return shown(c) + 1; })");
+  for (const std::string flags : {"-flto", "-fno-function-sections"}) {
+    link("gcc -O1 -ffunction-sections a.c", "", flags);
+    REQUIRE(must_run("nm new.elf | grep -c ' hidden'") == "1\n");
+    must_run("strip old.elf new.elf");
+    for (const std::string pair : {"old.elf new.elf", "new.elf old.elf", "old.map new.map"}) {
+      CHECK_FALSE(mentions(report(pair)["findings"], "symbols-"));
+    }
+  }
+}
+
+TEST_CASE_FIXTURE(Builds,
+                  "gold's map of an AArch64 program is whole, and names its last function") {
+  if (!has_program("aarch64-linux-gnu-gcc")) return;
+  write("a.c", "int odd(int x) { return x + 1; } int last(int x) { return x * 77 + 5; }");
+  must_run(
+      "aarch64-linux-gnu-gcc -O2 -ffunction-sections -shared -fuse-ld=gold a.c "
+      "-Wl,-Map=a.map -o a.elf");
+  REQUIRE(must_run("grep -A1 text.last a.map").find("0xffffffffffffffff") != std::string::npos);
+  const Json shown = report("show a.map --by symbol");
+  CHECK(shown["warnings"].empty());
+  CHECK(row_of(shown, "symbol", "last")["bytes"] >=
+        std::stoll(must_run("nm -S -t d a.elf | awk '$4 == \"last\" {print $2}'")));
+}
+
 TEST_CASE_FIXTURE(Builds, "a numbered static string counts under the function that uses it") {
   write("a.c", R"(int puts(const char*);
     #define LOG(text) do { static const char fmt[] = text; puts(fmt); } while (0)

@@ -95,7 +95,7 @@ def judge_statements(report: Json, old: Build, new: Build) -> Iterator[Verdict]:
             if right is not None:
                 yield Verdict(STATEMENTS, right, f"{finding['kind']}: {item['text']} ({item['bytes']})")
             if finding["kind"] in stems and item.get("symbol", '"')[0] != '"':
-                stems[finding["kind"]].add(item["symbol"].split("(")[0])
+                stems[finding["kind"]].add(item["symbol"].replace("(anonymous namespace)", "").split("(")[0])
     for name in stems["symbols-added"] & stems["symbols-removed"]:
         yield Verdict(STATEMENTS, False, f"{name} is both new and gone")
 

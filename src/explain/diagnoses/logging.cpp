@@ -170,7 +170,9 @@ Cause describe(const Speaker& speaker, Sign sign, std::span<const Reference* con
   const std::string what =
       sign == Sign::Message
           ? counted(all, "reference") + " to error messages"
-          : fmt::format("{} to {}", counted(all, "call"), brief(template_of(build.name(callee))));
+          : fmt::format("{} to {}", counted(all, "call"),
+                        build.name(callee).empty() ? "the log function"
+                                                   : brief(template_of(build.name(callee))));
   // The others are in new code, or in code that has some in both builds.
   const std::string share =
       contrast.signs == all ? "have"
@@ -229,12 +231,15 @@ std::optional<Cause> find_logging_change(const Inquiry& inquiry) {
   }
   for (const Sign sign : {Sign::LogCall, Sign::Assertion, Sign::Message}) {
     const std::array signs = {signs_in(speakers[0].build, sign), signs_in(speakers[1].build, sign)};
-    const std::array counts = {count_by_part(speakers[0], signs[0]),
-                               count_by_part(speakers[1], signs[1])};
+    std::array counts = {count_by_part(speakers[0], signs[0]),
+                         count_by_part(speakers[1], signs[1])};
+    // Functions without names pair up badly, so a silent one's calls may only lie in another.
+    const bool pairs_badly = !inquiry.build.is_named() && !signs[0].empty() && !signs[1].empty();
+    for (Counts& of_build : counts) {
+      std::erase_if(of_build, [&](const auto& it) { return pairs_badly && it.first.op.empty(); });
+    }
     for (const std::size_t loud : {0, 1}) {
-      // Functions without names pair up badly, so a silent one's calls may only lie in another.
-      if (!inquiry.build.is_named() && signs[1 - loud].size() * 4 > signs[loud].size() * 3)
-        continue;
+      if (pairs_badly && signs[1 - loud].size() * 4 > signs[loud].size() * 3) continue;
       if (const auto contrast = contrast_of(counts[loud], counts[1 - loud])) {
         return describe(speakers[loud], sign, signs[loud], counts[1 - loud], *contrast);
       }

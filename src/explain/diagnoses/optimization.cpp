@@ -53,6 +53,9 @@ Levels changed_levels(const Survey& build, const Survey& other) {
   Levels levels = levels_in(build, is_made_at_link_time);
   if (!levels.empty()) return levels;
   std::set<std::string_view> sources;
+  for (const Compilation& unit : other.ledger.provenance.compilations) {
+    if (level_of(unit.command).ends_with("-flto")) sources.insert(file_name_of(unit.source));
+  }
   for (const Index owner : resized_functions(build, other)) sources.insert(source_of(build, owner));
   return levels_in(build, [&](const Compilation& compilation) {
     return !compilation.source.empty() && sources.contains(file_name_of(compilation.source));

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "explain/findings/changes.h"
+#include "explain/findings/pools.h"
 
 namespace sizediff {
 
@@ -24,6 +25,10 @@ class Context {
 
   const Comparison& comparison() const { return comparison_; }
   const Sides& sides() const { return sides_; }
+
+  Pool pool_of(const Change& change) const {
+    return pools_[change.side->is_new ? 1 : 0][change.symbol()];
+  }
 
   // The delta that a table gives the change's operator, or its symbol.
   std::int64_t operator_delta(const Change& change) const;
@@ -50,6 +55,7 @@ class Context {
   const Sides& sides_;
   const ChangesByKind& changes_;
   std::array<Sizes, 2> sizes_;
+  std::array<std::vector<Pool>, 2> pools_;
 };
 
 // Whether the symbol table counts a piece in its owner's size, as it does a literal pool.

@@ -10,6 +10,7 @@
 
 #include "base/file_name.h"
 #include "base/prose.h"
+#include "explain/findings/items.h"
 #include "explain/link/chains.h"
 #include "explain/link/link_model.h"
 #include "explain/link/map_record.h"
@@ -74,7 +75,8 @@ std::string location_of(const Ledger& ledger, Index caller, Index target) {
 class Entrances {
  public:
   Entrances(const Side& side, const Group& group)
-      : ledger_(side.ledger),
+      : side_(side),
+        ledger_(side.ledger),
         group_(group),
         link_(side.ledger),
         from_roots_(link_.holds(), roots_of(link_.holds())) {
@@ -141,15 +143,29 @@ class Entrances {
 
   bool is_inside(Index owner) const { return group_.owners[owner]; }
 
+  // kNoIndex for an owner without bytes.
+  Index first_piece(Index owner) const {
+    const auto piece = std::partition_point(ledger_.pieces.begin(), ledger_.pieces.end(),
+                                            [&](const Piece& it) { return it.owner < owner; });
+    return piece != ledger_.pieces.end() && piece->owner == owner
+               ? static_cast<Index>(piece - ledger_.pieces.begin())
+               : kNoIndex;
+  }
+
+  std::string target_name(Index target) const {
+    const Index piece = first_piece(target);
+    const bool is_further = piece != kNoIndex && is_further_instance({&side_, piece});
+    return (is_further ? "a further instance of " : "") + name_of(ledger_, target);
+  }
+
   // Compilers name the function that constructs a file's static objects for no reason of the
   // user's.
   std::string caller_name(Index caller) const {
     const Owner& owner = ledger_.owners[caller];
-    const auto piece = std::partition_point(ledger_.pieces.begin(), ledger_.pieces.end(),
-                                            [&](const Piece& it) { return it.owner < caller; });
-    if (owner.kind > OwnerKind::Import && piece != ledger_.pieces.end() && piece->owner == caller) {
+    if (const Index piece = first_piece(caller);
+        owner.kind > OwnerKind::Import && piece != kNoIndex) {
       return fmt::format("unnamed data in {}",
-                         ledger_.texts[ledger_.sections[piece->section].name]);
+                         ledger_.texts[ledger_.sections[ledger_.pieces[piece].section].name]);
     }
     if (!ledger_.texts[owner.name].starts_with("_GLOBAL__sub_I_")) return name_of(ledger_, caller);
     const std::string_view file = file_name_of(ledger_.texts[owner.source]);
@@ -250,11 +266,12 @@ class Entrances {
     const std::string uses = !all_call    ? "the use of"
                              : calls == 1 ? "one call to"
                                           : counted(calls, "call") + " to";
-    return {.phrase = fmt::format("{} {} in {}{}", uses, name_of(ledger_, target),
-                                  caller_name(caller), calls_in.size() > 1 ? " and elsewhere" : ""),
+    return {.phrase = fmt::format("{} {} in {}{}", uses, target_name(target), caller_name(caller),
+                                  calls_in.size() > 1 ? " and elsewhere" : ""),
             .is_plural = all_call && calls > 1};
   }
 
+  const Side& side_;
   const Ledger& ledger_;
   const Group& group_;
   const LinkModel link_;
@@ -351,6 +368,26 @@ void add_library_templates(const Side& side, const RuleFiles& rules, std::vector
   }
 }
 
+// A function whose caller lost half its size or more was inlined there in the other build. It is
+// not what the user added, so it leaves the group. Returns the bytes that leave.
+std::int64_t drop_no_longer_inlined(const Side& side, const Context& context, Group& group) {
+  const Ledger& ledger = side.ledger;
+  std::int64_t dropped = 0;
+  for (const Reference& reference : ledger.references) {
+    std::int64_t& bytes = group.owner_bytes[reference.to_owner];
+    const Change caller = {&side, reference.from_piece};
+    if (bytes == 0 || reference.kind != ReferenceKind::Call ||
+        side.diff.owner_partner[caller.piece().owner] == kNoIndex) {
+      continue;
+    }
+    const std::int64_t lost = context.body_delta(caller) * (side.is_new ? -1 : 1);
+    if (lost * 2 < bytes || ledger.owners[reference.to_owner].kind != OwnerKind::Function) continue;
+    group.owners[reference.to_owner] = false;
+    dropped += std::exchange(bytes, 0);
+  }
+  return dropped;
+}
+
 }  // namespace
 
 void follow_objects(Finding& finding, Changes changes, const Context& context) {
@@ -392,6 +429,7 @@ void follow_symbols(Finding& finding, Changes changes, const Context& context) {
   // Beside many bytes that others lost, a share of these would be no share of the finding.
   if (!is_most_of(finding.delta, bytes) || std::abs(bytes) * 4 > std::abs(finding.delta) * 5)
     return;
+  const std::int64_t rest = std::abs(finding.delta) - drop_no_longer_inlined(side, context, group);
   std::set<Index> ways_in;
   for (const Reference& reference : ledger.references) {
     if (group.owners[reference.to_owner] && is_symbol(ledger.owners[reference.to_owner]) &&
@@ -402,7 +440,7 @@ void follow_symbols(Finding& finding, Changes changes, const Context& context) {
   }
   const std::optional<Entrance> entrance = Entrances(side, group).largest();
   const std::optional<RuleFiles> rules = rules_of(context, ledger);
-  if (entrance && is_most_of(std::abs(finding.delta), entrance->bytes)) {
+  if (entrance && rest > 0 && is_most_of(rest, entrance->bytes)) {
     tell(*entrance, rules ? &*rules : nullptr, finding);
   }
 }

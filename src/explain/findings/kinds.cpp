@@ -12,8 +12,10 @@
 #include "explain/findings/libraries.h"
 #include "explain/findings/link_effects.h"
 #include "explain/findings/lone_dtypes.h"
+#include "explain/findings/pools.h"
 #include "explain/findings/side.h"
 #include "explain/ledger_lookup.h"
+#include "names/demangle.h"
 
 namespace sizediff {
 namespace {
@@ -80,13 +82,19 @@ std::vector<Kind> kinds_of_aliased(const Side& side) {
   if (side.other.aliases.empty()) return kinds;
   const std::vector<std::int64_t> sizes = code_sizes(side.ledger);
   const std::vector<std::int64_t> other_sizes = code_sizes(side.other);
-  std::map<std::string_view, std::int64_t> aliases;
+  // A map may give an alias demangled, where a section's name gives the function mangled.
+  const bool from_map =
+      !side.other.provenance.detail.symbol_table || !side.other.provenance.detail.contents;
+  const auto spelt = [&](std::string_view name) {
+    return from_map ? demangled(name) : std::string(name);
+  };
+  std::map<std::string, std::int64_t> aliases;
   for (const Alias& alias : side.other.aliases) {
-    aliases.emplace(side.other.texts[alias.name], other_sizes[alias.owner]);
+    aliases.emplace(spelt(side.other.texts[alias.name]), other_sizes[alias.owner]);
   }
   for (Index i = 0; i < kinds.size(); ++i) {
     if (sizes[i] == 0 || side.diff.owner_partner[i] != kNoIndex) continue;
-    const auto alias = aliases.find(side.ledger.texts[side.ledger.owners[i].name]);
+    const auto alias = aliases.find(spelt(side.ledger.texts[side.ledger.owners[i].name]));
     if (alias == aliases.end()) continue;
     kinds[i] = alias->second < sizes[i] ? Kind::Resized : Kind::Duplicates;
   }
@@ -104,7 +112,8 @@ class UnmatchedKinds {
         graph_(side.ledger),
         lone_dtypes_(lone_dtype_labels(side)),
         libraries_(library_objects(side, graph_, matched)),
-        aliased_(kinds_of_aliased(side)) {
+        aliased_(kinds_of_aliased(side)),
+        pools_(pools_of(side)) {
     find_lone_operators();
     find_kept_owners();
     find_displaced_originals(other_kinds);
@@ -119,13 +128,16 @@ class UnmatchedKinds {
     if (owner.object != kNoIndex && libraries_[owner.object] && !is_folded) {
       return signed_kind(Kind::LibraryAdded, Kind::LibraryRemoved);
     }
+    const Pool pool = pools_[listed_under(ledger_, piece)];
+    if (pool == Pool::NamedInOneMap && label.op == Text::Empty) return Kind::Resized;
     if (label.role == Role::Error) return Kind::ErrorPaths;
     if (is_layout(ledger_, piece)) return Kind::Layout;
     if (piece.copy_of != kNoIndex || displaces_[piece.owner] || is_folded) return Kind::Duplicates;
     if (lone_dtypes_[piece.label]) {
       return signed_kind(Kind::DtypeAdded, Kind::DtypeRemoved);
     }
-    if (is_name(label.op) || kept_[listed_under(ledger_, piece)] || aliased == Kind::Resized) {
+    if (is_name(label.op) || kept_[listed_under(ledger_, piece)] || aliased == Kind::Resized ||
+        pool != Pool::None) {
       return Kind::Resized;
     }
     return signed_kind(Kind::SymbolsAdded, Kind::SymbolsRemoved);
@@ -211,6 +223,7 @@ class UnmatchedKinds {
   const std::vector<bool> libraries_;
   // By owner.
   const std::vector<Kind> aliased_;
+  const std::vector<Pool> pools_;
   // By text.
   std::vector<bool> lone_operators_;
   // By owner.

@@ -170,10 +170,6 @@ void mark_linkers_choices(const Side& side, std::vector<bool>& matches) {
         owner.object == kNoIndex ? kNoIndex : side.diff.object_partner[owner.object];
     if (partner == kNoIndex) return false;
     const Object& object = ledger.objects[owner.object];
-    // gold gives the pieces of .init no address on AArch64.
-    if (owner.kind == OwnerKind::Leftover && code[0][owner.object] > 0 && code[1][partner] == 0) {
-      return object.archive.empty();
-    }
     return named_by_map && code[0][owner.object] == code[1][partner] &&
            object.symbols_listed != side.other.objects[partner].symbols_listed;
   };

@@ -17,24 +17,36 @@ constexpr std::string_view kSharedCode = "shared code";
 
 bool has_operator(const Change& change) { return change.label().op != Text::Empty; }
 
-std::uint64_t subject_key(const Change& change) {
-  return has_operator(change) ? hash_text(change.op()) : symbol_key(change);
+Pool pool_of(const Change& change, const Context& context) {
+  return has_operator(change) ? Pool::None : context.pool_of(change);
+}
+
+std::uint64_t subject_key(const Change& change, const Context& context) {
+  if (has_operator(change)) return hash_text(change.op());
+  const Pool pool = context.pool_of(change);
+  return pool != Pool::None ? static_cast<std::uint64_t>(pool) : symbol_key(change);
 }
 
 // "9 operators, shared code and 3 other symbols", "2 functions and 1 variable".
-std::string subjects(std::span<const Share> shares) {
+std::string subjects(std::span<const Share> shares, const Context& context) {
   std::int64_t operators = 0;
   std::int64_t symbols = 0;
-  for (const Share& share : shares) {
-    operators += is_name(share.example->label().op) ? 1 : 0;
-    symbols += has_operator(*share.example) ? 0 : 1;
-  }
-  if (symbols == std::ssize(shares)) return census(shares);
   std::vector<std::string> items;
-  if (operators > 0) items.push_back(counted(operators, "operator"));
-  if (operators + symbols < std::ssize(shares)) items.emplace_back(kSharedCode);
+  for (const Share& share : shares) {
+    if (const Pool pool = pool_of(*share.example, context); pool != Pool::None) {
+      items.push_back(words_for(pool));
+    } else if (!has_operator(*share.example)) {
+      ++symbols;
+    } else if (is_name(share.example->label().op)) {
+      ++operators;
+    } else {
+      items.emplace_back(kSharedCode);
+    }
+  }
+  if (operators > 0) items.insert(items.begin(), counted(operators, "operator"));
+  if (items.empty()) return census(shares);
   if (symbols > 0) items.push_back(counted(symbols, "other symbol"));
-  return listed(items);
+  return listed(items, items.size());
 }
 
 struct Makeup {
@@ -49,7 +61,7 @@ Makeup makeup_of(const Share& share, Changes changes) {
   constexpr std::array<std::string_view, kContentNames.size()> kParts = {
       "stubs",          "strings",     "constants", "zeroed data",
       "unwind entries", "relocations", "padding",   "symbol table entries"};
-  const std::uint64_t key = subject_key(*share.example);
+  const std::uint64_t key = symbol_key(*share.example);
   std::array<std::int64_t, kParts.size()> bytes = {};
   Makeup makeup;
   for (const Change& change : changes) {
@@ -74,6 +86,9 @@ struct Subject {
 Subject subject_of(const Share& share, Changes changes, const Context& context) {
   const Change& example = *share.example;
   const std::string_view verb = share.bytes > 0 ? "grew" : "shrank";
+  if (const Pool pool = pool_of(example, context); pool != Pool::None) {
+    return {{words_for(pool), "", share.bytes}, fmt::format("{} {}", words_for(pool), verb)};
+  }
   Evidence item =
       has_operator(example) ? operator_item(share, context) : symbol_item(share, context);
   if (example.label().op == Text::Shared) item.text = kSharedCode;
@@ -165,7 +180,8 @@ std::string nesting_change(const Share& share, const Sides& sides) {
 }  // namespace
 
 void describe_resized(Finding& finding, Changes changes, const Context& context) {
-  std::vector<Share> shares = shares_of(changes, subject_key);
+  const auto key_of = [&](const Change& change) { return subject_key(change, context); };
+  std::vector<Share> shares = shares_of(changes, key_of);
   // The largest that explains the delta comes first, and then the others by size.
   const auto leads = [&](const Share& share) { return (share.bytes > 0) == (finding.delta > 0); };
   const auto first = std::find_if(shares.begin(), shares.end(), leads);
@@ -179,16 +195,16 @@ void describe_resized(Finding& finding, Changes changes, const Context& context)
 
   std::set<std::uint64_t> shown;
   for (std::size_t i = 0; i < finding.evidence.size(); ++i) {
-    if (finding.evidence[i].listed) shown.insert(subject_key(*shares[i].example));
+    if (finding.evidence[i].listed) shown.insert(key_of(*shares[i].example));
   }
   const std::string left_out = context.others_with(
-      finding.kind, [&](const Change& change) { return shown.contains(subject_key(change)); });
+      finding.kind, [&](const Change& change) { return shown.contains(key_of(change)); });
   if (!left_out.empty()) finding.summary = fmt::format("apart from {}, ", left_out);
 
   const std::size_t count = lead_with_direction(shares, finding.delta);
   const auto clause = [&](std::span<const Share> some) {
     if (some.size() == 1) return subject_of(some[0], changes, context).clause;
-    return subjects(some) + (some[0].bytes > 0 ? " grew" : " shrank");
+    return subjects(some, context) + (some[0].bytes > 0 ? " grew" : " shrank");
   };
   finding.summary += clause(std::span(shares).first(count));
   if (count < shares.size()) {

@@ -14,6 +14,8 @@
 #include "explain/findings/entrance.h"
 #include "explain/findings/items.h"
 #include "explain/findings/strings.h"
+#include "names/outline.h"
+#include "rules/loaded_rules.h"
 
 namespace sizediff {
 namespace {
@@ -45,14 +47,41 @@ std::string namesakes_object(const Change& change) {
   return file.empty() ? "" : fmt::format("in {}", file_name_of(file));
 }
 
+// The labels that are no operator of a model, but a library's kernel which several of those use.
+std::set<std::string_view> library_kernels(Changes changes, const Context& context) {
+  std::set<std::string_view> kernels;
+  if (!context.comparison().rules) return kernels;
+  std::vector<Rule> rules =
+      RuleFiles(*context.comparison().rules, changes[0].ledger().runtimes).all(&RuleFile::rules);
+  std::erase_if(rules, [](const Rule& it) { return !it.library || !it.file.empty(); });
+  for (const Change& change : changes) {
+    if (rules.empty() || change.label().op_evidence != LabelEvidence::Name ||
+        kernels.contains(change.op())) {
+      continue;
+    }
+    Outline& name = outline_of(change.ledger().texts[change.owner().name]);
+    if (std::ranges::any_of(rules,
+                            [&](const Rule& it) { return it.match.matches(name.path(0)); })) {
+      kernels.insert(change.op());
+    }
+  }
+  return kernels;
+}
+
 }  // namespace
 
 void describe_operators(Finding& finding, Changes changes, const Context& context) {
   const std::vector<Share> shares = shares_of(changes, operator_key);
   finding.evidence =
       evidence_for(shares, [&](const Share& share) { return operator_item(share, context); });
-  set_headline(finding, fmt::format("{} {}", counted_with_verb(shares.size(), "operator"),
-                                    new_or_gone(finding)));
+  const std::int64_t kernels = std::ssize(library_kernels(changes, context));
+  const std::int64_t operators = std::ssize(shares) - kernels;
+  const std::string subject = kernels == 0 ? counted_with_verb(operators, "operator")
+                              : operators == 0
+                                  ? counted_with_verb(kernels, "library kernel")
+                                  : fmt::format("{} and {} are", counted(operators, "operator"),
+                                                counted(kernels, "library kernel"));
+  set_headline(finding, fmt::format("{} {}", subject, new_or_gone(finding)));
 }
 
 void describe_dtypes(Finding& finding, Changes changes, const Context& /*context*/) {

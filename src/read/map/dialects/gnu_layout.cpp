@@ -89,7 +89,7 @@ bool GnuSections::read_line(std::string_view line) {
   is_merged_ = false;
   if (read_linker_row(*row)) return true;
   if (row->rest.empty()) return false;
-  add_input(*row);
+  add_input(row->address == ~Address{0} && section_ != kNoIndex ? placed(*row) : *row);
   return true;
 }
 
@@ -154,6 +154,20 @@ void GnuSections::open_section(const GnuRow& row) {
 
 void GnuSections::add_linker_row(const GnuRow& row, SectionKind kind) {
   map_.add_row({row.name, row.address, row.size, section_, kNoIndex, kind});
+}
+
+// gold gives no address for an input section behind which it leaves room for stubs. Without stubs
+// it ends where its section does, and only alignment lies before it.
+GnuRow GnuSections::placed(GnuRow row) const {
+  const MapSection& section = map_.sections[section_];
+  const bool follows = !map_.rows.empty() && map_.rows.back().section == section_;
+  const Address earliest = follows ? map_.rows.back().end() : section.address;
+  const Address latest = section.address + section.size - row.size;
+  const bool is_last = latest - earliest < (latest & (~latest + 1));
+  row.address = is_last ? latest : earliest;
+  // Its function may start a little later.
+  if (!is_last) row.name = section.name;
+  return row;
 }
 
 void GnuSections::add_input(const GnuRow& row) {

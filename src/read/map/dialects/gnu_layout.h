@@ -62,6 +62,7 @@ class GnuSections {
   bool read_unindented(std::string_view line, bool after_blank);
   bool read_indented(std::string_view line, std::size_t indent);
   void open_section(const GnuRow& row);
+  GnuRow placed(GnuRow row) const;
   void add_input(const GnuRow& row);
   void add_symbol(Address address, std::string_view name);
 

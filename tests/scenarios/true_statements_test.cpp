@@ -124,6 +124,18 @@ TEST_CASE_FIXTURE(Builds,
         std::stoll(must_run("nm -S -t d a.elf | awk '$4 == \"last\" {print $2}'")));
 }
 
+TEST_CASE_FIXTURE(Builds, "a function that a stripped library no longer exports is not gone") {
+  write("a.c", R"(int count;
+    #define F(name, k) __attribute__((noinline)) int name(int x) { return x * k / ++count; }
+    F(a, 3) F(b, 77) F(c, 1234)
+    __attribute__((visibility("default"))) int api(int x) { return a(x) + b(x) + c(x); })");
+  must_run(
+      "gcc -O1 -shared -fPIC -s a.c -o old.so && "
+      "gcc -O1 -shared -fPIC -s -fvisibility=hidden a.c -o new.so");
+  CHECK_FALSE(mentions(report("old.so new.so")["findings"], "symbols-"));
+  CHECK_FALSE(mentions(report("new.so old.so")["findings"], "symbols-"));
+}
+
 TEST_CASE_FIXTURE(Builds, "a numbered static string counts under the function that uses it") {
   write("a.c", R"(int puts(const char*);
     #define LOG(text) do { static const char fmt[] = text; puts(fmt); } while (0)

@@ -129,7 +129,8 @@ class UnmatchedKinds {
       return signed_kind(Kind::LibraryAdded, Kind::LibraryRemoved);
     }
     const Pool pool = pools_[listed_under(ledger_, piece)];
-    if (pool == Pool::NamedInOneMap && label.op == Text::Empty) return Kind::Resized;
+    if (pool != Pool::None && pool != Pool::Outlined && label.op == Text::Empty)
+      return Kind::Resized;
     if (label.role == Role::Error) return Kind::ErrorPaths;
     if (is_layout(ledger_, piece)) return Kind::Layout;
     if (piece.copy_of != kNoIndex || displaces_[piece.owner] || is_folded) return Kind::Duplicates;

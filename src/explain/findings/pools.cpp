@@ -42,6 +42,36 @@ std::vector<bool> unevenly_named(const Side& side) {
   return flags;
 }
 
+bool is_definition(const Owner& owner) {
+  return owner.kind == OwnerKind::Function || owner.kind == OwnerKind::Variable;
+}
+
+// Whether most of a build's exports have no namesake in the other, which has few of its own.
+bool has_more_exports(const Ledger& ledger, const DiffSide& diff, const Ledger& other) {
+  const auto is_export = [](const Owner& it) { return is_definition(it) && is_symbol(it); };
+  std::int64_t lost = 0;
+  for (Index i = 0; i < ledger.owners.size(); ++i) {
+    const Index partner = diff.owner_partner[i];
+    if (is_export(ledger.owners[i]) && (partner == kNoIndex || !is_export(other.owners[partner])))
+      ++lost;
+  }
+  return lost >= 3 && lost > std::ranges::count_if(other.owners, is_export);
+}
+
+void pool_hidden_exports(const Side& side, std::vector<Pool>& pools) {
+  const Detail& detail = side.ledger.provenance.detail;
+  if (detail.symbol_table || detail.map) return;
+  const bool exports = has_more_exports(side.ledger, side.diff, side.other);
+  if (!exports && !has_more_exports(side.other, side.other_diff, side.ledger)) return;
+  for (Index i = 0; i < pools.size(); ++i) {
+    const Owner& owner = side.ledger.owners[i];
+    if (is_definition(owner) && is_symbol(owner) == exports &&
+        side.diff.owner_partner[i] == kNoIndex) {
+      pools[i] = Pool::ExportedByOne;
+    }
+  }
+}
+
 }  // namespace
 
 std::vector<Pool> pools_of(const Side& side) {
@@ -61,11 +91,12 @@ std::vector<Pool> pools_of(const Side& side) {
       if (!is_told) pools[i] = Pool::NamedInOneMap;
     }
   }
+  pool_hidden_exports(side, pools);
   return pools;
 }
 
 std::string words_for(Pool pool) {
-  return pool == Pool::Outlined ? "outlined code" : "what only one of the maps names";
+  return pool == Pool::Outlined ? "outlined code" : "what has a name in only one build";
 }
 
 }  // namespace sizediff

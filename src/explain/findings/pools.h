@@ -16,7 +16,9 @@ enum class Pool : std::uint8_t {
   Outlined,
   // With no symbol table, only a map gives names, and one build's leaves out what the other's has:
   // the statics of an object without function sections, or all that -flto made.
-  NamedInOneMap
+  NamedInOneMap,
+  // With neither, only exports have names, and one build has hidden most of them.
+  ExportedByOne
 };
 
 // By owner.

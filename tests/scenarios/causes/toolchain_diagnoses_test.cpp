@@ -115,7 +115,7 @@ TEST_CASE("new destructors are no change of exceptions, even as the program's fi
     CHECK(kinds_of(builder.compare(command + " -DLOCK=",
                                    command + " '-DLOCK=std::lock_guard<std::mutex> held(lock)'")) ==
           "");
-    builder.work.must_run("readelf -S new.elf | grep -q gcc_except_table");
+    builder.work.must_run("readelf -S new.elf | grep gcc_except_table");
   }
 }
 

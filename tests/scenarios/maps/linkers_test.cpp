@@ -254,7 +254,7 @@ TEST_CASE("the map of a failed link is over by what the linker's error says") {
     const Outcome link = link_firmware(work, prefix, "failed", 4300, 2100);
     REQUIRE(link.status != 0);
     CHECK(usage_reported(work.report("good.elf failed.map")["new"]) == usage_printed(link.out));
-    const std::string text = work.must_run("sizediff good.elf failed.map | head -3");
+    const std::string text = work.must_run("sizediff good.elf failed.map | sed -n 1,3p");
     for (const std::string region : {"FLASH", "RAM"}) {
       const std::string mark = region + "' overflowed by ";
       const int over = std::stoi(link.err.substr(link.err.find(mark) + mark.size()));

@@ -136,6 +136,15 @@ TEST_CASE_FIXTURE(Builds, "a function that a stripped library no longer exports 
   CHECK_FALSE(mentions(report("new.so old.so")["findings"], "symbols-"));
 }
 
+TEST_CASE_FIXTURE(Builds, "a function that the compiler has merged is not gone from a map") {
+  write("a.cpp", R"(#define F(name, k) __attribute__((noinline)) int name(int x) { return k / x; }
+    static F(one, 77) F(twin, K)
+    int main(int c, char**) { return one(c) + twin(c + 1); })");
+  link("g++ -Os -ffunction-sections a.cpp", "-DK=78", "-DK=77");
+  REQUIRE(must_run("nm new.elf | grep -E '3one|4twin' | cut -c1-16 | uniq | wc -l") == "1\n");
+  CHECK_FALSE(mentions(report("old.map new.map")["findings"], "symbols-"));
+}
+
 TEST_CASE_FIXTURE(Builds, "a numbered static string counts under the function that uses it") {
   write("a.c", R"(int puts(const char*);
     #define LOG(text) do { static const char fmt[] = text; puts(fmt); } while (0)

@@ -19,6 +19,16 @@ bool is_demangled(std::string_view name) {
                      [](char c) { return c == '(' || c == ':' || c == ' ' || c == '<'; });
 }
 
+// Whether a demangled function's own name is a plain word that the mangled name lacks.
+bool is_other_function(std::string_view demangled, std::string_view mangled) {
+  const std::string_view path = before(demangled, "(");
+  if (path.size() == demangled.size() || path.find_first_of("<~ ") != std::string_view::npos ||
+      contains(path, "operator") || path.starts_with("std::")) {
+    return false;
+  }
+  return !contains(mangled, path.substr(path.rfind(':') + 1));
+}
+
 class SymbolFinder {
  public:
   SymbolFinder(ParsedMap& map, Reach reach)
@@ -133,7 +143,9 @@ class SymbolFinder {
     }
     for (MapSymbol symbol : listed) {
       const bool at_start = symbol.address == row.address;
-      if (respelt && at_start && (is_demangled(symbol.name) || contains(name, symbol.name))) {
+      if (respelt && at_start &&
+          (is_demangled(symbol.name) ? !is_other_function(symbol.name, name)
+                                     : contains(name, symbol.name))) {
         continue;
       }
       if (at_start) symbol.size = size_of(symbol);

@@ -8,6 +8,7 @@ dependencies:
   - cmake
   - doctest
   - elfutils
+  - flatbuffers
   - fmt
   - libcapstone=5
   - libcurl

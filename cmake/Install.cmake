@@ -60,7 +60,7 @@ install(FILES ${generated}/sizediff-config.cmake ${generated}/sizediff-config-ve
 # installed. The system's are only packed.
 # utfcpp's licence, Boost's, asks for no notice beside object code.
 set(compiled_in ${cli11_INCLUDE}/CLI/CLI.hpp ${json_INCLUDE}/nlohmann/json.hpp
-  ${xxhash_INCLUDE}/xxhash.h ${LLVMDemangle_LIBRARY})
+  ${flatbuffers_INCLUDE}/flatbuffers/verifier.h ${xxhash_INCLUDE}/xxhash.h ${LLVMDemangle_LIBRARY})
 set(bundle_command ${PROJECT_SOURCE_DIR}/scripts/bundle-libraries.sh $<TARGET_FILE:sizediff>
   ${compiled_in})
 if(NOT from_conda)

@@ -9,14 +9,18 @@
 #include <stdexcept>
 
 #include "api/formats.h"
+#include "api/load_needs.h"
 #include "ci/budgets/budget.h"
 #include "ci/comments/comment_body.h"
+#include "explain/configuration/configuration.h"
 #include "explain/selection/model_list.h"
+#include "ledger/linked_models.h"
 #include "ledger/snapshot.h"
 #include "names/demangle.h"
 #include "read/archive/members.h"
 #include "read/elf/unwind.h"
 #include "read/map/linker_map.h"
+#include "read/model/model.h"
 #include "report/json/json.h"
 
 namespace sizediff {
@@ -147,6 +151,18 @@ void fuzz_selection(std::string_view input) {
   read_model_list(file_of(input), rules);
 }
 
+void fuzz_model(std::string_view input) {
+  static const Rules rules = load_rules();
+  const MemoryFile file(input);
+  if (!recognise_model(as_bytes(input))) return;
+  const Needs needs = read_needs(std::array{file.path()}, rules);
+  require(needs.sources.at(0).bytes <= input.size(), "a model lies within its file");
+  const Model model = read_model(as_bytes(input), *recognise_model(as_bytes(input)));
+  require(unpack_model(pack_model(model), "input").calls == model.calls,
+          "a snapshot keeps a model");
+  write_configuration(needs, Ledger(), rules);
+}
+
 void fuzz_report(std::string_view input) {
   const std::array reports = {report_from_json(input, "input")};
   CommentBody(reports, "key", "").within(2000);
@@ -176,7 +192,7 @@ void fuzz_show(std::string_view input) {
   render_all(request);
 }
 
-constexpr std::array<FuzzTarget, 11> kTargets = {{{"elf", fuzz_elf},
+constexpr std::array<FuzzTarget, 12> kTargets = {{{"elf", fuzz_elf},
                                                   {"archive", fuzz_archive},
                                                   {"map", fuzz_map},
                                                   {"unwind", fuzz_unwind},
@@ -184,6 +200,7 @@ constexpr std::array<FuzzTarget, 11> kTargets = {{{"elf", fuzz_elf},
                                                   {"rules", fuzz_rules},
                                                   {"budget", fuzz_budget},
                                                   {"selection", fuzz_selection},
+                                                  {"model", fuzz_model},
                                                   {"report", fuzz_report},
                                                   {"snapshot", fuzz_snapshot},
                                                   {"show", fuzz_show}}};

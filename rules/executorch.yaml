@@ -123,3 +123,34 @@ model_lists:
   prefixes: torch.ops.
   namespaces: aten
   nicknames: {ComplexHalf: complex32, ComplexFloat: complex64, ComplexDouble: complex128}
+
+models:
+  formats: pte
+  # Beside their input, these take weights, tables of multipliers and scratch buffers.
+  fixed: {inputs_from: 1, of: cortex_m::quantized_*}
+
+  configuration:
+    form: kernel_keys
+    # The prim ops of the newest release, and the operators of the portable kernels.
+    always_registered: 28
+    selects: [aten::*, dim_order_ops::*]
+    text: |-
+      # Written by sizediff for ${sources}.
+      # The registry needs -DMAX_KERNEL_NUM=${registry}.
+      build_features: []
+      custom_classes: []
+      include_all_non_op_selectives: false
+      include_all_operators: false
+      kernel_metadata: {}
+      operators:
+      ${operators}et_kernel_metadata:
+      ${kernels}
+    advice: >-
+      It takes the place of the selected_operators.yaml that gen_selected_ops() writes, and
+      codegen.tools.gen_selected_op_variants makes the header for dtypes from it. Size the registry with
+      -DMAX_KERNEL_NUM=${registry}.
+    lines:
+      operator: "  ${name}:\n    include_all_overloads: false\n    is_root_operator: true\n    is_used_for_training: true\n"
+      kernel: "  ${name}:\n"
+      key: "  - ${key}\n"
+      none: "  {}\n"

@@ -43,3 +43,12 @@ dtypes:
 errors:
   aborts: [ggml_abort]
   messages: ["GGML_ASSERT("]
+
+models:
+  formats: gguf
+  # Activations, indices, and what matrix products quantise their other side to.
+  working_dtypes: [float32, float16, bfloat16, float64, int8, int16, int32, int64, q8_0, q8_1, q8_K]
+  incomplete:
+    gguf: >-
+      A .gguf file has no graph, so no operator is checked or called unneeded. Nor does it tell of a
+      quantised KV cache: add that dtype in a list.

@@ -69,3 +69,63 @@ errors:
     - onnxruntime::GetStackTrace
     - match: onnxruntime::common::Status::Status
       takes: "*StatusCategory"
+
+models:
+  formats: [ort, onnx]
+  domains: [ai.onnx, ai.onnx.ml, com.microsoft, com.microsoft.nchwc, com.ms.internal.nhwc]
+  without_kernel: Constant
+  # Shapes, axes, scales, biases and results of one type. Indices that a kernel switches on are not
+  # among them.
+  fixed:
+    - inputs_from: 1
+      of: [Compress, CumSum, DequantizeLinear, Dropout, Expand, QLinear*, QuantizeLinear, Reduce*, Reshape,
+           Resize, ReverseSequence, Slice, Split, SplitToSequence, Squeeze, Tile, TopK, Trilu, Unsqueeze,
+           Upsample]
+    - {inputs: [1, 3], of: Pad}
+    - {inputs: 1, of: [GatherND, ScatterND]}
+    - {inputs: 0, of: [ConstantOfShape, If, Where]}
+    - {inputs: [0, 1], of: Loop}
+    - {inputs: 4, of: [GRU, LSTM, RNN]}
+    - outputs: 0
+      of: [ArgMax, ArgMin, DequantizeLinear, Equal, Greater, GreaterOrEqual, IsInf, IsNaN, Less, LessOrEqual,
+           NonMaxSuppression, NonZero, Shape, Size]
+    - {outputs: 1, of: [Dropout, MaxPool, TopK]}
+  incomplete:
+    onnx: >-
+      An .onnx file does not give its operators' dtypes, and the runtime's optimiser adds operators as it
+      loads one. So no dtype is checked, and nothing is called unneeded. Convert it to .ort for both.
+
+  configuration:
+    form: typed_operators
+    text: |-
+      # Written by sizediff for ${sources}.
+      ${caution}${sets}
+    advice: Give it to ONNX Runtime's build with --include_ops_by_config FILE --enable_reduced_operator_type_support.
+    lines:
+      set: "${domain};${version};${operators}\n"
+      caution: "# An .onnx file is among them, which such a build runs only with graph optimisations disabled.\n"
+      incomplete_warning: >-
+        The configuration lacks the operators that the optimiser adds to an .onnx model. Convert it to .ort,
+        or load it with ORT_DISABLE_ALL.
+    type_names: {float32: float, float64: double, float16: MLFloat16, bfloat16: BFloat16, bool: bool,
+                 string: "std::string", int8: int8_t, int16: int16_t, int32: int32_t, int64: int64_t,
+                 uint8: uint8_t, uint16: uint16_t, uint32: uint32_t, uint64: uint64_t,
+                 float8_e4m3fn: Float8E4M3FN, float8_e4m3fnuz: Float8E4M3FNUZ, float8_e5m2: Float8E5M2,
+                 float8_e5m2fnuz: Float8E5M2FNUZ}
+    # The build refuses types for any other operator.
+    typed_by:
+      - inputs: 0
+        of: [Abs, Add, ArgMax, ArgMin, AveragePool, BatchNormalization, BitShift, Ceil, Clip, Concat, Conv,
+             CumSum, DequantizeLinear, Div, Equal, Exp, Expand, Floor, Gemm, Greater, IsNaN, Less, Log,
+             LogSoftmax, LpNormalization, MatMul, Max, MaxPool, Mean, Min, Mul, Neg, NonZero, Pad,
+             QLinearConv, QLinearMatMul, Range, Reciprocal, ReduceL1, ReduceL2, ReduceLogSum,
+             ReduceLogSumExp, ReduceMax, ReduceMean, ReduceMin, ReduceProd, ReduceSum, ReduceSumSquare, Relu,
+             Resize, ReverseSequence, RoiAlign, Round, Scatter, ScatterElements, ScatterND, Shrink, Sigmoid,
+             Sign, Sin, Softmax, Split, SplitToSequence, Sqrt, Sub, Sum, Tanh, TopK, Transpose, Unique,
+             "com.microsoft:QLinearAdd", "com.microsoft:QLinearConv", "com.microsoft:QLinearMul"]
+      - {inputs: [0, 1], of: [Gather, GatherElements, Pow, Slice]}
+      - {inputs: 1, of: Where}
+      - {inputs: 0, outputs: 0, of: Cast}
+      - outputs: 0
+        of: [ConstantOfShape, DynamicQuantizeLinear, Multinomial, QuantizeLinear, RandomNormal,
+             RandomNormalLike, RandomUniform, RandomUniformLike]

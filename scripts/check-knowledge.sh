@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # Only the files in rules/ know a runtime or a C library. This fails where a string in src/ names
-# one. Comments may, and so may the examples in the help and in messages about usage.
+# one. Comments may, and so may the examples in the help and in messages about usage. So may the
+# readers of models, whose formats are named for their runtimes.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
@@ -10,7 +11,7 @@ names+='|__cxa_|_Unwind_|__gxx_|_personality|__cxxabiv1|nano\.specs|crt(0|1|i|n|
 names+='|\blib(c|g|m|gcc|stdc\+\+|supc\+\+)(_nano)?(\.a|")'
 examples='An example: |as in '"'"'|"symbol: malloc"'
 
-found=$(git grep -nE '^[^/]*"' -- 'src/*.cpp' 'src/*.h' ':!src/cli' | grep -vE "#include|$examples" |
+found=$(git grep -nE '^[^/]*"' -- 'src/*.cpp' 'src/*.h' ':!src/cli' ':!src/read/model' | grep -vE "#include|$examples" |
   sed -nE 's/^([^:]*:[0-9]+:)[^"]*("([^"\\]|\\.)*"([^"/]*"([^"\\]|\\.)*")*).*/\1 \2/p' |
   grep -E "^[^ ]* .*($names)" || true)
 if [[ -n $found ]]; then

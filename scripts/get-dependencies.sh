@@ -26,6 +26,7 @@ want_system_libraries() {
   want_header curl/curl.h libcurl4-openssl-dev
   want_header doctest/doctest.h doctest-dev
   want_header elfutils/libdw.h libdw-dev
+  want_header flatbuffers/verifier.h libflatbuffers-dev
   want_header fmt/format.h libfmt-dev
   want_header llvm/Demangle/Demangle.h llvm-dev
   want_header nlohmann/json.hpp nlohmann-json3-dev

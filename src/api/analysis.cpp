@@ -1,6 +1,7 @@
 #include "api/analysis.h"
 
 #include "explain/diagnoses/diagnoses.h"
+#include "report/models.h"
 
 namespace sizediff {
 namespace {
@@ -11,6 +12,7 @@ void report_on_one(const Request& request, Analysis& analysis) {
   analysis.new_build = std::make_unique<LoadedBuild>(std::move(shown.build));
   const Ledger& ledger = analysis.new_build->ledger;
   analysis.report = make_report(ledger, request.view);
+  analysis.report.new_build.models = models_in(ledger, analysis.rules);
   analysis.report.diagnoses = diagnose(ledger, analysis.rules, analysis.report.measure,
                                        shown.linked_in ? &*shown.linked_in : nullptr);
   apply_gate(request.gate, {ledger}, analysis.rules, analysis.report);
@@ -31,6 +33,8 @@ void report_on_two(const BuildPaths& old_paths, const Request& request, Analysis
       analysis.comparison.emplace(compare(analysis.old_build->ledger, analysis.new_build->ledger));
   analysis.comparison->rules = analysis.rules;
   analysis.report = make_report(comparison, request.view);
+  analysis.report.old_build->models = models_in(analysis.old_build->ledger, analysis.rules);
+  analysis.report.new_build.models = models_in(analysis.new_build->ledger, analysis.rules);
   add_sizes_on_disk(*analysis.old_build, *analysis.report.old_build);
   add_sizes_on_disk(*analysis.new_build, analysis.report.new_build);
   analysis.report.diagnoses = diagnose(comparison, analysis.rules, analysis.report.measure);

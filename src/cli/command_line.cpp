@@ -91,6 +91,15 @@ void CommandLine::arguments(const std::string& name, const std::string& help,
   state_->add_argument(name, name + "...", help, take)->expected(1, -1)->allow_extra_args();
 }
 
+void CommandLine::optional_arguments(const std::string& name, const std::string& help,
+                                     std::vector<std::string>& values) {
+  const Take take = [&values](const std::string& given) { values.push_back(given); };
+  state_->add_argument(name, "[" + name + "...]", help, take)
+      ->required(false)
+      ->expected(1, -1)
+      ->allow_extra_args();
+}
+
 void CommandLine::option(const std::string& flags, const std::string& value_name,
                          const std::string& help, const Take& take) {
   state_->add(flags, {each_of(flags), value_name, help}, take)->take_last();

@@ -42,6 +42,9 @@ class CommandLine {
   // One or more.
   void arguments(const std::string& name, const std::string& help,
                  std::vector<std::string>& values);
+  // Any number, none too.
+  void optional_arguments(const std::string& name, const std::string& help,
+                          std::vector<std::string>& values);
 
   // `flags` is "--map" or "-o,--output". `take` may throw Error.
   void option(const std::string& flags, const std::string& value_name, const std::string& help,

@@ -11,6 +11,7 @@
 #include "base/prose.h"
 #include "cli/output_file.h"
 #include "read/map/map_beside.h"
+#include "read/model/model.h"
 
 namespace sizediff {
 namespace {
@@ -30,10 +31,10 @@ void check_format(const std::string& format, const std::vector<std::string>& for
 }
 
 // Not every input is named: there are a thin archive's members, and debug files that a link finds.
-bool is_binary_input(const std::string& path) {
+InputFile start_of(const std::string& path) {
   std::string start(8, '\0');
   std::ifstream(path, std::ios::binary).read(start.data(), std::ssize(start));
-  return starts_binary_build({path, std::move(start)});
+  return {path, std::move(start)};
 }
 
 }  // namespace
@@ -49,17 +50,21 @@ void Inputs::add_files(std::span<const std::string> paths) {
   paths_.insert(paths_.end(), paths.begin(), paths.end());
 }
 
-void Inputs::check_output(const std::string& path) const {
+void Inputs::check_output(const std::string& path, std::string_view option) const {
   check_writable(path);
   std::error_code ignored;
   if (is_standard_output(path) || !std::filesystem::is_regular_file(path, ignored)) return;
   for (const std::string& input : paths_) {
     if (std::filesystem::equivalent(path, input, ignored)) {
-      fail("{} is an input, and -o would overwrite it.", path);
+      fail("{} is an input, and {} would overwrite it.", path, option);
     }
   }
-  if (is_binary_input(path)) {
-    fail("{} is an ELF file or an archive, and -o would overwrite it.", path);
+  const InputFile start = start_of(path);
+  if (starts_binary_build(start)) {
+    fail("{} is an ELF file or an archive, and {} would overwrite it.", path, option);
+  }
+  if (recognise_model(start.bytes())) {
+    fail("{} is a model, and {} would overwrite it.", path, option);
   }
 }
 

@@ -30,8 +30,8 @@ class Inputs {
   void add_build(const BuildPaths& build);
   void add_files(std::span<const std::string> paths);
 
-  // Throws Error if `path` is one of them, is any ELF file or archive, or cannot be written.
-  void check_output(const std::string& path) const;
+  // Throws Error if `path` is one of them, is any ELF file, archive or model, or cannot be written.
+  void check_output(const std::string& path, std::string_view option = "-o") const;
 
  private:
   std::vector<std::string> paths_;

@@ -2,7 +2,7 @@
 
 namespace sizediff {
 
-bool Question::parse(CommandLine& line, const std::string* other_input) {
+bool Question::parse(CommandLine& line, const std::vector<std::string>* other_inputs) {
   const std::vector<std::string> formats = {"text", "json"};
   add_file_options(line, paths);
   line.heading("What to report");
@@ -13,10 +13,9 @@ bool Question::parse(CommandLine& line, const std::string* other_input) {
   add_analysis_options(line, analysis_, {&paths});
   if (!line.parse()) return false;
 
-  Inputs inputs;
   inputs.add_build(paths);
   inputs.add_files(analysis_.rule_files);
-  if (other_input != nullptr) inputs.add_files({other_input, 1});
+  if (other_inputs != nullptr) inputs.add_files(*other_inputs);
   outputs = plan_outputs(output, formats, inputs);
   rules = load_rules(analysis_.rule_files);
   return true;

@@ -15,18 +15,24 @@
 
 namespace sizediff {
 
+inline constexpr const char* kNeedsHelp =
+    "Models (.pte, .tflite, .ort, .onnx, .gguf) or lists of operators, which add up. Without any, "
+    "the models that are linked into BUILD";
+
 class Question {
  public:
   BuildPaths paths;
   OutputOptions output;
   Measure measure = Measure::Load;
-  // These two are set by parse().
+  // These three are set by parse().
   Rules rules;
+  Inputs inputs;
   std::vector<Output> outputs;
 
-  // Declares the common options and parses the line, as CommandLine::parse does. `other_input` is a
-  // further file that -o must not overwrite.
-  [[nodiscard]] bool parse(CommandLine& line, const std::string* other_input = nullptr);
+  // Declares the common options and parses the line, as CommandLine::parse does. `other_inputs` are
+  // further files that -o must not overwrite.
+  [[nodiscard]] bool parse(CommandLine& line,
+                           const std::vector<std::string>* other_inputs = nullptr);
 
   const Ledger& load();
 

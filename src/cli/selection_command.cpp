@@ -1,31 +1,73 @@
+#include <algorithm>
+#include <filesystem>
+
+#include "api/load_needs.h"
 #include "base/fail.h"
 #include "cli/commands.h"
 #include "cli/question.h"
+#include "explain/configuration/configuration.h"
+#include "explain/needs/model_needs.h"
 #include "report/answers/selection_report.h"
+#include "report/models.h"
 
 namespace sizediff {
+namespace {
+
+// Settles before any work that the configuration has a place of its own.
+void plan_emission(const std::string& path, Question& question) {
+  question.inputs.check_output(path, "--emit");
+  const bool wants_report = question.output.format || !question.output.paths.empty();
+  if (is_standard_output(path) && !wants_report) question.outputs.clear();
+  const auto place_of = [](const std::string& it) {
+    std::error_code ignored;
+    return is_standard_output(it)
+               ? "-"
+               : std::filesystem::weakly_canonical(std::filesystem::absolute(it, ignored), ignored);
+  };
+  for (const Output& output : question.outputs) {
+    if (place_of(output.path) != place_of(path)) continue;
+    fail("--emit and the report would both go to {}.",
+         is_standard_output(path) ? "standard output" : path);
+  }
+}
+
+[[noreturn]] void refuse_without_model(const Ledger& ledger) {
+  fail("{} {}. Give NEEDS: a model file, or a list of operators.", ledger.provenance.path,
+       ledger.provenance.detail.contents && !ledger.from_format_1
+           ? "holds no model"
+           : "does not have the bytes in which a model could be found");
+}
+
+}  // namespace
 
 ExitStatus run_selection(CommandLine& line) {
   Question question;
-  SelectionReport report;
+  std::vector<std::string> needs_paths;
+  std::optional<std::string> emit;
   line.argument("BUILD", kBuildHelp, question.paths.path);
-  line.argument("LIST",
-                "A selected_operators.yaml, or text with an operator and its dtypes on each line",
-                report.list_path);
-  line.footer(R"(The exit status is 1 where the build lacks something that the list names.
+  line.optional_arguments("NEEDS", kNeedsHelp, needs_paths);
+  line.option("--emit", "FILE", "Write what the runtime's selective build takes", emit);
+  line.footer(R"(The exit status is 1 where the build lacks something that is needed.
 
 Examples:
-  sizediff selection runner.elf selected_operators.yaml
+  sizediff selection runner.elf model.pte --emit selected_operators.yaml
+  sizediff selection firmware.elf --emit resolver.h
   echo 'CONV_2D int8' | sizediff selection firmware.elf -
 )");
-  if (!question.parse(line, &report.list_path)) return ExitStatus::Done;
-  if (report.list_path == "-" && question.paths.path == "-") {
-    fail("only one of BUILD and LIST can come from standard input.");
+  if (!question.parse(line, &needs_paths)) return ExitStatus::Done;
+  if (question.paths.path == "-" && std::ranges::count(needs_paths, "-") > 0) {
+    fail("only one of BUILD and NEEDS can come from standard input.");
   }
-  const ModelList list = read_model_list(InputFile::open(report.list_path), question.rules);
+  if (emit) plan_emission(*emit, question);
+  Needs list = read_needs(needs_paths, question.rules);
 
   const Ledger& ledger = question.load();
+  if (needs_paths.empty()) list = linked_needs(ledger, question.rules);
+  if (list.sources.empty()) refuse_without_model(ledger);
+  SelectionReport report;
+  report.needs = as_labelled(list, ledger, question.rules);
   report.build = summarize(ledger);
+  report.build.models = models_in(ledger, question.rules);
   report.measure = question.measure;
   report.selection = check_selection(ledger, list, question.rules, report.measure);
   std::vector<std::string>& warnings = report.selection.warnings;
@@ -33,6 +75,13 @@ Examples:
   warnings.insert(warnings.begin(), of_build.begin(), of_build.end());
   for (const std::string& sentence : sentences_for(report.selection.unknown)) {
     warnings.push_back("Unknown: " + sentence);
+  }
+  if (emit) {
+    const Configuration configuration = write_configuration(list, ledger, question.rules);
+    require_inputs_unchanged();
+    write_output(*emit, configuration.text);
+    report.emitted = {*emit, configuration.advice};
+    warnings.insert(warnings.end(), configuration.warnings.begin(), configuration.warnings.end());
   }
   question.answer(report, warnings);
   if (report.selection.missing.empty()) return ExitStatus::Done;

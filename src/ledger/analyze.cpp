@@ -4,6 +4,7 @@
 #include "base/file_name.h"
 #include "base/version.h"
 #include "code/isa/decoder.h"
+#include "ledger/linked_models.h"
 #include "ledger/settle.h"
 #include "ledger/sites.h"
 #include "rules/loaded_rules.h"
@@ -20,6 +21,7 @@ Ledger analyze(const BuildFiles& files, const Rules& rules, const Detail& limit)
   Ledger ledger = settle_ledger(program, std::move(attribution), std::move(image.attachments));
   mark_prebuilt(ledger, rules);
   add_sites(program, rules, ledger);
+  add_linked_models(program, ledger);
   ledger.sizediff_version = version();
   ledger.rules_version = rules.version;
   files.file.release_pages();

@@ -5,7 +5,9 @@
 #include "attribute/switch_rule.h"
 #include "base/stage_timer.h"
 #include "ledger/format_1.h"
+#include "ledger/linked_models.h"
 #include "ledger/snapshot_table.h"
+#include "read/model/model.h"
 
 namespace sizediff {
 namespace {
@@ -107,6 +109,11 @@ static_assert(count_from_zero(WarningKind::Note, WarningKind::IdleRule, WarningK
                               WarningKind::CodeUnread, WarningKind::LinkFailed,
                               WarningKind::NoSectionHeaders, WarningKind::NoMap));
 static_assert(count_from_zero(SymbolsListed::Globals, SymbolsListed::All, SymbolsListed::None));
+static_assert(count_from_zero(ModelFormat::Pte, ModelFormat::Tflite, ModelFormat::Ort,
+                              ModelFormat::Onnx, ModelFormat::Gguf));
+static_assert(count_from_zero(ModelValue::Kind::Tensor, ModelValue::Kind::Int,
+                              ModelValue::Kind::Double, ModelValue::Kind::Bool,
+                              ModelValue::Kind::None, ModelValue::Kind::Other));
 static_assert(count_from_zero(Packing::Unknown, Packing::Plain, Packing::Packed));
 static_assert(count_from_zero(ReferenceKind::Call, ReferenceKind::Use));
 
@@ -259,6 +266,29 @@ void store_pieces(auto& store, auto& ledger) {
               field("kind", &Reference::kind, up_to(ReferenceKind::Use)));
 }
 
+void store_models(auto& store, auto& ledger) {
+  struct Row {
+    Address address = 0;
+    Index owner = kNoIndex;
+    std::string outline;
+  };
+  std::vector<Row> rows;
+  rows.reserve(ledger.models.size());
+  for (const LinkedModel& it : ledger.models) {
+    rows.push_back({it.address, it.owner, pack_model(*it.model)});
+  }
+  store.table("models", rows, field("address", &Row::address),
+              field("owner", &Row::owner, optional_index_into(ledger.owners)),
+              field("outline", &Row::outline));
+  if constexpr (std::is_same_v<decltype(store), SnapshotReader&>) {
+    for (const Row& row : rows) {
+      ledger.models.push_back(
+          {row.address, row.owner,
+           std::make_shared<const Model>(unpack_model(row.outline, ledger.provenance.path))});
+    }
+  }
+}
+
 // All but the provenance, which must be there already, and the code spans.
 void store_ledger(auto& store, auto& ledger) {
   store.row("made_by", ledger,                             //
@@ -269,6 +299,7 @@ void store_ledger(auto& store, auto& ledger) {
   store_labels(store, ledger);
   store_owners(store, ledger);
   store_pieces(store, ledger);
+  store_models(store, ledger);
 }
 
 // Cuts `path` down to the file's name, in the warnings too.
@@ -337,8 +368,8 @@ Ledger read_snapshot(const InputFile& file, const Detail& limit) {
   SnapshotReader reader(packed, level_prefix(level_for(packed, limit)));
   Ledger ledger;
   store_provenance(reader, ledger.provenance);
-  store_ledger(reader, ledger);
   ledger.provenance.path = file.path();
+  store_ledger(reader, ledger);
   if (packed.version() == 1) complete_format_1(ledger);
   return ledger;
 }

@@ -1,1 +1,1 @@
-sizediff_stage(read USES names NEEDS dw zlib zstd)
+sizediff_stage(read USES names NEEDS dw flatbuffers zlib zstd)

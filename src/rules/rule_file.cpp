@@ -4,6 +4,7 @@
 #include <filesystem>
 
 #include "base/fail.h"
+#include "rules/model_rules.h"
 #include "rules/rule_reader.h"
 
 namespace sizediff {
@@ -44,6 +45,7 @@ class RuleFileReader : RuleReader {
                       "logging",
                       "toolchain",
                       "model_lists",
+                      "models",
                       "groups",
                       "c_library"});
     file_.runtime.name = text(root["runtime"]);
@@ -64,6 +66,7 @@ class RuleFileReader : RuleReader {
     if (root["logging"]) read_logging(root["logging"]);
     if (root["toolchain"]) read_toolchain(root["toolchain"]);
     if (root["model_lists"]) read_model_lists(root["model_lists"]);
+    if (root["models"]) file_.models = read_model_rules(*this, root["models"]);
     if (root["groups"]) read_groups(root["groups"]);
     if (root["c_library"]) read_library(root["c_library"]);
     Runtime& runtime = file_.runtime;

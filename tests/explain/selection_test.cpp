@@ -109,7 +109,7 @@ TEST_CASE("a mistake in a list is refused with its line") {
   CHECK(refusal_of(yaml_for("a", "float")).starts_with("list:3: 'float' is no kernel key"));
   CHECK(refusal_of("operators:\n  a: [\n").starts_with("list:3: "));
   CHECK(refusal_of("# nothing\n") == "list names no operator.");
-  CHECK(refusal_of(std::string("\x20\0\0\0ET12\0\0", 10)).starts_with("list is a model"));
+  CHECK(refusal_of(std::string("\x20\0\0\0FT01\0\0", 10)).starts_with("list is not text"));
 }
 
 TEST_CASE("a mask's or a result's dtype without a case is unknown, and the inputs' is missing") {

@@ -1,5 +1,7 @@
 #include "explain/selection/model_list.h"
 
+#include <fmt/ranges.h>
+
 #include <algorithm>
 #include <charconv>
 #include <map>
@@ -7,6 +9,8 @@
 #include "base/fail.h"
 #include "base/letter_case.h"
 #include "base/prose.h"
+#include "explain/needs/model_needs.h"
+#include "explain/needs/signatures.h"
 #include "read/map/map_text.h"
 #include "rules/loaded_rules.h"
 #include "rules/operator_vocabulary.h"
@@ -60,15 +64,13 @@ class ListBuilder {
     return list_.operators[found->second];
   }
 
-  ModelList finish(bool all_operators) {
+  Needs finish(bool all_operators, const std::string& runtime = "") {
     list_.all_operators = all_operators;
     if (list_.operators.empty() && !all_operators) fail("{} names no operator.", path_);
-    for (NeededOperator& op : list_.operators) {
-      op.any_dtype |= op.calls.empty();
-      std::sort(op.calls.begin(), op.calls.end());
-      op.calls.erase(std::unique(op.calls.begin(), op.calls.end()), op.calls.end());
-    }
-    return std::move(list_);
+    for (NeededOperator& op : list_.operators) op.any_dtype |= op.calls.empty();
+    list_.sources.push_back(
+        {.name = path_, .format = "list", .runtime = runtime, .summary = summary_of(list_)});
+    return sum_of({std::move(list_)});
   }
 
   const std::string& path() const { return path_; }
@@ -81,7 +83,7 @@ class ListBuilder {
   const RuleFiles files_;
   const std::vector<std::string> prefixes_;
   const std::vector<std::string> namespaces_;
-  ModelList list_;
+  Needs list_;
   std::map<std::string, std::size_t> positions_;
 };
 
@@ -89,16 +91,16 @@ class YamlReader {
  public:
   explicit YamlReader(ListBuilder& list)
       : list_(list),
-        numbering_(list.rules(), {&list.files().find(&RuleFile::numbers_dtypes)->runtime.name, 1}) {
-  }
+        runtime_(*list.files().find(&RuleFile::numbers_dtypes)),
+        numbering_(list.rules(), {&runtime_.runtime.name, 1}) {}
 
-  ModelList read(const std::string& text) {
+  Needs read(const std::string& text) {
     try {
       const YAML::Node root = load_yaml(list_.path(), text);
       if (!root.IsMap()) mistake(root, "expected the keys 'operators' and 'et_kernel_metadata'");
       read_operators(root["operators"]);
       read_metadata(root["et_kernel_metadata"]);
-      return list_.finish(is_true(root["include_all_operators"]));
+      return list_.finish(is_true(root["include_all_operators"]), runtime_.runtime.name);
     } catch (const YAML::Exception& error) {
       list_.mistake(std::max(error.mark.line, 0) + 1, printable(error.msg));
     }
@@ -151,7 +153,7 @@ class YamlReader {
       mistake(node,
               fmt::format("'{}' is no kernel key, such as v1/6;0,1|6;0,1 or default", quote(key)));
     }
-    std::vector<std::string> call;
+    OperatorUse use = {.version = -1};
     for (const std::string_view tensor : split(std::string_view(key).substr(3), "|")) {
       const std::string_view digits = tensor.substr(0, tensor.find(';'));
       std::uint8_t value = 0;
@@ -161,12 +163,20 @@ class YamlReader {
         mistake(node, fmt::format("'{}' in '{}' is no dtype's number", quote(digits), quote(key)));
       }
       const std::string_view dtype = numbering_.dtype_numbered(value);
-      call.push_back(dtype.empty() ? fmt::format("[dtype {}]", value) : std::string(dtype));
+      std::string_view order = tensor.substr(std::min(digits.size() + 1, tensor.size()));
+      if (order.find_first_not_of("0123456789,") != order.npos) order = "";
+      use.arguments.push_back(
+          {.dtype = dtype.empty() ? fmt::format("[dtype {}]", value) : std::string(dtype),
+           .position = static_cast<Index>(use.arguments.size()),
+           .dim_order = std::string(order)});
     }
-    if (!call.empty()) op.calls.push_back(std::move(call));
+    if (use.arguments.empty()) return;
+    add_use(op, std::move(use),
+            runtime_.models ? runtime_.models->fixed : std::span<const ArgumentRule>());
   }
 
   ListBuilder& list_;
+  const RuleFile& runtime_;
   const OperatorVocabulary numbering_;
 };
 
@@ -182,7 +192,7 @@ class PlainReader {
     }
   }
 
-  ModelList read(std::string_view text) {
+  Needs read(std::string_view text) {
     for (std::size_t start = 0; start < text.size(); ++line_) {
       const std::size_t end = std::min(text.find_first_of("\r\n", start), text.size());
       read_line(text.substr(start, end - start));
@@ -273,16 +283,17 @@ bool is_yaml(std::string_view text) {
 
 }  // namespace
 
-ModelList read_model_list(const InputFile& file, const Rules& rules) {
+Needs read_model_list(const InputFile& file, const Rules& rules) {
   const InputFile plain = plain_text_of(file);
   std::string_view text = plain.text();
   if (text.find('\0') != std::string_view::npos) {
-    const bool is_model =
-        text.size() > 8 && (text.substr(4, 2) == "ET" || text.substr(4, 3) == "TFL");
     fail(
-        "{} is {}. LIST is a selected_operators.yaml, or text with an operator and its dtypes on "
-        "each line.",
-        file.path(), is_model ? "a model, not a list of its operators" : "not text");
+        "{} is not text, and no model that sizediff reads (.{}). A list is a "
+        "selected_operators.yaml, or has an operator and its dtypes on each line.",
+        file.path(), fmt::join(kModelFormatNames, ", ."));
+  }
+  if (text.starts_with("version https://git-lfs")) {
+    fail("{} is a Git LFS pointer, and not the model itself. Run `git lfs pull`.", file.path());
   }
   if (text.size() > kLargestList)
     fail("{} is over 4 MiB, which no list of operators is.", file.path());

@@ -118,7 +118,7 @@ std::string to_json(const SelectionReport& report) {
     json.key("format_version").number(kJsonFormatVersion);
     json.key("measure").text(name_of(report.measure));
     write_build(json.key("build"), report.build);
-    json.key("list").text(report.list_path);
+    write_needs(json, report.needs, report.emitted);
     write_entries(json, "missing", selection.missing);
     write_entries(json, "unknown", selection.unknown);
     write_entries(json, "unneeded", selection.unneeded);
@@ -131,7 +131,11 @@ std::string to_json(const SelectionReport& report) {
 
 std::string render_text(const SelectionReport& report, const Terminal& terminal,
                         std::optional<std::size_t> top) {
-  return verdict(report.selection, terminal) + '\n' + unneeded(report, terminal, top);
+  std::string text = needs_text(report.needs, terminal);
+  add_section(text, verdict(report.selection, terminal));
+  add_section(text, unneeded(report, terminal, top));
+  add_section(text, emitted_text(report.emitted, terminal));
+  return text;
 }
 
 std::vector<std::string> sentences_for(std::span<const SelectionEntry> entries) {

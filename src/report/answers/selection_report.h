@@ -5,6 +5,7 @@
 #include <string>
 
 #include "explain/selection/selection.h"
+#include "report/answers/needs_report.h"
 #include "report/report.h"
 #include "report/text/terminal.h"
 
@@ -13,8 +14,10 @@ namespace sizediff {
 struct SelectionReport {
   BuildSummary build;
   Measure measure = Measure::Load;
-  std::string list_path;
+  // With its operators named as the build's labels are.
+  Needs needs;
   Selection selection;
+  std::optional<Emitted> emitted;
 };
 
 std::string to_json(const SelectionReport& report);

@@ -131,6 +131,16 @@ void write_findings(JsonWriter& json, const std::vector<Finding>& findings, std:
   });
 }
 
+void write_model(JsonWriter& json, const ModelSummary& model) {
+  const auto members = [&] {
+    json.key("name").text(model.name);
+    json.key("format").text(model.format);
+    json.key("bytes").number(model.bytes);
+    json.key("summary").text(model.summary);
+  };
+  json.object(members, kOneLine);
+}
+
 void write_build(JsonWriter& json, const BuildSummary& build) {
   const auto totals = [&] {
     for (std::size_t i = 0; i < kMeasureNames.size(); ++i) {
@@ -147,6 +157,8 @@ void write_build(JsonWriter& json, const BuildSummary& build) {
     json.key("regions").array(build.regions,
                               [&](const Region& region) { write_region(json, region); });
     write_paging(json.key("paging"), build.paging);
+    json.key("models").array(build.models,
+                             [&](const ModelSummary& model) { write_model(json, model); });
   });
 }
 

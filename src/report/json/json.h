@@ -31,6 +31,7 @@ std::string to_json(const Report& report);
 Report report_from_json(std::string_view text, const std::string& path);
 
 // For the JSON of other commands: the value of a "build" key.
+void write_model(JsonWriter& json, const ModelSummary& model);
 void write_build(JsonWriter& json, const BuildSummary& build);
 
 // For the HTML report's data: the whole as a value, and a "findings" key with its value.

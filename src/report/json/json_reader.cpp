@@ -107,6 +107,11 @@ Paging read_paging(const Field& field) {
   return paging;
 }
 
+ModelSummary read_model(const Field& field) {
+  return {field["name"].text(), field["format"].text(), field["bytes"].size(),
+          field["summary"].text()};
+}
+
 BuildSummary read_build(const Field& field) {
   BuildSummary build;
   build.path = field["path"].text();
@@ -119,6 +124,7 @@ BuildSummary read_build(const Field& field) {
   build.runtimes = field["runtimes"].list(&Field::text);
   build.regions = field["regions"].list(read_region);
   if (!field["paging"].is_null()) build.paging = read_paging(field["paging"]);
+  build.models = field["models"].list(read_model);
   return build;
 }
 

@@ -11,6 +11,7 @@
 #include "explain/wording.h"
 #include "report/accounts.h"
 #include "report/markdown/markdown_text.h"
+#include "report/models.h"
 #include "report/regions.h"
 #include "report/shown_labels.h"
 
@@ -80,6 +81,11 @@ std::string heading(const Report& report) {
     builds += ", only" + first_lines(report.filters, kMostItems, [](const std::string& filter) {
                 return " " + markdown_code(filter);
               });
+  }
+  if (!report.old_build) {
+    for (const std::string& line : model_lines(report.new_build.models)) {
+      builds += "\n\n" + markdown_text(line);
+    }
   }
   return fmt::format("### {}\n\n{}\n\n", markdown_verdict(report), builds);
 }

@@ -11,6 +11,7 @@
 #include "explain/diagnoses/diagnoses.h"
 #include "explain/wording.h"
 #include "report/accounts.h"
+#include "report/models.h"
 #include "report/regions.h"
 #include "report/text/findings.h"
 #include "report/text/table.h"
@@ -91,7 +92,12 @@ std::string description(const Report& report, const Terminal& terminal) {
     facts.back() += report.old_build ? " maps" : " map";
   }
   std::erase(facts, "");
-  return paragraph(fmt::format("{}", fmt::join(facts, ", ")), terminal, Ink::Faint);
+  std::string text = paragraph(fmt::format("{}", fmt::join(facts, ", ")), terminal, Ink::Faint);
+  if (report.old_build) return text;
+  for (const std::string& line : model_lines(after.models)) {
+    text += paragraph(line, terminal, Ink::Plain);
+  }
+  return text;
 }
 
 std::string scope(const Report& report, const Terminal& terminal) {

@@ -1,0 +1,26 @@
+// The parts of a report that say what a build was checked against, and what was written for it.
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "explain/needs/needs.h"
+#include "report/json/json_writer.h"
+#include "report/text/terminal.h"
+
+namespace sizediff {
+
+// The file of --emit.
+struct Emitted {
+  std::string path;
+  std::string advice;
+};
+
+// Several members of the object that is open.
+void write_needs(JsonWriter& json, const Needs& needs, const std::optional<Emitted>& emitted);
+
+// The models, and what their formats cannot tell. Empty for lists.
+std::string needs_text(const Needs& needs, const Terminal& terminal);
+std::string emitted_text(const std::optional<Emitted>& emitted, const Terminal& terminal);
+
+}  // namespace sizediff

@@ -154,3 +154,17 @@ models:
       kernel: "  ${name}:\n"
       key: "  - ${key}\n"
       none: "  {}\n"
+
+savings:
+  logging:
+    - step: setting
+      needs: "*RuntimeContext4fail*"
+      figures: {percent of code: 90, per call: 36}
+      compile: -DET_LOG_ENABLED=0
+      risk: Failures will give a status or abort, with no text.
+  registry:
+    - step: slots
+      drops: "*registered_kernels*"
+      figures: {slots: 2000, spare: 32}
+      compile: "-DMAX_KERNEL_NUM={}"
+      risk: Registering more kernels than that, as another library may, will abort.

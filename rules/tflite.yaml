@@ -302,3 +302,14 @@ models:
       TRANSPOSE_CONV: {use: tflite::Register_TRANSPOSE_CONV_INT8(), calls: int8}
       UNIDIRECTIONAL_SEQUENCE_LSTM:
         {use: tflite::Register_UNIDIRECTIONAL_SEQUENCE_LSTM_INT8(), calls: [int8, int8+int16]}
+
+savings:
+  logging:
+    - step: setting
+      with: _Z*MicroPrintf*
+      drops: [_Z*VMicroPrintf*, _Z*MicroSnprintf*, _Z*MicroVsnprintf*]
+      needs: TfLiteTypeGetName
+      names: {reporters: [_ZN6tflite*, _ZNK6tflite*, _ZZN6tflite*]}
+      figures: {percent of code: 90, per call: 12}
+      compile: -DTF_LITE_STRIP_ERROR_STRINGS
+      risk: Failures will give a status and no text.

@@ -9,7 +9,7 @@ names='[Ee]xecu[Tt]orch|EXECUTORCH|\bET_[A-Z]+_|[Tt]orch|[Tt][Ff]_?[Ll](ite|ITE)
 names+='|ggml|[Oo]nnx|ONNX|xnn|XNN|CMSIS|\baten(::|\.)|printf|malloc|"(f?puts|assert|throw)"|NDEBUG'
 names+='|__cxa_|_Unwind_|__gxx_|_personality|__cxxabiv1|nano\.specs|crt(0|1|i|n|begin|end)'
 names+='|\blib(c|g|m|gcc|stdc\+\+|supc\+\+)(_nano)?(\.a|")'
-examples='An example: |as in '"'"'|"symbol: malloc"'
+examples='An example: |as in '"'"'|"symbol: malloc"|\{"printf", offer_'
 
 found=$(git grep -nE '^[^/]*"' -- 'src/*.cpp' 'src/*.h' ':!src/cli' ':!src/read/model' | grep -vE "#include|$examples" |
   sed -nE 's/^([^:]*:[0-9]+:)[^"]*("([^"\\]|\\.)*"([^"/]*"([^"\\]|\\.)*")*).*/\1 \2/p' |

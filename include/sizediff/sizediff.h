@@ -43,6 +43,11 @@ SizeReport compare_builds(const std::string& old_path, const std::string& new_pa
 // The build counts as the new one. There is no old one, and so there are no findings.
 SizeReport show_build(const std::string& path, const ReportOptions& options = {});
 
+// As `sizediff savings`: it has savings() and no rows. `needs` are the paths of models or lists of
+// operators; without any, the models that are linked into the build serve.
+SizeReport plan_savings(const std::string& path, const std::vector<std::string>& needs = {},
+                        const ReportOptions& options = {});
+
 // Never changes, so copies are cheap and threads can share it.
 class SizeReport {
  public:
@@ -67,6 +72,27 @@ class SizeReport {
     std::string advice;
   };
 
+  // A rebuild saves between `low` and `high` of the options' measure, and likely `bytes`.
+  struct Estimate {
+    std::int64_t bytes = 0;
+    std::int64_t low = 0;
+    std::int64_t high = 0;
+    std::int64_t ram = 0;
+  };
+
+  struct Saving {
+    std::string kind;
+    Estimate size;
+    std::string summary;
+    // The whole change in sentences, and the flags in it.
+    std::string advice;
+    std::vector<std::string> compile_flags;
+    std::vector<std::string> link_flags;
+    std::string risk;
+    // The kinds that must come first for its figure to hold.
+    std::vector<std::string> after;
+  };
+
   // Nothing where the input cannot give the measure.
   std::optional<std::int64_t> old_total(std::string_view measure = "load") const;
   std::optional<std::int64_t> new_total(std::string_view measure = "load") const;
@@ -78,6 +104,9 @@ class SizeReport {
   std::vector<Row> rows() const;
   std::vector<Finding> findings() const;
   std::vector<Diagnosis> diagnoses() const;
+  // Of one build, the largest first; and what all of them save at once.
+  std::vector<Saving> savings() const;
+  Estimate together() const;
   std::vector<std::string> warnings() const;
 
   // "text", "json", "markdown", "csv" or "html".
@@ -88,6 +117,8 @@ class SizeReport {
   explicit SizeReport(std::shared_ptr<const State> state);
   friend SizeReport compare_builds(const std::string&, const std::string&, const ReportOptions&);
   friend SizeReport show_build(const std::string&, const ReportOptions&);
+  friend SizeReport plan_savings(const std::string&, const std::vector<std::string>&,
+                                 const ReportOptions&);
 
   std::shared_ptr<const State> state_;
 };

@@ -1,6 +1,8 @@
 #include "api/analysis.h"
 
+#include "api/find_savings.h"
 #include "explain/diagnoses/diagnoses.h"
+#include "explain/diagnoses/survey.h"
 #include "report/models.h"
 
 namespace sizediff {
@@ -13,9 +15,16 @@ void report_on_one(const Request& request, Analysis& analysis) {
   const Ledger& ledger = analysis.new_build->ledger;
   analysis.report = make_report(ledger, request.view);
   analysis.report.new_build.models = models_in(ledger, analysis.rules);
-  analysis.report.diagnoses = diagnose(ledger, analysis.rules, analysis.report.measure,
-                                       shown.linked_in ? &*shown.linked_in : nullptr);
-  apply_gate(request.gate, {ledger}, analysis.rules, analysis.report);
+  const Survey survey(ledger, analysis.rules);
+  analysis.report.is_plan = request.is_plan;
+  if (request.is_plan) {
+    analysis.report.rows = analysis.report.unlabelled = analysis.report.without_operator = {};
+  } else {
+    analysis.report.diagnoses =
+        diagnose(survey, analysis.report.measure, shown.linked_in ? &*shown.linked_in : nullptr);
+    apply_gate(request.gate, {ledger}, analysis.rules, analysis.report);
+  }
+  if (wants_savings(analysis.report)) add_savings(survey, request, analysis.rules, analysis.report);
 }
 
 void add_sizes_on_disk(const LoadedBuild& build, BuildSummary& summary) {
@@ -44,6 +53,10 @@ void report_on_two(const BuildPaths& old_paths, const Request& request, Analysis
   const Ledger* fuller = pair.for_gate ? &*pair.for_gate : nullptr;
   apply_gate(request.gate, {analysis.new_build->ledger, &comparison, fuller}, analysis.rules,
              analysis.report);
+  if (!wants_savings(analysis.report)) return;
+  const bool is_fuller = fuller != nullptr && fuller->provenance.detail.code;
+  add_savings(Survey(is_fuller ? *fuller : analysis.new_build->ledger, analysis.rules), request,
+              analysis.rules, analysis.report);
 }
 
 }  // namespace

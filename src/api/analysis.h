@@ -22,6 +22,9 @@ struct Request {
   bool quick = false;
   View view;
   Gate gate;
+  // For `savings`: the whole plan in place of the table, by these models or else the build's own.
+  bool is_plan = false;
+  std::vector<std::string> needs;
 };
 
 struct Analysis {

@@ -2,6 +2,7 @@
 
 #include "api/analysis.h"
 #include "api/formats.h"
+#include "explain/savings/savings.h"
 #include "explain/wording.h"
 
 namespace sizediff {
@@ -49,6 +50,15 @@ SizeReport show_build(const std::string& path, const ReportOptions& options) {
   return SizeReport(std::make_shared<SizeReport::State>(request_for(path, options)));
 }
 
+SizeReport plan_savings(const std::string& path, const std::vector<std::string>& needs,
+                        const ReportOptions& options) {
+  Request request = request_for(path, options);
+  request.view.filters.clear();
+  request.is_plan = true;
+  request.needs = needs;
+  return SizeReport(std::make_shared<SizeReport::State>(request));
+}
+
 std::optional<std::int64_t> SizeReport::old_total(std::string_view measure) const {
   const auto index = static_cast<std::size_t>(parse_measure(measure));
   const std::optional<BuildSummary>& build = state_->report.old_build;
@@ -82,6 +92,26 @@ std::vector<SizeReport::Diagnosis> SizeReport::diagnoses() const {
   return converted(state_->report.diagnoses, [](const sizediff::Diagnosis& diagnosis) {
     return Diagnosis{diagnosis.kind, diagnosis.summary, diagnosis.advice};
   });
+}
+
+std::vector<SizeReport::Saving> SizeReport::savings() const {
+  if (!state_->report.savings) return {};
+  return converted(state_->report.savings->entries, [](const SavingEntry& it) {
+    return Saving{it.kind,
+                  {it.size.bytes, it.size.low, it.size.high, it.ram},
+                  it.summary,
+                  sentence_for(it.change),
+                  it.change.compile_flags,
+                  it.change.link_flags,
+                  it.risk,
+                  it.after};
+  });
+}
+
+SizeReport::Estimate SizeReport::together() const {
+  const std::optional<SavingsPlan>& plan = state_->report.savings;
+  if (!plan) return {};
+  return {plan->together.bytes, plan->together.low, plan->together.high, plan->ram_together};
 }
 
 std::vector<std::string> SizeReport::warnings() const { return state_->report.warnings; }

@@ -12,6 +12,7 @@ ExitStatus run_compare(CommandLine& line);
 ExitStatus run_show(CommandLine& line);
 ExitStatus run_why(CommandLine& line);
 ExitStatus run_selection(CommandLine& line);
+ExitStatus run_savings(CommandLine& line);
 ExitStatus run_snapshot(CommandLine& line);
 ExitStatus run_comment(CommandLine& line);
 
@@ -27,6 +28,7 @@ inline constexpr Command kCompare = {"sizediff", "Explains how much a binary gre
 
 inline constexpr Command kCommands[] = {
     {"show", "Shows what one build is made of", run_show},
+    {"savings", "Lists what could go from a build, and how", run_savings},
     {"why", "Says why something is in a build, and what it costs", run_why},
     {"selection", "Checks a build against a model's operators and dtypes", run_selection},
     {"snapshot", "Stores an analysed build, to stand in for it later", run_snapshot},

@@ -15,18 +15,22 @@
 namespace sizediff {
 namespace {
 
-void add_view_options(CommandLine& line, View& view) {
-  line.repeated_option("--by", "DIM[,DIM...]",
-                       fmt::format("Group by {}; default operator,dtype, or archive,object,symbol "
-                                   "where there are no operators",
-                                   fmt::join(kDimensionNames, ", ")),
-                       [&](const std::string& names) { add_dimensions(view.by, names); });
+void add_measure_option(CommandLine& line, View& view) {
   line.option("--measure", "M",
               "load (default: what goes to flash), ram, file, or stripped (the file after strip)",
               [&](const std::string& name) {
                 view.measure = parse_measure(name);
                 view.measure_is_given = true;
               });
+}
+
+void add_view_options(CommandLine& line, View& view) {
+  line.repeated_option("--by", "DIM[,DIM...]",
+                       fmt::format("Group by {}; default operator,dtype, or archive,object,symbol "
+                                   "where there are no operators",
+                                   fmt::join(kDimensionNames, ", ")),
+                       [&](const std::string& names) { add_dimensions(view.by, names); });
+  add_measure_option(line, view);
   line.repeated_option(
       "--filter", "DIM=GLOB", "Only the bytes with such a label; totals and budgets stay whole",
       [&](const std::string& text) { view.filters.push_back(parse_filter(text)); });
@@ -38,6 +42,7 @@ Inputs inputs_of(const Request& request, const BudgetOptions& budgets) {
   if (request.old_build) inputs.add_build(*request.old_build);
   if (request.linked_in) inputs.add_build({*request.linked_in});
   inputs.add_files(request.rule_files);
+  inputs.add_files(request.needs);
   inputs.add_files(budgets.files);
   return inputs;
 }
@@ -60,20 +65,21 @@ ExitStatus run_report(CommandLine& line, Request& request) {
   if (request.old_build) builds.push_back(&*request.old_build);
   std::vector<std::string> formats;
   for (const ReportFormat& format : report_formats()) formats.emplace_back(format.name);
+  if (request.is_plan) std::erase(formats, "csv");
 
   AnalysisOptions options;
   OutputOptions output_options;
   BudgetOptions budget_options;
   line.heading("What to report");
-  add_view_options(line, request.view);
+  (request.is_plan ? add_measure_option : add_view_options)(line, request.view);
   add_output_options(line, output_options, formats);
-  add_budget_options(line, budget_options, request.old_build.has_value());
+  if (!request.is_plan) add_budget_options(line, budget_options, request.old_build.has_value());
   line.heading("How to analyse");
   add_analysis_options(line, options, builds);
   if (!line.parse()) return ExitStatus::Done;
   request.rule_files = options.rule_files;
   request.quick = options.quick;
-  request.gate = gate_of(budget_options, request.view.measure);
+  if (!request.is_plan) request.gate = gate_of(budget_options, request.view.measure);
   const std::vector<Output> outputs =
       plan_outputs(output_options, formats, inputs_of(request, budget_options));
 

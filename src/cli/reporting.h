@@ -1,4 +1,4 @@
-// What `sizediff OLD NEW` and `sizediff show` have in common, which is all but their builds.
+// What `sizediff OLD NEW`, `show` and `savings` have in common, which is all but their builds.
 #pragma once
 
 #include "api/analysis.h"

@@ -8,6 +8,7 @@
 
 #include "base/buckets.h"
 #include "base/stage_timer.h"
+#include "ledger/data_use.h"
 #include "ledger/duplicates.h"
 #include "ledger/link_facts.h"
 #include "ledger/owners.h"
@@ -236,6 +237,7 @@ Ledger settle_ledger(const Program& program, Attribution attribution,
   const std::vector<Index> owner_of =
       add_owners(program, attribution, prints, cover.remainders, ledger);
   add_link_facts(program, cover.remainders, owner_of, ledger);
+  add_data_use(program, owner_of, ledger);
   ledger.labels = std::move(attribution.labels).release();
   ledger.dtype_cases = std::move(attribution.dtype_cases);
 

@@ -5,6 +5,7 @@
 #include "attribute/switch_rule.h"
 #include "base/stage_timer.h"
 #include "ledger/format_1.h"
+#include "ledger/formatting.h"
 #include "ledger/linked_models.h"
 #include "ledger/snapshot_table.h"
 #include "read/model/model.h"
@@ -226,7 +227,9 @@ void store_owners(auto& store, auto& ledger) {
       field("clue", &Owner::clue, text),
       field("input_section", &Owner::input_section,
             {.coding = Coding::Step, .count = ledger.input_sections.size(), .optional = true}),
-      field("binding", &Owner::binding, up_to(Binding::Weak)), field("padding", &Owner::padding));
+      field("binding", &Owner::binding, up_to(Binding::Weak)), field("padding", &Owner::padding),
+      field("formatting", &Owner::formatting, up_to(kFullestFormatting)),
+      field("only_read", &Owner::is_only_read));
   store.table("ties", ledger.ties,
               field("from_owner", &Tie::from_owner, sorted_index_into(ledger.owners)),
               field("to_owner", &Tie::to_owner, index_into(ledger.owners)));

@@ -5,6 +5,7 @@
 
 #include "base/fail.h"
 #include "rules/model_rules.h"
+#include "rules/read_remedies.h"
 #include "rules/rule_reader.h"
 
 namespace sizediff {
@@ -46,6 +47,7 @@ class RuleFileReader : RuleReader {
                       "toolchain",
                       "model_lists",
                       "models",
+                      "savings",
                       "groups",
                       "c_library"});
     file_.runtime.name = text(root["runtime"]);
@@ -67,6 +69,7 @@ class RuleFileReader : RuleReader {
     if (root["toolchain"]) read_toolchain(root["toolchain"]);
     if (root["model_lists"]) read_model_lists(root["model_lists"]);
     if (root["models"]) file_.models = read_model_rules(*this, root["models"]);
+    file_.remedies = read_remedies(*this, root["savings"]);
     if (root["groups"]) read_groups(root["groups"]);
     if (root["c_library"]) read_library(root["c_library"]);
     Runtime& runtime = file_.runtime;

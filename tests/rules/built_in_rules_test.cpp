@@ -25,7 +25,8 @@ TEST_CASE("every built-in file parses, and its head holds all its signs") {
   REQUIRE(rules.parsed->built_in.size() >= 8);
   for (const BuiltInRules& file : rules.parsed->built_in) {
     CAPTURE(file.head().path);
-    CHECK_FALSE((file.whole().rules.empty() && file.whole().library_functions.empty()));
+    CHECK_FALSE((file.whole().rules.empty() && file.whole().library_functions.empty() &&
+                 file.whole().remedies.empty()));
     CHECK(file.head().runtime.name == file.whole().runtime.name);
     CHECK(file.head().signs.names.size() == file.whole().signs.names.size());
     CHECK(file.head().signs.strings.size() == file.whole().signs.strings.size());

@@ -4,66 +4,19 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <set>
 
 #include "base/prose.h"
 #include "explain/diagnoses/causes.h"
 #include "explain/diagnoses/section_flags.h"
 #include "explain/diagnoses/tools.h"
 #include "explain/ledger_lookup.h"
+#include "explain/savings/unused_sections.h"
 #include "explain/wording.h"
 
 namespace sizediff {
 namespace {
 
 constexpr std::int64_t kLeastBytes = 256;
-
-// What the map says of a link.
-enum class Removal : std::uint8_t { Unknown, Works, NotAskedFor, SectionsTooCoarse };
-
-bool has_function_sections(const Provenance& provenance) {
-  return provenance.function_input_sections * 2 >= provenance.code_input_sections;
-}
-
-Removal removal_in(const Provenance& provenance) {
-  if (provenance.code_input_sections == 0) return Removal::Unknown;
-  if (keeps_unused(provenance)) return Removal::NotAskedFor;
-  if (!provenance.lists_discarded) return Removal::Unknown;
-  return has_function_sections(provenance) ? Removal::Works : Removal::SectionsTooCoarse;
-}
-
-struct DeadCode {
-  std::vector<Index> symbols;
-  // Outside the toolchain's libraries, in which references are more often missed.
-  std::int64_t functions = 0;
-  // With the strings, constants and imports that only they use.
-  std::int64_t bytes = 0;
-};
-
-// What the user's own flags can remove.
-DeadCode dead_code_in(const Survey& build) {
-  if (!build.ledger.provenance.detail.code || build.ledger.references.empty()) return {};
-  const Saving saving = build.link().without({.sweeps = true});
-  DeadCode dead = {.bytes = saving.in(Measure::Load).bytes};
-  for (Index owner = 0; owner < build.owners.size(); ++owner) {
-    const Owner& entry = build.ledger.owners[owner];
-    if (!saving.loses(owner) || !is_symbol(entry) || entry.kind == OwnerKind::Import) continue;
-    dead.symbols.push_back(owner);
-    dead.functions += entry.kind == OwnerKind::Function && !build.is_prebuilt(owner) ? 1 : 0;
-  }
-  return dead;
-}
-
-// A reference that the analysis misses makes its target look dead, so without the map's word there
-// must be much of it, in a program: what a library is for does not show.
-bool is_much(const Survey& build, const DeadCode& dead, Removal removal) {
-  if (removal == Removal::NotAskedFor) return dead.bytes >= std::max(kLeastBytes, build.load / 100);
-  const Provenance& provenance = build.ledger.provenance;
-  // Only a map tells a static program's own code from its C library's.
-  if (!provenance.detail.map && provenance.needed_libraries.empty()) return false;
-  return provenance.kind == BuildKind::Program && dead.functions >= 2 &&
-         dead.bytes >= std::max(kLeastBytes, build.load / 20);
-}
 
 // Whether the links differ, and `loose` did not merely get more unused code to keep.
 std::optional<DeadCode> kept_only_in(const Survey& loose, const Survey& tight) {
@@ -126,34 +79,6 @@ std::vector<Index> orphans_in(const Survey& build, const Survey& old_build) {
   return orphans;
 }
 
-// The sections that are there for the processor or for start-up code, though nothing refers to
-// them. A script that was written for a link which removes nothing need not say so.
-std::vector<std::string> sections_to_keep(const Survey& build) {
-  const Ledger& ledger = build.ledger;
-  const bool firmware = is_firmware(ledger);
-  std::set<std::string> names;
-  for (const Piece& piece : ledger.pieces) {
-    if (!is_body(ledger, piece) || ledger.size_in(piece, Measure::Load) == 0) continue;
-    const Owner& owner = ledger.owners[piece.owner];
-    const Holds::Traits& traits = build.link().holds().traits(piece.owner);
-    const LedgerSection& section = ledger.sections[piece.section];
-    const LedgerInputSection* input =
-        owner.input_section != kNoIndex ? &ledger.input_sections[owner.input_section] : nullptr;
-    const bool is_placed = input != nullptr ? input->keeping == Keeping::ByScript
-                                            : firmware && section.purpose == Purpose::Custom;
-    if (firmware && lists_entry_points(section.purpose)) {
-      names.emplace(ledger.texts[section.name]);
-    } else if (owner.root == Root::VectorTable && !is_placed) {
-      names.insert(owner.name != Text::Empty ? build.evidence(piece.owner).text
-                                             : "the vector table");
-    } else if (is_placed && is_symbol(owner) && !traits.is_referred_to && !traits.is_prebuilt &&
-               (owner.root == Root::None || owner.root == Root::VectorTable)) {
-      names.emplace(ledger.texts[input != nullptr ? input->name : section.name]);
-    }
-  }
-  return {names.begin(), names.end()};
-}
-
 std::string advice_for(const Survey& build, const DeadCode& dead) {
   const Provenance& provenance = build.ledger.provenance;
   if (!takes_gnu_flags(provenance)) {
@@ -170,16 +95,8 @@ std::string advice_for(const Survey& build, const DeadCode& dead) {
         });
     advice += fmt::format("Link with -Wl,--gc-sections{}. ", is_sure ? "" : ", if you do not yet");
   }
-  const std::vector<std::string> kept = sections_to_keep(build);
-  if (!kept.empty()) {
-    return advice + fmt::format("First see that the linker script has KEEP() for {}, or {} too.",
-                                listed(kept, kMostEvidence),
-                                kept.size() == 1 ? "it can go" : "they can go");
-  }
-  if (is_firmware(build.ledger)) {
-    return advice + "First see that the linker script has KEEP() for any vector table.";
-  }
-  advice.pop_back();
+  advice += keep_advice(build);
+  if (advice.ends_with(' ')) advice.pop_back();
   return advice;
 }
 

@@ -89,9 +89,12 @@ double unchanged_share(const Survey& build, const Survey& other, std::span<const
 
 std::vector<Diagnosis> diagnose(const Ledger& build, const Rules& rules, Measure measure,
                                 const Ledger* linked_in) {
+  return diagnose(Survey(build, rules), measure, linked_in);
+}
+
+std::vector<Diagnosis> diagnose(const Survey& build, Measure measure, const Ledger* linked_in) {
   const StageTimer timer("diagnose");
-  const Survey survey(build, rules);
-  return run_checks({.build = survey, .measure = measure, .linked_in = linked_in});
+  return run_checks({.build = build, .measure = measure, .linked_in = linked_in});
 }
 
 std::vector<Diagnosis> diagnose(const Comparison& comparison, const Rules& rules, Measure measure) {

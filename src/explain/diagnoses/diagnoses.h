@@ -15,6 +15,9 @@ namespace sizediff {
 // program's map lists none of the archive's members.
 std::vector<Diagnosis> diagnose(const Ledger& build, const Rules& rules, Measure measure,
                                 const Ledger* linked_in = nullptr);
+// The same for a caller who has further use for the survey.
+struct Survey;
+std::vector<Diagnosis> diagnose(const Survey& build, Measure measure, const Ledger* linked_in);
 
 // A cause that both builds have is left out, unless it kept a change from saving bytes.
 std::vector<Diagnosis> diagnose(const Comparison& comparison, const Rules& rules, Measure measure);

@@ -12,6 +12,7 @@
 #include "explain/diagnoses/section_flags.h"
 #include "explain/diagnoses/tools.h"
 #include "explain/link/folding.h"
+#include "explain/savings/identical_code.h"
 #include "explain/wording.h"
 #include "names/demangle.h"
 
@@ -22,15 +23,6 @@ constexpr std::int64_t kLeastBytes = 256;
 
 // In the trials these saved between none and all of what lld does, by rules that are not modelled.
 bool folds_less(Linker linker) { return linker == Linker::Gold || linker == Linker::Mold; }
-
-// Their tables fold with them.
-std::vector<Index> functions_in(const Survey& build, std::span<const Fold> folds) {
-  std::vector<Index> copies;
-  for (const Fold& fold : folds) {
-    if (fold.table == kNoIndex && build.is_function(fold.copy)) copies.push_back(fold.copy);
-  }
-  return copies;
-}
 
 std::string advice_for(const Survey& build, std::span<const Index> copies) {
   const Linker linker = build.ledger.provenance.linker;
@@ -44,7 +36,7 @@ std::string advice_for(const Survey& build, std::span<const Index> copies) {
 }
 
 Cause describe(const Survey& build, std::span<const Fold> folds, std::string summary) {
-  const std::vector<Index> copies = functions_in(build, folds);
+  const std::vector<Index> copies = functions_folded(build.ledger, folds);
   const std::int64_t saving = bytes_folded(build.link(), folds);
   const bool is_estimated = !folds_less(build.ledger.provenance.linker);
   return {{.summary = std::move(summary),
@@ -55,14 +47,9 @@ Cause describe(const Survey& build, std::span<const Fold> folds, std::string sum
 }
 
 std::optional<Cause> describe_copies(const Survey& build, std::span<const Fold> folds) {
-  const std::vector<Index> copies = functions_in(build, folds);
+  const std::vector<Index> copies = functions_folded(build.ledger, folds);
   if (copies.empty()) return std::nullopt;
-  const std::string largest = build.largest(copies)[0].text;
-  return describe(build, folds,
-                  fmt::format("Code is repeated: {} identical to {}{}.",
-                              counted_with_verb(copies.size(), "function"),
-                              copies.size() == 1 ? "another" : "others",
-                              largest.starts_with('[') ? "" : ", such as " + largest));
+  return describe(build, folds, summary_of_copies(build, copies));
 }
 
 // Of the folds that `apart` allows, those that the other build has made. It has one function of
@@ -146,7 +133,7 @@ std::optional<Cause> find_folding_change(const Inquiry& inquiry) {
             side_name(!is_new),
             counted(std::ssize(made), "copy of a function", "copies of functions"),
             side_name(is_new)));
-    cause.diagnosis.evidence = apart.largest(functions_in(apart, made));
+    cause.diagnosis.evidence = apart.largest(functions_folded(apart.ledger, made));
     if (!is_new) {
       cause.diagnosis.advice = "Link both with the same --icf to see what the source changed.";
       cause.diagnosis.saving.reset();

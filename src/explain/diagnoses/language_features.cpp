@@ -5,11 +5,12 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <map>
+#include <array>
 #include <set>
 
 #include "base/prose.h"
 #include "explain/diagnoses/recorded_flags.h"
+#include "explain/savings/typeinfo.h"
 
 namespace sizediff {
 namespace {
@@ -84,30 +85,6 @@ std::int64_t table_bytes(const Survey& build) {
   return bytes;
 }
 
-// By the class's name as the symbol spells it.
-struct Classes {
-  std::map<std::string_view, Index> vtables;
-  std::map<std::string_view, Index> typeinfos;
-  std::map<std::string_view, Index> type_names;
-};
-
-Classes classes_of(const Survey& build) {
-  Classes classes;
-  for (Index owner = 0; owner < build.owners.size(); ++owner) {
-    if (build.ledger.owners[owner].kind != OwnerKind::Variable) continue;
-    const std::string_view name = build.name(owner);
-    const auto enter = [&](std::string_view mangled, std::string_view plain, auto& table) {
-      for (const std::string_view prefix : {mangled, plain}) {
-        if (name.starts_with(prefix)) table.emplace(name.substr(prefix.size()), owner);
-      }
-    };
-    enter("_ZTV", "vtable for ", classes.vtables);
-    enter("_ZTI", "typeinfo for ", classes.typeinfos);
-    enter("_ZTS", "typeinfo name for ", classes.type_names);
-  }
-  return classes;
-}
-
 // The typeinfo of classes whose vtable both builds have, where this one alone has it. A class that
 // is thrown has typeinfo under any flag, but its vtable does not point to it.
 std::vector<Index> typed_only_in(const Survey& build, const Classes& own, const Classes& other) {
@@ -132,26 +109,21 @@ std::vector<Index> typed_only_in(const Survey& build, const Classes& own, const 
 // The typeinfo, the runtime's classes behind it and what only these use; in a position-independent
 // file also the relocation of each vtable's pointer to it.
 std::int64_t cost_of_typeinfo(const Survey& build, const Classes& own, const Classes& other) {
-  const Ledger& ledger = build.ledger;
-  std::vector<bool> is_cut(ledger.owners.size());
-  for (const auto& [name, owner] : own.typeinfos) is_cut[owner] = !other.typeinfos.contains(name);
-  for (const auto& [name, owner] : own.type_names) is_cut[owner] = !other.type_names.contains(name);
+  std::vector<Index> symbols;
+  for (const auto& [name, owner] : own.typeinfos) {
+    if (!other.typeinfos.contains(name)) symbols.push_back(owner);
+  }
+  for (const auto& [name, owner] : own.type_names) {
+    if (!other.type_names.contains(name)) symbols.push_back(owner);
+  }
   for (const auto& [name, owner] : own.vtables) {
-    is_cut[owner] = !other.vtables.contains(name) &&
-                    build.listing(&RuleFile::typeinfo_classes, owner) != nullptr;
-  }
-  std::int64_t bytes = build.saving_without(is_cut);
-  for (const Piece& piece : ledger.pieces) {
-    if (piece.content != Content::Relocation || is_cut[piece.owner]) continue;
-    std::int64_t pointers = 0;
-    std::int64_t to_typeinfo = 0;
-    for (const Reference& reference : build.graph.from(piece.owner)) {
-      pointers += reference.count;
-      to_typeinfo += is_cut[reference.to_owner] ? reference.count : 0;
+    if (!other.vtables.contains(name) &&
+        build.listing(&RuleFile::typeinfo_classes, owner) != nullptr) {
+      symbols.push_back(owner);
     }
-    if (to_typeinfo > 0) bytes += ledger.size_in(piece, Measure::Load) * to_typeinfo / pointers;
   }
-  return bytes;
+  const Offer offer = without_typeinfo(build, std::move(symbols));
+  return Proceeds(build.link(), std::array{&offer}).in(Measure::Load).bytes;
 }
 
 // `signs` are the symbols that show the feature in the build that has it, and `phrase` says so.

@@ -8,20 +8,13 @@
 
 #include "base/prose.h"
 #include "explain/diagnoses/causes.h"
+#include "explain/savings/relocations.h"
 
 namespace sizediff {
 namespace {
 
 // Below this it is not worth asking more of the loader.
 constexpr std::int64_t kLeastBytes = 2048;
-
-std::int64_t relocation_bytes(const Ledger& ledger) {
-  std::int64_t bytes = 0;
-  for (const Piece& piece : ledger.pieces) {
-    if (piece.content == Content::Relocation) bytes += ledger.size_in(piece, Measure::Load);
-  }
-  return bytes;
-}
 
 // An older loader crashes on such a file, or refuses it.
 std::string advice_for(const Provenance& build) {

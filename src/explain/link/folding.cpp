@@ -151,16 +151,17 @@ std::vector<Fold> find_folds(const LinkModel& link) {
   return folds;
 }
 
-std::int64_t bytes_folded(const LinkModel& link, std::span<const Fold> folds) {
-  if (folds.empty()) return 0;
+std::vector<std::pair<Index, std::int64_t>> pieces_folded(const LinkModel& link,
+                                                          std::span<const Fold> folds) {
+  if (folds.empty()) return {};
   const Ledger& ledger = link.ledger();
   std::vector<Fate> fates(ledger.owners.size());
-  std::int64_t bytes = 0;
+  std::vector<std::pair<Index, std::int64_t>> freed;
   for (const Fold& fold : folds) {
     if (fold.table == kNoIndex) {
       fates[fold.copy] = Fate::Goes;
     } else {
-      bytes += bytes_of_table(ledger, ledger.pieces[fold.table]);
+      freed.emplace_back(fold.table, bytes_of_table(ledger, ledger.pieces[fold.table]));
     }
   }
   const Saving saving(ledger, std::move(fates));
@@ -179,10 +180,27 @@ std::int64_t bytes_folded(const LinkModel& link, std::span<const Fold> folds) {
     const Piece& piece = ledger.pieces[i];
     if (!saving.loses_piece(i) || is_for_name(piece)) continue;
     if (piece.content != Content::Relocation || !has_slot[piece.owner]) {
-      bytes += saving.freed_by(i, Measure::Load);
+      const std::int64_t bytes = saving.freed_by(i, Measure::Load);
+      if (bytes > 0) freed.emplace_back(i, bytes);
     }
   }
+  return freed;
+}
+
+std::int64_t bytes_folded(const LinkModel& link, std::span<const Fold> folds) {
+  std::int64_t bytes = 0;
+  for (const auto& [piece, freed] : pieces_folded(link, folds)) bytes += freed;
   return bytes;
+}
+
+std::vector<Index> functions_folded(const Ledger& ledger, std::span<const Fold> folds) {
+  std::vector<Index> copies;
+  for (const Fold& fold : folds) {
+    if (fold.table == kNoIndex && ledger.owners[fold.copy].kind == OwnerKind::Function) {
+      copies.push_back(fold.copy);
+    }
+  }
+  return copies;
 }
 
 }  // namespace sizediff

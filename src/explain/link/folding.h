@@ -20,6 +20,12 @@ struct Fold {
 std::vector<Fold> find_folds(const LinkModel& link);
 
 // Linkers fold after they remove what is unused, so only the copies themselves go.
+// These are their pieces, each with the bytes that it frees.
+std::vector<std::pair<Index, std::int64_t>> pieces_folded(const LinkModel& link,
+                                                          std::span<const Fold> folds);
 std::int64_t bytes_folded(const LinkModel& link, std::span<const Fold> folds);
+
+// The copies that are functions. Their tables fold with them.
+std::vector<Index> functions_folded(const Ledger& ledger, std::span<const Fold> folds);
 
 }  // namespace sizediff

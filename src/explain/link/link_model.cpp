@@ -23,6 +23,9 @@ class Walk {
         pieces_(flags_for(cut.pieces, ledger_.pieces.size())),
         references_(flags_for(cut.references, ledger_.references.size())),
         unwanted_(flags_for(cut.symbols, holds.start() + 1)),
+        unused_(flags_for(cut.unused, holds.start() + 1)),
+        hidden_(flags_for(cut.hidden, holds.start() + 1)),
+        needed_(cut.needed),
         deleted_(holds.start() + 1),
         recompiled_(ledger_.objects.size() + 1),
         fates_(holds.start() + 1, Fate::Goes) {
@@ -35,6 +38,12 @@ class Walk {
     for (const Index owner : cut.symbols) {
       if (!holds.traits(owner).is_prebuilt) deleted_[owner] = recompiled_[unit_of(owner)] = true;
     }
+    for (Index i = 0; !cut.unused.empty() && i < ledger_.references.size(); ++i) {
+      const Reference& reference = ledger_.references[i];
+      if (!unused_[reference.to_owner]) continue;
+      const Index user = ledger_.pieces[reference.from_piece].owner;
+      if (is_given_up(user, reference.to_owner)) recompiled_[unit_of(user)] = true;
+    }
     for (const Index object : cut.objects) {
       deleted_[holds.taken(object)] = deleted_[holds.used(object)] = true;
     }
@@ -45,6 +54,7 @@ class Walk {
 
   std::vector<Fate> run() {
     keep(holds_.start());
+    for (const Index owner : needed_) keep(owner);
     spread();
     round_ = Fate::MayGo;
     for (const Index node : std::exchange(guessed_, {})) keep(node);
@@ -59,7 +69,18 @@ class Walk {
     return std::move(fates_);
   }
 
-  std::vector<bool> take_pieces() { return std::move(pieces_); }
+  // With what served a hidden symbol as an export.
+  std::vector<bool> take_pieces(const Cut& cut) {
+    for (Index i = 0; !cut.hidden.empty() && i < ledger_.pieces.size(); ++i) {
+      if (!hidden_[ledger_.pieces[i].owner]) continue;
+      const Purpose purpose = ledger_.sections[ledger_.pieces[i].section].purpose;
+      pieces_[i] = pieces_[i] || purpose == Purpose::DynamicSymbols ||
+                   purpose == Purpose::DynamicNames || purpose == Purpose::Stubs;
+    }
+    return std::move(pieces_);
+  }
+
+  bool is_recompiled(Index owner) const { return recompiled_[unit_of(owner)]; }
 
  private:
   // Without a map all code counts as one object.
@@ -76,7 +97,17 @@ class Walk {
 
   bool is_made(Index index) const {
     const Reference& reference = ledger_.references[index];
-    return !references_[index] && !pieces_[reference.from_piece] && is_wanted(reference.to_owner);
+    return !references_[index] && !pieces_[reference.from_piece] && is_wanted(reference.to_owner) &&
+           !is_given_up(ledger_.pieces[reference.from_piece].owner, reference.to_owner);
+  }
+  // `user` is an owner, an object that is taken, or the link itself.
+  bool is_given_up(Index user, Index target) const {
+    if (!unused_[target]) return false;
+    if (holds_.is_owner(user)) return !holds_.traits(user).is_prebuilt;
+    return user == holds_.start() || !ledger_.objects[(user - holds_.taken(0)) / 2].prebuilt;
+  }
+  bool is_no_root(Index node) const {
+    return hidden_[node] && ledger_.owners[node].root == Root::Exported;
   }
   bool is_wanted(Index node) const { return !unwanted_[node] && !deleted_[node]; }
   bool is_swept(Index node) const {
@@ -89,8 +120,9 @@ class Walk {
       case Bond::Weak:
         return is_made(hold.via);
       case Bond::Tie:
+        return is_wanted(hold.to) && !is_given_up(hold.from, hold.to);
       case Bond::Root:
-        return is_wanted(hold.to);
+        return is_wanted(hold.to) && !is_no_root(hold.to);
       case Bond::Part:
         return true;
       case Bond::Section:
@@ -99,13 +131,13 @@ class Walk {
       case Bond::Unswept:
         return !is_left_to_users(hold.to) && !sweeps_;
       case Bond::Emitted:
-        return !is_left_to_users(hold.to) && is_wanted(hold.to);
+        return !is_left_to_users(hold.to) && is_wanted(hold.to) && !is_no_root(hold.to);
       case Bond::Pull: {
         const Index user = ledger_.pieces[ledger_.references[hold.via].from_piece].owner;
         return is_made(hold.via) && !deleted_[user] && !is_left_to_users(user);
       }
       case Bond::Record:
-        return hold.via == kNoIndex || is_wanted(hold.via);
+        return hold.via == kNoIndex || (is_wanted(hold.via) && !is_given_up(hold.from, hold.via));
       case Bond::Guess:
         return is_wanted(hold.to) && !is_swept(hold.to);
     }
@@ -151,6 +183,9 @@ class Walk {
   const std::vector<bool> references_;
   // For each node.
   const std::vector<bool> unwanted_;
+  const std::vector<bool> unused_;
+  const std::vector<bool> hidden_;
+  const std::span<const Index> needed_;
   std::vector<bool> deleted_;
   // For each object.
   std::vector<bool> recompiled_;
@@ -162,14 +197,17 @@ class Walk {
 };
 
 // lld and mold remove merged strings one by one. GNU's linkers keep or drop an input section whole.
-void keep_sections_of_strings(const Ledger& ledger, std::vector<Fate>& fates) {
+// A compiler that is run again on less source leaves the strings out itself.
+void keep_sections_of_strings(const Ledger& ledger, const Walk& walk, std::vector<Fate>& fates) {
   const Linker linker = ledger.provenance.linker;
   if (linker != Linker::Gnu && linker != Linker::Gold) return;
   std::vector<Fate> sections(ledger.input_sections.size(), Fate::Goes);
   for (const bool is_known : {false, true}) {
     for (Index i = 0; i < ledger.owners.size(); ++i) {
       const Owner& owner = ledger.owners[i];
-      if (owner.kind != OwnerKind::String || owner.input_section == kNoIndex) continue;
+      if (owner.kind != OwnerKind::String || owner.input_section == kNoIndex ||
+          walk.is_recompiled(i))
+        continue;
       Fate& section = sections[owner.input_section];
       (is_known ? fates[i] : section) = std::min(section, fates[i]);
     }
@@ -180,16 +218,18 @@ void keep_sections_of_strings(const Ledger& ledger, std::vector<Fate>& fates) {
 
 // What a guess keeps is in doubt only if something sure kept it before the cut.
 Saving LinkModel::without(const Cut& cut) const {
+  if (!cut.sweeps && cut.pieces.empty() && cut.symbols.empty() && cut.references.empty() &&
+      cut.objects.empty() && cut.unused.empty() && cut.hidden.empty()) {
+    return {ledger(), std::vector<Fate>(holds_.start() + 1)};
+  }
   if (uncut_.empty()) uncut_ = Walk(holds_, {}).run();
   Walk walk(holds_, cut);
   std::vector<Fate> fates = walk.run();
   for (std::size_t i = 0; i < fates.size(); ++i) {
     if (fates[i] <= uncut_[i]) fates[i] = Fate::Stays;
   }
-  // A compiler that is run again on less source leaves the strings out itself.
-  if (cut.sweeps && cut.pieces.empty() && cut.symbols.empty())
-    keep_sections_of_strings(ledger(), fates);
-  return {ledger(), std::move(fates), walk.take_pieces()};
+  if (cut.sweeps) keep_sections_of_strings(ledger(), walk, fates);
+  return {ledger(), std::move(fates), walk.take_pieces(cut)};
 }
 
 // A node's cause goes from none to one and from there to several, so each is passed on twice at

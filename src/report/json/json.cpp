@@ -1,8 +1,13 @@
 #include "report/json/json.h"
 
+#include <fmt/ranges.h>
+
+#include <algorithm>
 #include <span>
 
 #include "base/version.h"
+#include "explain/savings/savings.h"
+#include "report/plan_wording.h"
 
 namespace sizediff {
 namespace {
@@ -59,6 +64,61 @@ void write_diagnosis(JsonWriter& json, const Diagnosis& diagnosis) {
     json.key("saving").number(diagnosis.saving);
     write_evidence(json, diagnosis.evidence);
   });
+}
+
+void write_estimate(JsonWriter& json, const Estimate& size, std::int64_t ram) {
+  json.key("bytes").number(size.bytes);
+  json.key("low").number(size.low);
+  json.key("high").number(size.high);
+  json.key("ram").number(ram);
+}
+
+// Where flags are all of a change, it is those alone.
+std::string change_text(const BuildChange& change) {
+  if (!change.edit.empty()) return sentence_for(change);
+  std::vector<std::string> flags = change.compile_flags;
+  for (const std::string& flag : change.link_flags) {
+    if (std::ranges::count(flags, flag) == 0) flags.push_back(flag);
+  }
+  return fmt::format("{}", fmt::join(flags, " "));
+}
+
+void write_saving(JsonWriter& json, const SavingEntry& entry) {
+  json.object([&] {
+    json.key("kind").text(entry.kind);
+    write_estimate(json, entry.size, entry.ram);
+    json.key("summary").text(entry.summary);
+    json.key("change").text(change_text(entry.change));
+    json.key("advice").text(sentence_for(entry.change));
+    json.key("compile_flags").texts(entry.change.compile_flags);
+    json.key("link_flags").texts(entry.change.link_flags);
+    json.key("edit").text(entry.change.edit);
+    json.key("may_have_flags").boolean(entry.change.may_have_flags);
+    json.key("risk").text(entry.risk);
+    json.key("after").texts(entry.after);
+    write_evidence(json, entry.evidence);
+  });
+}
+
+void write_plan(JsonWriter& json, const SavingsPlan& plan) {
+  json.key("savings").array(plan.entries,
+                            [&](const SavingEntry& entry) { write_saving(json, entry); });
+  json.key("together").object([&] {
+    write_estimate(json, plan.together, plan.ram_together);
+    json.key("measure").text(name_of(plan.measure));
+    json.key("subject").text(plan.subject);
+    json.key("size").number(plan.size);
+    json.key("summary").text(headline_of(plan));
+    json.key("models").texts(plan.models);
+  });
+  json.key("leads").array(plan.leads, [&](const Lead& lead) {
+    json.object([&] {
+      json.key("kind").text(lead.kind);
+      json.key("summary").text(lead.summary);
+      write_evidence(json, lead.evidence);
+    });
+  });
+  json.key("limits").texts(plan.limits, JsonWriter::Layout::Lines);
 }
 
 void write_budget(JsonWriter& json, const BudgetResult& budget) {
@@ -178,6 +238,8 @@ void write_report(JsonWriter& json, const Report& report) {
     json.key("diagnoses").array(report.diagnoses, [&](const Diagnosis& diagnosis) {
       write_diagnosis(json, diagnosis);
     });
+    if (report.is_plan) json.key("plan").boolean(true);
+    if (report.savings) write_plan(json, *report.savings);
     json.key("budgets").array(report.budgets,
                               [&](const BudgetResult& budget) { write_budget(json, budget); });
     json.key("accepted").text_or_null(report.accepted);

@@ -164,6 +164,38 @@ Diagnosis read_diagnosis(const Field& field) {
           read_basis(field["basis"])};
 }
 
+Estimate read_estimate(const Field& field) {
+  return {field["bytes"].size(), field["low"].size(), field["high"].size()};
+}
+
+SavingEntry read_saving(const Field& field) {
+  return {field["kind"].text(),
+          read_estimate(field),
+          field["ram"].delta(),
+          field["summary"].text(),
+          {field["compile_flags"].list(&Field::text), field["link_flags"].list(&Field::text),
+           text_or_empty(field["edit"]), field["may_have_flags"].is_true()},
+          text_or_empty(field["risk"]),
+          field["evidence"].list(read_evidence),
+          field["after"].list(&Field::text)};
+}
+
+SavingsPlan read_plan(const Field& root) {
+  const Field together = root["together"];
+  return {together["measure"].one_of<Measure>(kMeasureNames),
+          together["subject"].text(),
+          together["size"].size(),
+          together["models"].list(&Field::text),
+          root["savings"].list(read_saving),
+          read_estimate(together),
+          together["ram"].delta(),
+          root["leads"].list([](const Field& field) {
+            return Lead{field["kind"].text(), field["summary"].text(),
+                        field["evidence"].list(read_evidence)};
+          }),
+          root["limits"].list(&Field::text)};
+}
+
 BudgetResult read_budget(const Field& field) {
   return {field["subject"].text(),
           field["kind"].one_of<BudgetResult::Kind>(kBudgetKindNames),
@@ -258,6 +290,8 @@ Report report_from_json(std::string_view text, const std::string& path) {
     }
   }
   report.diagnoses = root["diagnoses"].list(read_diagnosis);
+  report.is_plan = root["plan"].is_true();
+  if (report.is_plan || !root["together"].is_null()) report.savings = read_plan(root);
   report.budgets = root["budgets"].list(read_budget);
   report.accepted = root["accepted"].unless_null(&Field::text);
   report.warnings = root["warnings"].list(&Field::text);

@@ -11,7 +11,9 @@
 #include "explain/wording.h"
 #include "report/accounts.h"
 #include "report/markdown/markdown_text.h"
+#include "report/markdown/savings.h"
 #include "report/models.h"
+#include "report/plan_wording.h"
 #include "report/regions.h"
 #include "report/shown_labels.h"
 
@@ -142,13 +144,15 @@ std::string by_region(const Accounts& accounts) {
 }
 
 std::string causes(const Report& report) {
-  if (report.diagnoses.empty()) return "";
+  std::vector<Diagnosis> diagnoses = report.diagnoses;
+  std::erase_if(diagnoses, [&](const Diagnosis& it) { return is_among_savings(it, report); });
+  if (diagnoses.empty()) return "";
   const auto item = [](const Diagnosis& diagnosis) {
     return fmt::format("- **Cause:** {}<br>**What to do:** {}\n",
                        markdown_text(summary_with_basis(diagnosis)),
                        markdown_text(advice_with_saving(diagnosis)));
   };
-  return "#### Likely causes\n\n" + first_lines(report.diagnoses, kMostItems, item) + '\n';
+  return "#### Likely causes\n\n" + first_lines(diagnoses, kMostItems, item) + '\n';
 }
 
 std::string warnings(const Report& report) {
@@ -329,6 +333,7 @@ std::string change_in(const Report& report, Measure measure, std::int64_t delta)
 }  // namespace
 
 std::string markdown_verdict(const Report& report) {
+  if (report.is_plan) return markdown_text(headline_of(*report.savings));
   const bool filtered = report.old_build && !report.filters.empty();
   const Accounts accounts = accounts_of(report);
   std::string verdict = filtered ? "The filtered part of " : "";
@@ -346,6 +351,9 @@ std::string markdown_verdict(const Report& report) {
 
 std::vector<std::string> markdown_sections(const Report& report, std::size_t top) {
   const Accounts accounts = accounts_of(report);
+  const std::string savings = report.savings ? markdown_plan(*report.savings, report.is_plan) : "";
+  if (report.is_plan)
+    return {alarms(report, accounts) + heading(report) + savings + warnings(report)};
   const ShortPaths short_path(report);
   const bool may_be_alone = accounts.trouble.empty() && report.ram_findings.empty();
   std::vector<std::string> sections = {alarms(report, accounts),
@@ -354,6 +362,7 @@ std::vector<std::string> markdown_sections(const Report& report, std::size_t top
                                        regions(report),
                                        findings(accounts.others, may_be_alone),
                                        causes(report),
+                                       savings,
                                        warnings(report),
                                        totals(report),
                                        rows(report, top, short_path),

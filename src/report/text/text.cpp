@@ -12,8 +12,10 @@
 #include "explain/wording.h"
 #include "report/accounts.h"
 #include "report/models.h"
+#include "report/plan_wording.h"
 #include "report/regions.h"
 #include "report/text/findings.h"
+#include "report/text/savings.h"
 #include "report/text/table.h"
 #include "report/text/totals.h"
 
@@ -92,10 +94,15 @@ std::string description(const Report& report, const Terminal& terminal) {
     facts.back() += report.old_build ? " maps" : " map";
   }
   std::erase(facts, "");
-  std::string text = paragraph(fmt::format("{}", fmt::join(facts, ", ")), terminal, Ink::Faint);
-  if (report.old_build) return text;
-  for (const std::string& line : model_lines(after.models)) {
-    text += paragraph(line, terminal, Ink::Plain);
+  std::string line = fmt::format("{}", fmt::join(facts, ", "));
+  if (report.is_plan && !report.savings->models.empty()) {
+    const std::vector<std::string>& models = report.savings->models;
+    line += fmt::format(". Model{}: {}", models.size() == 1 ? "" : "s", listed(models));
+  }
+  std::string text = paragraph(line, terminal, Ink::Faint);
+  if (report.old_build || report.is_plan) return text;
+  for (const std::string& model : model_lines(after.models)) {
+    text += paragraph(model, terminal, Ink::Plain);
   }
   return text;
 }
@@ -136,6 +143,7 @@ std::string causes(const Report& report, const Terminal& terminal) {
   std::string text;
   for (const Diagnosis& diagnosis : report.diagnoses) {
     if (diagnosis.kind == "page-rounding" && is_about_memory(report)) continue;
+    if (is_among_savings(diagnosis, report)) continue;
     text += paragraph(summary_with_basis(diagnosis) + " " + advice_with_saving(diagnosis), terminal,
                       Ink::Plain, 4, "  - ");
     // Its evidence is the answer: the steps from the size on disk to what counts.
@@ -171,6 +179,11 @@ std::string render_text(const Report& report, const Terminal& terminal,
   const Terminal prose = {std::min(terminal.width, kWidestProse), terminal.colour};
   std::string text;
   const auto add = [&](const std::string& section) { add_section(text, section); };
+  if (report.is_plan) {
+    add(overflows(report, prose) + description(report, prose));
+    add(plan_lines(*report.savings, prose, top));
+    return text;
+  }
   const Accounts accounts = accounts_of(report);
   add(overflows(report, prose) + breaches(report, accounts, prose));
   for (const Account& account : accounts.trouble) {
@@ -204,9 +217,13 @@ std::string render_text(const Report& report, const Terminal& terminal,
   add(no_findings(report, prose));
   add(likely_causes);
 
-  const std::string table = text_table(
-      report, terminal, top, std::max(kShortestTable, lines_left(lines_in(footnote) + 1)));
+  const std::string savings = report.savings ? top_of_plan(*report.savings, prose) : "";
+  const std::size_t after = lines_in(footnote) + 1 + (savings.empty() ? 0 : lines_in(savings) + 1);
+  const std::string table =
+      text_table(report, terminal, top,
+                 std::max(savings.empty() ? kShortestTable : kShortTable, lines_left(after)));
   if (!table.empty()) add(table + footnote);
+  add(savings);
   return text;
 }
 

@@ -57,7 +57,11 @@ function drawCause({ kind, basis, summary, advice, evidence, saving }, go) {
  * @param {Go} go
  */
 export function drawCauses({ report }, go) {
-  const causes = report.diagnoses.map((diagnosis) => drawCause(diagnosis, go));
+  // For one build, a saving of the same kind says it all.
+  const offered = report.old ? [] : (report.savings ?? []).map(({ kind }) => kind);
+  const causes = report.diagnoses
+    .filter(({ kind }) => !offered.includes(kind.replace(/^no-/, "")))
+    .map((diagnosis) => drawCause(diagnosis, go));
   return (
     causes.length > 0 &&
     card(

@@ -3,13 +3,16 @@
 /** @import { Numbers } from "./payload.js" */
 
 /**
- * These five are as in the JSON report.
+ * These seven are as in the JSON report.
  * @typedef {{text: string, symbol?: string | null, bytes?: number | null, location?: string,
  *   remark?: string, listed?: boolean}} Evidence
  * @typedef {{kind: string, delta: number, summary: string, advice?: string,
  *   evidence: Evidence[]}} Finding
  * @typedef {{kind: string, summary: string, advice: string, evidence: Evidence[],
  *   saving?: number | null, basis?: string}} Diagnosis
+ * @typedef {{kind: string, summary: string, evidence: Evidence[]}} Lead
+ * @typedef {Lead & {bytes: number, low: number, high: number, ram: number, advice: string,
+ *   risk: string, after: string[]}} Saving
  * @typedef {{name: string, length: number, used: number}} Region
  * @typedef {{path: string, totals: Record<string, number | null>, processor: string,
  *   linker: string, runtimes: string[], regions: Region[]}} Build
@@ -25,6 +28,11 @@
  * @property {string[]} filters
  * @property {Record<string, Finding[]>} [region_findings]
  * @property {Diagnosis[]} diagnoses
+ * @property {boolean} [plan]
+ * @property {Saving[]} [savings]
+ * @property {{summary: string}} [together]
+ * @property {Lead[]} [leads]
+ * @property {string[]} [limits]
  * @property {{status: string, summary: string, findings: Finding[]}[]} budgets
  * @property {string | null} accepted
  * @property {string[]} warnings

@@ -10,6 +10,7 @@ import { drawAlarms, drawHeader, drawNotices } from "./header.js";
 import { drawMatrix } from "./matrix.js";
 import { Panel } from "./panel.js";
 import { readPayload } from "./payload.js";
+import { drawSavings } from "./savings.js";
 import { drawRegions, drawVerdict } from "./verdict.js";
 import { fragmentOf, parseView } from "./view.js";
 import { drawWaterfall } from "./waterfall.js";
@@ -28,6 +29,7 @@ function drawSummary(data, view, go) {
     ...drawNotices(data),
     drawRegions(data),
     div("why", drawWaterfall(data, view, entries, go), drawCauses(data, go)),
+    drawSavings(data, go),
     drawMatrix(data, view, entries, go),
   ];
 }

@@ -1,0 +1,107 @@
+// printf: the C library's formatter can do more than any of the program's formats asks for.
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <set>
+
+#include "base/file_name.h"
+#include "explain/savings/exceptions.h"
+#include "explain/savings/kinds.h"
+#include "ledger/formatting.h"
+
+namespace sizediff {
+namespace {
+
+// What the rest of a C library loses in its build for size. That differs from one vendor's
+// toolchain to the next, as some build both with the same flags.
+constexpr Share kRestOfLibrary = {-0.1, 0, 0.3};
+
+// What the texts ask for that the user's code has or uses.
+std::set<Formatting> formatting_in(const Prospect& prospect) {
+  const std::vector<Owner>& owners = prospect.ledger.owners;
+  std::set<Formatting> asked;
+  for (Index owner = 0; owner < owners.size(); ++owner) {
+    if (prospect.build.is_prebuilt(owner)) continue;
+    asked.insert(owners[owner].formatting);
+    for (const Reference& reference : prospect.build.graph.from(owner)) {
+      asked.insert(owners[reference.to_owner].formatting);
+    }
+  }
+  return asked;
+}
+
+// The user's calls of whatever in the library leads to one of `engines`.
+std::vector<Use> calls_of(const Prospect& prospect, std::vector<Index> engines) {
+  constexpr int kDeepestCall = 3;
+  for (int depth = 0; depth < kDeepestCall; ++depth) {
+    for (const Use& use : prospect.uses_of(engines)) {
+      if (prospect.build.is_prebuilt(use.from)) engines.push_back(use.from);
+    }
+  }
+  return prospect.own_uses_of(engines);
+}
+
+Opening offer_of(const Prospect& prospect, const Remedy& remedy) {
+  const Survey& build = prospect.build;
+  Offer offer = {.cut = {.symbols = prospect.symbols(remedy.drops)}, .spread = 0.03};
+  const std::vector<Index> engines = prospect.symbols(remedy, "engines");
+  if (engines.empty()) return {};
+  const std::vector<Index> replaced =
+      apply_replacements(prospect, remedy, offer, [&](Index it) { return build.is_prebuilt(it); });
+  const std::vector<Index> needed = prospect.symbols(remedy.needs);
+  for (const Index engine : engines) {
+    if (!has(replaced, engine)) continue;
+    for (const Piece& piece : prospect.pieces_of(engine)) {
+      cut_references(prospect, prospect.index_of(piece), needed, offer.cut);
+    }
+  }
+  const std::span<const Pattern> rebuilt = names_in(remedy, "libraries");
+  for (Index i = 0; !rebuilt.empty() && i < prospect.ledger.pieces.size(); ++i) {
+    const Index owner = prospect.ledger.pieces[i].owner;
+    const Index object = prospect.ledger.owners[owner].object;
+    if (build.is_prebuilt(owner) && !has(replaced, owner) &&
+        prospect.ledger.pieces[i].content == Content::Code &&
+        matches_any(rebuilt, file_name_of(prospect.ledger.objects[object].archive))) {
+      offer.trims.push_back({i, kRestOfLibrary});
+    }
+  }
+  const std::vector<Use> calls = calls_of(prospect, engines);
+  offer.summary = calls.empty()
+                      ? remedy.what + "."
+                      : fmt::format("{}, used {}.", remedy.what, prospect.places_of(calls));
+  offer.evidence = prospect.evidence_of(calls);
+  // "old=new" for each replacement that is named for its symbol.
+  std::vector<std::string> swaps;
+  for (const auto& [name, bytes] : remedy.figures) {
+    for (const Index old : prospect.symbols(remedy, name)) {
+      swaps.push_back(fmt::format("{}={}", build.name(old), name));
+    }
+  }
+  apply_words(remedy, offer, swaps);
+  return {std::move(offer)};
+}
+
+}  // namespace
+
+Opening offer_smaller_formatter(const Prospect& prospect, const Remedies& remedies) {
+  if (remedies.all.empty()) return {};
+  const std::set<Formatting> asked = formatting_in(prospect);
+  const bool has_floats = std::ranges::any_of(asked, asks_for_floats);
+  const bool has_extensions = std::ranges::any_of(asked, asks_for_extensions);
+  if (const Remedy* forced = remedies.step("forced floats")) {
+    return has_floats ? Opening() : offer_of(prospect, *forced);
+  }
+  // The small C library comes with a C++ library that cannot throw.
+  const ExceptionUse exceptions = exception_use_in(prospect);
+  const Remedy* small = remedies.step(has_floats ? "small with floats" : "small");
+  if (small != nullptr && !has_extensions && exceptions.catches.empty()) {
+    Opening opening = offer_of(prospect, *small);
+    if (opening.offer) opening.offer->presumes_gone = exceptions.core;
+    return opening;
+  }
+  const Remedy* integers = remedies.step("integers");
+  return integers != nullptr && !has_floats ? offer_of(prospect, *integers) : Opening();
+}
+
+}  // namespace sizediff

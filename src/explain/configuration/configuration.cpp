@@ -106,7 +106,8 @@ Configuration write_configuration(const Needs& needs, const Ledger& ledger, cons
   Configuration configuration;
   const OperatorVocabulary vocabulary(rules, {&runtime.runtime.name, 1});
   Dictionary values = kWriters[static_cast<std::size_t>(form.form)](
-      {needs, ledger, rules, runtime, form, vocabulary, configuration.warnings});
+      {needs, ledger, rules, runtime, form, vocabulary, configuration.warnings,
+       configuration.narrowed});
   values["sources"] = names_of(needs.sources);
   configuration.text = filled(form.text, values);
   configuration.advice = filled(form.advice, values);

@@ -16,6 +16,8 @@ struct Configuration {
   // How to build with it.
   std::string advice;
   std::vector<std::string> warnings;
+  // For a resolver: the operators that it registers with the kernels for some dtypes only.
+  std::vector<std::string> narrowed;
 };
 
 // Throws Error where the runtime takes none, or none would run the models.

@@ -15,6 +15,7 @@ struct Order {
   const ConfigurationRules& form;
   const OperatorVocabulary& vocabulary;
   std::vector<std::string>& warnings;
+  std::vector<std::string>& narrowed;
 
   // One of the rules' `lines`, filled in.
   std::string line(std::string_view name, const Dictionary& values) const;

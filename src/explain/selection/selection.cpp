@@ -51,7 +51,8 @@ class Checker {
       if (list.all_operators || !is_selectable(kernels_.all()[i]))
         demands_[i].kind = Demand::Kind::Whole;
     }
-    selection_.unneeded = find_unneeded(link_, kernels_, demands_, vocabulary_, measure_);
+    selection_.unneeded =
+        find_unneeded(link_, kernels_, demands_, vocabulary_, measure_, selection_.pieces);
     for (const SelectionEntry& entry : selection_.unneeded) selection_.saving += entry.bytes;
     if (std::any_of(selection_.unneeded.begin(), selection_.unneeded.end(), is_own_case)) {
       selection_.advice = vocabulary_.selection_advice();

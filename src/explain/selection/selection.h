@@ -20,6 +20,12 @@ struct SelectionEntry {
   std::string reason;
 };
 
+// The pieces that a selective build takes out of the source. What only they use goes with them.
+struct UnneededPieces {
+  std::vector<Index> of_operators;
+  std::vector<Index> of_dtypes;
+};
+
 struct Selection {
   // In the list's order.
   std::vector<SelectionEntry> missing;
@@ -32,6 +38,7 @@ struct Selection {
   std::vector<std::string> advice;
   std::int64_t listed_operators = 0;
   std::vector<std::string> warnings;
+  UnneededPieces pieces;
 };
 
 Selection check_selection(const Ledger& ledger, const ModelList& list, const Rules& rules,

@@ -143,6 +143,15 @@ class Cutter {
     }
   }
 
+  UnneededPieces pieces() const {
+    UnneededPieces cut;
+    for (Index i = 0; i < cuts_.size(); ++i) {
+      if (cuts_[i] == kNoIndex) continue;
+      (entries_[cuts_[i]].dtype ? cut.of_dtypes : cut.of_operators).push_back(i);
+    }
+    return cut;
+  }
+
   std::vector<SelectionEntry> settle(Measure measure, bool leaves_reports) {
     Cut all;
     for (Index i = 0; i < cuts_.size(); ++i) {
@@ -310,12 +319,14 @@ class Cutter {
 
 std::vector<SelectionEntry> find_unneeded(const LinkModel& link, const Kernels& kernels,
                                           std::span<const Demand> demands,
-                                          const OperatorVocabulary& vocabulary, Measure measure) {
+                                          const OperatorVocabulary& vocabulary, Measure measure,
+                                          UnneededPieces& pieces) {
   Cutter cutter(link, kernels, demands);
   cutter.cut_operators();
   cutter.cut_dtypes();
   cutter.cut_checks();
   if (vocabulary.checks_selection()) cutter.cut_discarded_operators_strings();
+  pieces = cutter.pieces();
   std::vector<SelectionEntry> entries = cutter.settle(measure, vocabulary.checks_selection());
   std::erase_if(entries, [](const SelectionEntry& entry) { return entry.bytes <= 0; });
   std::sort(entries.begin(), entries.end(), [](const SelectionEntry& a, const SelectionEntry& b) {

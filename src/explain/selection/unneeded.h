@@ -26,6 +26,7 @@ struct Demand {
 // `demands` has one for each kernel.
 std::vector<SelectionEntry> find_unneeded(const LinkModel& link, const Kernels& kernels,
                                           std::span<const Demand> demands,
-                                          const OperatorVocabulary& vocabulary, Measure measure);
+                                          const OperatorVocabulary& vocabulary, Measure measure,
+                                          UnneededPieces& pieces);
 
 }  // namespace sizediff

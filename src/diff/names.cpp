@@ -203,6 +203,19 @@ bool has_open_name(const MatchSide& side, bool (*is_such)(std::string_view)) {
   });
 }
 
+// Which of a symbol's names stands for it depends on their binding, which linkers change.
+void join_by_aliases(Matching& matching) {
+  matching.join_unique([](const MatchSide& side, Index index) -> OwnerKey {
+    const Ledger& ledger = side.ledger;
+    const std::span aliases(std::ranges::lower_bound(ledger.aliases, index, {}, &Alias::owner),
+                            std::ranges::upper_bound(ledger.aliases, index, {}, &Alias::owner));
+    if (aliases.empty() || !is_symbol(ledger.owners[index])) return std::nullopt;
+    std::uint64_t names = hash_text(ledger.texts[ledger.owners[index].name]);
+    for (const Alias& alias : aliases) names += hash_text(ledger.texts[alias.name]);
+    return names;
+  });
+}
+
 // Joins each group, unless it holds only statics of different files.
 auto unless_apart(Matching& matching, const Homes& homes) {
   return [&](Members olds, Members news) {
@@ -258,6 +271,7 @@ void join_by_name(Matching& matching) {
   });
   // The linker keeps an inline function or a string from whichever object has it first.
   matching.round(named_key, unless_apart(matching, homes));
+  join_by_aliases(matching);
   join_moved_statics(matching);
   join_by_demangled_name(matching, homes);
   const auto any_name = [](std::string_view) { return true; };

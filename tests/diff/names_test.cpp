@@ -31,6 +31,16 @@ TEST_CASE_FIXTURE(Builds, "a function that gains static or an anonymous namespac
   CHECK(partners() == Partners{1, 0, 2});
 }
 
+TEST_CASE_FIXTURE(Builds, "a variable is the same under whichever of its names") {
+  const auto add = [](LedgerBuilder& build, const char* name, const char* alias) {
+    build.owner(OwnerKind::Variable, name).piece(Content::Zero, 8);
+    build.ledger().aliases.push_back({0, build.ledger().texts.intern(alias)});
+  };
+  add(before, "__environ", "environ");
+  add(after, "environ", "__environ");
+  CHECK(partners() == Partners{0});
+}
+
 TEST_CASE_FIXTURE(Builds, "a function whose parameter changes is the same, but no other instance") {
   before.function("_Z3fooi").code(10).function("_Z3sumIiEvv").code(20);
   after.function("_Z3sumIlEvv").code(24).function("_Z3fool").code(14);

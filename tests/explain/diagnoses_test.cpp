@@ -300,6 +300,13 @@ TEST_CASE("RTTI costs the typeinfo, its name and the runtime's class behind it")
   CHECK(cause.saving == 16 + 3 + 88);
 }
 
+TEST_CASE("typeinfo that has only lost its name is no change of RTTI") {
+  LedgerBuilder hidden = program();
+  hidden.owner(OwnerKind::Variable, "_ZTV1A").piece(Content::Data, 24).calls("");
+  hidden.owner(OwnerKind::Constant).piece(Content::Data, 16);
+  CHECK(cause_between(with_class(true), hidden.finish()).kind == "");
+}
+
 Ledger selecting(const std::string& runtime, bool at_run_time) {
   LedgerBuilder build = program(runtime);
   build.function("add").code(300, {"add", "int8"});

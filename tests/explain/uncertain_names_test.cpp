@@ -29,6 +29,16 @@ TEST_CASE("outlined functions count as one, as their numbers mean nothing") {
   CHECK(findings[0].summary == "outlined code grew");
 }
 
+TEST_CASE("another linker gives an unchanged C library no new strings") {
+  LedgerBuilder before;
+  LedgerBuilder after;
+  before.object("libc.a(a.o)").function("dump").code(20);
+  after.object("libc.a(a.o)").function("dump").code(20).calls("=").string("=");
+  after.ledger().objects[0].prebuilt = true;
+  after.ledger().provenance.linker = Linker::Lld;
+  CHECK(findings_of(before, after).at(0).kind == FindingKind::Layout);
+}
+
 TEST_CASE("a library's kernel that several operators use is no operator") {
   LedgerBuilder before;
   LedgerBuilder after;

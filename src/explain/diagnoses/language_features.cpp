@@ -86,8 +86,10 @@ std::int64_t table_bytes(const Survey& build) {
 }
 
 // The typeinfo of classes whose vtable both builds have, where this one alone has it. A class that
-// is thrown has typeinfo under any flag, but its vtable does not point to it.
-std::vector<Index> typed_only_in(const Survey& build, const Classes& own, const Classes& other) {
+// is thrown has typeinfo under any flag, but its vtable does not point to it. Typeinfo that has
+// only lost its name is still pointed to.
+std::vector<Index> typed_only_in(const Survey& build, const Classes& own, const Survey& other_build,
+                                 const Classes& other) {
   std::vector<Index> typeinfos;
   for (const auto& [name, vtable] : own.vtables) {
     const auto typeinfo = own.typeinfos.find(name);
@@ -96,6 +98,12 @@ std::vector<Index> typed_only_in(const Survey& build, const Classes& own, const 
       continue;
     }
     const auto references = build.graph.from(vtable);
+    const auto is_nameless_data = [&](const Reference& reference) {
+      const Owner& target = other_build.ledger.owners[reference.to_owner];
+      return target.name == Text::Empty && target.kind != OwnerKind::Function;
+    };
+    if (std::ranges::any_of(other_build.graph.from(other.vtables.at(name)), is_nameless_data))
+      continue;
     if (references.empty() ||
         std::any_of(references.begin(), references.end(), [&](const Reference& reference) {
           return reference.to_owner == typeinfo->second;
@@ -175,13 +183,18 @@ std::optional<Cause> find_rtti_change(const Inquiry& inquiry) {
     const Classes& own = is_new ? after : before;
     const Classes& other = is_new ? before : after;
     if (change && (change->new_value == "-frtti") != is_new) continue;
-    const std::vector<Index> typeinfos = typed_only_in(build, own, other);
+    const std::vector<Index> typeinfos = typed_only_in(build, own, inquiry.side(!is_new), other);
     if (!change && typeinfos.empty()) continue;
-    const std::string phrase =
-        fmt::format("{} {} typeinfo, and none in the {} build",
-                    counted(std::ssize(typeinfos), "class", "classes"),
-                    typeinfos.size() == 1 ? "has" : "have", side_name(!is_new));
-    Cause cause = feature_cause("RTTI is", is_new, change, phrase, build.largest(typeinfos));
+    const bool is_partial = std::ranges::any_of(other.vtables, [&](const auto& it) {
+      return other.typeinfos.contains(it.first) && !inquiry.side(!is_new).is_prebuilt(it.second) &&
+             own.vtables.contains(it.first);
+    });
+    const std::string phrase = fmt::format(
+        "{} {} typeinfo {} in the {} build", counted(std::ssize(typeinfos), "class", "classes"),
+        typeinfos.size() == 1 ? "has" : "have",
+        typeinfos.size() == 1 ? "that it lacks" : "that they lack", side_name(!is_new));
+    Cause cause = feature_cause(is_partial ? "In some of the code, RTTI is" : "RTTI is", is_new,
+                                change, phrase, build.largest(typeinfos));
     cause.diagnosis.advice =
         "Build both with -fno-rtti, unless the code uses dynamic_cast or typeid.";
     cause.weight = cost_of_typeinfo(build, own, other);

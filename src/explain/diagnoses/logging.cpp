@@ -9,6 +9,7 @@
 #include <algorithm>
 #include <array>
 #include <map>
+#include <set>
 #include <tuple>
 
 #include "base/prose.h"
@@ -114,6 +115,20 @@ std::optional<Contrast> contrast_of(const Counts& loud, const Counts& quiet) {
   const bool most = contrast.signs * 2 > all.signs ||
                     (contrast.operators >= 3 && contrast.operators * 2 > all.operators);
   return several && most ? std::optional(contrast) : std::nullopt;
+}
+
+// Without names the log function can be missed in one build, but its messages cannot.
+bool has_same_messages(const Survey& build, std::span<const Reference* const> signs) {
+  std::set<Index> pieces;
+  for (const Reference* sign : signs) pieces.insert(sign->from_piece);
+  std::int64_t lead = 0;
+  for (const Reference& reference : build.ledger.references) {
+    if (build.ledger.owners[reference.to_owner].kind == OwnerKind::String &&
+        pieces.contains(reference.from_piece)) {
+      lead += build.partner(reference.to_owner) != kNoIndex ? 1 : -1;
+    }
+  }
+  return lead > 0;
 }
 
 struct Cost {
@@ -240,6 +255,9 @@ std::optional<Cause> find_logging_change(const Inquiry& inquiry) {
     }
     for (const std::size_t loud : {0, 1}) {
       if (pairs_badly && signs[1 - loud].size() * 4 > signs[loud].size() * 3) continue;
+      if (!inquiry.build.is_named() && sign == Sign::LogCall &&
+          has_same_messages(speakers[loud].build, signs[loud]))
+        continue;
       if (const auto contrast = contrast_of(counts[loud], counts[1 - loud])) {
         return describe(speakers[loud], sign, signs[loud], counts[1 - loud], *contrast);
       }

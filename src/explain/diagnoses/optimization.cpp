@@ -53,10 +53,14 @@ Levels changed_levels(const Survey& build, const Survey& other) {
   Levels levels = levels_in(build, is_made_at_link_time);
   if (!levels.empty()) return levels;
   std::set<std::string_view> sources;
-  for (const Compilation& unit : other.ledger.provenance.compilations) {
-    if (level_of(unit.command).ends_with("-flto")) sources.insert(file_name_of(unit.source));
-  }
   for (const Index owner : resized_functions(build, other)) sources.insert(source_of(build, owner));
+  // At -O0 link-time optimisation resizes no function.
+  if (sources.empty() && !levels_in(other, is_made_at_link_time).empty()) {
+    for (Index owner = 0; owner < build.owners.size(); ++owner) {
+      if (build.is_function(owner) && !build.is_prebuilt(owner))
+        sources.insert(source_of(build, owner));
+    }
+  }
   return levels_in(build, [&](const Compilation& compilation) {
     return !compilation.source.empty() && sources.contains(file_name_of(compilation.source));
   });

@@ -193,6 +193,27 @@ void mark_linkers_choices(const Side& side, std::vector<bool>& matches) {
   }
 }
 
+// Prebuilt code that has not changed has the same strings. Two linkers only merge them differently.
+void mark_prebuilt_strings(const Side& side, std::vector<bool>& matches) {
+  const Ledger& ledger = side.ledger;
+  const std::vector<Index>& partners = side.diff.owner_partner;
+  const auto is_settled = [&](Index owner) {
+    const Index object = ledger.owners[owner].object;
+    return object != kNoIndex && ledger.objects[object].prebuilt && partners[owner] != kNoIndex;
+  };
+  std::map<Index, bool> settled;
+  for (const Reference& reference : ledger.references) {
+    const Index string = reference.to_owner;
+    if (ledger.owners[string].kind != OwnerKind::String || partners[string] != kNoIndex) continue;
+    settled.try_emplace(string, true).first->second &=
+        is_settled(ledger.pieces[reference.from_piece].owner);
+  }
+  for (std::size_t i = 0; i < ledger.pieces.size(); ++i) {
+    const auto found = settled.find(ledger.pieces[i].owner);
+    if (found != settled.end() && found->second) matches[side.diff.match[i]] = true;
+  }
+}
+
 }  // namespace
 
 void count_link_effects_as_layout(Comparison& comparison) {
@@ -204,6 +225,7 @@ void count_link_effects_as_layout(Comparison& comparison) {
     mark_tails(side, matches);
     if (side.ledger.provenance.linker != side.other.provenance.linker) {
       mark_linkers_choices(side, matches);
+      mark_prebuilt_strings(side, matches);
     }
   }
   for (const Side& side : sides) {

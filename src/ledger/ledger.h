@@ -12,6 +12,7 @@
 #include "attribute/label.h"
 #include "base/text_pool.h"
 #include "base/vocabulary.h"
+#include "ledger/gpu_facts.h"
 #include "read/provenance.h"
 #include "read/purpose.h"
 
@@ -85,7 +86,8 @@ struct Owner {
   Text source = Text::Empty;
   Text group = Text::Empty;
   Index object = kNoIndex;
-  // For a string that only one symbol refers to: that symbol, under which tables list it.
+  // For a string that only one symbol refers to: that symbol, under which tables list it. For
+  // the host's stubs of a GPU kernel: that kernel.
   Index serves = kNoIndex;
   OwnerKind kind = OwnerKind::Unowned;
   Root root = Root::None;
@@ -216,17 +218,19 @@ struct Ledger {
   std::vector<KernelRun> kernel_runs;
   std::vector<LinkedModel> models;
   std::vector<CodeSpan> code_spans;
+  GpuFacts gpu;
 
   std::uint32_t size_in(const Piece& piece, Measure measure) const {
     return sections[piece.section].measures.has(measure) ? piece.size : 0;
   }
 };
 
-// A function, a variable or an import that has a name.
+// A function, a variable or an import that has a name, on the host or on a GPU.
 constexpr bool is_symbol(const Owner& owner) {
   return owner.name != Text::Empty &&
          (owner.kind == OwnerKind::Function || owner.kind == OwnerKind::Variable ||
-          owner.kind == OwnerKind::Import);
+          owner.kind == OwnerKind::Import || owner.kind == OwnerKind::GpuKernel ||
+          owner.kind == OwnerKind::GpuSymbol);
 }
 
 // The sum of the pieces; nothing where the input cannot give the measure.

@@ -56,7 +56,7 @@ constexpr std::size_t field_count() {
 
 // A struct that gains a field fails here. Give the field a line below and one in
 // docs/snapshots.md, then correct its count.
-static_assert(field_count<Ledger>() == 20 && field_count<Site>() == 4 &&
+static_assert(field_count<Ledger>() == 21 && field_count<Site>() == 4 &&
               field_count<Provenance>() == 19 && field_count<Detail>() == 6 &&
               field_count<Region>() == 6 && field_count<Compilation>() == 2 &&
               field_count<LedgerSection>() == 9 && field_count<Object>() == 8 &&

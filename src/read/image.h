@@ -5,6 +5,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <memory>
 #include <span>
 #include <string>
 #include <string_view>
@@ -170,6 +171,8 @@ struct SourceLine {
 // a limit on the work, later addresses get none.
 using LineFinder = std::function<std::vector<std::vector<SourceLine>>(std::span<const Address>)>;
 
+struct Fatbins;
+
 struct Image {
   Provenance provenance;
   Target target;
@@ -203,6 +206,8 @@ struct Image {
   std::vector<DebugRange> inlined_calls;
   // Empty without debug info.
   LineFinder find_lines;
+  // The GPU code in its sections, or null: see read/cuda/fatbins.h.
+  std::shared_ptr<const Fatbins> fatbins;
 
   // What the views above point into.
   std::vector<InputFile> files;

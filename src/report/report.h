@@ -28,6 +28,15 @@ struct ModelSummary {
 // By Measure; nothing where the input cannot give it.
 using Totals = std::array<std::optional<std::int64_t>, kMeasures.size()>;
 
+// A build's code for one architecture of GPU.
+struct GpuSummary {
+  std::string architecture;
+  std::int64_t bytes = 0;
+  std::int64_t unpacked = 0;
+  // Some of it is compressed, and its kernels have shares of that.
+  bool has_shares = false;
+};
+
 struct BuildSummary {
   std::string path;
   std::optional<std::string> map;
@@ -38,6 +47,7 @@ struct BuildSummary {
   std::vector<Region> regions;
   std::optional<Paging> paging;
   std::vector<ModelSummary> models;
+  std::vector<GpuSummary> gpu;
 
   std::optional<std::int64_t> total(Measure measure) const {
     return totals[static_cast<std::size_t>(measure)];

@@ -40,6 +40,8 @@ struct Rule {
   bool library = false;
   Behaviour behaviour = Behaviour::Ordinary;
   std::int64_t error_level = 0;
+  // It is for the names of GPU code alone.
+  bool gpu = false;
 };
 
 struct Signs {

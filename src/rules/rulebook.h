@@ -77,6 +77,8 @@ class Rulebook {
 
   // `name` is spelt as in the file. `member` is the object's or the source's file name, or empty.
   NameFacts read_name(std::string_view name, std::string_view member) const;
+  // The same for a GPU's kernel, to which the rules that are only for those apply too.
+  NameFacts read_gpu_name(std::string_view name, std::string_view member) const;
 
   // The kernel that an object or a source file holds, going by its name alone (`op_add.cpp.o`);
   // empty for other files.

@@ -22,9 +22,21 @@ struct CallingConvention {
 // rdi, rsi, rdx, rcx, r8 and r9; a call also overwrites rax, r10 and r11.
 inline constexpr CallingConvention kSystemVX86_64 = {
     .stack_pointer = 4, .first_argument = 7, .arguments = 0x3c6, .caller_saved = 0xfc7};
+// rcx, rdx, r8 and r9; a call also overwrites rax, r10 and r11, and keeps rsi and rdi.
+inline constexpr CallingConvention kWindowsX86_64 = {.stack_pointer = 4,
+                                                     .first_argument = 1,
+                                                     .arguments = 0x306,
+                                                     .caller_saved = 0xf07,
+                                                     .long_size = 4};
 // x0 to x7; a call overwrites up to x18, and x30.
 inline constexpr CallingConvention kAapcs64 = {
     .stack_pointer = 31, .first_argument = 0, .arguments = 0xff, .caller_saved = 0x4007ffff};
+// Windows keeps x18 for itself.
+inline constexpr CallingConvention kWindowsArm64 = {.stack_pointer = 31,
+                                                    .first_argument = 0,
+                                                    .arguments = 0xff,
+                                                    .caller_saved = 0x4003ffff,
+                                                    .long_size = 4};
 // r0 to r3; a call also overwrites r12 and r14.
 inline constexpr CallingConvention kAapcs32 = {
     .stack_pointer = 13, .first_argument = 0, .arguments = 0xf, .caller_saved = 0x500f};

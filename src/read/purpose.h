@@ -38,8 +38,10 @@ enum class Purpose : std::uint8_t {
   Headers,
   // An archive member's copy of a group that an earlier member has too.
   RepeatedGroup,
+  // The compiler's intermediate code, stored beside the machine code that was made of it.
+  Bitcode,
 };
-inline constexpr Purpose kLastPurpose = Purpose::RepeatedGroup;
+inline constexpr Purpose kLastPurpose = Purpose::Bitcode;
 
 // When a linker that removes unused sections keeps an input section. Snapshots store these too.
 enum class Keeping : std::uint8_t {

@@ -3,6 +3,7 @@
 
 #include <functional>
 #include <map>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -43,6 +44,8 @@ struct BuildFiles {
   std::optional<InputFile> map;
   std::optional<InputFile> debug_file;
   Detail detail;
+  // What the reader had to parse to tell the detail, and keeps for reading.
+  std::shared_ptr<const void> tables;
   // The map alone that the build is compared with, where it has no map itself.
   std::optional<InputFile> other_map;
   bool has_sections = true;

@@ -5,6 +5,7 @@
 
 #include "attribute/literal_pools.h"
 #include "base/stage_timer.h"
+#include "code/isa/body.h"
 #include "code/memory/page_meter.h"
 #include "read/map/section_names.h"
 
@@ -41,6 +42,18 @@ bool is_likely_pointer(std::uint64_t word, const Memory& memory, const Layout& l
   const std::uint64_t offset = target - extent->address;
   return word >= kLeastNamelessAddress &&
          (offset == 0 || offset == 2 * std::uint64_t{memory.image().target.pointer_size});
+}
+
+// Of an object's relocations. Tracing tells what code refers to, and a jump table's entries are no
+// uses of their function.
+bool is_left_to_tracing(const Pointer& pointer, const Layout& layout) {
+  const auto is_traced = [](const Extent* extent) {
+    return extent != nullptr && extent->content == Content::Code &&
+           extent->kind == ExtentKind::Body && extent->size <= kLargestBody;
+  };
+  const Extent* to = layout.extent_at(pointer.target);
+  return is_traced(layout.extent_at(pointer.at)) ||
+         (is_traced(to) && pointer.target != layout.entities[to->entity].address);
 }
 
 struct Start {
@@ -161,6 +174,9 @@ class Carver {
 std::vector<Pointer> find_data_pointers(const Memory& memory, const Layout& layout) {
   const Image& image = memory.image();
   std::vector<Pointer> pointers = image.pointers;
+  if (memory.is_unlinked() && image.provenance.detail.code) {
+    std::erase_if(pointers, [&](const Pointer& it) { return is_left_to_tracing(it, layout); });
+  }
   if (image.target.position_independent) return pointers;
 
   const unsigned size = image.target.pointer_size;

@@ -11,9 +11,23 @@ namespace {
 // Each pass finds the tables of one more level of nested switches.
 constexpr int kMostPasses = 6;
 
+// The references of an object's code do not tell how far into an import they lead. Its slot does.
+std::uint32_t hash_of_import_offsets(const FunctionView& function) {
+  const Surroundings& around = function.surroundings;
+  std::uint64_t hash = 0;
+  for (const SeenReference& reference : function.seen.references) {
+    const Extent* slot = around.layout.extent_at(reference.target);
+    if (slot == nullptr || slot->kind != ExtentKind::Linkage) continue;
+    const std::uint64_t offset = around.memory.read(slot->address, 4).value_or(0);
+    if (offset != 0) hash = mix(hash, offset);
+  }
+  return static_cast<std::uint32_t>(hash);
+}
+
 // movw and lui start an address or load a number. It is a number if the function refers to no
 // address that could have come of it.
 std::uint32_t hash_of_numbers(const FunctionView& function, std::span<const BlockFacts> facts) {
+  if (function.surroundings.memory.is_unlinked()) return hash_of_import_offsets(function);
   const Target& target = function.surroundings.memory.image().target;
   const bool is_arm = target.architecture == Architecture::Arm;
   if (target.architecture == Architecture::X86_64 || target.architecture == Architecture::AArch64 ||
@@ -93,6 +107,27 @@ TracedFunction FunctionTracer::trace(Index entity, std::span<const Extent> parts
   }
   traced.trace.numbers_hash = hash_of_numbers(function_view(), facts_);
   return traced;
+}
+
+std::vector<CallSite> FunctionTracer::read_calls(std::span<const Extent> parts) {
+  decode_body(*decoder_, surroundings_.memory, parts, body_);
+  if (body_.count == 0) return {};
+  find_callees();
+  tables_.clear();
+  follow_values(true);
+  std::vector<CallSite> calls;
+  std::vector<Index> call_at(body_.count, kNoIndex);
+  for (const Index i : body_.branches) {
+    if (callees_[i] == kNoIndex && !body_.instructions()[i].is_call()) continue;
+    call_at[i] = static_cast<Index>(calls.size());
+    calls.push_back({callees_[i]});
+  }
+  for (const SeenConstant& argument : tracker_.seen().arguments) {
+    if (call_at[argument.instruction] == kNoIndex) continue;
+    calls[call_at[argument.instruction]].arguments.push_back(
+        {static_cast<Register>(argument.place.offset), argument.number});
+  }
+  return calls;
 }
 
 // A call through a GOT slot, as -fno-plt makes, is as good as a direct one.

@@ -4,6 +4,7 @@
 #include <memory>
 #include <vector>
 
+#include "code/call_sites.h"
 #include "code/code_graph.h"
 #include "code/flow/tracker.h"
 #include "code/switches/switches.h"
@@ -27,6 +28,8 @@ class FunctionTracer {
                  TraceStorage& storage);
 
   TracedFunction trace(Index entity, std::span<const Extent> parts);
+  // Without CallSite::second_argument.
+  std::vector<CallSite> read_calls(std::span<const Extent> parts);
 
  private:
   void find_callees();

@@ -250,9 +250,12 @@ const Unoutlined* Unoutliner::describe(const FunctionView& function,
     }
   }
   for (const SeenConstant& literal : function.seen.literals) {
-    const bool is_address = memory.section_at(literal.number) != nullptr ||
-                            (memory.image().target.position_independent &&
-                             literal.size == memory.image().target.pointer_size);
+    const bool is_address =
+        memory.is_unlinked()
+            ? !memory.fixups_in(static_cast<Address>(literal.place.offset), 1).empty()
+            : memory.section_at(literal.number) != nullptr ||
+                  (memory.image().target.position_independent &&
+                   literal.size == memory.image().target.pointer_size);
     if (counts(literal.instruction) && !is_address) hash = mix(hash, literal.number);
   }
   for (const SeenReference& reference : function.seen.references) {

@@ -26,11 +26,16 @@ std::size_t offset_in(const Body& body, Address address) {
   return offset;
 }
 
+// Whether any literal could be a distance, as nothing tells which are.
+bool hides_distances(const Memory& memory) {
+  return memory.image().target.position_independent && !memory.is_unlinked();
+}
+
 // Arm's position-independent code adds the program counter to a literal, even in a program that is
 // linked to a fixed address. Gives the instructions that load such a distance, in order.
 std::vector<Index> loads_of_distances(const FunctionView& function) {
-  const auto& target = function.surroundings.memory.image().target;
-  if (target.architecture != Architecture::Arm || target.position_independent ||
+  const Memory& memory = function.surroundings.memory;
+  if (memory.image().target.architecture != Architecture::Arm || hides_distances(memory) ||
       function.seen.literals.empty()) {
     return {};
   }
@@ -327,7 +332,7 @@ void ZoneBuilder::mark_varying(const FunctionView& function) {
   };
   const std::vector<Index> distances = loads_of_distances(function);
   for (const SeenConstant& literal : function.seen.literals) {
-    if (memory.image().target.position_independent ||
+    if (hides_distances(memory) ||
         std::binary_search(distances.begin(), distances.end(), literal.instruction) ||
         memory.section_at(literal.number) != nullptr) {
       mark_inlay(static_cast<Address>(literal.place.offset), literal.size);
@@ -335,6 +340,13 @@ void ZoneBuilder::mark_varying(const FunctionView& function) {
   }
   for (const Inlay& inlay : inlays_) {
     if (inlay.size > 8) mark_inlay(inlay.address, inlay.size);
+  }
+  for (const Extent& part : body.parts) {
+    for (const Fixup& fixup : memory.fixups_in(part.address, part.size)) {
+      for (unsigned bytes = fixup.bytes; bytes != 0; bytes &= bytes - 1) {
+        mark_inlay(fixup.at + std::countr_zero(bytes), 1);
+      }
+    }
   }
 }
 

@@ -14,6 +14,12 @@ namespace sizediff {
 Ledger analyze(const BuildFiles& files, const Rules& rules, const Detail& limit) {
   Image image = read_image(files, limit);
   limit_to_decoder(image);
+  if (!image.provenance.detail.code && !image.fixups.empty()) {
+    // Objects were linked for a decoder that this build lacks.
+    const Provenance provenance = image.provenance;
+    image = read_image(files, provenance.detail);
+    image.provenance = provenance;
+  }
   // Each of the image's three largest tables is handed over to the stage that uses it up.
   const Program program =
       trace_program(image, std::move(image.symbols), std::move(image.unwound_ranges), rules);

@@ -1,6 +1,7 @@
 #include "ledger/contents.h"
 
 #include <algorithm>
+#include <bit>
 
 #include "base/hash.h"
 #include "base/parallel.h"
@@ -18,6 +19,20 @@ std::uint64_t key_of(const Program& program, const Entity& entity) {
              section != nullptr ? hash_text(section->name) : 0);
 }
 
+std::string_view without_fixups(const Memory& memory, Address address, std::string_view bytes,
+                                std::string& buffer) {
+  const std::span<const Fixup> fixups = memory.fixups_in(address, bytes.size());
+  if (fixups.empty()) return bytes;
+  buffer = bytes;
+  for (const Fixup& fixup : fixups) {
+    for (unsigned filled = fixup.bytes; filled != 0; filled &= filled - 1) {
+      const std::size_t at = fixup.at - address + std::countr_zero(filled);
+      if (at < buffer.size()) buffer[at] = 0;
+    }
+  }
+  return buffer;
+}
+
 }  // namespace
 
 std::string_view steady_bytes(const Program& program, Index index, std::string& buffer) {
@@ -29,15 +44,15 @@ std::string_view steady_bytes(const Program& program, Index index, std::string& 
   }
   const Entity& entity = program.entity(index);
   const Extent* extent = program.layout.extent_at(entity.address);
-  const BuildKind kind = program.image.provenance.kind;
-  const bool linked = kind != BuildKind::Object && kind != BuildKind::Archive;
+  const bool linked = !program.memory.is_unlinked();
   if (extent == nullptr || extent->entity != index || extent->kind != ExtentKind::Body ||
       (linked && extent->content == Content::Code)) {
     return {};
   }
   const std::string_view bytes =
       as_text(program.memory.bytes_from(entity.address)).substr(0, extent->size);
-  if (!linked || bytes.empty() || extent->content == Content::String) return bytes;
+  if (bytes.empty() || extent->content == Content::String) return bytes;
+  if (!linked) return without_fixups(program.memory, entity.address, bytes, buffer);
 
   auto pointer = std::partition_point(program.pointers.begin(), program.pointers.end(),
                                       [&](const Pointer& p) { return p.at < entity.address; });

@@ -59,6 +59,8 @@ class Coverer {
       fail("{}: section {} is over the limit of {} GiB.", image_.provenance.path,
            printable(section.name), kLargestSection >> 30);
     }
+    // The slots of a trial link are no bytes of the build.
+    if (section.purpose == Purpose::OffsetTable && section.measures == MeasureSet{}) return;
     remainder_of_.clear();
     waiting_ = sorted_attachments();
     Address at = section.address;

@@ -22,5 +22,7 @@ inline constexpr std::string_view kForeignMember = "[not an ELF object]";
 // An allocated section of a COMDAT group that an earlier member has too. A linker keeps only the
 // first. Its input section has the real name.
 inline constexpr std::string_view kRepeatedGroup = "[repeated COMDAT group]";
+// What a trial link adds to an object. No measure counts it.
+inline constexpr std::string_view kTrialSlots = "[slots]";
 
 }  // namespace sizediff

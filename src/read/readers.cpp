@@ -38,6 +38,7 @@ Image start_image(const BuildFiles& files, const Detail& detail) {
 void sort_by_address(Image& image) {
   sort_by(image.pointers, &Pointer::at);
   sort_by(image.imports, &Import::at);
+  sort_by(image.fixups, &Fixup::at);
   sort_by(image.mode_changes, &ModeChange::address);
   std::vector<ModeChange> changes;
   for (const ModeChange& change : image.mode_changes) {

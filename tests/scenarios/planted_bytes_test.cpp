@@ -37,7 +37,7 @@ const std::vector<Plant>& plants() {
 }
 
 // What sizediff is given of each build.
-enum class Input : std::uint8_t { AsLinked, WithoutDebugInfo, Stripped, MapAlone };
+enum class Input : std::uint8_t { AsLinked, WithoutDebugInfo, Stripped, MapAlone, Archive };
 
 class PlantedPair {
  public:
@@ -55,6 +55,11 @@ class PlantedPair {
 
   const FixtureBuild& build() const { return build_; }
 
+  void check_linked_and_not() const {
+    check();
+    check(Input::Archive);
+  }
+
   void check(Input input = Input::AsLinked) const {
     const bool by_operator = input == Input::MapAlone;
     const Workspace workspace;
@@ -66,8 +71,8 @@ class PlantedPair {
       if (row["delta"] != 0)
         deltas[row["operator"]][by_operator ? "" : labels_of(row)] = row["delta"];
     }
-    constexpr std::array kInputNames = {"as linked", "without debug info", "stripped",
-                                        "maps alone"};
+    constexpr std::array kInputNames = {"as linked", "without debug info", "stripped", "maps alone",
+                                        "in a static library"};
     INFO(description_, ", ", std::string(kInputNames[static_cast<int>(input)]), ": ", build_.elf);
     std::int64_t total = 0;
     for (const Plant& plant : plants()) {
@@ -124,6 +129,15 @@ class PlantedPair {
 
   // Returns the two builds, as arguments.
   std::string prepare(const Workspace& workspace, Input input) const {
+    if (input == Input::Archive) {
+      // With the object that registers the kernels, and without the runtime that they call.
+      workspace.must_run(
+          fmt::format("for side in old:{0} new:{0}/planted; do mkdir ${{side%%:*}} && ar rcS "
+                      "${{side%%:*}}/lib.a "
+                      "\"${{side#*:}}\"/{{op_*,register_kernels}}.cpp.o; done",
+                      shell_quoted(build_.objects)));
+      return "old/lib.a new/lib.a";
+    }
     const std::string stem = build_.elf.substr(0, build_.elf.rfind('.'));
     const char* option = input == Input::Stripped           ? "--strip-all"
                          : input == Input::WithoutDebugInfo ? "--strip-debug"
@@ -156,6 +170,7 @@ void check_with_and_without_debug_info(const std::string& target,
     const PlantedPair pair(target, fmt::format("COMPILER={} OPT={} CXXFLAGS=-g", compiler, level));
     pair.check();
     pair.check(Input::WithoutDebugInfo);
+    pair.check(Input::Archive);
   }
 }
 
@@ -170,7 +185,7 @@ TEST_CASE(
       for (const int logging : {1, 0}) {
         const std::string settings =
             fmt::format("COMPILER={} OPT={} LOGGING={}", compiler, level, logging);
-        PlantedPair("host", settings, "LINKER=bfd").check();
+        PlantedPair("host", settings, "LINKER=bfd").check_linked_and_not();
         if (has_program("ld.lld")) PlantedPair("host", settings, "LINKER=lld").check();
       }
     }
@@ -225,29 +240,34 @@ TEST_CASE("planted bytes land in their rows in x86-64 code of other shapes") {
   const std::string selecting =
       "SELECT_DTYPES=1 DTYPES='_softmax.out=BFloat16,Float mul.out=Long,Float "
       "embedding.out=Double,Int,Float'";
-  PlantedPair("host", selecting).check();
+  PlantedPair("host", selecting).check_linked_and_not();
   PlantedPair("host", selecting + " FOLD_SELECTION=1 OPT=-O2").check();
   PlantedPair("host", "OPT=-O2 DEFAULT_RETURNS=1 LOGGING=0 SECTIONS= CXXFLAGS=-fno-pie",
               "LDFLAGS=-no-pie")
-      .check();
+      .check_linked_and_not();
 }
 
 TEST_CASE(
     "planted bytes land in their rows with calls through registers, millicode and any origin") {
   if (can_look_inside("cortex-m4")) {
-    PlantedPair("cortex-m4", "CXXFLAGS=-mlong-calls DEFAULT_RETURNS=1", "FLASH_ORIGIN=0").check();
+    PlantedPair("cortex-m4", "CXXFLAGS=-mlong-calls DEFAULT_RETURNS=1", "FLASH_ORIGIN=0")
+        .check_linked_and_not();
   }
   if (can_look_inside("rv32")) {
-    PlantedPair("rv32", "LOGGING=0 CXXFLAGS=-msave-restore", "FLASH_ORIGIN=0x80000000").check();
+    PlantedPair("rv32", "LOGGING=0 CXXFLAGS=-msave-restore", "FLASH_ORIGIN=0x80000000")
+        .check_linked_and_not();
   }
 }
 
 // Clang outlines at -Oz, turns switches into tables of pointers, and registers kernels with stmib.
 TEST_CASE("planted bytes land in their rows in what Clang makes for Arm") {
   if (!has_compiler("clang")) return;
-  if (can_look_inside("aarch64")) PlantedPair("aarch64", "COMPILER=clang OPT=-Oz").check();
-  if (can_look_inside("cortex-m4")) PlantedPair("cortex-m4", "COMPILER=clang OPT=-Oz").check();
-  if (can_look_inside("cortex-a7")) PlantedPair("cortex-a7", "COMPILER=clang OPT=-O2").check();
+  if (can_look_inside("aarch64"))
+    PlantedPair("aarch64", "COMPILER=clang OPT=-Oz").check_linked_and_not();
+  if (can_look_inside("cortex-m4"))
+    PlantedPair("cortex-m4", "COMPILER=clang OPT=-Oz").check_linked_and_not();
+  if (can_look_inside("cortex-a7"))
+    PlantedPair("cortex-a7", "COMPILER=clang OPT=-O2").check_linked_and_not();
 }
 
 TEST_CASE("planted bytes land in their rows where kernels reach the runtime through veneers") {

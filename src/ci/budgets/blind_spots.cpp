@@ -15,7 +15,7 @@ namespace sizediff {
 namespace {
 
 constexpr std::string_view kNoCode =
-    "no code was looked into. Pass a linked ELF file, without --quick.";
+    "no code was looked into. Pass an ELF file or an archive, without --quick.";
 constexpr std::string_view kNoMap =
     "no linker map was read. Link with -Wl,-Map=FILE, and keep the map beside the program.";
 

@@ -68,7 +68,7 @@ JumpTable read_jump_table(const Memory& memory, const Body& body, const FlowGrap
       for (unsigned i = 0; i < kLaneCount; ++i) {
         const Address at = start + (n + i) * entry_size;
         destinations[i] = memory.read(at, entry_size).value_or(0);
-        if (entry_size == memory.image().target.pointer_size) {
+        if (entry_size == memory.image().target.pointer_size && !memory.is_unlinked()) {
           destinations[i] = memory.pointer_at(at).value_or(destinations[i]);
         }
       }

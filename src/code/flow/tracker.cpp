@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "code/flow/fixed_up_references.h"
 #include "code/flow/jump_table.h"
 
 namespace sizediff {
@@ -70,6 +71,7 @@ void Tracker::run_unreached() {
     MachineState state = blank;
     run_block(block, state, ignored);
   }
+  if (memory_.is_unlinked()) add_fixed_up_references(memory_, *body_, seen_);
 }
 
 MachineState Tracker::unknown_state() {
@@ -145,6 +147,10 @@ void Tracker::run_block(Index block, MachineState& state, std::vector<JumpTable>
       run_indirect_jump(block, through, tables);
     }
     if (instruction.is_call() && !run_outlined(instruction, state)) run_call(state);
+    if (with_arguments_ && instruction.flow == Flow::Jump &&
+        body_->part_at(instruction.target) == kNoIndex) {
+      note_arguments(state);
+    }
   }
   // For a tail call, and for a call that several blocks jump to with arguments of their own.
   at_ = end - 1;
@@ -198,16 +204,18 @@ void Tracker::note_first_argument(const MachineState& state) {
   if (values_.is_constant(first)) seen_.first_arguments.push_back({values_.number(first), {}, at_});
 }
 
+void Tracker::note_arguments(const MachineState& state) {
+  const Value call = values_.unknown();
+  for (Register r = 0; r < kScratch; ++r) {
+    const Value value = state.registers[r];
+    if ((convention_.arguments & mask_of(r)) == 0 || !values_.is_constant(value)) continue;
+    seen_.arguments.push_back({values_.number(value), {call, r}, at_});
+  }
+}
+
 void Tracker::run_call(MachineState& state) {
   note_first_argument(state);
-  if (with_arguments_) {
-    const Value call = values_.unknown();
-    for (Register r = 0; r < kScratch; ++r) {
-      const Value value = state.registers[r];
-      if ((convention_.arguments & mask_of(r)) == 0 || !values_.is_constant(value)) continue;
-      seen_.arguments.push_back({values_.number(value), {call, r}, at_});
-    }
-  }
+  if (with_arguments_) note_arguments(state);
   state.overwrite(convention_.caller_saved | kFlagsMask, values_);
 }
 
@@ -363,7 +371,9 @@ Value Tracker::load_constant(Address address, unsigned size) {
                                 static_cast<std::uint8_t>(size)});
       if (size != target_.pointer_size) return values_.constant(*literal);
       // Position-independent code adds the program counter to it.
-      if (target_.position_independent)
+      const bool is_address =
+          !memory_.fixups_in(address, 1).empty() && memory_.section_at(*literal) != nullptr;
+      if (target_.position_independent && !is_address)
         return values_.constant(*literal, ConstantKind::UpperAddress);
       return note_pointer(values_.constant(*literal, ConstantKind::WholeAddress));
     }

@@ -95,6 +95,7 @@ class Tracker {
   void run_step(const Step& step, MachineState& state);
   void run_perhaps(const Instruction& instruction, MachineState& state);
   void note_first_argument(const MachineState& state);
+  void note_arguments(const MachineState& state);
   bool run_outlined(const Instruction& call, MachineState& state);
   void run_call(MachineState& state);
   void run_indirect_jump(Index block, Value target, std::vector<JumpTable>& tables);

@@ -22,11 +22,27 @@ void note_literals(const Instruction& instruction, Address address, Address end,
   }
 }
 
+// In an object, lui and movw start an address only where a relocation says so. What is relative to
+// the program counter needs none within its section.
+void mind_relocations(Instruction& instruction, Address at, const Section& section,
+                      const Memory& memory) {
+  constexpr std::uint64_t kPage = 0x1000;
+  Step& step = instruction.steps[0];
+  if (instruction.step_count == 0 || step.operation != Operation::MoveUpper) return;
+  const std::span<const Fixup> fixups = memory.fixups_in(at, instruction.size);
+  if (!fixups.empty()) {
+    if (fixups[0].bytes == 0) instruction.overwrites |= mask_of(step.to);
+  } else if (step.b.constant + kPage - section.address > section.size + 2 * kPage) {
+    step.operation = Operation::Move;
+  }
+}
+
 void decode_part(Decoder& decoder, const Memory& memory, const Extent& part, Body& body) {
   const Image& image = memory.image();
   const Section& section = image.sections[part.section];
   const Bytes code = section.bytes.subspan(part.address - section.address, part.size);
   const bool has_literals = image.target.architecture != Architecture::X86_64;
+  const bool is_unlinked = memory.is_unlinked();
   ModeCursor modes(image, part.address);
   std::map<Address, unsigned> literals;
   Address next_in_line = part.address;
@@ -53,6 +69,7 @@ void decode_part(Decoder& decoder, const Memory& memory, const Extent& part, Bod
       instruction.size = static_cast<std::uint8_t>(std::min<Address>(size, part.end() - at));
       instruction.overwrites = kFlagsMask;
     }
+    if (is_unlinked) mind_relocations(instruction, at, section, memory);
     if (has_literals) note_literals(instruction, at, part.end(), literals);
     if (at != next_in_line) body.after_data.push_back(body.count);
     next_in_line = at + instruction.size;

@@ -10,21 +10,30 @@ namespace sizediff {
 namespace {
 
 // __gnu_thumb1_case_uqi and its kin are known by their code, as a stripped file has no names.
+// An object has only the name.
 struct CaseRoutine {
+  std::string_view name;
   std::array<std::uint16_t, 6> start;
   std::uint8_t entry_shift;
   bool is_signed;
 };
 constexpr std::array<CaseRoutine, 5> kCaseRoutines = {{
-    {{0xb402, 0x4671, 0x0849, 0x0049, 0x5c09, 0x0049}, 0, false},  // uqi
-    {{0xb402, 0x4671, 0x0849, 0x0049, 0x5609, 0x0049}, 0, true},   // sqi
-    {{0xb403, 0x4671, 0x0849, 0x0040, 0x0049, 0x5a09}, 1, false},  // uhi
-    {{0xb403, 0x4671, 0x0849, 0x0040, 0x0049, 0x5e09}, 1, true},   // shi
-    {{0xb403, 0x4671, 0x3102, 0x0889, 0x0080, 0x0089}, 2, false},  // si
+    {"__gnu_thumb1_case_uqi", {0xb402, 0x4671, 0x0849, 0x0049, 0x5c09, 0x0049}, 0, false},
+    {"__gnu_thumb1_case_sqi", {0xb402, 0x4671, 0x0849, 0x0049, 0x5609, 0x0049}, 0, true},
+    {"__gnu_thumb1_case_uhi", {0xb403, 0x4671, 0x0849, 0x0040, 0x0049, 0x5a09}, 1, false},
+    {"__gnu_thumb1_case_shi", {0xb403, 0x4671, 0x0849, 0x0040, 0x0049, 0x5e09}, 1, true},
+    {"__gnu_thumb1_case_si", {0xb403, 0x4671, 0x3102, 0x0889, 0x0080, 0x0089}, 2, false},
 }};
 
-const CaseRoutine* case_routine_at(Bytes code) {
+const CaseRoutine* case_routine_at(Address address, const Memory& memory) {
+  const Bytes code = memory.bytes_from(address);
+  const std::vector<Import>& imports = memory.image().imports;
+  const auto import = std::partition_point(imports.begin(), imports.end(),
+                                           [&](const Import& it) { return it.at < address; });
+  const std::string_view name =
+      import != imports.end() && import->at == address ? import->name : std::string_view();
   for (const CaseRoutine& routine : kCaseRoutines) {
+    if (routine.name == name) return &routine;
     std::size_t i = 0;
     while (i < routine.start.size() && 2 * i + 2 <= code.size() &&
            halfword_at(code, 2 * i) == routine.start[i])
@@ -54,7 +63,7 @@ std::optional<std::uint64_t> checked_count(std::span<const Instruction> code) {
 }  // namespace
 
 void rewrite_case_call(Instruction& call, Address address, const Memory& memory) {
-  const CaseRoutine* routine = case_routine_at(memory.bytes_from(call.target));
+  const CaseRoutine* routine = case_routine_at(call.target, memory);
   if (routine == nullptr) return;
   const bool words = routine->entry_shift == 2;
   const auto table = static_cast<std::int64_t>(words ? (address + 7) & ~Address{3} : address + 4);

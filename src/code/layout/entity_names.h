@@ -26,6 +26,11 @@ class EntityNames {
   const NameFacts& operator[](Index entity) const {
     return distinct_[entity < size() ? numbers_[entity] : 0];
   }
+  // For a function that has no name to give them.
+  void assign(Index entity, NameFacts facts) {
+    numbers_[entity] = static_cast<Index>(distinct_.size());
+    distinct_.push_back(std::move(facts));
+  }
 
  private:
   std::vector<NameFacts> distinct_{1};

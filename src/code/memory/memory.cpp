@@ -68,6 +68,15 @@ std::optional<Address> Memory::pointer_at(Address address) const {
   return word ? std::optional(without_thumb_bit(*word)) : std::nullopt;
 }
 
+std::span<const Fixup> Memory::fixups_in(Address address, std::uint64_t size) const {
+  const std::vector<Fixup>& all = image_.fixups;
+  const auto from = [&](Address start) {
+    return std::partition_point(all.begin(), all.end(),
+                                [&](const Fixup& fixup) { return fixup.at < start; });
+  };
+  return {from(address), from(address + size)};
+}
+
 Address Memory::without_thumb_bit(Address address) const {
   if (image_.target.architecture != Architecture::Arm || (address & 1) == 0) return address;
   const Section* section = section_at(address);

@@ -32,6 +32,14 @@ class Memory {
   // A pointer to Thumb code has its lowest bit set.
   Address without_thumb_bit(Address address) const;
 
+  // Whether it is objects at made-up addresses, in which only fixups hold an address.
+  bool is_unlinked() const {
+    return image_.provenance.kind == BuildKind::Object ||
+           image_.provenance.kind == BuildKind::Archive;
+  }
+  // Those that start in the range.
+  std::span<const Fixup> fixups_in(Address address, std::uint64_t size) const;
+
  private:
   const Image& image_;
   std::vector<Index> sections_;

@@ -147,6 +147,10 @@ std::optional<Cause> find_foldable_code(const Inquiry& inquiry) {
   const Survey& build = inquiry.build;
   const Detail& detail = build.ledger.provenance.detail;
   const bool comparing = inquiry.old_build != nullptr;
+  // Objects repeat their inline functions, of which any link keeps one.
+  const BuildKind kind_of_build = build.ledger.provenance.kind;
+  if (kind_of_build == BuildKind::Archive || kind_of_build == BuildKind::Object)
+    return std::nullopt;
   if (!detail.code || !takes_gnu_flags(build.ledger.provenance) ||
       (comparing && (inquiry.load_delta() <= 0 || !build.is_named() ||
                      folds_less(build.ledger.provenance.linker)))) {

@@ -128,7 +128,7 @@ Image read_archive(const BuildFiles& files, const Detail& detail) {
 void open_archive(BuildFiles& files) {
   refuse_companions(files.paths, "an archive");
   files.kind = BuildKind::Archive;
-  files.detail = {.debug_info = false, .code = false};
+  files.detail = {.debug_info = false};
 }
 
 }  // namespace

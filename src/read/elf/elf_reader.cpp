@@ -184,9 +184,9 @@ void open_elf(BuildFiles& files) {
   files.kind = kind_of(elf);
   if (!elf.is_object()) return open_linked_file(elf, files);
   refuse_companions(files.paths, "an object");
-  files.detail = {.symbol_table = elf.section_of_type(SHT_SYMTAB) != nullptr,
-                  .debug_info = false,
-                  .code = false};
+  // Stripping an object takes its relocations too.
+  const bool has_symbols = elf.section_of_type(SHT_SYMTAB) != nullptr;
+  files.detail = {.symbol_table = has_symbols, .debug_info = false, .code = has_symbols};
 }
 
 }  // namespace

@@ -25,6 +25,11 @@ kernels:
     except: ["*::ElementWiseRangedTransform", "*::Get*"]
   - {library: true, match: [(Mlas*)Kernel*, (Mlas*)Operation, (SQ*BitGemm)*Kernel*]}
 
+stripped:
+  # Each BuildKernelCreateInfo<...> names its provider, and its type constraints.
+  builders: {marks: [CPUExecutionProvider, T], except: ["?", "T?", Tind, "T_*"]}
+  classes: {base: onnxruntime::OpKernel, method: "Compute(onnxruntime::OpKernelContext*)"}
+
 helpers:
   - match: onnxruntime::*
     except: ["*::MakeString*", "*::DataTypeImpl::*", "*Type::*", "*::Tensor::*", "*::utils::*",

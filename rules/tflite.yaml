@@ -8,6 +8,10 @@ signs:
 registration:
   - tflite*::Register_(*)
 
+stripped:
+  # TfLiteRegistration: init, free, prepare, invoke, profiling_string and builtin_code.
+  table: [optional, optional, optional, function, optional, number]
+
 kernels:
   # Files that hold several operators.
   - {match: [tflite::Average*, tflite::ops::*::pooling::Average*], operator: AVERAGE_POOL_2D}

@@ -29,7 +29,7 @@ class DtypeSpread {
     std::vector<bool> passed(graph_.entity_count());
     for (const Index entity : graph_.order()) {
       for (const Link& link : graph_.links_of(entity)) {
-        if (passed[link.to]) inherited_[link.to] = kNone;
+        if (passed[link.to] && !is_way_back(entity, link)) inherited_[link.to] = kNone;
       }
       passed[entity] = true;
     }
@@ -40,6 +40,12 @@ class DtypeSpread {
   }
 
  private:
+  // In a stripped file a cold part is a function of its own, which jumps back into its hot one.
+  bool is_way_back(Index from, const Link& link) const {
+    return link.access == Access::Call && program_.entity(from).name.empty() &&
+           graph_.sole_referrer(from) == link.to;
+  }
+
   // A dtype takes the place of [shared], and [shared] adds nothing to a dtype.
   DtypeLabel with(DtypeLabel known, Text dtype, LabelEvidence evidence, SwitchRule rule = {}) {
     if (dtype == Text::Shared)
@@ -72,7 +78,7 @@ class DtypeSpread {
       known = {inherited, LabelEvidence::Reference};
     }
     for (const std::string& dtype : name.dtypes) {
-      known = with(known, texts_.intern(dtype), LabelEvidence::Name);
+      known = with(known, texts_.intern(dtype), program_.name_evidence(entity));
     }
     return known;
   }

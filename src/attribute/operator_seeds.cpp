@@ -155,7 +155,7 @@ class Seeder {
     const bool yields = !is_named(registered_name(name.kernel)) &&
                         (name.library || has_table_.contains(name.runtime));
     seed = {name_for(name.kernel), yields ? SeedKind::Yielding : SeedKind::Firm,
-            LabelEvidence::Name, name.registers};
+            program_.name_evidence(entity), name.registers};
   }
 
   // Registration code whose pairs were not found: an unboxing function calls its one kernel.

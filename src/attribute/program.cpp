@@ -1,5 +1,6 @@
 #include "attribute/program.h"
 
+#include "attribute/stripped/recovered_names.h"
 #include "attribute/unnamed_data.h"
 
 namespace sizediff {
@@ -15,6 +16,16 @@ Program trace_program(const Image& image, std::vector<Symbol> symbols,
   CodeGraph code = trace_code(memory, layout, *rulebook, names);
   std::vector<Pointer> pointers = find_data_pointers(memory, layout);
   add_unnamed_data(memory, placements, code, pointers, layout);
+  ClassTree classes;
+  std::map<Index, LabelEvidence> recovered;
+  if (image.provenance.detail.code && !image.provenance.detail.symbol_table) {
+    classes = find_classes(memory, layout);
+    for (auto& [entity, name] :
+         recover_names({memory, layout, *rulebook, names, code}, classes, rules)) {
+      names.assign(entity, std::move(name.facts));
+      recovered[entity] = name.evidence;
+    }
+  }
   PartGraph graph(memory, layout, code, pointers, markers);
   code.drop_references();
   return {image,
@@ -25,7 +36,9 @@ Program trace_program(const Image& image, std::vector<Symbol> symbols,
           std::move(names),
           std::move(code),
           std::move(pointers),
-          std::move(graph)};
+          std::move(graph),
+          std::move(classes),
+          std::move(recovered)};
 }
 
 std::string_view Program::text_of(Index index) const {

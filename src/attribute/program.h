@@ -1,10 +1,12 @@
 // A build with its code traced and its references linked: all that attribution draws on.
 #pragma once
 
+#include <map>
 #include <memory>
 #include <vector>
 
 #include "attribute/part_graph.h"
+#include "attribute/stripped/classes.h"
 #include "code/layout/entity_names.h"
 
 namespace sizediff {
@@ -20,10 +22,18 @@ struct Program {
   CodeGraph code;
   std::vector<Pointer> pointers;
   PartGraph graph;
+  // Only where functions lack names.
+  ClassTree classes;
+  // What gave facts to those entities of `names` that have no name.
+  std::map<Index, LabelEvidence> recovered;
 
   const Entity& entity(Index index) const { return layout.entities[index]; }
   Index entity_count() const { return graph.entity_count(); }
   const NameFacts& name(Index entity) const { return names[entity]; }
+  LabelEvidence name_evidence(Index entity) const {
+    const auto found = recovered.find(entity);
+    return found != recovered.end() ? found->second : LabelEvidence::Name;
+  }
   Behaviour behaviour(Index entity) const {
     return entity < code.behaviours.size() ? code.behaviours[entity] : Behaviour::Ordinary;
   }

@@ -44,6 +44,13 @@ OwnerKey size_and_targets(const MatchSide& side, Index owner) {
   return mix(mix(targets, side.size_of(owner)), operator_of(side, owner));
 }
 
+OwnerKey clue_of(const MatchSide& side, Index index) {
+  const Owner& owner = side.ledger.owners[index];
+  if (owner.clue_kind != ClueKind::Class && owner.clue_kind != ClueKind::SourceFile)
+    return std::nullopt;
+  return mix(hash_text(side.ledger.texts[owner.clue]), operator_of(side, index));
+}
+
 // For each owner, the families of the nearest joined ones before and after it.
 struct Neighbours {
   explicit Neighbours(const MatchSide& side)
@@ -127,6 +134,9 @@ void join_nameless(Matching& matching) {
     matching.round(place,
                    [&](Members before, Members after) { join_run(matching, before, after); });
   }
+  // Code that was rewritten or compiled anew is still that of its class or file. Which function
+  // became which is not known, and neither side's are new or gone.
+  matching.join_all(clue_of);
 }
 
 }  // namespace sizediff

@@ -8,6 +8,7 @@
 
 #include "base/buckets.h"
 #include "base/stage_timer.h"
+#include "ledger/clues.h"
 #include "ledger/data_use.h"
 #include "ledger/duplicates.h"
 #include "ledger/link_facts.h"
@@ -236,6 +237,7 @@ Ledger settle_ledger(const Program& program, Attribution attribution,
   Cover cover = cover_sections(program, std::move(attachments), attribution);
   const std::vector<Index> owner_of =
       add_owners(program, attribution, prints, cover.remainders, ledger);
+  add_clues(program, owner_of, ledger);
   add_link_facts(program, cover.remainders, owner_of, ledger);
   add_data_use(program, owner_of, ledger);
   ledger.labels = std::move(attribution.labels).release();

@@ -6,6 +6,7 @@
 #include <functional>
 #include <map>
 
+#include "explain/clue_wording.h"
 #include "explain/ledger_lookup.h"
 #include "report/rows.h"
 
@@ -42,6 +43,17 @@ class Candidates {
     }
   }
 
+  // Takes out the nameless functions for which `row_of(owner)` has a row, and adds them to that.
+  void move_to_rows(std::int64_t Row::*size, const std::function<Row*(Index)>& row_of) {
+    for (std::size_t i = 0; i < accounts_.size(); ++i) {
+      Row* row =
+          accounts_[i] != kNoIndex ? row_of(listed_under(ledger_, ledger_.pieces[i])) : nullptr;
+      if (row == nullptr) continue;
+      row->*size += ledger_.pieces[i].size;
+      accounts_[i] = kNoIndex;
+    }
+  }
+
   // Those that get a row by symbol, or the others. The nameless share a few labels, so all do.
   std::vector<bool> pieces(const std::vector<bool>& largest, bool with_row) const {
     std::vector<bool> flags(accounts_.size());
@@ -59,6 +71,27 @@ class Candidates {
   std::vector<Index> accounts_;
 };
 
+// A row for each clue to nameless functions that no map gives an object.
+class ClueRows {
+ public:
+  // Null where the owner has none.
+  Row* row_of(const Ledger& ledger, Index index) {
+    const Owner& owner = ledger.owners[index];
+    if (owner.clue_kind == ClueKind::None || owner.object != kNoIndex) return nullptr;
+    const auto [entry, fresh] = rows_.try_emplace({owner.clue_kind, ledger.texts[owner.clue]});
+    if (fresh) {
+      entry->second.labels = {std::string(kNoneLabel),
+                              "[" + functions_by_clue(ledger, owner, std::nullopt) + "]"};
+    }
+    return &entry->second;
+  }
+
+  const auto& rows() const { return rows_; }
+
+ private:
+  std::map<std::pair<ClueKind, std::string_view>, Row> rows_;
+};
+
 std::vector<bool> largest_of(const std::vector<std::int64_t>& balances) {
   std::vector<std::pair<std::int64_t, Index>> order;
   for (Index i = 0; i < balances.size(); ++i) {
@@ -72,7 +105,8 @@ std::vector<bool> largest_of(const std::vector<std::int64_t>& balances) {
 }
 
 // From rows by kBySymbol and by kByLibrary.
-std::vector<Row> merged(const std::vector<Row>& symbols, const std::vector<Row>& others) {
+std::vector<Row> merged(const std::vector<Row>& symbols, const std::vector<Row>& others,
+                        const ClueRows& clues) {
   std::map<std::vector<std::string>, Row> by_labels;
   const auto add = [&](const Row& row, std::string symbol) {
     Row& sum = by_labels[{row.labels[row.labels[0] == kNoneLabel ? 1 : 0], std::move(symbol)}];
@@ -84,6 +118,11 @@ std::vector<Row> merged(const std::vector<Row>& symbols, const std::vector<Row>&
     add(row, row.labels[2] != kNoneLabel ? row.labels[2] : section_as_symbol(row.labels[3]));
   }
   for (const Row& row : others) add(row, std::string(kOtherSymbols));
+  for (const auto& [clue, row] : clues.rows()) {
+    Row& sum = by_labels[row.labels];
+    sum.old_size += row.old_size;
+    sum.new_size += row.new_size;
+  }
   std::vector<Row> rows;
   rows.reserve(by_labels.size());
   for (const auto& [labels, sum] : by_labels) {
@@ -99,21 +138,32 @@ std::vector<Row> merged(const std::vector<Row>& symbols, const std::vector<Row>&
 
 std::vector<Row> rows_without_operator(const Ledger& ledger, Measure measure,
                                        const std::vector<bool>& passing) {
-  const Candidates candidates(ledger, measure, passing, std::identity());
+  Candidates candidates(ledger, measure, passing, std::identity());
+  ClueRows clues;
+  candidates.move_to_rows(&Row::new_size, [&](Index owner) { return clues.row_of(ledger, owner); });
   std::vector<std::int64_t> balances(ledger.owners.size());
   candidates.add_to(balances, 1);
   const std::vector<bool> largest = largest_of(balances);
   return merged(group_rows(ledger, kBySymbol, measure, candidates.pieces(largest, true)),
-                group_rows(ledger, kByLibrary, measure, candidates.pieces(largest, false)));
+                group_rows(ledger, kByLibrary, measure, candidates.pieces(largest, false)), clues);
 }
 
 std::vector<Row> rows_without_operator(const Comparison& comparison, Measure measure,
                                        const PieceFilter& filter) {
   const auto new_owners = static_cast<Index>(comparison.new_build.owners.size());
-  const Candidates after(comparison.new_build, measure, filter.new_pieces, std::identity());
-  const Candidates before(comparison.old_build, measure, filter.old_pieces, [&](Index owner) {
+  Candidates after(comparison.new_build, measure, filter.new_pieces, std::identity());
+  Candidates before(comparison.old_build, measure, filter.old_pieces, [&](Index owner) {
     const Index partner = comparison.diff.old_side.owner_partner[owner];
     return partner != kNoIndex ? partner : new_owners + owner;
+  });
+  ClueRows clues;
+  after.move_to_rows(&Row::new_size,
+                     [&](Index owner) { return clues.row_of(comparison.new_build, owner); });
+  // A function that both builds have goes by its clue in the new one.
+  before.move_to_rows(&Row::old_size, [&](Index owner) {
+    const Index partner = comparison.diff.old_side.owner_partner[owner];
+    return partner != kNoIndex ? clues.row_of(comparison.new_build, partner)
+                               : clues.row_of(comparison.old_build, owner);
   });
   std::vector<std::int64_t> balances(new_owners + comparison.old_build.owners.size());
   after.add_to(balances, 1);
@@ -123,7 +173,7 @@ std::vector<Row> rows_without_operator(const Comparison& comparison, Measure mea
     return PieceFilter{before.pieces(largest, with_row), after.pieces(largest, with_row)};
   };
   return merged(group_rows(comparison, kBySymbol, measure, pieces(true)),
-                group_rows(comparison, kByLibrary, measure, pieces(false)));
+                group_rows(comparison, kByLibrary, measure, pieces(false)), clues);
 }
 
 }  // namespace sizediff

@@ -4,6 +4,7 @@
 
 #include "base/file_name.h"
 #include "base/hash.h"
+#include "explain/clue_wording.h"
 #include "ledger/dimension.h"
 
 namespace sizediff {
@@ -31,6 +32,7 @@ Evidence symbol_evidence(const Share& share) {
   const std::string label = symbol_label(ledger, owner);
   if (owner.name != Text::Empty) return {brief(label, kWidestName), label, share.bytes};
 
+  if (owner.clue_kind != ClueKind::None) return {functions_by_clue(ledger, owner), "", share.bytes};
   if (owner.kind == OwnerKind::Function) {
     return {fmt::format("the function at {:#x}", owner.address), "", share.bytes};
   }

@@ -6,6 +6,7 @@
 #include <set>
 
 #include "base/prose.h"
+#include "explain/clue_wording.h"
 #include "explain/findings/items.h"
 #include "explain/findings/sentences.h"
 #include "explain/wording.h"
@@ -24,6 +25,7 @@ struct Family {
   std::string template_name;
   std::int64_t copies = 0;
   bool per_operator = false;
+  bool by_clue = false;
 };
 
 std::vector<Family> families_of(std::span<const Share> copies, std::int64_t delta) {
@@ -32,11 +34,14 @@ std::vector<Family> families_of(std::span<const Share> copies, std::int64_t delt
     const Ledger& ledger = copy.example->ledger();
     const Owner& owner = ledger.owners[copy.example->symbol()];
     const std::string name = is_symbol(owner) ? outer_template_of(ledger.texts[owner.name]) : "";
-    const std::string text = !name.empty()                       ? name
+    const std::string text = !name.empty() ? name
+                             : owner.clue_kind != ClueKind::None
+                                 ? functions_by_clue(ledger, owner, {})
                              : owner.kind == OwnerKind::Function ? "unnamed functions"
                                                                  : symbol_evidence(copy).text;
     Family& family = by_name.try_emplace(text, Family{{text, "", 0}, name}).first->second;
     family.evidence.bytes = family.evidence.bytes.value_or(0) + copy.bytes;
+    family.by_clue = owner.clue_kind != ClueKind::None;
     family.copies += copy.bytes > 0 ? 1 : -1;
     family.per_operator = family.per_operator || owner.per_operator;
   }
@@ -90,7 +95,7 @@ void describe_duplicates(Finding& finding, Changes changes, const Context& conte
   if (!left_out.empty()) finding.summary += ", apart from their " + left_out;
   for (const Family& family : std::span(families).first(std::min(families.size(), kMostEvidence))) {
     Evidence& item = finding.evidence.emplace_back(family.evidence);
-    item.text = brief(item.text);
+    if (!family.by_clue) item.text = brief(item.text);
     item.remark = remark_on(family, context.sides());
   }
   list_first(finding.evidence);

@@ -10,6 +10,7 @@
 
 #include "base/file_name.h"
 #include "base/prose.h"
+#include "explain/clue_wording.h"
 #include "explain/findings/items.h"
 #include "explain/link/chains.h"
 #include "explain/link/link_model.h"
@@ -60,7 +61,11 @@ std::pair<Index, std::int64_t> largest_in(const std::map<Index, std::int64_t>& b
                            [](const auto& a, const auto& b) { return a.second < b.second; });
 }
 
-std::string name_of(const Ledger& ledger, Index owner) { return brief(linked_name(ledger, owner)); }
+std::string name_of(const Ledger& ledger, Index owner) {
+  const Owner& it = ledger.owners[owner];
+  return it.clue_kind != ClueKind::None ? functions_by_clue(ledger, it)
+                                        : brief(linked_name(ledger, owner));
+}
 
 // "file:line" of the reference; empty where the ledger has not kept it.
 std::string location_of(const Ledger& ledger, Index caller, Index target) {

@@ -9,6 +9,7 @@
 
 #include "base/hash.h"
 #include "base/prose.h"
+#include "explain/findings/clue_groups.h"
 #include "explain/findings/entrance.h"
 #include "explain/findings/items.h"
 #include "explain/findings/sentences.h"
@@ -187,7 +188,10 @@ void describe_error_paths(Finding& finding, Changes changes, const Context& cont
   }
 
   std::vector<Evidence> shown = items_of(parts, direction);
-  std::vector<Evidence> others = evidence_for(symbols, [](const Share& share) {
+  std::vector<Share> items = shares_of(changes, item_key);
+  lead_with_direction(items, finding.delta);
+  std::vector<Evidence> others = evidence_for(items, [&](const Share& share) {
+    if (const std::optional<Evidence> group = clue_item(share, changes)) return *group;
     Evidence item = symbol_evidence(share);
     if (!item.symbol.empty() && !item.symbol.starts_with('"')) item.text = "in " + item.text;
     return item;

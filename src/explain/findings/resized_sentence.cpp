@@ -2,10 +2,12 @@
 
 #include <fmt/format.h>
 
+#include <iterator>
 #include <set>
 
 #include "base/hash.h"
 #include "base/prose.h"
+#include "explain/findings/clue_groups.h"
 #include "explain/findings/items.h"
 #include "explain/findings/sentences.h"
 #include "explain/findings/strings.h"
@@ -21,10 +23,11 @@ Pool pool_of(const Change& change, const Context& context) {
   return has_operator(change) ? Pool::None : context.pool_of(change);
 }
 
-std::uint64_t subject_key(const Change& change, const Context& context) {
+std::uint64_t subject_key(const Change& change, const Context& context,
+                          std::uint64_t (*key_of_symbol)(const Change&)) {
   if (has_operator(change)) return hash_text(change.op());
   const Pool pool = context.pool_of(change);
-  return pool != Pool::None ? static_cast<std::uint64_t>(pool) : symbol_key(change);
+  return pool != Pool::None ? static_cast<std::uint64_t>(pool) : key_of_symbol(change);
 }
 
 // "9 operators, shared code and 3 other symbols", "2 functions and 1 variable".
@@ -180,13 +183,23 @@ std::string nesting_change(const Share& share, const Sides& sides) {
 }  // namespace
 
 void describe_resized(Finding& finding, Changes changes, const Context& context) {
-  const auto key_of = [&](const Change& change) { return subject_key(change, context); };
-  std::vector<Share> shares = shares_of(changes, key_of);
+  const auto key_of = [&](const Change& change) { return subject_key(change, context, item_key); };
+  std::vector<Share> items = shares_of(changes, key_of);
+  std::vector<Share> shares = shares_of(
+      changes, [&](const Change& change) { return subject_key(change, context, symbol_key); });
+  const auto is_symbols = [&](const Change& change) {
+    return !has_operator(change) && pool_of(change, context) == Pool::None;
+  };
+  std::vector<Change> of_symbols;
+  std::ranges::copy_if(changes, std::back_inserter(of_symbols), is_symbols);
   // The largest that explains the delta comes first, and then the others by size.
   const auto leads = [&](const Share& share) { return (share.bytes > 0) == (finding.delta > 0); };
-  const auto first = std::find_if(shares.begin(), shares.end(), leads);
-  std::rotate(shares.begin(), first, first + 1);
-  finding.evidence = evidence_for(shares, [&](const Share& share) {
+  const auto first = std::find_if(items.begin(), items.end(), leads);
+  std::rotate(items.begin(), first, first + 1);
+  finding.evidence = evidence_for(items, [&](const Share& share) {
+    if (is_symbols(*share.example)) {
+      if (const std::optional<Evidence> group = clue_item(share, of_symbols)) return *group;
+    }
     Evidence item = subject_of(share, changes, context).item;
     add_remark(item, nesting_change(share, context.sides()));
     return item;
@@ -195,7 +208,7 @@ void describe_resized(Finding& finding, Changes changes, const Context& context)
 
   std::set<std::uint64_t> shown;
   for (std::size_t i = 0; i < finding.evidence.size(); ++i) {
-    if (finding.evidence[i].listed) shown.insert(key_of(*shares[i].example));
+    if (finding.evidence[i].listed) shown.insert(key_of(*items[i].example));
   }
   const std::string left_out = context.others_with(
       finding.kind, [&](const Change& change) { return shown.contains(key_of(change)); });

@@ -10,6 +10,7 @@
 #include "base/file_name.h"
 #include "base/hash.h"
 #include "base/prose.h"
+#include "explain/findings/clue_groups.h"
 #include "explain/findings/dtype_inventory.h"
 #include "explain/findings/entrance.h"
 #include "explain/findings/items.h"
@@ -126,7 +127,8 @@ void describe_symbols(Finding& finding, Changes changes, const Context& context)
   const std::vector<Share> shares = shares_of(changes, symbol_key);
   std::int64_t instances = 0;
   bool has_import = false;
-  finding.evidence = evidence_for(shares, [&](const Share& share) {
+  finding.evidence = evidence_for(shares_of(changes, item_key), [&](const Share& share) {
+    if (const std::optional<Evidence> group = clue_item(share, changes)) return *group;
     Evidence item = symbol_item(share, context);
     if (is_further_instance(*share.example)) {
       add_remark(item, kFurtherInstance);

@@ -4,6 +4,7 @@
 #include <array>
 #include <utility>
 
+#include "explain/clue_wording.h"
 #include "explain/link/map_record.h"
 #include "names/demangle.h"
 
@@ -72,7 +73,9 @@ std::string chain_text(const Ledger& ledger, std::span<const Index> chain) {
   std::string text;
   for (const Index owner : chain) {
     if (!text.empty()) text += " -> ";
-    text += shortened(linked_name(ledger, owner), kWidestName);
+    const Owner& it = ledger.owners[owner];
+    text += it.clue_kind != ClueKind::None ? functions_by_clue(ledger, it)
+                                           : shortened(linked_name(ledger, owner), kWidestName);
   }
   return text;
 }

@@ -7,6 +7,7 @@
 
 #include "base/buckets.h"
 #include "diff/diff.h"
+#include "explain/clue_wording.h"
 #include "explain/ledger_lookup.h"
 #include "explain/link/chains.h"
 #include "explain/link/link_model.h"
@@ -54,7 +55,10 @@ class Explainer {
  private:
   std::string symbol(Index owner) const {
     const bool is_subject = subject_.kind == SubjectKind::Symbol && owner == subject_.index;
-    return is_subject ? subject_.name : linked_name(ledger_, owner);
+    if (is_subject) return subject_.name;
+    const Owner& it = ledger_.owners[owner];
+    return it.clue_kind != ClueKind::None ? "[" + functions_by_clue(ledger_, it) + "]"
+                                          : linked_name(ledger_, owner);
   }
 
   Root root(Index owner) const { return holds_.traits(owner).root; }

@@ -1,0 +1,89 @@
+// What reports say of functions that have no name, and of objects that are not linked.
+#include <doctest/doctest.h>
+#include <fmt/format.h>
+
+#include <map>
+
+#include "support/fixture.h"
+
+#include "support/workspace.h"
+
+namespace sizediff::test {
+namespace {
+
+// Each GROW is that many bytes in the new build only.
+constexpr const char* kLibrary = R"(
+#define GROW(bytes) asm volatile(".skip %c0, 0x90" ::"i"(NEW ? (bytes) : 0))
+#define APART __attribute__((noipa))
+#define EXPORTED extern "C" __attribute__((visibility("default")))
+const void* volatile sink;
+namespace media {
+struct Codec { virtual int decode(int) const = 0; };
+APART int unpack(int x) { GROW(3000); return x * 3; }
+struct Opus : Codec { int decode(int x) const override { GROW(1000); return unpack(x) + 1; } };
+struct Flac : Codec { int decode(int x) const override { return x * 5; } };
+}
+APART int parse_header(int x) { sink = "/home/ci/src/io/parser.cc:12: bad header"; GROW(500); return x; }
+APART int parse_body(int x) { sink = "/home/ci/src/io/parser.cc"; GROW(1500); return x + 2; }
+APART int resample(int x) { GROW(700); return x * 7; }
+APART int for_all(int x) { GROW(300); return x * 9; }
+EXPORTED int play(int x) { return resample(x) + parse_header(x) + for_all(x); }
+EXPORTED int probe(int x) {
+  static media::Opus opus;
+  static media::Flac flac;
+  sink = x ? static_cast<media::Codec*>(&opus) : &flac;
+  return parse_body(x) + for_all(x);
+}
+)";
+
+void build_libraries(const Workspace& work) {
+  work.write("a.cpp", kLibrary);
+  work.must_run(
+      "for v in 0 1; do g++ -Os -DNEW=$v -shared -fPIC -fvisibility=hidden a.cpp -o named$v.so && "
+      "strip -o $v.so named$v.so; done");
+}
+
+std::map<std::string, std::int64_t> items_of(const nlohmann::json& report) {
+  std::map<std::string, std::int64_t> items;
+  for (const nlohmann::json& finding : report["findings"]) {
+    if (finding["kind"] == "layout") continue;
+    for (const nlohmann::json& item : finding["evidence"])
+      items[item["text"]] += item.value("bytes", 0);
+  }
+  return items;
+}
+
+}  // namespace
+
+TEST_CASE("findings group nameless functions by their class, source file or exported caller") {
+  const Workspace work;
+  build_libraries(work);
+  std::map<std::string, std::int64_t> items = items_of(work.report("0.so 1.so"));
+  INFO(nlohmann::json(items).dump());
+  // Unwind entries grow by a few bytes with their functions.
+  const auto is_about = [&](const std::string& text, std::int64_t planted) {
+    return std::abs(items[text] - planted) <= 16;
+  };
+  CHECK(is_about("2 functions in or under class media::Opus (inferred)", 4000));
+  CHECK(is_about("2 functions in or under io/parser.cc (inferred)", 2000));
+  CHECK(is_about("a function under play (inferred)", 700));
+  // Two exports call the last, so it has only its address.
+  const std::string address = work.must_run("nm named1.so | awk '/for_all/ {printf \"%s\", $1}'");
+  CHECK(is_about(fmt::format("the function at {:#x}", std::stoull(address, nullptr, 16)), 300));
+
+  work.must_run("sizediff snapshot 0.so -o 0.snapshot && sizediff snapshot 1.so -o 1.snapshot");
+  CHECK(items_of(work.report("0.snapshot 1.snapshot")) == items_of(work.report("0.so 1.so")));
+}
+
+TEST_CASE("a static library is no different from the snapshot that the last release made of it") {
+  // Its code was not looked into then, which is what --quick does now.
+  const Workspace work;
+  work.must_run(
+      fmt::format("cp {}/libportable_kernels.a x.a", shell_quoted(build_fixture().objects)));
+  work.must_run("sizediff snapshot --quick x.a -o x.snapshot");
+  const nlohmann::json report = work.report("x.snapshot x.a --by operator,dtype,role,symbol");
+  CHECK(report["findings"].empty());
+  for (const nlohmann::json& row : report["rows"]) CHECK(row["delta"] == 0);
+}
+
+}  // namespace sizediff::test

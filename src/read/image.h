@@ -88,6 +88,8 @@ struct Symbol {
   bool hidden = false;
   // Other programs can reach it: defined in the dynamic symbol table, or global in an object.
   bool exported = false;
+  // The format gives no size, so `size` reaches to the next name. Nameless data may lie in it.
+  bool open_ended = false;
 };
 
 // What the map says that an object put at a place.

@@ -253,8 +253,9 @@ models:
       TRANSPOSE_CONV: AddTransposeConv, UNIDIRECTIONAL_SEQUENCE_LSTM: AddUnidirectionalSequenceLSTM,
       UNPACK: AddUnpack, VAR_HANDLE: AddVarHandle, WHILE: AddWhile, ZEROS_LIKE: AddZerosLike,
       ethos-u: AddEthosU}
-    # Those with a sign came in 2024 or later. Register_UNIDIRECTIONAL_SEQUENCE_LSTM_INT16 is left out, as
-    # it asserts that its int8 weights are int16.
+    narrow_with: CMSIS-NN
+    # Those with a sign came in 2024 or later. Those of UNIDIRECTIONAL_SEQUENCE_LSTM are left out: they
+    # assert that their int8 weights are int16, and abort.
     narrow:
       ADD:
         - {use: tflite::Register_ADD_INT8(), calls: int8}
@@ -268,15 +269,15 @@ models:
       CONV_2D:
         - {use: tflite::Register_CONV_2D_INT8(), calls: int8}
         - {use: tflite::Register_CONV_2D_INT4(), calls: int8+int4}
-        - {use: tflite::Register_CONV_2D_INT16(), calls: [int16+int8, int16]}
+        - {use: tflite::Register_CONV_2D_INT16(), calls: [int16+int8, int16], runs: int16}
       DEPTHWISE_CONV_2D:
         - {use: tflite::Register_DEPTHWISE_CONV_2D_INT8(), calls: int8}
         - {use: tflite::Register_DEPTHWISE_CONV_2D_INT4(), calls: int8+int4}
-        - {use: tflite::Register_DEPTHWISE_CONV_2D_INT16(), calls: [int16+int8, int16]}
+        - {use: tflite::Register_DEPTHWISE_CONV_2D_INT16(), calls: [int16+int8, int16], runs: int16}
       FULLY_CONNECTED:
         - {use: tflite::Register_FULLY_CONNECTED_INT8(), calls: int8}
         - {use: tflite::Register_FULLY_CONNECTED_INT4(), calls: int8+int4}
-        - {use: tflite::Register_FULLY_CONNECTED_INT16(), calls: [int16+int8, int16]}
+        - {use: tflite::Register_FULLY_CONNECTED_INT16(), calls: [int16+int8, int16], runs: int16}
       MAXIMUM: {use: tflite::Register_MAXIMUM_INT8(), calls: int8, sign: arm_maximum_s8}
       MAX_POOL_2D:
         - {use: tflite::Register_MAX_POOL_2D_INT8(), calls: int8}
@@ -304,8 +305,6 @@ models:
         sign: "*TransposeEvalInt8*"
         header: tensorflow/lite/micro/kernels/transpose.h
       TRANSPOSE_CONV: {use: tflite::Register_TRANSPOSE_CONV_INT8(), calls: int8}
-      UNIDIRECTIONAL_SEQUENCE_LSTM:
-        {use: tflite::Register_UNIDIRECTIONAL_SEQUENCE_LSTM_INT8(), calls: [int8, int8+int16]}
 
 savings:
   logging:

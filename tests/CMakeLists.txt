@@ -4,7 +4,8 @@
 file(GLOB support_sources CONFIGURE_DEPENDS support/*.cpp)
 add_library(test_support STATIC ${support_sources})
 target_include_directories(test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
-target_link_libraries(test_support PUBLIC sizediff_base dep::doctest dep::json PRIVATE dep::capstone)
+target_link_libraries(test_support PUBLIC sizediff_base dep::doctest dep::json PRIVATE dep::capstone
+  dep::flatbuffers)
 # Tests spend their time in the code under test, so they are compiled the quickest way.
 target_compile_options(test_support PUBLIC -O0)
 target_precompile_headers(test_support PRIVATE <algorithm> <filesystem> <functional> <map> <random>

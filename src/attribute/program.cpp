@@ -1,12 +1,15 @@
 #include "attribute/program.h"
 
+#include <algorithm>
+
 #include "attribute/stripped/recovered_names.h"
 #include "attribute/unnamed_data.h"
 
 namespace sizediff {
 
 Program trace_program(const Image& image, std::vector<Symbol> symbols,
-                      std::vector<AddressRange> unwound_ranges, const Rules& rules) {
+                      std::vector<AddressRange> unwound_ranges, const Rules& rules,
+                      std::span<const AddressRange> plain_data) {
   Memory memory(image);
   Placements placements(image);
   std::unique_ptr<const Rulebook> rulebook = open_rulebook(image, symbols, rules);
@@ -15,6 +18,10 @@ Program trace_program(const Image& image, std::vector<Symbol> symbols,
   EntityNames names = read_names(image, layout, *rulebook);
   CodeGraph code = trace_code(memory, layout, *rulebook, names);
   std::vector<Pointer> pointers = find_data_pointers(memory, layout);
+  std::erase_if(pointers, [&](const Pointer& pointer) {
+    const auto above = std::ranges::upper_bound(plain_data, pointer.at, {}, &AddressRange::address);
+    return above != plain_data.begin() && pointer.at - above[-1].address < above[-1].size;
+  });
   add_unnamed_data(memory, placements, code, pointers, layout);
   ClassTree classes;
   std::map<Index, LabelEvidence> recovered;

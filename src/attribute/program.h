@@ -42,8 +42,10 @@ struct Program {
 };
 
 // The symbols and the unwound ranges are the image's. They are large, and are freed as soon as they
-// have become entities.
+// have become entities. `plain_data` is sorted, and holds no pointers: among the weights of a model
+// in firmware, many words look like the address of a function.
 Program trace_program(const Image& image, std::vector<Symbol> symbols,
-                      std::vector<AddressRange> unwound_ranges, const Rules& rules);
+                      std::vector<AddressRange> unwound_ranges, const Rules& rules,
+                      std::span<const AddressRange> plain_data = {});
 
 }  // namespace sizediff

@@ -80,7 +80,12 @@ Examples:
     const Configuration configuration = write_configuration(list, ledger, question.rules);
     require_inputs_unchanged();
     write_output(*emit, configuration.text);
-    report.emitted = {*emit, configuration.advice};
+    const std::int64_t unneeded = report.selection.saving;
+    const std::int64_t freed =
+        configuration.kept
+            ? check_selection(ledger, *configuration.kept, question.rules, report.measure).saving
+            : unneeded;
+    report.emitted = {*emit, configuration.advice, freed, unneeded - freed};
     warnings.insert(warnings.end(), configuration.warnings.begin(), configuration.warnings.end());
   }
   question.answer(report, warnings);

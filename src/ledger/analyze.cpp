@@ -20,14 +20,15 @@ Ledger analyze(const BuildFiles& files, const Rules& rules, const Detail& limit)
     image = read_image(files, provenance.detail);
     image.provenance = provenance;
   }
+  const std::vector<FoundModel> models = find_models(image);
   // Each of the image's three largest tables is handed over to the stage that uses it up.
-  const Program program =
-      trace_program(image, std::move(image.symbols), std::move(image.unwound_ranges), rules);
+  const Program program = trace_program(image, std::move(image.symbols),
+                                        std::move(image.unwound_ranges), rules, ranges_of(models));
   Attribution attribution = attribute(program);
   Ledger ledger = settle_ledger(program, std::move(attribution), std::move(image.attachments));
   mark_prebuilt(ledger, rules);
   add_sites(program, rules, ledger);
-  add_linked_models(program, ledger);
+  add_linked_models(program, models, ledger);
   ledger.sizediff_version = version();
   ledger.rules_version = rules.version;
   files.file.release_pages();

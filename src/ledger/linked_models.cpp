@@ -1,90 +1,12 @@
 #include "ledger/linked_models.h"
 
-#include <map>
+#include <algorithm>
 
 #include "attribute/program.h"
-#include "base/stage_timer.h"
-#include "code/memory/page_meter.h"
 #include "ledger/snapshot_file.h"
-#include "read/byte_reader.h"
-#include "read/model/model.h"
 
 namespace sizediff {
 namespace {
-
-// A runtime has its mark as a string once or twice. Each try can cost a pass over the section.
-constexpr int kMostFalseStarts = 100;
-constexpr std::size_t kMostModels = 1000;
-
-class ModelFinder {
- public:
-  ModelFinder(const Program& program, std::vector<LinkedModel>& found)
-      : program_(program), found_(found), pages_(program.image) {}
-
-  void search(Index index) {
-    const Section& section = program_.image.sections[index];
-    std::map<Address, const Extent*> starts;
-    Address data = section.address;
-    const auto mark_up_to = [&](Address end) {
-      if (end <= data) return;
-      const Bytes bytes = section.bytes.subspan(data - section.address, end - data);
-      for (const std::size_t place : marked_places(bytes)) starts.emplace(data + place, nullptr);
-      pages_.passed(end);
-    };
-    for (const Extent& extent : program_.layout.extents_in(index)) {
-      if (extent.kind != ExtentKind::Body) continue;
-      const Entity& entity = program_.entity(extent.entity);
-      if (entity.kind == OwnerKind::Function && !entity.open_ended) {
-        mark_up_to(extent.address);
-        data = extent.end();
-      } else if (entity.kind == OwnerKind::Variable && recognise_model(bytes_of(extent))) {
-        starts[extent.address] = &extent;
-      }
-    }
-    mark_up_to(section.address + section.size);
-
-    Address taken = 0;
-    for (const auto& [address, variable] : starts) {
-      if (address < taken || false_starts_ > kMostFalseStarts || found_.size() > kMostModels)
-        continue;
-      taken = address + add(address, section.bytes.subspan(address - section.address), variable);
-    }
-  }
-
- private:
-  Bytes bytes_of(const Extent& extent) const {
-    const Section& section = program_.image.sections[extent.section];
-    return section.bytes.subspan(extent.address - section.address, extent.size);
-  }
-
-  // The size of the model at the start of `rest`; 0 where there is none.
-  std::uint64_t add(Address address, Bytes rest, const Extent* variable) {
-    const std::optional<ModelFormat> format = recognise_model(rest);
-    if (!format) return 0;
-    const bool has_mark = format != ModelFormat::Onnx;
-    Model model = {*format};
-    try {
-      model = read_model(variable != nullptr ? bytes_of(*variable) : rest, *format);
-      if (!has_mark && model.calls.empty()) return 0;
-    } catch (const Damage& damage) {
-      // A variable that starts as a model does is one, and the runtime will fail on it too.
-      if (variable == nullptr || !has_mark) {
-        false_starts_ += has_mark ? 1 : 0;
-        return 0;
-      }
-      model.damage = damage.what();
-    }
-    if (variable != nullptr) model.size = variable->size;
-    found_.push_back({address, variable != nullptr ? variable->entity : kNoIndex,
-                      std::make_shared<const Model>(std::move(model))});
-    return found_.back().model->size;
-  }
-
-  const Program& program_;
-  std::vector<LinkedModel>& found_;
-  PageMeter pages_;
-  int false_starts_ = 0;
-};
 
 void put_call(std::string& out, const ModelCall& call) {
   put_string(out, call.name);
@@ -133,13 +55,24 @@ ModelCall get_call(SnapshotCursor& in) {
 
 }  // namespace
 
-void add_linked_models(const Program& program, Ledger& ledger) {
-  const StageTimer timer("find models");
-  ModelFinder finder(program, ledger.models);
-  for (Index i = 0; i < program.image.sections.size(); ++i) {
-    const Section& section = program.image.sections[i];
-    const bool can_hold_one = section.content == Content::Data || section.content == Content::Code;
-    if (can_hold_one && section.mapped && !section.bytes.empty()) finder.search(i);
+std::vector<AddressRange> ranges_of(std::span<const FoundModel> models) {
+  std::vector<AddressRange> ranges;
+  for (const FoundModel& found : models) ranges.push_back({found.address, found.model->size});
+  return ranges;
+}
+
+// What has a name at the time of tracing has the same number as an entity and as an owner.
+void add_linked_models(const Program& program, std::span<const FoundModel> models, Ledger& ledger) {
+  for (const FoundModel& found : models) {
+    const Index entity = program.layout.entity_at(found.address);
+    const bool is_its_own = entity != kNoIndex && program.entity(entity).address == found.address &&
+                            program.entity(entity).kind == OwnerKind::Variable;
+    ledger.models.push_back({found.address, is_its_own ? entity : kNoIndex, found.model});
+    // It belongs to no operator, though it is so large that constants in their code point into it.
+    auto piece = std::ranges::lower_bound(ledger.pieces, entity, {}, &Piece::owner);
+    for (; is_its_own && piece != ledger.pieces.end() && piece->owner == entity; ++piece) {
+      piece->label = 0;
+    }
   }
 }
 

@@ -1,18 +1,18 @@
-// The models that a build holds as arrays, as firmware does.
+// The models that a build holds, in its ledger and in its snapshot.
 #pragma once
 
 #include <string>
 #include <string_view>
 
 #include "ledger/ledger.h"
+#include "read/model/find_models.h"
 
 namespace sizediff {
 
 struct Program;
 
-// A model is found by its mark anywhere outside functions, so it needs no symbol. One of the format
-// without a mark must fill a variable.
-void add_linked_models(const Program& program, Ledger& ledger);
+std::vector<AddressRange> ranges_of(std::span<const FoundModel> models);
+void add_linked_models(const Program& program, std::span<const FoundModel> models, Ledger& ledger);
 
 // How a snapshot stores a model. Unpacking throws Error, which names `path`.
 std::string pack_model(const Model& model);

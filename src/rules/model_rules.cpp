@@ -66,16 +66,16 @@ class ModelRulesReader {
   }
 
   NarrowRegistration registration(const Node& node) {
-    in_.check_keys(node, {"use", "calls", "sign", "header"});
+    in_.check_keys(node, {"use", "calls", "sign", "header", "runs"});
     if (!node["use"] || !node["calls"]) in_.mistake(node, "expected 'use' and 'calls'");
     return {in_.text(node["use"]), texts(node["calls"]), in_.text(node["sign"]),
-            in_.text(node["header"])};
+            in_.text(node["header"]), in_.text(node["runs"])};
   }
 
   ConfigurationRules configuration(const Node& node) {
     in_.check_keys(node,
                    {"form", "text", "advice", "lines", "not_for", "refusal", "always_registered",
-                    "selects", "methods", "narrow", "type_names", "typed_by"});
+                    "selects", "methods", "narrow", "narrow_with", "type_names", "typed_by"});
     const auto* form = std::ranges::find(kFormNames, in_.text(node["form"]));
     if (form == kFormNames.end() || !node["text"]) {
       in_.mistake(node, "expected 'text', and 'form': kernel_keys, resolver or typed_operators");
@@ -94,6 +94,7 @@ class ModelRulesReader {
         rules.narrow[in_.text(op)].push_back(registration(it));
       }
     }
+    rules.narrow_with = texts(node["narrow_with"]);
     rules.type_names = in_.dictionary(node["type_names"]);
     rules.typed_by = arguments(node["typed_by"]);
     return rules;

@@ -48,6 +48,8 @@ struct NarrowRegistration {
   // Only some releases have it, and a build of those has a symbol that this glob matches.
   std::string sign;
   std::string header;
+  // The one dtype whose case it has, where its calls have weights of another.
+  std::string runs;
 };
 
 struct ConfigurationRules {
@@ -70,6 +72,8 @@ struct ConfigurationRules {
   // For a resolver, by operator.
   Dictionary methods;
   std::map<std::string, std::vector<NarrowRegistration>, std::less<>> narrow;
+  // The runtimes without one of which those stand for the general ones.
+  std::vector<std::string> narrow_with;
 
   // For typed operators.
   Dictionary type_names;

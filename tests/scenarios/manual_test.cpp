@@ -8,6 +8,7 @@
 #include "base/input_file.h"
 #include "support/fixture.h"
 #include "support/locations.h"
+#include "support/model_files.h"
 #include "support/text.h"
 #include "support/workspace.h"
 
@@ -65,6 +66,9 @@ void set_up(const Workspace& workspace) {
                   "sizediff snapshot app.elf -o base.snapshot",
                   shell_quoted(firmware.objects),
                   shell_quoted(source_path("fixtures/selected_operators.yaml"))));
+  workspace.write("model.pte",
+                  pte_file({{"aten::relu", "out", {torch::kFloat32, torch::kFloat32}}}));
+  workspace.write("model.ort", ort_file({{"Relu", "", 14, {onnx::kFloat32}, {onnx::kFloat32}}}));
   workspace.write("budget.yaml", example_file("docs/budgets.md", "budgets:"));
   workspace.write("tinynet.yaml", example_file("docs/rules.md", "runtime:"));
   workspace.must_run("files=$(ls) && mkdir -p build/demo && mv $files build/demo && ln -s " +

@@ -82,7 +82,7 @@ std::string Order::line(std::string_view name, const Dictionary& values) const {
   return filled(found->second, values);
 }
 
-const std::string& plain_name(const std::string& name) {
+std::string plain_name(const std::string& name) {
   const auto is_plain = [](char c) {
     return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || (c >= '0' && c <= '9') || c == '_';
   };
@@ -106,8 +106,7 @@ Configuration write_configuration(const Needs& needs, const Ledger& ledger, cons
   Configuration configuration;
   const OperatorVocabulary vocabulary(rules, {&runtime.runtime.name, 1});
   Dictionary values = kWriters[static_cast<std::size_t>(form.form)](
-      {needs, ledger, rules, runtime, form, vocabulary, configuration.warnings,
-       configuration.narrowed});
+      {needs, ledger, rules, runtime, form, vocabulary, configuration});
   values["sources"] = names_of(needs.sources);
   configuration.text = filled(form.text, values);
   configuration.advice = filled(form.advice, values);

@@ -2,6 +2,7 @@
 // words, and which runtime takes which, are in the rules.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -18,6 +19,8 @@ struct Configuration {
   std::vector<std::string> warnings;
   // For a resolver: the operators that it registers with the kernels for some dtypes only.
   std::vector<std::string> narrowed;
+  // What a build from it keeps, where the form cannot ask for as little as is needed.
+  std::optional<Needs> kept;
 };
 
 // Throws Error where the runtime takes none, or none would run the models.

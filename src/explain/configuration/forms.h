@@ -14,15 +14,15 @@ struct Order {
   const RuleFile& runtime;
   const ConfigurationRules& form;
   const OperatorVocabulary& vocabulary;
-  std::vector<std::string>& warnings;
-  std::vector<std::string>& narrowed;
+  // For its warnings, and what it keeps.
+  Configuration& result;
 
   // One of the rules' `lines`, filled in.
   std::string line(std::string_view name, const Dictionary& values) const;
 };
 
 // For a name that a configuration has unquoted. Throws Error if it could be read as anything else.
-const std::string& plain_name(const std::string& name);
+std::string plain_name(const std::string& name);
 
 // Operators with a key for each call: the dtype and the dim order of each tensor.
 Dictionary write_kernel_keys(const Order& order);

@@ -59,6 +59,19 @@ const NarrowRegistration* narrowest_for(const NeededOperator& op, const Order& o
   return nullptr;
 }
 
+// A general registration has the kernels for every dtype.
+void note_kept(std::vector<NeededOperator> operators, const Order& order) {
+  const std::vector<std::string>& with = order.form.narrow_with;
+  const bool narrows =
+      with.empty() || std::ranges::find_first_of(with, order.ledger.runtimes) != with.end();
+  for (NeededOperator& op : operators) {
+    const NarrowRegistration* narrow = narrows ? narrowest_for(op, order) : nullptr;
+    op.any_dtype |= narrow == nullptr;
+    if (narrow != nullptr && !narrow->runs.empty()) op = {op.name, {{narrow->runs}}};
+  }
+  order.result.kept.emplace(order.needs).operators = std::move(operators);
+}
+
 }  // namespace
 
 Dictionary write_resolver(const Order& order) {
@@ -71,7 +84,7 @@ Dictionary write_resolver(const Order& order) {
   for (const NeededOperator& op : operators) {
     if (const auto method = order.form.methods.find(op.name); method != order.form.methods.end()) {
       const NarrowRegistration* narrow = narrowest_for(op, order);
-      if (narrow != nullptr) order.narrowed.push_back(op.name);
+      if (narrow != nullptr) order.result.narrowed.push_back(op.name);
       if (narrow != nullptr && !narrow->header.empty()) headers.insert(narrow->header);
       registrations += order.line("add", {{"method", method->second},
                                           {"use", narrow != nullptr ? narrow->expression : ""}});
@@ -80,12 +93,13 @@ Dictionary write_resolver(const Order& order) {
                                  {"identifier", identifier_for(op.name, identifiers)}};
       declarations += order.line("declare_custom", values);
       registrations += order.line("add_custom", values);
-      order.warnings.push_back(order.line("custom_warning", values));
+      order.result.warnings.push_back(order.line("custom_warning", values));
     } else {
       lacking.push_back(printable(op.name));
     }
   }
   if (!lacking.empty()) fail("{}", order.line("lacking", {{"operators", listed(lacking, 10)}}));
+  note_kept(operators, order);
   std::string includes;
   for (const std::string& header : headers) includes += order.line("include", {{"header", header}});
   return {{"includes", includes},

@@ -72,7 +72,8 @@ Dictionary write_typed_operators(const Order& order) {
                                 {"version", std::to_string(set.second)},
                                 {"operators", fmt::format("{}", fmt::join(entries, ","))}});
   }
-  if (!order.needs.notes.empty()) order.warnings.push_back(order.line("incomplete_warning", {}));
+  if (!order.needs.notes.empty())
+    order.result.warnings.push_back(order.line("incomplete_warning", {}));
   return {{"sets", lines}, {"caution", order.needs.notes.empty() ? "" : order.line("caution", {})}};
 }
 

@@ -11,6 +11,7 @@
 #include "base/prose.h"
 #include "explain/needs/signatures.h"
 #include "names/demangle.h"
+#include "read/model/find_models.h"
 #include "rules/loaded_rules.h"
 #include "rules/model_rules.h"
 #include "rules/operator_vocabulary.h"
@@ -197,11 +198,13 @@ Needs needs_of(const Model& model, const std::string& name, const Rules& rules) 
 }
 
 Needs needs_of(const LinkedModel& linked, const Ledger& ledger, const Rules& rules) {
-  const Text symbol = linked.owner != kNoIndex ? ledger.owners[linked.owner].name : Text::Empty;
-  Needs needs = needs_of(*linked.model,
-                         symbol != Text::Empty ? demangled(ledger.texts[symbol])
-                                               : fmt::format("the array at {:#x}", linked.address),
-                         rules);
+  const std::string_view symbol =
+      linked.owner != kNoIndex ? ledger.texts[ledger.owners[linked.owner].name] : kNamelessModel;
+  Needs needs =
+      needs_of(*linked.model,
+               symbol != kNamelessModel ? demangled(symbol)
+                                        : fmt::format("the array at {:#x}", linked.address),
+               rules);
   needs.sources[0].is_linked = true;
   if (!linked.model->damage.empty()) needs.sources[0].summary = "damaged: " + linked.model->damage;
   return needs;

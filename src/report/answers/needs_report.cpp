@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "base/prose.h"
 #include "explain/needs/model_needs.h"
 #include "report/json/json.h"
 #include "report/models.h"
@@ -39,6 +40,7 @@ void write_needs(JsonWriter& json, const Needs& needs, const std::optional<Emitt
   json.key("emitted").object([&] {
     json.key("path").text(emitted->path);
     json.key("advice").text(emitted->advice);
+    json.key("saving").number(emitted->saving);
   });
 }
 
@@ -53,7 +55,15 @@ std::string needs_text(const Needs& needs, const Terminal& terminal) {
 
 std::string emitted_text(const std::optional<Emitted>& emitted, const Terminal& terminal) {
   if (!emitted) return "";
-  return paragraph(fmt::format("Wrote {}", emitted->path), terminal, Ink::Strong) +
+  std::string title = "Wrote " + emitted->path;
+  if (emitted->saving > 0) title += ", which frees about " + counted(emitted->saving, "byte");
+  const std::string rest =
+      emitted->left <= 0
+          ? ""
+          : paragraph(fmt::format("It leaves {} in kernels that have no narrower registration.",
+                                  counted(emitted->left, "unneeded byte")),
+                      terminal, Ink::Plain, 2);
+  return paragraph(title, terminal, Ink::Strong) + rest +
          paragraph(emitted->advice, terminal, Ink::Plain, 2);
 }
 

@@ -14,6 +14,9 @@ namespace sizediff {
 struct Emitted {
   std::string path;
   std::string advice;
+  // What a build from it frees, and what else is unneeded.
+  std::int64_t saving = 0;
+  std::int64_t left = 0;
 };
 
 // Several members of the object that is open.

@@ -10,6 +10,7 @@ dependencies:
   - elfutils
   - flatbuffers
   - fmt
+  - libarchive
   - libcapstone=5
   - libcurl
   - liblief=0.17

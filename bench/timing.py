@@ -18,7 +18,7 @@ class Cost:
     megabytes: float
 
 
-def run(command: Command) -> Cost:
+def run(command: Command, status: int = 0) -> Cost:
     # A child's peak starts from its parent's, so GNU time, which is small, stands between.
     start = time.perf_counter()
     with subprocess.Popen(
@@ -31,7 +31,7 @@ def run(command: Command) -> Cost:
         errors = child.stderr.read().decode(errors="replace")
         _, child.returncode, usage = os.wait4(child.pid, 0)
     wall = time.perf_counter() - start
-    if child.returncode != 0:
+    if os.waitstatus_to_exitcode(child.returncode) != status:
         sys.exit(f"{command[0]} failed: {errors}")
     return Cost(wall, usage.ru_utime + usage.ru_stime, int(errors.split()[-1]) / 1024)
 

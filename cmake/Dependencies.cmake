@@ -17,6 +17,7 @@ function(sizediff_dependency name header)
   endforeach()
 endfunction()
 
+sizediff_dependency(archive archive.h archive)
 sizediff_dependency(capstone capstone/capstone.h capstone)
 sizediff_dependency(cli11 CLI/CLI.hpp)
 sizediff_dependency(curl curl/curl.h curl)

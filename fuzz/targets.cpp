@@ -21,6 +21,7 @@
 #include "read/elf/unwind.h"
 #include "read/map/linker_map.h"
 #include "read/model/model.h"
+#include "read/package/unpacker.h"
 #include "report/json/json.h"
 
 namespace sizediff {
@@ -180,6 +181,15 @@ void fuzz_snapshot(std::string_view input) {
   render_all({.new_build = {file.path()}});
 }
 
+void fuzz_package(std::string_view input) {
+  if (!looks_like_package(file_of(input))) return;
+  const MemoryFile file(input);
+  const Analysis analysis = run_analysis({.new_build = {file.path()}, .quick = true});
+  require(analysis.report.new_build.total(Measure::Download) == std::ssize(input),
+          "the files and the container add up to the package");
+  for (const ReportFormat& format : report_formats()) format.render(analysis, {});
+}
+
 // The input is a build, and perhaps its map after this line.
 constexpr std::string_view kMapFollows = "\n=== map ===\n";
 
@@ -192,8 +202,9 @@ void fuzz_show(std::string_view input) {
   render_all(request);
 }
 
-constexpr std::array<FuzzTarget, 12> kTargets = {{{"elf", fuzz_elf},
+constexpr std::array<FuzzTarget, 13> kTargets = {{{"elf", fuzz_elf},
                                                   {"archive", fuzz_archive},
+                                                  {"package", fuzz_package},
                                                   {"map", fuzz_map},
                                                   {"unwind", fuzz_unwind},
                                                   {"names", fuzz_names},

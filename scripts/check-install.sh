@@ -43,7 +43,7 @@ check_package() {
   tar -xzf "$build"/sizediff-*.tar.gz -C "$work/else where" --strip-components=1
   run_main_job "$work/else where/bin/sizediff"
   check_self_contained "$work/else where"
-  for name in capstone curl flatbuffers fmt cli11 json llvm; do
+  for name in archive capstone curl flatbuffers fmt cli11 json llvm; do
     find "$work/else where/share/doc/sizediff/licences" -ipath "*licences/*$name*" -type f | grep . >/dev/null ||
       fail "the package has no licence for $name"
   done

@@ -22,6 +22,7 @@ want_header() {
 want_system_libraries() {
   want_program cmake cmake
   want_header CLI/CLI.hpp libcli11-dev
+  want_header archive.h libarchive-dev
   want_header capstone/capstone.h libcapstone-dev
   want_header curl/curl.h libcurl4-openssl-dev
   want_header doctest/doctest.h doctest-dev

@@ -36,7 +36,8 @@ struct ReportOptions {
 
 class SizeReport;
 
-// A path names an ELF file, an archive, a linker map or a snapshot.
+// A path names an ELF file, an archive, a linker map, a package, a folder or a snapshot. All of a
+// package is in the measures "file" and "download"; "load" has only its binaries.
 SizeReport compare_builds(const std::string& old_path, const std::string& new_path,
                           const ReportOptions& options = {});
 

@@ -1,6 +1,11 @@
 #include "api/analysis.h"
 
+#include <array>
+
 #include "api/find_savings.h"
+#include "api/package_analysis.h"
+#include "base/fail.h"
+#include "base/parallel.h"
 #include "explain/diagnoses/diagnoses.h"
 #include "explain/diagnoses/survey.h"
 #include "report/models.h"
@@ -8,9 +13,8 @@
 namespace sizediff {
 namespace {
 
-void report_on_one(const Request& request, Analysis& analysis) {
-  ShownBuild shown =
-      load_shown(request.new_build, request.linked_in, analysis.rules, request.quick);
+void report_on_one(const BuildInput& input, const Request& request, Analysis& analysis) {
+  ShownBuild shown = load_shown(input, request.linked_in, analysis.rules, request.quick);
   analysis.new_build = std::make_unique<LoadedBuild>(std::move(shown.build));
   const Ledger& ledger = analysis.new_build->ledger;
   analysis.report = make_report(ledger, request.view);
@@ -33,9 +37,10 @@ void add_sizes_on_disk(const LoadedBuild& build, BuildSummary& summary) {
   if (stripped) summary.totals[static_cast<std::size_t>(Measure::Stripped)] = stripped;
 }
 
-void report_on_two(const BuildPaths& old_paths, const Request& request, Analysis& analysis) {
+void report_on_two(const BuildInput& old_input, const BuildInput& new_input, const Request& request,
+                   Analysis& analysis) {
   LoadedPair pair =
-      load_pair(old_paths, request.new_build, analysis.rules, request.quick, request.gate.budgets);
+      load_pair(old_input, new_input, analysis.rules, request.quick, request.gate.budgets);
   analysis.old_build = std::make_unique<LoadedBuild>(std::move(pair.old_build));
   analysis.new_build = std::make_unique<LoadedBuild>(std::move(pair.new_build));
   const Comparison& comparison =
@@ -63,10 +68,20 @@ void report_on_two(const BuildPaths& old_paths, const Request& request, Analysis
 
 Analysis run_analysis(const Request& request) {
   Analysis analysis = {load_rules(request.rule_files)};
-  if (request.old_build) {
-    report_on_two(*request.old_build, request, analysis);
+  const bool compares = request.old_build.has_value();
+  if (compares && request.old_build->path == "-" && request.new_build.path == "-") {
+    fail("only one of the two builds can come from standard input.");
+  }
+  std::array<BuildInput, 2> inputs;
+  parallel_for(2, [&](std::size_t i, unsigned) {
+    if (i == 1 || compares) inputs[i] = open_input(i == 1 ? request.new_build : *request.old_build);
+  });
+  if (inputs[0].is_package() || inputs[1].is_package()) {
+    report_on_packages(request, compares ? inputs.data() : nullptr, inputs[1], analysis);
+  } else if (compares) {
+    report_on_two(inputs[0], inputs[1], request, analysis);
   } else {
-    report_on_one(request, analysis);
+    report_on_one(inputs[1], request, analysis);
   }
   return analysis;
 }

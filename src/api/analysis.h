@@ -12,6 +12,8 @@
 
 namespace sizediff {
 
+class PackagePage;
+
 struct Request {
   // Absent for `show`.
   std::optional<BuildPaths> old_build;
@@ -21,6 +23,10 @@ struct Request {
   std::vector<std::string> rule_files;
   bool quick = false;
   View view;
+  // For a package, unless the view's measure is given. `load` would leave out all but its binaries.
+  Measure package_measure = Measure::File;
+  // The page may be rendered, for which all of a package is analysed and kept.
+  bool for_page = true;
   Gate gate;
   // For `savings`: the whole plan in place of the table, by these models or else the build's own.
   bool is_plan = false;
@@ -29,10 +35,11 @@ struct Request {
 
 struct Analysis {
   Rules rules;
-  // `old_build` and `comparison` are absent for `show`.
+  // `old_build` and `comparison` are absent for `show`, and all three for a package.
   std::unique_ptr<const LoadedBuild> old_build;
   std::unique_ptr<const LoadedBuild> new_build;
   std::optional<Comparison> comparison;
+  std::shared_ptr<const PackagePage> package_page;
   Report report;
 };
 

@@ -6,7 +6,7 @@
 
 #include "api/load_needs.h"
 #include "explain/diagnoses/survey.h"
-#include "explain/savings/savings.h"
+#include "explain/savings/unstripped.h"
 #include "report/regions.h"
 #include "sizediff/error.h"
 
@@ -72,7 +72,7 @@ void add_savings(const Survey& build, const Request& request, const Rules& rules
     limit = error.what();
   }
   SavingsPlan& plan = report.savings.emplace(
-      find_savings(build, rules, measure, needs.sources.empty() ? nullptr : &needs));
+      find_savings_with_stripping(build, rules, measure, needs.sources.empty() ? nullptr : &needs));
   if (!limit.empty()) plan.limits.push_back(limit);
   for (const NeedsSource& source : needs.sources) {
     plan.models.push_back(fmt::format("{} ({})", source.name, source.summary));

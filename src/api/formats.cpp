@@ -3,7 +3,7 @@
 #include "base/fail.h"
 #include "base/prose.h"
 #include "report/csv/csv.h"
-#include "report/html/page.h"
+#include "report/html/package_page.h"
 #include "report/json/json.h"
 #include "report/markdown/markdown.h"
 #include "report/text/text.h"
@@ -11,16 +11,13 @@
 namespace sizediff {
 namespace {
 
-std::function<Image()> image_reader(const LoadedBuild* build) {
-  if (build == nullptr || !build->files) return nullptr;
-  return [build] { return read_image(*build->files, {.debug_info = false}); };
-}
-
 std::string render_page(const Analysis& analysis, const Presentation&) {
+  if (analysis.package_page) return render_html(analysis.report, analysis.package_page->sources());
   return render_html(
       analysis.report,
       {analysis.new_build->ledger, analysis.comparison ? &*analysis.comparison : nullptr,
-       image_reader(analysis.old_build.get()), image_reader(analysis.new_build.get())});
+       analysis.old_build ? image_reader(*analysis.old_build) : nullptr,
+       image_reader(*analysis.new_build)});
 }
 
 constexpr ReportFormat kFormats[] = {

@@ -9,6 +9,7 @@
 #include "base/fail.h"
 #include "base/parallel.h"
 #include "ledger/analyze.h"
+#include "ledger/package_ledgers.h"
 #include "ledger/recount.h"
 #include "ledger/snapshot.h"
 #include "read/against_map.h"
@@ -23,7 +24,10 @@ void refuse_regions_for_snapshot(const BuildPaths& paths) {
 }
 
 // Leaves the ledger empty.
-LoadedBuild open_files(const BuildPaths& paths, const InputFile& file) {
+LoadedBuild open_files(const BuildInput& input) {
+  const BuildPaths& paths = input.paths;
+  const InputFile& file = input.file;
+  if (input.is_package()) fail("name one binary of {0}, as {0}/PATH.", paths.path);
   // Not `return {{}, open_build(...)}`: GCC 12 destroys the half-made value wrongly if that throws.
   LoadedBuild build;
   if (!is_snapshot(file)) {
@@ -37,15 +41,10 @@ LoadedBuild open_files(const BuildPaths& paths, const InputFile& file) {
   return {.snapshot = file};
 }
 
-LoadedBuild open_files(const BuildPaths& paths) {
-  return open_files(paths, open_build_file(paths.path));
-}
-
 // --region is given for both builds of a pair, and may be meant for the other.
-LoadedBuild open_one_of_two(BuildPaths paths) {
-  const InputFile file = open_build_file(paths.path);
-  if (is_snapshot(file)) paths.regions.clear();
-  return open_files(paths, file);
+LoadedBuild open_one_of_two(BuildInput input) {
+  if (is_snapshot(input.file)) input.paths.regions.clear();
+  return open_files(input);
 }
 
 Detail detail_of(const LoadedBuild& build) {
@@ -72,14 +71,25 @@ Ledger ledger_of(const LoadedBuild& build, const Rules& rules, const Detail& lim
 
 }  // namespace
 
-LoadedBuild load_build(const BuildPaths& paths, const Rules& rules, bool quick) {
-  LoadedBuild build = open_files(paths);
+std::function<Image()> image_reader(const LoadedBuild& build) {
+  if (!build.files) return nullptr;
+  return [&build] { return read_image(*build.files, {.debug_info = false}); };
+}
+
+LoadedBuild load_outline(const BuildInput& input) {
+  LoadedBuild build = open_files(input);
+  build.ledger = build.files ? outline(*build.files) : read_snapshot(build.snapshot, kOutline);
+  return build;
+}
+
+LoadedBuild load_build(const BuildInput& input, const Rules& rules, bool quick) {
+  LoadedBuild build = open_files(input);
   build.ledger = ledger_of(build, rules, detail_to_read({}, quick));
   return build;
 }
 
-std::vector<Ledger> load_levels(const BuildPaths& paths, const Rules& rules, bool quick) {
-  const LoadedBuild build = open_files(paths);
+std::vector<Ledger> load_levels(const BuildInput& input, const Rules& rules, bool quick) {
+  const LoadedBuild build = open_files(input);
   std::vector<Ledger> levels;
   for (const Detail& detail : plan_snapshot(detail_to_read(detail_of(build), quick))) {
     const auto is_it = [&](const Ledger& level) { return level.provenance.detail == detail; };
@@ -88,36 +98,33 @@ std::vector<Ledger> load_levels(const BuildPaths& paths, const Rules& rules, boo
   return levels;
 }
 
-ShownBuild load_shown(const BuildPaths& paths, const std::optional<std::string>& linked_in,
+ShownBuild load_shown(const BuildInput& input, const std::optional<std::string>& linked_in,
                       const Rules& rules, bool quick) {
-  const InputFile file = open_build_file(paths.path);
+  const BuildPaths& paths = input.paths;
   BuildPaths own = paths;
   std::optional<BuildPaths> program;
   if (linked_in) {
     program = {*linked_in, std::exchange(own.map, std::nullopt)};
-  } else if (paths.map && kArchiveReader.recognises(file)) {
+  } else if (paths.map && kArchiveReader.recognises(input.file)) {
     program = {*std::exchange(own.map, std::nullopt)};
   }
   ShownBuild shown;
-  shown.build = open_files(own, file);
+  shown.build = open_files({own, input.file});
   shown.build.ledger = ledger_of(shown.build, rules, detail_to_read({}, quick));
   if (!program) return shown;
   if (shown.build.ledger.provenance.kind != BuildKind::Archive) {
     fail("{} is no archive, and --linked-in goes with one.", paths.path);
   }
-  shown.linked_in = load_build(*program, rules, quick).ledger;
+  shown.linked_in = load_build(open_input(*program), rules, quick).ledger;
   return shown;
 }
 
-LoadedPair load_pair(const BuildPaths& old_paths, const BuildPaths& new_paths, const Rules& rules,
+LoadedPair load_pair(const BuildInput& old_input, const BuildInput& new_input, const Rules& rules,
                      bool quick, std::span<const Budget> budgets) {
-  if (old_paths.path == "-" && new_paths.path == "-") {
-    fail("only one of the two builds can come from standard input.");
-  }
-  const std::array paths = {&old_paths, &new_paths};
+  const std::array inputs = {&old_input, &new_input};
   std::array<LoadedBuild, 2> builds;
-  parallel_for(2, [&](std::size_t i, unsigned) { builds[i] = open_one_of_two(*paths[i]); });
-  if (!builds[0].files && !builds[1].files) refuse_regions_for_snapshot(new_paths);
+  parallel_for(2, [&](std::size_t i, unsigned) { builds[i] = open_one_of_two(*inputs[i]); });
+  if (!builds[0].files && !builds[1].files) refuse_regions_for_snapshot(new_input.paths);
 
   if (builds[0].files && builds[1].files) {
     prepare_against_map(*builds[0].files, *builds[1].files);

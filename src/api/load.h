@@ -2,13 +2,14 @@
 #pragma once
 
 #include <array>
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
 
+#include "api/input.h"
 #include "ci/budgets/budget.h"
 #include "ledger/ledger.h"
-#include "read/read_build.h"
 #include "rules/rulebook.h"
 
 namespace sizediff {
@@ -22,11 +23,17 @@ struct LoadedBuild {
   std::array<std::optional<std::int64_t>, 2> sizes_on_disk;
 };
 
-// `quick` leaves out disassembly and DWARF.
-LoadedBuild load_build(const BuildPaths& paths, const Rules& rules, bool quick);
+// Reads its files again, for disassembly. Null for a snapshot.
+std::function<Image()> image_reader(const LoadedBuild& build);
+
+// None of the functions below takes a package. `quick` leaves out disassembly and DWARF.
+LoadedBuild load_build(const BuildInput& input, const Rules& rules, bool quick);
+
+// Enough for its totals.
+LoadedBuild load_outline(const BuildInput& input);
 
 // The build at each level of detail that a snapshot keeps, the fullest first.
-std::vector<Ledger> load_levels(const BuildPaths& paths, const Rules& rules, bool quick);
+std::vector<Ledger> load_levels(const BuildInput& input, const Rules& rules, bool quick);
 
 struct ShownBuild {
   LoadedBuild build;
@@ -35,7 +42,7 @@ struct ShownBuild {
 
 // As load_build, but an archive may come with a program that was linked with it. A map that is
 // given with an archive is that program's, or stands for it.
-ShownBuild load_shown(const BuildPaths& paths, const std::optional<std::string>& linked_in,
+ShownBuild load_shown(const BuildInput& input, const std::optional<std::string>& linked_in,
                       const Rules& rules, bool quick);
 
 struct LoadedPair {
@@ -48,7 +55,7 @@ struct LoadedPair {
 };
 
 // Carries out plan_comparison.
-LoadedPair load_pair(const BuildPaths& old_paths, const BuildPaths& new_paths, const Rules& rules,
+LoadedPair load_pair(const BuildInput& old_input, const BuildInput& new_input, const Rules& rules,
                      bool quick, std::span<const Budget> budgets);
 
 }  // namespace sizediff

@@ -13,7 +13,7 @@ Request request_for(const std::string& new_path, const ReportOptions& options) {
   request.new_build = {.path = new_path, .map = options.new_map, .map_option = "new_map"};
   request.rule_files = options.rule_files;
   request.quick = options.quick;
-  request.view.measure = parse_measure(options.measure);
+  request.package_measure = request.view.measure = parse_measure(options.measure);
   for (const std::string& names : options.by) add_dimensions(request.view.by, names);
   for (const std::string& text : options.filters)
     request.view.filters.push_back(parse_filter(text));

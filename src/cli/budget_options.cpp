@@ -16,7 +16,7 @@ void add_budget_options(CommandLine& line, BudgetOptions& options, bool compares
               options.accepted);
 }
 
-Gate gate_of(const BudgetOptions& options, Measure measure) {
+Gate gate_of(const BudgetOptions& options, std::optional<Measure> measure) {
   if (options.accepted && options.accepted->find_first_not_of(" \t\r\n") == std::string::npos) {
     fail("--accept needs a reason.");
   }

@@ -16,6 +16,6 @@ struct BudgetOptions {
 void add_budget_options(CommandLine& line, BudgetOptions& options, bool compares);
 
 // Reads the files. --max-growth is of `measure`. Throws Error.
-Gate gate_of(const BudgetOptions& options, Measure measure);
+Gate gate_of(const BudgetOptions& options, std::optional<Measure> measure);
 
 }  // namespace sizediff

@@ -1,5 +1,9 @@
 #include "cli/question.h"
 
+#include <fmt/format.h>
+
+#include "base/prose.h"
+
 namespace sizediff {
 
 bool Question::parse(CommandLine& line, const std::vector<std::string>* other_inputs) {
@@ -21,11 +25,24 @@ bool Question::parse(CommandLine& line, const std::vector<std::string>* other_in
   return true;
 }
 
-const Ledger& Question::load() {
+const Ledger& Question::load(const Bidder& bidder) {
   progress_.emplace(analysis_.timings);
-  build_ = load_build(paths, rules, analysis_.quick);
+  ChosenBinary chosen = choose_binary(open_input(paths), rules, analysis_.quick, bidder);
+  build_ = std::move(chosen.build);
+  others = std::move(chosen.others);
+  unread = std::move(chosen.unread);
   require_measure(build_.ledger, measure);
   return build_.ledger;
+}
+
+std::vector<std::string> Question::warnings() const {
+  std::vector<std::string> texts = texts_of(build_.ledger.provenance.warnings);
+  if (!others.empty()) {
+    texts.push_back(fmt::format("The answer is for {}. For {}, name the binary in the same way.",
+                                build_.ledger.provenance.path, listed(others)));
+  }
+  if (!unread.empty()) texts.push_back(fmt::format("{} could not be looked into.", listed(unread)));
+  return texts;
 }
 
 }  // namespace sizediff

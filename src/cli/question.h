@@ -5,7 +5,7 @@
 #include <optional>
 #include <span>
 
-#include "api/load.h"
+#include "api/choose_binary.h"
 #include "cli/console.h"
 #include "cli/input_watch.h"
 #include "cli/options.h"
@@ -28,13 +28,19 @@ class Question {
   Rules rules;
   Inputs inputs;
   std::vector<Output> outputs;
+  // These two are set by load(), as in ChosenBinary.
+  std::vector<std::string> others;
+  std::vector<std::string> unread;
 
   // Declares the common options and parses the line, as CommandLine::parse does. `other_inputs` are
   // further files that -o must not overwrite.
   [[nodiscard]] bool parse(CommandLine& line,
                            const std::vector<std::string>* other_inputs = nullptr);
 
-  const Ledger& load();
+  // Of a package, the binary that choose_binary gives.
+  const Ledger& load(const Bidder& bidder);
+  // Those of the build, and what a package has beside it.
+  std::vector<std::string> warnings() const;
 
   template <typename Answer>
   void answer(const Answer& report, std::span<const std::string> warnings) {

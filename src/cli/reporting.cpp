@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <algorithm>
+
 #include "api/formats.h"
 #include "base/stage_timer.h"
 #include "cli/budget_options.h"
@@ -17,7 +19,8 @@ namespace {
 
 void add_measure_option(CommandLine& line, View& view) {
   line.option("--measure", "M",
-              "load (default: what goes to flash), ram, file, or stripped (the file after strip)",
+              "load (default: what goes to flash), ram, file (default for a package), stripped "
+              "(the file after strip), or a package's download",
               [&](const std::string& name) {
                 view.measure = parse_measure(name);
                 view.measure_is_given = true;
@@ -27,13 +30,17 @@ void add_measure_option(CommandLine& line, View& view) {
 void add_view_options(CommandLine& line, View& view) {
   line.repeated_option("--by", "DIM[,DIM...]",
                        fmt::format("Group by {}; default operator,dtype, or archive,object,symbol "
-                                   "where there are no operators",
+                                   "where there are no operators, or path for a package",
                                    fmt::join(kDimensionNames, ", ")),
                        [&](const std::string& names) { add_dimensions(view.by, names); });
   add_measure_option(line, view);
   line.repeated_option(
       "--filter", "DIM=GLOB", "Only the bytes with such a label; totals and budgets stay whole",
       [&](const std::string& text) { view.filters.push_back(parse_filter(text)); });
+}
+
+std::optional<Measure> given_measure(const View& view) {
+  return view.measure_is_given ? std::optional(view.measure) : std::nullopt;
 }
 
 Inputs inputs_of(const Request& request, const BudgetOptions& budgets) {
@@ -79,9 +86,10 @@ ExitStatus run_report(CommandLine& line, Request& request) {
   if (!line.parse()) return ExitStatus::Done;
   request.rule_files = options.rule_files;
   request.quick = options.quick;
-  if (!request.is_plan) request.gate = gate_of(budget_options, request.view.measure);
+  if (!request.is_plan) request.gate = gate_of(budget_options, given_measure(request.view));
   const std::vector<Output> outputs =
       plan_outputs(output_options, formats, inputs_of(request, budget_options));
+  request.for_page = std::ranges::count(outputs, "html", &Output::format) > 0;
 
   std::optional<Progress> progress(std::in_place, options.timings);
   const Analysis analysis = run_analysis(request);

@@ -5,6 +5,7 @@
 #include "base/fail.h"
 #include "cli/commands.h"
 #include "cli/question.h"
+#include "diff/diff.h"
 #include "explain/configuration/configuration.h"
 #include "explain/needs/model_needs.h"
 #include "report/answers/selection_report.h"
@@ -38,6 +39,18 @@ void plan_emission(const std::string& path, Question& question) {
            : "does not have the bytes in which a model could be found");
 }
 
+// Each device's kernels are in one of a package's binaries, and the answer is for the worst.
+std::optional<Bid> bid_of(const Ledger& binary, const Needs& needs, const Question& question) {
+  Bid bid;
+  for (const Piece& piece : binary.pieces) {
+    if (is_name(binary.labels[piece.label].op)) bid.bytes += piece.size;
+  }
+  if (bid.bytes == 0 || needs.sources.empty()) return std::nullopt;
+  const Selection selection = check_selection(binary, needs, question.rules, Measure::Load);
+  bid.urgency = !selection.missing.empty() ? 2 : !selection.unknown.empty() ? 1 : 0;
+  return bid;
+}
+
 }  // namespace
 
 ExitStatus run_selection(CommandLine& line) {
@@ -61,7 +74,10 @@ Examples:
   if (emit) plan_emission(*emit, question);
   Needs list = read_needs(needs_paths, question.rules);
 
-  const Ledger& ledger = question.load();
+  const Ledger& ledger = question.load([&](const Ledger& binary) {
+    return bid_of(binary, needs_paths.empty() ? linked_needs(binary, question.rules) : list,
+                  question);
+  });
   if (needs_paths.empty()) list = linked_needs(ledger, question.rules);
   if (list.sources.empty()) refuse_without_model(ledger);
   SelectionReport report;
@@ -71,7 +87,7 @@ Examples:
   report.measure = question.measure;
   report.selection = check_selection(ledger, list, question.rules, report.measure);
   std::vector<std::string>& warnings = report.selection.warnings;
-  const std::vector<std::string> of_build = texts_of(ledger.provenance.warnings);
+  const std::vector<std::string> of_build = question.warnings();
   warnings.insert(warnings.begin(), of_build.begin(), of_build.end());
   for (const std::string& sentence : sentences_for(report.selection.unknown)) {
     warnings.push_back("Unknown: " + sentence);

@@ -1,4 +1,4 @@
-#include "api/load.h"
+#include "api/store_build.h"
 #include "base/fail.h"
 #include "cli/commands.h"
 #include "cli/console.h"
@@ -6,7 +6,6 @@
 #include "cli/options.h"
 #include "cli/output_file.h"
 #include "cli/progress.h"
-#include "ledger/snapshot.h"
 
 namespace sizediff {
 
@@ -32,14 +31,13 @@ ExitStatus run_snapshot(CommandLine& line) {
   for (const std::string& path : outputs) inputs.check_output(path);
 
   std::optional<Progress> progress(std::in_place, options.timings);
-  const std::vector<Ledger> levels =
-      load_levels(paths, load_rules(options.rule_files), options.quick);
-  const std::string snapshot = write_snapshot(levels);
+  const Rules rules = load_rules(options.rule_files);
+  const StoredBuild stored = store_build(open_input(paths), rules, options.quick);
   progress.reset();
   require_inputs_unchanged();
 
-  print_warnings(texts_of(levels[0].provenance.warnings));
-  for (const std::string& path : outputs) write_output(path, snapshot);
+  print_warnings(stored.warnings);
+  for (const std::string& path : outputs) write_output(path, stored.snapshot);
   return ExitStatus::Done;
 }
 

@@ -12,7 +12,8 @@ namespace {
 
 constexpr std::size_t kMostListed = 20;
 
-[[noreturn]] void refuse_name(const Ledger& ledger, const std::string& name) {
+[[noreturn]] void refuse_name(const Question& question, const Ledger& ledger,
+                              const std::string& name) {
   const Provenance& build = ledger.provenance;
   std::vector<std::string> near = names_near(ledger, name);
   for (std::string& other : near) other = fitted(other, 80);
@@ -21,8 +22,11 @@ constexpr std::size_t kMostListed = 20;
     help += build.detail.symbol_table ? " Objects and archives are known only from a map."
                                       : " It is stripped; its map would give names.";
   }
-  fail("{} has no symbol, operator, object or archive called '{}'.{}", build.path, printable(name),
-       help);
+  if (!question.unread.empty()) {
+    help += fmt::format(" {} could not be looked into.", printable(listed(question.unread)));
+  }
+  fail("{} has no symbol, operator, object or archive called '{}'.{}", question.paths.path,
+       printable(name), help);
 }
 
 }  // namespace
@@ -44,13 +48,20 @@ ExitStatus run_why(CommandLine& line) {
   if (!question.parse(line)) return ExitStatus::Done;
   if (report.name.empty()) fail("NAME is empty.");
 
-  const Ledger& ledger = question.load();
+  const auto subjects_in = [&](const Ledger& binary) {
+    return find_subjects(binary, report.name, OperatorVocabulary(question.rules, binary.runtimes),
+                         question.measure);
+  };
+  const Ledger& ledger = question.load([&](const Ledger& binary) -> std::optional<Bid> {
+    const std::vector<Subject> found = subjects_in(binary);
+    if (found.empty()) return std::nullopt;
+    return Bid{found[0].bytes};
+  });
   report.build = summarize(ledger);
   report.measure = question.measure;
-  report.warnings = texts_of(ledger.provenance.warnings);
-  report.matches = find_subjects(
-      ledger, report.name, OperatorVocabulary(question.rules, ledger.runtimes), report.measure);
-  if (report.matches.empty()) refuse_name(ledger, report.name);
+  report.warnings = question.warnings();
+  report.matches = subjects_in(ledger);
+  if (report.matches.empty()) refuse_name(question, ledger, report.name);
   if (choice > report.matches.size()) {
     fail("--match {}: '{}' has only {}.", choice, printable(report.name),
          counted(std::ssize(report.matches), "match", "matches"));

@@ -8,7 +8,10 @@
 
 namespace sizediff {
 
-// Nothing unless it is a regular file that can be read: opening a pipe or a device could block.
-std::optional<InputFile> open_if_regular(const std::string& path);
+struct BuildPaths;
+
+// In the build's package, where it lies in one. On disk, nothing unless it is a regular file that
+// can be read: opening a pipe or a device could block.
+std::optional<InputFile> open_companion(const BuildPaths& build, const std::string& path);
 
 }  // namespace sizediff

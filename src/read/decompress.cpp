@@ -24,9 +24,9 @@ std::uint64_t likely_size(Bytes bytes) {
   return std::min({stated, kGreatestDeflateRatio * bytes.size(), kLargestDecompressed});
 }
 
-bool looks_like_gzip(Bytes bytes) { return as_text(bytes).starts_with("\x1f\x8b\x08"); }
-
 }  // namespace
+
+bool looks_like_gzip(Bytes bytes) { return as_text(bytes).starts_with("\x1f\x8b\x08"); }
 
 InputFile gunzipped(InputFile file) {
   if (!looks_like_gzip(file.bytes())) return file;

@@ -7,6 +7,8 @@
 
 namespace sizediff {
 
+bool looks_like_gzip(Bytes bytes);
+
 // The file itself unless it is gzipped. Of one that is cut short, what it still holds. Throws Error
 // if it is damaged or, once unpacked, over the limit.
 InputFile gunzipped(InputFile file);

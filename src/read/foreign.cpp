@@ -12,40 +12,42 @@ using namespace std::string_view_literals;
 
 constexpr std::string_view kPassTheElf =
     "Pass the ELF file that it was made from (often .elf, .axf or .out), or the linker's map.";
-constexpr std::string_view kUnpack = "Unpack it, and pass the ELF file or the map inside.";
+constexpr std::string_view kUnpack =
+    "It is no tar file, or is damaged. Unpack it, and pass the ELF file or the map inside.";
+constexpr std::string_view kPassTheFolder = "Unpack it, and pass the folder.";
 
-constexpr ForeignFormat kMachO = {"Mach-O, Apple's format",
-                                  "Pass the linker's map instead: link with -Wl,-map,FILE."};
+constexpr ForeignFormat kMachO = {
+    "Mach-O, Apple's format", "Pass the linker's map instead: link with -Wl,-map,FILE.", "Mach-O"};
 constexpr std::string_view kPassTheWindowsMap =
     "Pass the linker's map instead: link with /MAP, or with MinGW -Wl,-Map=FILE.";
-constexpr ForeignFormat kCoff = {"COFF, Windows' format for objects", kPassTheWindowsMap};
+constexpr ForeignFormat kCoff = {"COFF, Windows' format for objects", kPassTheWindowsMap, "COFF"};
 constexpr ForeignFormat kBitcode = {
     "LLVM bitcode for LTO, which has no machine code until it is linked",
-    "Pass the linked program, or compile without -flto."};
+    "Pass the linked program, or compile without -flto.", "bitcode"};
 
 struct Magic {
   std::string_view start;
   ForeignFormat format;
 };
 
-constexpr std::array<Magic, 20> kMagics = {{
+constexpr std::array<Magic, 21> kMagics = {{
     {"\xcf\xfa\xed\xfe", kMachO},
     {"\xce\xfa\xed\xfe", kMachO},
     {"\xfe\xed\xfa\xcf", kMachO},
     {"\xfe\xed\xfa\xce", kMachO},
-    // A Java class has a version where a universal binary has its small count of processors.
     {"\xca\xfe\xba\xbe\0\0\0"sv, kMachO},
     {"\xca\xfe\xba\xbf", kMachO},
-    {"MZ", {"a Windows PE file", kPassTheWindowsMap}},
+    {"MZ", {"a Windows PE file", kPassTheWindowsMap, "PE"}},
     {"\x64\x86", kCoff},
     {"\x64\xaa", kCoff},
     {"\x4c\x01", kCoff},
     {"\0\0\xff\xff"sv, kCoff},
     {"BC\xc0\xde", kBitcode},
     {"\xde\xc0\x17\x0b", kBitcode},
-    {"\0asm"sv, {"WebAssembly", "Pass a native build of the same code."}},
+    {"\0asm"sv, {"WebAssembly", "Pass a native build of the same code.", "WebAssembly"}},
     {"UF2\nWQ]\x9e", {"a UF2 firmware image, which has no sections or symbols", kPassTheElf}},
-    {"PK\x03\x04", {"a zip archive, as APK and AAR files are", kUnpack}},
+    {"7z\xbc\xaf", {"a 7-Zip archive", kPassTheFolder, "7-Zip", true}},
+    {"Rar!\x1a\x07", {"a RAR archive", kPassTheFolder, "RAR", true}},
     {"\xfd"
      "7zXZ",
      {"compressed with xz", kUnpack}},
@@ -70,6 +72,8 @@ bool is_text(std::string_view text) {
 
 std::optional<ForeignFormat> recognise_foreign(Bytes bytes) {
   const std::string_view text = as_text(bytes);
+  // A Java class has its version, from 45 up, where a universal binary counts its processors.
+  if (text.starts_with("\xca\xfe\xba\xbe") && bytes.size() > 7 && bytes[7] >= 45) return {};
   for (const Magic& magic : kMagics) {
     if (text.starts_with(magic.start)) return magic.format;
   }
@@ -79,7 +83,9 @@ std::optional<ForeignFormat> recognise_foreign(Bytes bytes) {
   if (text.starts_with('S') && starts_with_hex(text.substr(1), 9)) {
     return {{"a Motorola S-record image, which has no sections or symbols", kPassTheElf}};
   }
-  if (text.size() > 262 && text.substr(257, 5) == "ustar") return {{"a tar archive", kUnpack}};
+  if (text.size() > 262 && text.substr(257, 5) == "ustar") {
+    return {{"a tar file that is cut short", "Fetch or build it again."}};
+  }
   return std::nullopt;
 }
 

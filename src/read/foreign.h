@@ -13,6 +13,9 @@ struct ForeignFormat {
   std::string_view name;
   // A sentence on what to pass instead.
   std::string_view advice;
+  // For a row of a package, where such a file may hold code; else empty.
+  std::string_view word;
+  bool holds_files = false;
 };
 
 // Of an object with GCC's intermediate code only, which is an ELF file.

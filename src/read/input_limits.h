@@ -20,6 +20,16 @@ inline constexpr int kDeepestDebugEntry = 500;
 inline constexpr std::uint64_t kLargestAbbreviationTable = 256 << 10;
 inline constexpr int kMostDebugAttributes = 256;
 
+// Of a package, with those within it. It may unpack to kLargestDecompressed, and beyond that to a
+// multiple of the bytes that have been read of it. Debug builds under xz reach about 15.
+inline constexpr std::uint64_t kGreatestPackingRatio = 50;
+inline constexpr std::uint64_t kLargestUnpacked = std::uint64_t{16} << 30;
+inline constexpr std::uint64_t kMostPackageEntries = 250'000;
+inline constexpr std::uint64_t kLargestTableOfContents = 64 << 20;
+inline constexpr int kDeepestPackage = 5;
+// A binary or a package within a package is held in memory. A larger one is not looked into.
+inline constexpr std::uint64_t kLargestMember = std::uint64_t{2} << 30;
+
 // Of a linker map: its text, the sum of its sections, and what it lists.
 inline constexpr std::uint64_t kLargestMap = std::uint64_t{2} << 30;
 inline constexpr std::uint64_t kLargestMappedProgram = std::uint64_t{1} << 40;

@@ -9,6 +9,7 @@
 #include "read/foreign.h"
 #include "read/map/linker_map.h"
 #include "read/map/map_beside.h"
+#include "read/package/unpacker.h"
 #include "read/readers.h"
 
 namespace sizediff {
@@ -19,7 +20,7 @@ constexpr std::array kReaders = {&kElfReader, &kArchiveReader, &kMapReader};
 
 // A link that fails leaves its map, but no program or an empty one.
 std::string advice_on_failed_link(const std::string& path) {
-  const std::optional<InputFile> map = find_map_beside(path);
+  const std::optional<InputFile> map = find_map_beside({path});
   if (!map) return "";
   return fmt::format(" If the link failed, pass its map alone: {}.", map->path());
 }
@@ -51,7 +52,7 @@ InputFile open_build_file(const std::string& path) {
   } catch (const Error& error) {
     fail("{}{}", error.what(), advice_on_failed_link(path));
   }
-  return gunzipped(std::move(file));
+  return looks_like_package(file) ? file : gunzipped(std::move(file));
 }
 
 bool starts_binary_build(const InputFile& start) {

@@ -6,6 +6,7 @@
 #include "base/fail.h"
 #include "base/glob.h"
 #include "diff/labels.h"
+#include "read/architecture_names.h"
 
 namespace sizediff {
 namespace {
@@ -31,7 +32,10 @@ std::vector<bool> passing_labels(const TextPool& pool, std::span<const Filter> f
     return any;
   };
   for (const Filter& filter : filters) {
-    if (filter.dimension != dimension || add(filter.glob) || !has_paths(dimension)) continue;
+    if (filter.dimension != dimension) continue;
+    // A package's paths are not all in one pool, so the others cannot decide how to match one.
+    if (dimension == Dimension::Path) add("*/" + filter.glob);
+    if (add(filter.glob) || !has_paths(dimension)) continue;
     // Tables show a path by its end.
     add("*/" + filter.glob);
     add("*\\" + filter.glob);
@@ -78,7 +82,18 @@ Filter parse_filter(std::string_view text) {
   if (equals == std::string_view::npos || equals + 1 == text.size()) {
     fail("the filter '{}' is not DIM=GLOB. An example: --filter 'operator=aten::add*'", text);
   }
-  return {parse_dimension(text.substr(0, equals)), std::string(text.substr(equals + 1))};
+  Filter filter = {parse_dimension(text.substr(0, equals)), std::string(text.substr(equals + 1))};
+  if (filter.dimension == Dimension::Architecture) {
+    filter.glob = architecture_spelt(filter.glob).value_or(filter.glob);
+  }
+  return filter;
+}
+
+bool passes_path(std::span<const Filter> filters, std::string_view path) {
+  if (!dimensions_of(filters).contains(Dimension::Path)) return true;
+  TextPool pool;
+  const Text label = pool.intern(path);
+  return passing_labels(pool, filters, Dimension::Path)[static_cast<Index>(label)];
 }
 
 bool asks_for_ram(const Ledger& ledger, std::span<const Filter> filters) {

@@ -16,8 +16,16 @@ struct Filter {
   std::string glob;
 };
 
+// Its labels take no analysis of a binary.
+constexpr bool is_outer(Dimension dimension) {
+  return dimension == Dimension::Path || dimension == Dimension::Architecture;
+}
+
 // From DIM=GLOB. Throws Error.
 Filter parse_filter(std::string_view text);
+
+// Whether any of that file of a package may pass.
+bool passes_path(std::span<const Filter> filters, std::string_view path);
 
 // Whether the filters name regions that store nothing, and of which `load` sees only a part.
 bool asks_for_ram(const Ledger& ledger, std::span<const Filter> filters);

@@ -68,14 +68,6 @@ void add_warnings(Report& report, const Ledger& ledger, const Ledger& other) {
   }
 }
 
-void warn_if_all_is_filtered(Report& report) {
-  if (report.filters.empty() || !report.rows.empty()) return;
-  report.warnings.push_back(
-      fmt::format("Nothing in {} matches {}. A pattern must match a whole label; * stands for any "
-                  "text.",
-                  name_of(report.measure), listed(report.filters, report.filters.size())));
-}
-
 // Flash can hold writable sections too, but only those that are stored where they run.
 bool overflows_ram(const Ledger& ledger) {
   return std::any_of(ledger.sections.begin(), ledger.sections.end(), [&](const LedgerSection& it) {
@@ -161,12 +153,21 @@ void require_measure(const Ledger& ledger, Measure measure) {
   for (const Measure other : kMeasures) {
     if (provenance.measures.has(other)) others.emplace_back(name_of(other));
   }
-  const std::string_view reason = provenance.kind == BuildKind::Archive  ? ", being an archive"
-                                  : provenance.kind == BuildKind::Object ? ", being an object file"
+  const std::string_view reason = measure == Measure::Download            ? ", being no package"
+                                  : provenance.kind == BuildKind::Archive ? ", being an archive"
+                                  : provenance.kind == BuildKind::Object  ? ", being an object file"
                                   : !provenance.detail.contents ? ", being read as a map alone"
                                                                 : "";
   fail("{} cannot give the measure '{}'{}. It gives {}.", provenance.path, name_of(measure), reason,
        listed(others));
+}
+
+void warn_if_all_is_filtered(Report& report) {
+  if (report.filters.empty() || !report.rows.empty()) return;
+  report.warnings.push_back(
+      fmt::format("Nothing in {} matches {}. A pattern must match a whole label; * stands for any "
+                  "text.",
+                  name_of(report.measure), listed(report.filters, report.filters.size())));
 }
 
 BuildSummary summarize(const Ledger& ledger) {

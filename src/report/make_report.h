@@ -29,6 +29,8 @@ void require_measure(const Ledger& ledger, Measure measure);
 
 BuildSummary summarize(const Ledger& ledger);
 
+void warn_if_all_is_filtered(Report& report);
+
 // Neither adds diagnoses or budgets.
 Report make_report(const Ledger& ledger, const View& view);
 Report make_report(const Comparison& comparison, const View& view);

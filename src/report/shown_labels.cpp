@@ -32,6 +32,18 @@ std::string telling_end(std::string_view path, const Paths& namesakes) {
   return std::string(end.substr(0, first + 1)).append("...").append(end.substr(last));
 }
 
+Paths paths_in(const Report& report) {
+  Paths paths;
+  paths.reserve(report.without_operator.size());
+  for (const Row& row : report.without_operator) paths.push_back(row.labels[0]);
+  for (std::size_t i = 0; i < report.by.size(); ++i) {
+    const Dimension by = report.by[i];
+    if (by != Dimension::Archive && by != Dimension::Object && by != Dimension::Path) continue;
+    for (const Row& row : report.rows) paths.push_back(row.labels[i]);
+  }
+  return paths;
+}
+
 }  // namespace
 
 std::vector<Row> by_section(const Row& row, const Report& report) {
@@ -51,15 +63,12 @@ std::vector<Row> by_section(const Row& row, const Report& report) {
   return rows;
 }
 
-ShortPaths::ShortPaths(const Report& report) {
+ShortPaths::ShortPaths(const Report& report) : ShortPaths(paths_in(report)) {}
+
+ShortPaths::ShortPaths(std::span<const std::string_view> all) {
   // So many files of one name need their whole paths.
   constexpr std::size_t kMostNamesakes = 200;
-  std::unordered_set<std::string_view> paths;
-  for (const Row& row : report.without_operator) paths.insert(row.labels[0]);
-  for (std::size_t i = 0; i < report.by.size(); ++i) {
-    if (report.by[i] != Dimension::Archive && report.by[i] != Dimension::Object) continue;
-    for (const Row& row : report.rows) paths.insert(row.labels[i]);
-  }
+  const std::unordered_set<std::string_view> paths(all.begin(), all.end());
   std::map<std::string_view, Paths> by_name;
   for (const std::string_view path : paths) {
     // An archive's member is short already, and its own name may have folders.

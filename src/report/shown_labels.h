@@ -3,6 +3,7 @@
 #pragma once
 
 #include <map>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -19,6 +20,7 @@ std::vector<Row> by_section(const Row& row, const Report& report);
 class ShortPaths {
  public:
   explicit ShortPaths(const Report& report);
+  explicit ShortPaths(std::span<const std::string_view> all);
 
   // Any other label stays as it is.
   std::string_view operator()(std::string_view label) const;

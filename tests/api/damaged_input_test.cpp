@@ -101,13 +101,14 @@ void expect_result_or_refusal(const std::string& whole, const std::string& damag
   }
 }
 
-TEST_CASE("thousands of damaged ELF files, maps and archives end in a result or a refusal") {
+TEST_CASE(
+    "thousands of damaged ELF files, maps, archives and packages end in a result or a refusal") {
   const Workspace work;
   work.must_run(shell_quoted(source_path("fuzz/make-seeds")) + " .");
   const char* more = std::getenv("SIZEDIFF_DAMAGED_INPUTS");
   const int count = more ? std::stoi(more) : 1000;
   const Guard guard;
-  for (const std::string kind : {"elf", "map", "archive"}) {
+  for (const std::string kind : {"elf", "map", "archive", "package"}) {
     std::vector<std::string> seeds;
     std::istringstream names(work.must_run("ls " + kind));
     for (std::string name; names >> name;) seeds.push_back(name);

@@ -21,12 +21,13 @@ TEST_CASE("a foreign file is named for what it is") {
   work.must_run(
       "gcc -O1 -nostdlib -static -Wl,--build-id=none -T firmware.ld firmware.c -o app && "
       "for f in ihex srec binary; do objcopy -O $f -j .text app $f; done && "
-      "tar cf tar app && gzip -c ihex >ihex.gz && head -c 5000 app >cut");
+      "tar cf whole app && head -c 400 whole >tar && gzip -c ihex >ihex.gz && head -c 5000 app "
+      ">cut");
   check_refused(work.path("ihex"), "Intel HEX");
   check_refused(work.path("ihex.gz"), "Intel HEX");
   check_refused(work.path("srec"), "S-record");
   check_refused(work.path("binary"), "raw binary");
-  check_refused(work.path("tar"), "tar archive");
+  check_refused(work.path("tar"), "tar file that is cut short");
   check_refused(work.path("cut"), "cut short");
   check_refused(work.path("firmware.c"), "not a linker map");
   check_refused(work.write("apple", "\xcf\xfa\xed\xfe\x0c\0\0\x01"s), "Mach-O");

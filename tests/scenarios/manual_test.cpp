@@ -69,6 +69,9 @@ void set_up(const Workspace& workspace) {
   workspace.write("model.pte",
                   pte_file({{"aten::relu", "out", {torch::kFloat32, torch::kFloat32}}}));
   workspace.write("model.ort", ort_file({{"Relu", "", 14, {onnx::kFloat32}, {onnx::kFloat32}}}));
+  workspace.must_run(
+      "for name in old new; do mkdir -p jni/arm64-v8a && cp $name.elf jni/arm64-v8a/libapp.so && "
+      "python3 -m zipfile -c $name.aar jni && rm -r jni; done");
   workspace.write("budget.yaml", example_file("docs/budgets.md", "budgets:"));
   workspace.write("tinynet.yaml", example_file("docs/rules.md", "runtime:"));
   workspace.must_run("files=$(ls) && mkdir -p build/demo && mv $files build/demo && ln -s " +

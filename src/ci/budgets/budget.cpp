@@ -9,6 +9,7 @@
 
 #include "base/fail.h"
 #include "base/input_file.h"
+#include "read/architecture_names.h"
 #include "read/map/map_text.h"
 #include "rules/yaml_file.h"
 
@@ -147,7 +148,11 @@ class BudgetFileReader {
     if (is_list && forbidden && !glob.ends_with(',')) {
       fail("{}: '{}' takes one value. Give each an entry of its own.", setting.origin, setting.key);
     }
-    return {dimension, glob};
+    if (dimension != Dimension::Architecture) return {dimension, glob};
+    if (const std::optional<std::string> label = architecture_spelt(glob))
+      return {dimension, *label};
+    fail("{}: there is no architecture '{}'. They have names such as AArch64, x86-64 and sm_86.",
+         setting.origin, glob);
   }
 
   static std::string text_of(const Setting& setting) {
@@ -184,7 +189,7 @@ std::vector<Budget> read_budget_file(const std::string& path) {
   return BudgetFileReader(path).read(document);
 }
 
-Budget growth_budget(const std::string& size, Measure measure) {
+Budget growth_budget(const std::string& size, std::optional<Measure> measure) {
   const std::optional<Amount> amount = parse_amount(size);
   if (!amount) fail("--max-growth takes a size, not '{}'. {}.", size, kAmountForms);
   return {Kind::Growth, {}, measure, *amount, "--max-growth"};

@@ -15,7 +15,8 @@ struct Budget {
   BudgetResult::Kind kind = BudgetResult::Kind::Size;
   // The bytes that have all of these labels; with none, the whole build.
   std::vector<Filter> group;
-  // Where absent: for a region alone, what the linker counts as used; otherwise `load`.
+  // Where absent: for a region alone, what the linker counts as used; for a package's whole files,
+  // `file`; otherwise `load`.
   std::optional<Measure> measure;
   Amount limit;
   // What messages call it: "budget.yaml:3" or "--max-growth".
@@ -31,6 +32,6 @@ struct Budget {
 std::vector<Budget> read_budget_file(const std::string& path);
 
 // From --max-growth. Throws Error.
-Budget growth_budget(const std::string& size, Measure measure);
+Budget growth_budget(const std::string& size, std::optional<Measure> measure);
 
 }  // namespace sizediff

@@ -48,19 +48,6 @@ void require_known_dtypes(const Budget& budget, const Filter& filter, const Rule
   }
 }
 
-// What is forbidden is meant to match nothing, so a misspelt label would pass for ever.
-void require_known_labels(const Budget& budget, const Ledger& ledger, const Rules& rules) {
-  for (const Filter& filter : budget.group) {
-    // A snapshot may have the groups of rules that are not at hand.
-    if (filter.dimension == Dimension::Group && ledger.rules_version == rules.version) {
-      require_known_group(budget, filter, rules);
-    }
-    if (filter.dimension == Dimension::Dtype || filter.dimension == Dimension::Instantiation) {
-      require_known_dtypes(budget, filter, rules);
-    }
-  }
-}
-
 // Empty for a warning that is not about damage.
 std::string_view remedy_for(WarningKind kind) {
   switch (kind) {
@@ -78,7 +65,7 @@ std::string_view remedy_for(WarningKind kind) {
 }
 
 // What is missing from a damaged file may be just what grew.
-void require_undamaged(const Ledger& ledger) {
+void refuse_damage(const Ledger& ledger) {
   for (const auto& [text, kind] : ledger.provenance.warnings) {
     const std::string_view remedy = remedy_for(kind);
     if (remedy.empty()) continue;
@@ -89,11 +76,11 @@ void require_undamaged(const Ledger& ledger) {
 }
 
 // A build that does not fit is within no budget.
-void add_overflows(const BudgetedBuilds& builds, GroupFinder& finder, Report& report) {
-  for (BudgetResult& overflow : check_overflows(builds, finder)) {
+void add_overflows(std::vector<BudgetResult> overflows, Report& report) {
+  for (BudgetResult& overflow : overflows) {
     const auto says_so = [&](const BudgetResult& it) {
       return it.subject == overflow.subject && it.kind == Kind::Size &&
-             it.status == Status::Exceeded;
+             it.status == Status::Exceeded && it.actual == overflow.actual;
     };
     if (std::none_of(report.budgets.begin(), report.budgets.end(), says_so)) {
       report.budgets.push_back(std::move(overflow));
@@ -107,33 +94,66 @@ int urgency(const BudgetResult& result) {
 
 }  // namespace
 
+void require_known_labels(const Budget& budget, const Ledger& ledger, const Rules& rules) {
+  for (const Filter& filter : budget.group) {
+    // A snapshot may have the groups of rules that are not at hand.
+    if (filter.dimension == Dimension::Group && ledger.rules_version == rules.version) {
+      require_known_group(budget, filter, rules);
+    }
+    if (filter.dimension == Dimension::Dtype || filter.dimension == Dimension::Instantiation) {
+      require_known_dtypes(budget, filter, rules);
+    }
+  }
+}
+
+void require_undamaged(const BudgetedBuilds& builds) {
+  if (builds.comparison != nullptr) refuse_damage(builds.comparison->old_build);
+  refuse_damage(builds.new_build);
+  if (builds.fuller != nullptr) refuse_damage(*builds.fuller);
+}
+
 void apply_gate(const Gate& gate, const BudgetedBuilds& builds, const Rules& rules,
                 Report& report) {
   report.accepted = gate.accepted;
   if (gate.budgets.empty()) return;
   const StageTimer timer("budgets");
-  if (builds.comparison != nullptr) require_undamaged(builds.comparison->old_build);
-  require_undamaged(builds.new_build);
-  if (builds.fuller != nullptr) require_undamaged(*builds.fuller);
+  require_undamaged(builds);
 
   GroupFinder finder(gate.budgets, rules);
-  std::vector<std::string> unproven;
-  std::int64_t unchecked = 0;
+  std::vector<Verdicts> verdicts;
   for (const Budget& budget : gate.budgets) {
+    if (filter_in(budget, Dimension::Path) != nullptr) {
+      fail("{}: `path` is for the files of a package or a folder, and {} is neither.",
+           budget.origin, builds.new_build.provenance.path);
+    }
     const bool forbidden = budget.kind == Kind::Forbidden;
-    const auto [results, doubts] =
-        forbidden ? check_forbidden(budget, builds, finder) : check_limit(budget, builds, finder);
+    verdicts.push_back(forbidden ? check_forbidden(budget, builds, finder)
+                                 : check_limit(budget, builds, finder));
+    const std::vector<BudgetResult>& results = verdicts.back().results;
     if (forbidden && (results.empty() || results[0].status == Status::Met)) {
       require_known_labels(budget, builds.alone().new_build, rules);
     }
+  }
+  conclude_gate(gate, verdicts, check_overflows(builds, finder), builds.comparison != nullptr,
+                report);
+}
+
+void conclude_gate(const Gate& gate, std::span<const Verdicts> verdicts,
+                   std::vector<BudgetResult> overflows, bool compares, Report& report) {
+  report.accepted = gate.accepted;
+  std::vector<std::string> unproven;
+  std::int64_t unchecked = 0;
+  for (std::size_t i = 0; i < verdicts.size(); ++i) {
+    const auto& [results, doubts] = verdicts[i];
+    const bool growth = gate.budgets[i].kind == Kind::Growth;
     report.budgets.insert(report.budgets.end(), results.begin(), results.end());
     report.warnings.insert(report.warnings.end(), doubts.begin(), doubts.end());
-    if (budget.kind != Kind::Growth || !gate.accepted) {
+    if (!growth || !gate.accepted) {
       for (const std::string& doubt : doubts) unproven.push_back(printable(doubt));
     }
-    if (budget.kind == Kind::Growth && builds.comparison == nullptr) ++unchecked;
+    if (growth && !compares) ++unchecked;
   }
-  add_overflows(builds, finder, report);
+  add_overflows(std::move(overflows), report);
   if (unchecked > 0) {
     report.warnings.push_back(
         fmt::format("With no old build, {} not checked.",

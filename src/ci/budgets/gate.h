@@ -21,4 +21,13 @@ struct Gate {
 // that last is a warning.
 void apply_gate(const Gate& gate, const BudgetedBuilds& builds, const Rules& rules, Report& report);
 
+// The steps of apply_gate that a package's gate has too. They throw Error.
+
+void require_undamaged(const BudgetedBuilds& builds);
+// What is forbidden is meant to match nothing, so a misspelt label would pass for ever.
+void require_known_labels(const Budget& budget, const Ledger& ledger, const Rules& rules);
+// `verdicts` has an entry for each budget.
+void conclude_gate(const Gate& gate, std::span<const Verdicts> verdicts,
+                   std::vector<BudgetResult> overflows, bool compares, Report& report);
+
 }  // namespace sizediff

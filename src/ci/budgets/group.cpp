@@ -63,7 +63,7 @@ bool is_place(Dimension dimension, Kind kind) {
 
 bool is_file(Dimension dimension) {
   return dimension == Dimension::Object || dimension == Dimension::Archive ||
-         dimension == Dimension::Source;
+         dimension == Dimension::Source || dimension == Dimension::Path;
 }
 
 // An import may have no bytes, and folded functions have theirs under one name.
@@ -240,6 +240,10 @@ Group GroupFinder::find(const Budget& budget, const BudgetedBuilds& builds, Meas
   const bool forbidden = budget.kind == Kind::Forbidden;
   const PieceFilter all = flags_for(builds, true);
   Group group = {all, all, all};
+  // A path or an architecture only says in which files to look.
+  const bool has_one_label =
+      std::ranges::count_if(budget.group, std::not_fn(is_outer), &Filter::dimension) == 1;
+  bool is_looked_for = true;
   for (const Filter& filter : budget.group) {
     const Dimension dimension = filter.dimension;
     PieceFilter pieces = all;
@@ -249,7 +253,9 @@ Group GroupFinder::find(const Budget& budget, const BudgetedBuilds& builds, Meas
     } else {
       pieces = labelled(filter, builds, measure);
     }
-    if (forbidden && budget.group.size() == 1) {
+    if (is_outer(dimension)) {
+      is_looked_for &= any(pieces.new_pieces);
+    } else if (forbidden && has_one_label) {
       if (dimension == Dimension::Template || dimension == Dimension::Namespace) {
         add_named_without_bytes(filter, builds.new_build, named);
       }
@@ -275,10 +281,14 @@ Group GroupFinder::find(const Budget& budget, const BudgetedBuilds& builds, Meas
         doubts |= (group.doubtful.*flags)[i];
       }
       if (flags != &PieceFilter::new_pieces) continue;
-      const bool beyond = doubt.beyond_pieces && !budget.measure && budget.group.size() == 1;
+      const bool beyond = doubt.beyond_pieces && !budget.measure && has_one_label;
       group.doubt_beyond_pieces |= beyond;
       if (doubts || beyond) group.cause = std::move(doubt.cause);
     }
+  }
+  if (!is_looked_for) {
+    group.named.clear();
+    group.doubt_beyond_pieces = false;
   }
   for (const Side& side : sides_of(builds)) {
     for (std::size_t i = 0; i < side.ledger.pieces.size(); ++i) {
@@ -331,7 +341,9 @@ GroupSize size_of(const BudgetedBuilds& builds, const Group& group, Measure meas
 }
 
 bool BudgetedBuilds::is_relabelled() const {
-  return comparison != nullptr && !labelled_alike(comparison->old_build, new_build);
+  // A binary that only one package has is compared with a blank ledger.
+  return comparison != nullptr && !comparison->old_build.pieces.empty() &&
+         !new_build.pieces.empty() && !labelled_alike(comparison->old_build, new_build);
 }
 
 std::string subject_of(const Budget& budget) {

@@ -154,30 +154,6 @@ void explain_breach(BudgetResult& result, const Budget& budget, const BudgetedBu
   }
 }
 
-// Bytes that change their label are never growth. Nor do they break a limit on size, where it is
-// the labelling that has changed and not the build.
-BudgetResult judge(const Budget& budget, const BudgetedBuilds& builds, const Measured& measured) {
-  const GroupSize& size = measured.size;
-  const bool growth = budget.kind == Kind::Growth;
-  BudgetResult result = {.subject = measured.subject, .kind = budget.kind};
-  result.limit = budget.limit.of(growth ? size.old_size : measured.capacity);
-  const bool excused = builds.is_relabelled() && size.moved > 0 && size.new_size > result.limit;
-  const std::int64_t left_out = growth || excused ? size.moved : 0;
-  result.actual = size.new_size - (growth ? size.old_size : 0) - left_out;
-  result.status = result.actual > result.limit ? Status::Exceeded : Status::Met;
-  result.summary = summary_of(budget, result, left_out);
-  return result;
-}
-
-// Size is of the new build alone, whatever the old one lacks. The comparison serves where the name
-// is the old build's only, as that of an archive which was renamed.
-BudgetedBuilds builds_for(const Budget& budget, const BudgetedBuilds& builds, GroupFinder& finder) {
-  if (builds.fuller == nullptr || budget.kind == Kind::Growth) return builds;
-  if (budget.is_of_region()) return builds.alone();
-  const Group own = finder.find(budget, builds.alone(), budget.measure.value_or(Measure::Load));
-  return any(own.pieces.new_pieces) || !own.cause.empty() ? builds.alone() : builds;
-}
-
 std::string guessed_sections(const Ledger& ledger) {
   std::vector<std::string> names;
   for (const LedgerSection& section : ledger.sections) {
@@ -206,6 +182,28 @@ std::string doubt_about(const Budget& budget, const BudgetedBuilds& builds,
 
 }  // namespace
 
+// Bytes that change their label are never growth. Nor do they break a limit on size, where it is
+// the labelling that has changed and not the build.
+BudgetResult judge_size(const Budget& budget, const std::string& subject, const GroupSize& size,
+                        std::int64_t capacity, bool is_relabelled) {
+  const bool growth = budget.kind == Kind::Growth;
+  BudgetResult result = {.subject = subject, .kind = budget.kind};
+  result.limit = budget.limit.of(growth ? size.old_size : capacity);
+  const bool excused = is_relabelled && size.moved > 0 && size.new_size > result.limit;
+  const std::int64_t left_out = growth || excused ? size.moved : 0;
+  result.actual = size.new_size - (growth ? size.old_size : 0) - left_out;
+  result.status = result.actual > result.limit ? Status::Exceeded : Status::Met;
+  result.summary = summary_of(budget, result, left_out);
+  return result;
+}
+
+BudgetedBuilds builds_for(const Budget& budget, const BudgetedBuilds& builds, GroupFinder& finder) {
+  if (builds.fuller == nullptr || budget.kind == Kind::Growth) return builds;
+  if (budget.is_of_region()) return builds.alone();
+  const Group own = finder.find(budget, builds.alone(), budget.measure.value_or(Measure::Load));
+  return any(own.pieces.new_pieces) || !own.cause.empty() ? builds.alone() : builds;
+}
+
 Verdicts check_limit(const Budget& budget, const BudgetedBuilds& given, GroupFinder& finder) {
   require_regions(budget, given);
   const BudgetedBuilds builds = builds_for(budget, given, finder);
@@ -215,7 +213,8 @@ Verdicts check_limit(const Budget& budget, const BudgetedBuilds& given, GroupFin
   Verdicts verdicts;
   for (const Measured& measured : all) {
     if (budget.kind == Kind::Growth && builds.comparison == nullptr) break;
-    BudgetResult result = judge(budget, builds, measured);
+    BudgetResult result = judge_size(budget, measured.subject, measured.size, measured.capacity,
+                                     builds.is_relabelled());
     if (result.status != Status::Met) explain_breach(result, budget, given, measured, finder);
     std::string doubt = doubt_about(budget, builds, measured, result);
     if (doubt.empty()) {

@@ -32,12 +32,12 @@ struct ForeignMembers {
 
 // `listings` counts by file: listing a large one over and over would cost the archive 60 bytes
 // each.
-Bytes open_thin_member(const ArchiveMember& member, std::map<std::string, int>& listings,
-                       Image& image) {
+Bytes open_thin_member(const BuildPaths& paths, const ArchiveMember& member,
+                       std::map<std::string, int>& listings, Image& image) {
   constexpr int kMostListings = 8;
   const std::string& archive = image.provenance.path;
   const std::string path = std::filesystem::path(archive).parent_path() / member.name;
-  const std::optional<InputFile> file = open_if_regular(path);
+  const std::optional<InputFile> file = open_companion(paths, path);
   if (!file) {
     fail("{} is a thin archive, and its member {} cannot be read. Pass it where it was built.",
          archive, printable(path));
@@ -105,7 +105,7 @@ Image read_archive(const BuildFiles& files, const Detail& detail) {
                              .member = member_name});
     const std::size_t first_section = image.sections.size();
     add_pseudo_section(image, kArchiveHeaders, member.overhead, kOnDisk);
-    add_member(archive.thin ? open_thin_member(member, listings, image) : member.bytes,
+    add_member(archive.thin ? open_thin_member(files.paths, member, listings, image) : member.bytes,
                archive.thin, objects, foreign, image);
     for (std::size_t i = first_section; i < image.sections.size(); ++i) {
       image.sections[i].object = image.objects.size() - 1;

@@ -109,9 +109,9 @@ std::string_view debug_link(const ElfFile& elf) {
   return text.substr(0, text.find('\0'));
 }
 
-std::optional<InputFile> find_debug_file(const ElfFile& build) {
+std::optional<InputFile> find_debug_file(const ElfFile& build, const BuildPaths& paths) {
   for (const fs::path& candidate : candidates_for(build)) {
-    std::optional<InputFile> file = open_if_regular(candidate);
+    std::optional<InputFile> file = open_companion(paths, candidate);
     if (file && belongs(build, *file)) return file;
   }
   return std::nullopt;

@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "base/input_file.h"
+#include "read/companions.h"
 #include "read/elf/elf_file.h"
 
 namespace sizediff {
@@ -15,7 +16,7 @@ bool is_debug_file(const ElfFile& elf);
 std::string_view debug_link(const ElfFile& elf);
 
 // By debug link and by build id, beside the build and where GDB looks.
-std::optional<InputFile> find_debug_file(const ElfFile& build);
+std::optional<InputFile> find_debug_file(const ElfFile& build, const BuildPaths& paths);
 
 // Throws Error unless it is the debug file of this build, or its unstripped original.
 InputFile open_debug_file(const ElfFile& build, const std::string& path);

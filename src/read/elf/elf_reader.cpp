@@ -164,14 +164,14 @@ void open_linked_file(const ElfFile& elf, BuildFiles& files) {
         paths.path);
   }
   files.has_sections = elf.section_table.size > elf.section_header_size();
-  files.map = paths.map ? gunzipped(InputFile::open(*paths.map)) : find_map_beside(paths.path);
+  files.map = paths.map ? gunzipped(InputFile::open(*paths.map)) : find_map_beside(paths);
   files.detail = {.symbol_table = elf.section_of_type(SHT_SYMTAB) != nullptr,
                   .map = files.map.has_value(),
                   .debug_info = has_debug_info(elf)};
   if (paths.debug_file) {
     files.debug_file = open_debug_file(elf, *paths.debug_file);
   } else if (!files.detail.debug_info) {
-    files.debug_file = find_debug_file(elf);
+    files.debug_file = find_debug_file(elf, paths);
   }
   if (!files.debug_file) return;
   const ElfFile debug = parse_elf(files.debug_file->path(), files.debug_file->bytes());

@@ -22,9 +22,9 @@ std::vector<std::string> places_beside(const std::string& path) {
   return places;
 }
 
-std::optional<InputFile> find_map_beside(const std::string& path) {
-  for (const std::string& place : places_beside(path)) {
-    std::optional<InputFile> map = open_if_regular(place);
+std::optional<InputFile> find_map_beside(const BuildPaths& build) {
+  for (const std::string& place : places_beside(build.path)) {
+    std::optional<InputFile> map = open_companion(build, place);
     if (map) map = gunzipped(*map);
     if (map && looks_like_map(*map)) return map;
   }

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "base/input_file.h"
+#include "read/read_build.h"
 
 namespace sizediff {
 
@@ -14,6 +14,6 @@ std::vector<std::string> places_beside(const std::string& path);
 
 // The first of those that is a linker map, and not a version script, say. Throws Error for a
 // damaged gzip file.
-std::optional<InputFile> find_map_beside(const std::string& path);
+std::optional<InputFile> find_map_beside(const BuildPaths& build);
 
 }  // namespace sizediff

@@ -10,6 +10,8 @@
 
 namespace sizediff {
 
+class PackagePage;
+
 // What the page shows beyond the report.
 struct PageSources {
   const Ledger& new_build;
@@ -19,6 +21,8 @@ struct PageSources {
   // has code spans, which those of snapshots and maps do not.
   std::function<Image()> read_old_image;
   std::function<Image()> read_new_image;
+  // Where the ledgers are a package's, joined.
+  const PackagePage* package = nullptr;
 };
 
 std::string render_html(const Report& report, const PageSources& sources);

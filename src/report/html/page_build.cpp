@@ -4,6 +4,16 @@
 
 namespace sizediff {
 
+std::vector<PageBuild> builds_of(const PageSources& sources, const PieceFilter& filter) {
+  const Comparison* both = sources.comparison;
+  if (both == nullptr)
+    return {{sources.new_build, false, filter.new_pieces, nullptr, {}, sources.read_new_image}};
+  return {{both->old_build, true, filter.old_pieces, &both->diff, both->old_kinds,
+           sources.read_old_image},
+          {both->new_build, false, filter.new_pieces, &both->diff, both->new_kinds,
+           sources.read_new_image}};
+}
+
 std::vector<OwnerPair> pair_owners(PageBuilds builds,
                                    const std::function<bool(const Ledger&, const Piece&)>& counts) {
   std::vector<OwnerPair> pairs(builds.back().ledger.owners.size());

@@ -5,8 +5,7 @@
 #include <span>
 #include <vector>
 
-#include "explain/findings/findings.h"
-#include "read/image.h"
+#include "report/html/page.h"
 
 namespace sizediff {
 
@@ -26,6 +25,8 @@ struct PageBuild {
                            : (is_old ? diff->old_side : diff->new_side).owner_partner[owner];
   }
 };
+
+std::vector<PageBuild> builds_of(const PageSources& sources, const PieceFilter& filter);
 
 // The old build and the new, or for `show` the new alone.
 using PageBuilds = std::span<const PageBuild>;

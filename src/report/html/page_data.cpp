@@ -3,19 +3,20 @@
 #include <algorithm>
 
 #include "base/parallel.h"
+#include "base/prose.h"
 #include "names/demangle.h"
 #include "report/accounts.h"
 #include "report/filter.h"
 #include "report/html/entries.h"
 #include "report/html/listings.h"
+#include "report/html/package_page.h"
 #include "report/html/payload.h"
 #include "report/json/json.h"
+#include "report/package/shown_files.h"
 
 namespace sizediff {
 namespace {
 
-// Demangled names take most of a large page's size and of its time to load.
-constexpr std::size_t kMostSymbols = 60'000;
 constexpr std::size_t kMostMovedRows = 2000;
 constexpr std::size_t kShortSymbol = 90;
 
@@ -28,21 +29,12 @@ PieceFilter filter_of(const Report& report, const PageSources& sources) {
   return {{}, passing_pieces(sources.new_build, filters, report.measure)};
 }
 
-std::vector<PageBuild> builds_of(const PageSources& sources, const PieceFilter& filter) {
-  const Comparison* both = sources.comparison;
-  if (both == nullptr)
-    return {{sources.new_build, false, filter.new_pieces, nullptr, {}, sources.read_new_image}};
-  return {{both->old_build, true, filter.old_pieces, &both->diff, both->old_kinds,
-           sources.read_old_image},
-          {both->new_build, false, filter.new_pieces, &both->diff, both->new_kinds,
-           sources.read_new_image}};
-}
-
 // The script sums its own rows, and lacks only what moved.
 Report with_moved_rows(Report report) {
   std::erase_if(report.rows, [](const Row& row) { return row.moved == 0; });
   report.rows.resize(std::min(report.rows.size(), kMostMovedRows));
   report.without_operator.clear();
+  report.files.clear();
   return report;
 }
 
@@ -60,6 +52,10 @@ class DataWriter {
     for (const Account& account : accounts_of(report).trouble)
       in_trouble.emplace_back(account.subject);
     json_.key("regionsInTrouble").texts(in_trouble);
+    json_.key("targetsNotes").object([&] {
+      for (const Measure it : kMeasures)
+        json_.key(name_of(it)).text(printable(targets_note(report, it)));
+    });
     json_.key("measures").texts({kMeasureNames.begin(), kMeasureNames.end()});
     json_.key("dimensions").texts({kDimensionNames.begin(), kDimensionNames.end()});
     std::array<std::vector<Finding>, kMeasures.size()> findings;
@@ -67,8 +63,9 @@ class DataWriter {
       const bool known =
           report.old_build && report.old_build->totals[i] && report.new_build.totals[i];
       if (!known) return;
-      findings[i] = kMeasures[i] == report.measure
-                        ? report.findings
+      findings[i] = kMeasures[i] == report.measure ? report.findings
+                    : sources.package != nullptr
+                        ? sources.package->findings(kMeasures[i])
                         : find_changes(*sources.comparison, kMeasures[i], filter);
     });
     json_.key("byMeasure").object([&] {
@@ -162,7 +159,7 @@ class DataWriter {
 std::string page_data(const Report& report, const PageSources& sources) {
   const PieceFilter filter = filter_of(report, sources);
   const std::vector<PageBuild> builds = builds_of(sources, filter);
-  PageSymbols symbols = name_symbols(builds, kMostSymbols);
+  PageSymbols symbols = name_symbols(builds, kMostPageSymbols);
   const std::vector<SymbolLink> links = link_symbols(builds, symbols);
   DataWriter writer;
   return writer.finish([&] {
@@ -172,7 +169,8 @@ std::string page_data(const Report& report, const PageSources& sources) {
                                          ? std::span(sources.comparison->moves)
                                          : std::span<const Move>()));
     writer.write_links(symbols, links);
-    writer.write_listings(builds, list_functions(builds, symbols));
+    writer.write_listings(builds, sources.package != nullptr ? sources.package->listings(symbols)
+                                                             : list_functions(builds, symbols));
   });
 }
 

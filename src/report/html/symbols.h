@@ -10,6 +10,9 @@ namespace sizediff {
 // In a build with too many symbols to carry, the label of the small ones that changed least.
 inline constexpr std::string_view kFoldedLabel = "[smaller symbols]";
 
+// Demangled names take most of a large page's size and of its time to load.
+inline constexpr std::size_t kMostPageSymbols = 60'000;
+
 struct PageSymbols {
   TextPool labels;
   // Of each owner; Empty for one that is listed under another, or has no bytes.

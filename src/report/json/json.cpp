@@ -149,6 +149,34 @@ void write_row(JsonWriter& json, const Report& report, std::span<const std::stri
   json.object(members, kOneLine);
 }
 
+void write_totals(JsonWriter& json, const Totals& totals) {
+  const auto members = [&] {
+    for (std::size_t i = 0; i < kMeasureNames.size(); ++i)
+      json.key(kMeasureNames[i]).number(totals[i]);
+  };
+  json.object(members, kOneLine);
+}
+
+void write_file(JsonWriter& json, const PackageFile& file, bool compares) {
+  const auto text_if_any = [&](std::string_view key, const std::string& text) {
+    json.key(key).text_or_null(text.empty() ? std::nullopt : std::optional(text));
+  };
+  const auto members = [&] {
+    json.key("path").text(file.path);
+    text_if_any("architecture", file.architecture);
+    text_if_any("platform", file.platform);
+    text_if_any("unread", file.unread);
+    if (!compares) return write_totals(json.key("totals"), file.new_totals);
+    json.key("status").text(kFileStatusNames[static_cast<std::size_t>(file.status)]);
+    text_if_any("old_path", file.old_path);
+    write_totals(json.key("old"), file.old_totals);
+    write_totals(json.key("new"), file.new_totals);
+    text_if_any("like", file.like);
+    write_findings(json, file.findings);
+  };
+  json.object(members, file.findings.empty() ? kOneLine : JsonWriter::Layout::Lines);
+}
+
 void write_comparison(JsonWriter& json, const Report& report) {
   write_build(json.key("old"), *report.old_build);
   write_build(json.key("new"), report.new_build);
@@ -202,15 +230,10 @@ void write_model(JsonWriter& json, const ModelSummary& model) {
 }
 
 void write_build(JsonWriter& json, const BuildSummary& build) {
-  const auto totals = [&] {
-    for (std::size_t i = 0; i < kMeasureNames.size(); ++i) {
-      json.key(kMeasureNames[i]).number(build.totals[i]);
-    }
-  };
   json.object([&] {
     json.key("path").text(build.path);
     json.key("map").text_or_null(build.map);
-    json.key("totals").object(totals, kOneLine);
+    write_totals(json.key("totals"), build.totals);
     json.key("processor").text(build.processor);
     json.key("linker").text(build.linker);
     json.key("runtimes").texts(build.runtimes);
@@ -244,6 +267,9 @@ void write_report(JsonWriter& json, const Report& report) {
                               [&](const BudgetResult& budget) { write_budget(json, budget); });
     json.key("accepted").text_or_null(report.accepted);
     json.key("warnings").texts(report.warnings, JsonWriter::Layout::Lines);
+    json.key("files").array(report.files, [&](const PackageFile& file) {
+      write_file(json, file, report.old_build.has_value());
+    });
     for (const RowTable& table : row_tables(report)) {
       json.key(table.key).array(
           report.*table.rows, [&](const Row& row) { write_row(json, report, table.labels, row); });

@@ -14,6 +14,8 @@ inline constexpr int kJsonFormatVersion = 1;
 inline constexpr std::array<std::string_view, 3> kBudgetKindNames = {"size", "growth", "forbidden"};
 inline constexpr std::array<std::string_view, 3> kBudgetStatusNames = {"met", "exceeded",
                                                                        "accepted"};
+inline constexpr std::array<std::string_view, 4> kFileStatusNames = {"same", "changed", "added",
+                                                                     "removed"};
 
 // A list of rows: its key, and the keys of each row's labels.
 struct RowTable {

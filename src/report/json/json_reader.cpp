@@ -112,13 +112,19 @@ ModelSummary read_model(const Field& field) {
           field["summary"].text()};
 }
 
+Totals read_totals(const Field& field) {
+  Totals totals;
+  for (std::size_t i = 0; i < kMeasureNames.size(); ++i) {
+    totals[i] = field[kMeasureNames[i]].unless_null(&Field::size);
+  }
+  return totals;
+}
+
 BuildSummary read_build(const Field& field) {
   BuildSummary build;
   build.path = field["path"].text();
   build.map = field["map"].unless_null(&Field::text);
-  for (std::size_t i = 0; i < kMeasureNames.size(); ++i) {
-    build.totals[i] = field["totals"][kMeasureNames[i]].unless_null(&Field::size);
-  }
+  build.totals = read_totals(field["totals"]);
   build.processor = text_or_empty(field["processor"]);
   build.linker = text_or_empty(field["linker"]);
   build.runtimes = field["runtimes"].list(&Field::text);
@@ -223,6 +229,29 @@ std::vector<Row> read_rows(const Field& rows, const Report& report,
   });
 }
 
+std::vector<PackageFile> read_files(const Field& files, bool compares) {
+  std::int64_t sum = 0;
+  return files.list([&](const Field& field) {
+    PackageFile file = {.path = field["path"].text(),
+                        .old_path = text_or_empty(field["old_path"]),
+                        .architecture = text_or_empty(field["architecture"]),
+                        .platform = text_or_empty(field["platform"]),
+                        .unread = text_or_empty(field["unread"]),
+                        .new_totals = read_totals(field[compares ? "new" : "totals"]),
+                        .findings = read_findings(field["findings"]),
+                        .like = text_or_empty(field["like"])};
+    if (compares) {
+      file.status = field["status"].one_of<PackageFile::Status>(kFileStatusNames);
+      file.old_totals = read_totals(field["old"]);
+    }
+    for (std::size_t i = 0; i < kMeasures.size(); ++i) {
+      sum += file.old_totals[i].value_or(0) + file.new_totals[i].value_or(0);
+    }
+    if (sum >= kLargestSize) field.refuse("is too large");
+    return file;
+  });
+}
+
 void check_nesting(std::string_view text, const std::string& path) {
   int depth = 0;
   bool in_string = false;
@@ -289,6 +318,7 @@ Report report_from_json(std::string_view text, const std::string& path) {
       report.region_findings.push_back({change.now.name, read_findings(findings)});
     }
   }
+  report.files = read_files(root["files"], report.old_build.has_value());
   report.diagnoses = root["diagnoses"].list(read_diagnosis);
   report.is_plan = root["plan"].is_true();
   if (report.is_plan || !root["together"].is_null()) report.savings = read_plan(root);

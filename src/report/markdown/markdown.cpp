@@ -11,8 +11,10 @@
 #include "explain/wording.h"
 #include "report/accounts.h"
 #include "report/markdown/markdown_text.h"
+#include "report/markdown/package.h"
 #include "report/markdown/savings.h"
 #include "report/models.h"
+#include "report/package/shown_files.h"
 #include "report/plan_wording.h"
 #include "report/regions.h"
 #include "report/shown_labels.h"
@@ -139,6 +141,13 @@ std::string findings(const std::vector<Account>& accounts, bool may_be_alone = f
   });
 }
 
+std::string reasons(const Report& report) {
+  return first_lines(reasons_of(report), kEvidenceShown, [](const Reason& reason) {
+    return findings_table({reason.label, reason.findings}, true) +
+           (reason.others.empty() ? "" : markdown_text(reason.others) + "\n\n");
+  });
+}
+
 std::string by_region(const Accounts& accounts) {
   return accounts.spare.empty() ? "" : folded("By region", findings(accounts.spare));
 }
@@ -226,7 +235,7 @@ void sort_by_change(std::vector<const Row*>& rows) {
 }
 
 std::string rows(const Report& report, std::size_t top, const ShortPaths& short_path) {
-  if (report.by.empty()) return "";
+  if (report.by.empty() || is_by_file(report)) return "";
   Cells names;
   for (const Dimension dimension : report.by) names.emplace_back(name_of(dimension));
   std::vector<Row> sections;
@@ -356,20 +365,22 @@ std::vector<std::string> markdown_sections(const Report& report, std::size_t top
     return {alarms(report, accounts) + heading(report) + savings + warnings(report)};
   const ShortPaths short_path(report);
   const bool may_be_alone = accounts.trouble.empty() && report.ram_findings.empty();
-  std::vector<std::string> sections = {alarms(report, accounts),
-                                       heading(report),
-                                       findings(accounts.trouble),
-                                       regions(report),
-                                       findings(accounts.others, may_be_alone),
-                                       causes(report),
-                                       savings,
-                                       warnings(report),
-                                       totals(report),
-                                       rows(report, top, short_path),
-                                       without_operator(report, top, short_path),
-                                       by_region(accounts),
-                                       evidence(report),
-                                       budgets_met(report)};
+  std::vector<std::string> sections = {
+      alarms(report, accounts),
+      heading(report),
+      findings(accounts.trouble),
+      regions(report),
+      markdown_files(report, top),
+      report.files.empty() ? findings(accounts.others, may_be_alone) : reasons(report),
+      causes(report),
+      savings,
+      warnings(report),
+      totals(report),
+      rows(report, top, short_path),
+      without_operator(report, top, short_path),
+      by_region(accounts),
+      evidence(report),
+      budgets_met(report)};
   std::erase(sections, "");
   return sections;
 }

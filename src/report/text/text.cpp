@@ -12,9 +12,11 @@
 #include "explain/wording.h"
 #include "report/accounts.h"
 #include "report/models.h"
+#include "report/package/shown_files.h"
 #include "report/plan_wording.h"
 #include "report/regions.h"
 #include "report/text/findings.h"
+#include "report/text/package_text.h"
 #include "report/text/savings.h"
 #include "report/text/table.h"
 #include "report/text/totals.h"
@@ -31,6 +33,8 @@ constexpr std::size_t kFindingsPerBudget = 3;
 // For findings beside those in the report's measure.
 constexpr std::size_t kLinesForTrouble = 10;
 constexpr std::size_t kLinesForOthers = 6;
+constexpr std::size_t kCausesOfPackage = 2;
+constexpr std::size_t kTableOfPackage = 16;
 
 std::string overflows(const Report& report, const Terminal& terminal) {
   std::string text;
@@ -139,9 +143,10 @@ std::string findings(const Account& account, std::string_view subject, const Ter
          finding_lines(*account.findings, terminal, most_lines);
 }
 
-std::string causes(const Report& report, const Terminal& terminal) {
+std::string causes(const Report& report, const Terminal& terminal, std::size_t most = kAnyLength) {
   std::string text;
-  for (const Diagnosis& diagnosis : report.diagnoses) {
+  for (const Diagnosis& diagnosis :
+       std::span(report.diagnoses).first(std::min(most, report.diagnoses.size()))) {
     if (diagnosis.kind == "page-rounding" && is_about_memory(report)) continue;
     if (is_among_savings(diagnosis, report)) continue;
     text += paragraph(summary_with_basis(diagnosis) + " " + advice_with_saving(diagnosis), terminal,
@@ -153,6 +158,10 @@ std::string causes(const Report& report, const Terminal& terminal) {
       steps.push_back({{"      " + step.text}, {with_commas(step.bytes.value_or(0))}});
     }
     text += aligned(steps, terminal);
+  }
+  if (most < report.diagnoses.size()) {
+    text += paragraph(fmt::format("--top 0 gives {} more.", report.diagnoses.size() - most),
+                      terminal, Ink::Faint, 2);
   }
   return text.empty() ? "" : paragraph("Likely causes", terminal, Ink::Strong) + text;
 }
@@ -172,6 +181,23 @@ std::string renames(const Report& report, const Terminal& terminal) {
   return changes.empty() ? "" : paragraph(listed(changes) + ".", terminal, Ink::Faint);
 }
 
+// Each file has findings of its own, which take the place of the whole's.
+std::string with_package(std::string text, const Report& report, const Terminal& terminal,
+                         const Terminal& prose, std::optional<std::size_t> top) {
+  const std::string likely_causes = causes(report, prose, top ? kAnyLength : kCausesOfPackage);
+  const std::string table =
+      is_by_file(report) ? "" : text_table(report, terminal, top, kTableOfPackage);
+  const std::string savings = report.savings ? top_of_plan(*report.savings, prose) : "";
+  const std::size_t taken =
+      lines_in(savings) + lines_in(text) + lines_in(likely_causes) + lines_in(table) + 2;
+  add_section(text,
+              package_text(report, terminal, prose, top, std::max(kScreenLines, taken) - taken));
+  add_section(text, likely_causes);
+  add_section(text, table);
+  add_section(text, savings);
+  return text;
+}
+
 }  // namespace
 
 std::string render_text(const Report& report, const Terminal& terminal,
@@ -182,6 +208,7 @@ std::string render_text(const Report& report, const Terminal& terminal,
   if (report.is_plan) {
     add(overflows(report, prose) + description(report, prose));
     add(plan_lines(*report.savings, prose, top));
+    add(paragraph(targets_note(report, report.measure), prose, Ink::Faint));
     return text;
   }
   const Accounts accounts = accounts_of(report);
@@ -193,6 +220,7 @@ std::string render_text(const Report& report, const Terminal& terminal,
   add(regions_table(report, terminal));
   add(totals_table(report, terminal) + budgets_met(report, prose));
   add(scope(report, prose));
+  if (!report.files.empty()) return with_package(std::move(text), report, terminal, prose, top);
   const Account* own = nullptr;
   for (const Account& account : accounts.others) {
     if (account.findings == &report.findings) {

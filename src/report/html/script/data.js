@@ -49,6 +49,7 @@
  * @typedef {object} PageData
  * @property {SizeReport} report
  * @property {string[]} regionsInTrouble See accounts.h.
+ * @property {Record<string, string>} targetsNotes By measure; empty unless it adds up devices.
  * @property {string[]} measures
  * @property {string[]} dimensions
  * @property {Record<string, {findings: Finding[]}>} byMeasure
@@ -62,7 +63,7 @@
  * @property {{old?: Listing[], new?: Listing[]}} listings
  */
 
-const kPathDimensions = ["source", "object", "archive"];
+const kPathDimensions = ["source", "object", "archive", "path"];
 const kLongestPath = 60;
 
 /** @param {PageData} data */

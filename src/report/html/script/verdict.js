@@ -14,6 +14,7 @@ const kMeanings = {
   ram: "what occupies RAM at run time",
   file: "every byte of the file",
   stripped: "the file after strip",
+  download: "the package as it is packed",
 };
 
 /** @type {Record<string, string>} */
@@ -29,6 +30,10 @@ const kPhrases = {
   "symbols-added": "new symbols",
   "symbols-removed": "removed symbols",
   resized: "resized code and data",
+  "file-added": "new files",
+  "file-removed": "removed files",
+  "architecture-added": "new architectures",
+  "architecture-removed": "removed architectures",
 };
 
 /**
@@ -62,8 +67,9 @@ function gist(data, measure, delta) {
 function headline(data, measure, sizes) {
   const subject = `${data.report.filters.length > 0 ? "Filtered " : ""}${measure} size`;
   const eyebrow = div("eyebrow", subject, span("meaning", kMeanings[measure]));
+  const note = data.targetsNotes[measure] !== "" && element("p", {}, data.targetsNotes[measure]);
   if (!data.report.old)
-    return div("headline", eyebrow, element("h1", {}, counted(sizes.new, "byte")));
+    return div("headline", eyebrow, element("h1", {}, counted(sizes.new, "byte")), note);
   const delta = deltaOf(sizes);
   const title =
     delta === 0
@@ -85,6 +91,7 @@ function headline(data, measure, sizes) {
     eyebrow,
     div("title", element("h1", {}, title), share),
     element("p", {}, range, gist(data, measure, delta)),
+    note,
   );
 }
 

@@ -1,0 +1,161 @@
+#include "ledger/package_ledgers.h"
+
+#include <algorithm>
+#include <limits>
+
+#include "ledger/dimension.h"
+
+namespace sizediff {
+namespace {
+
+constexpr MeasureSet kUnpacked = MeasureSet{}.with(Measure::File).with(Measure::Stripped);
+constexpr MeasureSet kPacked = MeasureSet{}.with(Measure::Download);
+
+void add_whole_section(Ledger& ledger, const LedgerSection& section, Index owner,
+                       std::uint64_t size, Content content) {
+  if (size == 0) return;
+  ledger.sections.push_back(section);
+  while (size > 0) {
+    const auto part = static_cast<std::uint32_t>(
+        std::min<std::uint64_t>(size, std::numeric_limits<std::uint32_t>::max()));
+    ledger.pieces.push_back({.size = part,
+                             .owner = owner,
+                             .section = static_cast<Index>(ledger.sections.size() - 1),
+                             .content = content});
+    size -= part;
+  }
+}
+
+Index region_in(Ledger& whole, const Ledger& part, Index region) {
+  if (region == kNoIndex) return kNoIndex;
+  std::vector<Region>& regions = whole.provenance.regions;
+  const Region& own = part.provenance.regions[region];
+  const auto index = std::ranges::find(regions, own.name, &Region::name) - regions.begin();
+  if (index == std::ssize(regions)) regions.push_back(own);
+  return static_cast<Index>(index);
+}
+
+}  // namespace
+
+MeasureSet measures_of(const Package& package) {
+  return kUnpacked.with(Measure::Load)
+      .with(Measure::Ram)
+      .with(Measure::Download, package.download.has_value());
+}
+
+Ledger outline(const BuildFiles& files) {
+  const Image image = read_image(files, kOutline);
+  Ledger ledger;
+  ledger.provenance = image.provenance;
+  ledger.labels.emplace_back();
+  ledger.owners.emplace_back();
+  for (const Section& section : image.sections) {
+    add_whole_section(ledger,
+                      {.name = ledger.texts.intern(section.name),
+                       .measures = section.measures,
+                       .stored_in = section.stored_in,
+                       .runs_in = section.runs_in,
+                       .purpose = section.purpose,
+                       .writable = section.writable,
+                       .architecture = ledger.texts.intern(section.architecture)},
+                      0, section.size, section.content);
+  }
+  return ledger;
+}
+
+void place_in_package(Ledger& ledger, std::string_view path, MeasureSet measures) {
+  const bool can_be_stripped = ledger.provenance.measures.has(Measure::Stripped);
+  const Text label = ledger.texts.intern(path);
+  for (LedgerSection& section : ledger.sections) {
+    section.path = label;
+    if (can_be_stripped) continue;
+    section.measures =
+        section.measures.with(Measure::Stripped, section.measures.has(Measure::File));
+  }
+  ledger.provenance.measures = measures;
+}
+
+Ledger blank_ledger(const Package& package, std::size_t owners, MeasureSet measures) {
+  Ledger ledger;
+  ledger.provenance.path = package.path;
+  ledger.provenance.kind = BuildKind::Package;
+  ledger.provenance.measures = measures;
+  ledger.labels.emplace_back();
+  ledger.owners.resize(owners);
+  return ledger;
+}
+
+void add_member(Ledger& ledger, Index owner, std::string_view path, const PackageMember& member,
+                bool has_own_ledger) {
+  LedgerSection section = {.name = ledger.texts.intern("[whole file]"),
+                           .measures = kUnpacked,
+                           .architecture = ledger.texts.intern(member.architecture),
+                           .path = ledger.texts.intern(path)};
+  if (!has_own_ledger) add_whole_section(ledger, section, owner, member.size, Content::Data);
+  if (!ledger.provenance.measures.has(Measure::Download)) return;
+  section.measures = kPacked;
+  add_whole_section(ledger, section, owner, member.download, Content::Data);
+}
+
+void add_container(Ledger& ledger, Index owner, const Package& package) {
+  if (!ledger.provenance.measures.has(Measure::Download)) return;
+  std::uint64_t rest = *package.download;
+  for (const PackageMember& member : package.members) rest -= member.download;
+  const Text label = ledger.texts.intern(kContainerLabel);
+  add_whole_section(
+      ledger, {.name = label, .measures = kPacked, .purpose = Purpose::Headers, .path = label},
+      owner, rest, Content::Metadata);
+}
+
+void append_ledger(Ledger& whole, const Ledger& part) {
+  const auto text = [&](Text own) { return whole.texts.intern(part.texts[own]); };
+  const auto after = [](const auto& table) {
+    return [first = static_cast<Index>(table.size())](Index own) {
+      return own == kNoIndex ? kNoIndex : first + own;
+    };
+  };
+  const auto section_of = after(whole.sections);
+  const auto object_of = after(whole.objects);
+  const auto label_of = after(whole.labels);
+  const auto owner_of = after(whole.owners);
+  const auto piece_of = after(whole.pieces);
+
+  for (LedgerSection section : part.sections) {
+    section.architecture = whole.texts.intern(architecture_of(part, section));
+    section.name = text(section.name);
+    section.path = text(section.path);
+    section.stored_in = region_in(whole, part, section.stored_in);
+    section.runs_in = region_in(whole, part, section.runs_in);
+    whole.sections.push_back(section);
+  }
+  whole.objects.insert(whole.objects.end(), part.objects.begin(), part.objects.end());
+  for (Label label : part.labels) {
+    label.op = text(label.op);
+    label.dtype = text(label.dtype);
+    for (Text& dtype : label.instantiation) dtype = text(dtype);
+    whole.labels.push_back(std::move(label));
+  }
+  for (Owner owner : part.owners) {
+    for (Text* field : {&owner.name, &owner.source, &owner.group, &owner.clue})
+      *field = text(*field);
+    owner.object = object_of(owner.object);
+    owner.serves = owner_of(owner.serves);
+    owner.input_section = kNoIndex;
+    whole.owners.push_back(owner);
+  }
+  for (Piece piece : part.pieces) {
+    piece.owner = owner_of(piece.owner);
+    piece.section = section_of(piece.section);
+    piece.label = label_of(piece.label);
+    piece.copy_of = owner_of(piece.copy_of);
+    whole.pieces.push_back(piece);
+  }
+  for (const Reference& it : part.references) {
+    whole.references.push_back({piece_of(it.from_piece), owner_of(it.to_owner), it.count, it.kind});
+  }
+  for (const Alias& alias : part.aliases) {
+    whole.aliases.push_back({owner_of(alias.owner), text(alias.name)});
+  }
+}
+
+}  // namespace sizediff

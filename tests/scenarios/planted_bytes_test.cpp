@@ -37,7 +37,15 @@ const std::vector<Plant>& plants() {
 }
 
 // What sizediff is given of each build.
-enum class Input : std::uint8_t { AsLinked, WithoutDebugInfo, Stripped, MapAlone, Archive };
+enum class Input : std::uint8_t {
+  AsLinked,
+  WithoutDebugInfo,
+  Stripped,
+  MapAlone,
+  Archive,
+  Folder,
+  Package
+};
 
 class PlantedPair {
  public:
@@ -71,8 +79,9 @@ class PlantedPair {
       if (row["delta"] != 0)
         deltas[row["operator"]][by_operator ? "" : labels_of(row)] = row["delta"];
     }
-    constexpr std::array kInputNames = {"as linked", "without debug info", "stripped", "maps alone",
-                                        "in a static library"};
+    constexpr std::array kInputNames = {"as linked",   "without debug info",  "stripped",
+                                        "maps alone",  "in a static library", "in a folder",
+                                        "in a package"};
     INFO(description_, ", ", std::string(kInputNames[static_cast<int>(input)]), ": ", build_.elf);
     std::int64_t total = 0;
     for (const Plant& plant : plants()) {
@@ -139,13 +148,22 @@ class PlantedPair {
       return "old/lib.a new/lib.a";
     }
     const std::string stem = build_.elf.substr(0, build_.elf.rfind('.'));
-    const char* option = input == Input::Stripped           ? "--strip-all"
-                         : input == Input::WithoutDebugInfo ? "--strip-debug"
-                                                            : "";
+    const char* option = input == Input::Stripped || input == Input::Package ? "--strip-all"
+                         : input == Input::WithoutDebugInfo                  ? "--strip-debug"
+                                                                             : "";
     workspace.must_run(
         fmt::format("cp {0}.map old.map && cp {0}.planted.map new.map && "
                     "{1}objcopy {2} {0}.elf old.elf && {1}objcopy {2} {0}.planted.elf new.elf",
                     shell_quoted(stem), tool_prefix(target_), option));
+    if (input == Input::Folder || input == Input::Package) {
+      // The package is a zip file in a tar file, whose stripped binary needs the map beside it.
+      workspace.must_run(
+          "for side in old new; do mkdir -p $side/lib && mv $side.elf $side/lib/app.elf && "
+          "mv $side.map $side/lib/app.map && "
+          "(cd $side && cmake -E tar cf ../app.zip --format=zip lib) && tar czf $side.tgz app.zip; "
+          "done");
+      return input == Input::Folder ? "old new --measure load" : "old.tgz new.tgz --measure load";
+    }
     return input == Input::MapAlone ? "old.map new.map" : "old.elf new.elf";
   }
 
@@ -209,6 +227,17 @@ TEST_CASE(
 TEST_CASE("planted bytes land in their rows on AArch64") {
   check_with_and_without_debug_info("aarch64", "gcc");
   check_with_and_without_debug_info("aarch64", "clang");
+}
+
+TEST_CASE("planted bytes land in their rows in a folder and in a package, on each processor") {
+  for (const char* target : {"host", "aarch64", "cortex-m4", "cortex-m0", "rv32", "rv64"}) {
+    if (!can_look_inside(target)) continue;
+    const PlantedPair pair(target, target == std::string("host")
+                                       ? "COMPILER=gcc OPT=-Os LOGGING=1"
+                                       : "COMPILER=gcc OPT=-Os CXXFLAGS=-g");
+    pair.check(Input::Folder);
+    pair.check(Input::Package);
+  }
 }
 
 TEST_CASE("planted bytes land in their rows in Thumb-2") {

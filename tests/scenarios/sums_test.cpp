@@ -25,7 +25,7 @@ Json totals_by_binutils(const Workspace& workspace, const std::string& elf) {
       fmt::format("size {0} | awk 'NR == 2 {{print $1 + $2, $2 + $3}}'; stat -c %s {0}; "
                   "strip -o stripped {0}; stat -c %s stripped",
                   shell_quoted(elf))));
-  Json totals;
+  Json totals = {{"download", nullptr}};
   for (const char* measure : {"load", "ram", "file", "stripped"}) {
     std::int64_t bytes = 0;
     figures >> bytes;

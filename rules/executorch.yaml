@@ -156,6 +156,20 @@ models:
       none: "  {}\n"
 
 savings:
+  unused-operators:
+    - step: select
+      figures: {per operator: 16}
+      edit: "Select the model's operators, with the list from {} --emit selected_operators.yaml"
+      risk: A model with other operators will then fail to load.
+  unused-dtypes:
+    - step: select
+      figures: {percent of doubt: 12}
+      edit: "Select its dtypes at compile time. This writes the list and says how: {} --emit selected_operators.yaml"
+      risk: A model with other dtypes will then abort.
+  per-operator-instantiation:
+    - step: share
+      edit: Instantiate them with one name for all operators.
+      risk: Their messages will no longer name the operator.
   logging:
     - step: setting
       needs: "*RuntimeContext4fail*"

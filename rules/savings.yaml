@@ -3,6 +3,12 @@
 format: 1
 
 savings:
+  # What only -u links, and what start-up files hold: not every map says so.
+  link:
+    - {step: forced, needs: [_printf_float, _scanf_float]}
+    - step: start-up
+      needs: [register_tm_clones, deregister_tm_clones, __do_global_dtors_aux, frame_dummy, call_weak_fn]
+
   exception-runtime:
     - step: runtime
       names:
@@ -132,6 +138,7 @@ savings:
                         memchr, memcpy, memmove, _impure_ptr, __retarget_lock_*]
       names: &nano_names
         libraries: [libc.a, libg.a]
+        unwinders: __aeabi_unwind_cpp_pr?
         engines: &engines [_vfprintf_r, _svfprintf_r, _vfiprintf_r, _svfiprintf_r]
         conversions: *engines
         streams: [_vfprintf_r, _vfiprintf_r]
@@ -209,8 +216,8 @@ savings:
         __aeabi_i2f: __aeabi_i2d
         __aeabi_ui2f: __aeabi_ui2d
         __aeabi_fcmplt: [__aeabi_dcmpeq, "__aeabi_dcmpl?", "__aeabi_dcmpg?"]
-      figures: {per call: 4, __aeabi_fadd: 830, __aeabi_fsub: 930, __aeabi_fmul: 600, __aeabi_fdiv: 560,
-                __aeabi_f2iz: 64, __aeabi_i2f: 150, __aeabi_ui2f: 130, __aeabi_fcmplt: 110}
+      figures: {per call: 4, __aeabi_fadd: 772, __aeabi_fsub: 804, __aeabi_fmul: 636, __aeabi_fdiv: 700,
+                __aeabi_f2iz: 64, __aeabi_i2f: 150, __aeabi_ui2f: 130, __aeabi_fcmplt: 500}
       edit: *use_floats
       risk: *fewer_digits
     - step: floats
@@ -227,8 +234,8 @@ savings:
         __aeabi_f2iz: __aeabi_d2iz
         __aeabi_f2uiz: __aeabi_d2uiz
         __aeabi_fcmplt: [__aeabi_dcmpeq, "__aeabi_dcmpl?", "__aeabi_dcmpg?"]
-      figures: {per call: 4, __aeabi_fadd: 300, __aeabi_fmul: 360, __aeabi_fdiv: 310, __aeabi_f2iz: 76,
-                __aeabi_f2uiz: 64, __aeabi_fcmplt: 100}
+      figures: {per call: 4, __aeabi_fadd: 540, __aeabi_fmul: 360, __aeabi_fdiv: 310, __aeabi_f2iz: 76,
+                __aeabi_f2uiz: 64, __aeabi_fcmplt: 240}
       edit: *use_floats
       risk: *fewer_digits
 
@@ -250,7 +257,7 @@ savings:
     - step: setting
       compilers: *gnu
       drops: [__assert_func, __assert_fail, __assert2]
-      figures: {per call: 8}
+      figures: {per call: 12}
       compile: -DNDEBUG
       risk: The program will run on where one fails, and what they call will not be called.
 

@@ -307,6 +307,20 @@ models:
       TRANSPOSE_CONV: {use: tflite::Register_TRANSPOSE_CONV_INT8(), calls: int8}
 
 savings:
+  unused-operators:
+    - step: select
+      with: _ZN6tflite16MicroInterpreter*
+      figures: {per operator: 24}
+      edit: "Register only the model's: {} --emit resolver.h"
+      risk: A model with other operators will then fail to load.
+  # Only CMSIS-NN's kernels have registrations for one dtype.
+  unused-dtypes:
+    - step: select
+      with: arm_*_s8
+      names: {general: "*EvalEP13TfLiteContext*"}
+      figures: {percent of doubt: 6}
+      edit: "Register the kernels for the model's dtypes: {} --emit resolver.h"
+      risk: A model with other dtypes will then fail.
   logging:
     - step: setting
       with: _Z*MicroPrintf*

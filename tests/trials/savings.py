@@ -2,7 +2,7 @@
 """Does what `sizediff savings` says to a generated program for each seed, and prints a scorecard.
 
 Each saving is followed alone, and then all of them together. `size` measures each rebuild, and each
-is run. The builds stay in FOLDER/SEED. Exit status 1 means that a score is below its target.
+is run. Seeds whose last three digits are 900 or more build the fixture, for the runtime's kinds. The builds stay in FOLDER/SEED. Exit status 1 means that a score is below its target.
 """
 
 import argparse
@@ -31,6 +31,27 @@ NOTHROW_NEW = """
 void* operator new(size_t n, const std::nothrow_t&) noexcept { return malloc(n); }
 void* operator new[](size_t n, const std::nothrow_t&) noexcept { return malloc(n); }
 """
+FIXTURE_EDITS = [
+    (
+        "runtime/operator_registry.cpp",
+        "constexpr size_t kMostKernels = 64;",
+        """
+#ifndef MAX_KERNEL_NUM
+#define MAX_KERNEL_NUM 2000
+#endif
+constexpr size_t kMostKernels = MAX_KERNEL_NUM;""",
+    ),
+    (
+        "runner/bare_metal.cpp",
+        "  run_model();",
+        """
+  *reinterpret_cast<volatile unsigned*>(0xe000ed88) = 0xf << 20;
+  *reinterpret_cast<volatile unsigned*>(0x40004008) = 1;
+  run_model();
+  register unsigned reason asm("r1") = 0x20026;
+  asm volatile("movs r0, #0x18\\nbkpt 0xab" : : "r"(reason));""",
+    ),
+]
 
 
 @dataclass
@@ -105,12 +126,37 @@ def compile_and_link(project: Project, folder: Path) -> None:
     )
 
 
+def make_fixture(project: Project, folder: Path) -> None:
+    """From a copy that has ExecuTorch's registry of 2,000 slots, and that prints under QEMU."""
+    copied = folder.parent / "fixtures"
+    if not copied.exists():
+        shutil.copytree(builds.FIXTURES, copied)
+        for name, old, new in FIXTURE_EDITS:
+            text = (copied / name).read_text()
+            assert old in text, f"{name} no longer has {old}"
+            (copied / name).write_text(text.replace(old, new))
+    switches = " ".join(f"{name}='{value}'" for name, value in project.switches.items())
+    # Builds that differ in their operators or in how they are linked share their objects.
+    flags = sorted(project.compile) + [it for it in project.switches.items() if it[0] != "OPERATORS"]
+    objects = folder.parent / hashlib.sha1(repr(flags).encode()).hexdigest()
+    builds.run(
+        f"MAKEFLAGS= make -s -C {copied} program OUT={folder} OBJECTS={objects} NAME=app FLASH_ORIGIN=0 "
+        f"TARGET={project.target} COMPILER={project.compiler} LINKER={project.linker} {switches} "
+        f"CXXFLAGS='-w {' '.join(project.compile)}' LDFLAGS='{' '.join(project.link)} "
+        f"-B{builds.lld_folder()}'",
+        folder,
+    )
+    listing = (copied / "selected_operators.yaml").read_text()
+    others = rf"^  aten::(?!({'|'.join(project.needs)}):).*:\n(  [ -].*\n)*"
+    (folder / "needs.yaml").write_text(re.sub(others, "", listing, flags=re.M))
+
+
 def run_program(project: Project, folder: Path) -> str:
     emulator = "qemu-aarch64 -L /usr/aarch64-linux-gnu " * (project.target == "aarch64")
     command = f"{emulator}./app.elf"
     if project.output == "firmware":
-        board = f"-M {BOARDS[project.target]} -display none -nodefaults -semihosting"
-        command = f"qemu-system-arm {board} -kernel app.elf 2>&1 | sed '/^qemu.*warning/d'"
+        board = f"-M {BOARDS[project.target]} -display none -nodefaults -serial stdio -semihosting"
+        command = f"qemu-system-arm {board} -kernel app.elf </dev/null 2>&1 | sed '/^qemu.*warning/d'"
     elif project.output == "shared":
         (folder / "user.c").write_text("int run(void);\nint main(void) { return run(); }\n")
         builds.run(f"{builds.TARGETS[project.target].prefix}gcc user.c ./app.elf -o user", folder)
@@ -123,7 +169,7 @@ def build(project: Project, root: Path) -> Built:
     record = folder / "result.json"
     if not record.exists():
         folder.mkdir(parents=True, exist_ok=True)
-        compile_and_link(project, folder)
+        (make_fixture if project.switches else compile_and_link)(project, folder)
         text, data, bss = map(int, builds.run("size app.elf", folder).splitlines()[1].split()[:3])
         if not project.has_map:
             (folder / "app.map").unlink()
@@ -152,6 +198,12 @@ def make_edits(project: Project, edit: str) -> None:
     if script := re.search(r"--version-script that has ({.*?};)", edit):
         project.sources["exports.txt"] = script[1]
         project.link.append("-Wl,--version-script=exports.txt")
+    if "--emit selected_operators.yaml" in edit:
+        project.switches["OPERATORS"] = " ".join(project.needs)
+    if "dtypes at compile time" in edit:
+        project.switches |= {"SELECT_DTYPES": "1", "FOLD_SELECTION": "1"}
+    if "one name for all operators" in edit:
+        project.switches["SHARE_HELPERS"] = "1"
     if tables := re.search(r"Declare (.*?) const\.", edit):
         for table in re.split(r", | and ", tables[1]):
             replace(rf"unsigned {table}\[\] =", rf"extern const unsigned {table}[]; const \g<0>")
@@ -166,11 +218,19 @@ def following(project: Project, savings: list[Saving]) -> Project:
     return changed
 
 
-def ask(sizediff: Path, built: Built, measure: str) -> dict[str, Any]:
+def ask(sizediff: Path, project: Project, built: Built, measure: str) -> dict[str, Any]:
     command = [str(sizediff), "savings", "app.elf", "--measure", measure, "--format", "json", "-j1"]
+    command += ["needs.yaml"] * bool(project.needs)
     done = subprocess.run(command, cwd=built.folder, capture_output=True, text=True, check=True)
     report: dict[str, Any] = json.loads(done.stdout)
     return report
+
+
+def result_of(project: Project, built: Built) -> list[str]:
+    """The fixture prints a line for each operator that it has, and only the model's must stay."""
+    lines = built.printed.splitlines()
+    assert lines, f"{built.folder} prints nothing"
+    return [it for it in lines if not project.needs or it.split("::")[-1] in project.needs]
 
 
 def rebuild(project: Project, root: Path, before: list[Saving], more: list[Saving], claim: Saving) -> Result:
@@ -183,7 +243,7 @@ def rebuild(project: Project, root: Path, before: list[Saving], more: list[Savin
         result.broken = str(error)[-400:]
         return result
     result.saved = getattr(old, measure) - getattr(new, measure)
-    if new.printed != build(project, root).printed:
+    if result_of(project, new) != result_of(project, build(project, root)):
         result.broken = f"{new.folder} prints {new.printed!r}"
     if had := [it for it in claim.get("compile_flags", []) if it in project.compile]:
         if (
@@ -200,7 +260,7 @@ def try_seed(sizediff: Path, root: Path, seed: int) -> list[Result]:
     first = build(project, folder)
     (folder / "first").unlink(missing_ok=True)
     (folder / "first").symlink_to(first.folder.name)
-    report = ask(sizediff, first, "load")
+    report = ask(sizediff, project, first, "load")
     savings = [it for it in report["savings"] if it["bytes"] > 0]
     results = []
     for saving in savings:
@@ -209,7 +269,7 @@ def try_seed(sizediff: Path, root: Path, seed: int) -> list[Result]:
     if len(savings) > 1:
         results.append(rebuild(project, folder, [], savings, report["together"]))
     if "table" in project.features or project.switches:
-        for saving in ask(sizediff, first, "ram")["savings"]:
+        for saving in ask(sizediff, project, first, "ram")["savings"]:
             if saving["kind"] in ("const-tables", "registry") and not saving["after"]:
                 results.append(rebuild(project, folder, [], [saving], saving | {"measure": "ram"}))
                 if written := [it for it in project.written if it in saving["edit"]]:
@@ -220,7 +280,7 @@ def try_seed(sizediff: Path, root: Path, seed: int) -> list[Result]:
 def describe(seed: int) -> str:
     it = project_of(seed)
     words = [it.target, it.compiler, it.linker, it.output, *it.compile, *it.link, "map" * it.has_map]
-    return f"seed {seed}: {' '.join(words + [it.switches] + it.features)}"
+    return f"seed {seed}: {' '.join(words + it.features)} {it.switches or ''}"
 
 
 def print_scorecard(results: list[Result]) -> bool:

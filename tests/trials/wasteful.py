@@ -1,7 +1,10 @@
 """From a seed, a program that prints what it computes and has things to spare, and how it is built."""
 
+import re
 from dataclasses import dataclass, field
 from random import Random
+
+from builds import FIXTURES
 
 MACHINES = {
     "cortex-m0": "-mcpu=cortex-m0 -mthumb -mfloat-abi=soft",
@@ -67,9 +70,9 @@ class Project:
     # Tables that some code writes, and which must therefore not be called constant.
     written: list[str] = field(default_factory=list)
     has_map: bool = True
-    # For the fixture's Makefile, where the project is that; and the model's list.
-    switches: str = ""
-    needs: str = ""
+    # For the fixture's Makefile, where the project is that; and the model's operators.
+    switches: dict[str, str] = field(default_factory=dict)
+    needs: list[str] = field(default_factory=list)
 
 
 def arithmetic(random: Random) -> str:
@@ -261,7 +264,7 @@ def choose_tools(random: Random) -> Project:
     return project
 
 
-def project_of(seed: int) -> Project:
+def program_of(seed: int) -> Project:
     random = Random(seed)
     project = choose_tools(random)
     firmware, nano = project.output == "firmware", "--specs=nano.specs" in project.link
@@ -297,3 +300,35 @@ def project_of(seed: int) -> Project:
     elif project.output != "shared":
         project.sources["start.c"] = "int run(void);\nint main(void) { return run(); }\n"
     return project
+
+
+def kernels_of(seed: int) -> Project:
+    """The fixture with some of its operators, and a list of fewer."""
+    random = Random(seed)
+    target = random.choice(["host", "host", "aarch64", "cortex-m4", "cortex-m0"])
+    firmware = target in MACHINES
+    linker = random.choice(["bfd", "bfd", "lld"] if not firmware else ["bfd"])
+    compiler = random.choice(["gcc", "gcc", "clang"])
+    project = Project(target, compiler, linker, "firmware" if firmware else "pie", True, [], [])
+    known = re.findall(
+        r"^  aten::(.*):\n    is_root", (FIXTURES / "selected_operators.yaml").read_text(), re.M
+    )
+    operators = random.sample(known, random.randint(4, 7))
+    shared = random.random() < 0.7
+    if not shared:
+        operators = list(
+            {*operators[:2], *random.sample(["add.out", "sub.out", "mul.out", "maximum.out"], 3)}
+        )
+    project.switches = {
+        "OPERATORS": " ".join(sorted(operators)),
+        "OPT": random.choice(["-Os", "-Os", "-O2"]),
+        "LOGGING": str(int(random.random() < 0.75)),
+        "SHARE_HELPERS": str(int(shared)),
+        "DEFAULT_RETURNS": str(int(random.random() < 0.5)),
+    }
+    project.needs = sorted(random.sample(sorted(operators), len(operators) - random.randint(0, 2))) * shared
+    return project
+
+
+def project_of(seed: int) -> Project:
+    return kernels_of(seed) if seed % 1000 >= 900 else program_of(seed)

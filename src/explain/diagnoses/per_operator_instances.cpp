@@ -5,77 +5,18 @@
 
 #include <algorithm>
 #include <cstdlib>
-#include <map>
 #include <set>
 
 #include "base/parallel.h"
 #include "base/prose.h"
 #include "explain/diagnoses/causes.h"
+#include "explain/savings/helper_copies.h"
 #include "explain/wording.h"
 
 namespace sizediff {
 namespace {
 
 constexpr std::int64_t kLeastBytes = 128;
-
-// The further copies of one template's instances.
-struct Family {
-  std::vector<Index> copies;
-  std::set<std::string_view> operators;
-  // Of the copies in operators that the other build has too.
-  std::int64_t bytes_in_common = 0;
-  std::int64_t bytes = 0;
-};
-
-using Families = std::map<std::string, Family>;
-
-// Compilers also give each source file a clone of a helper that has one name for all operators.
-enum class Copies : std::uint8_t { NamedForOperator, InAnyForm };
-
-// Pairs of a copy and the first of its kind, which belongs to another operator.
-std::vector<std::pair<Index, Index>> copies_in(const Survey& build, Copies which) {
-  const Ledger& ledger = build.ledger;
-  std::vector<std::pair<Index, Index>> copies;
-  for (const Piece& piece : ledger.pieces) {
-    if (piece.copy_of == kNoIndex || piece.content != Content::Code) continue;
-    if (which == Copies::NamedForOperator && !ledger.owners[piece.owner].per_operator) continue;
-    if (ledger.labels[piece.label].role == Role::Error) continue;
-    if (build.owners[piece.owner].op == build.owners[piece.copy_of].op) continue;
-    if (copies.empty() || copies.back().first != piece.owner) {
-      copies.emplace_back(piece.owner, piece.copy_of);
-    }
-  }
-  return copies;
-}
-
-Families families_in(const Survey& build, const Survey* other,
-                     Copies which = Copies::NamedForOperator) {
-  const std::vector<std::pair<Index, Index>> copies = copies_in(build, which);
-  std::vector<std::string> names(copies.size());
-  parallel_for(copies.size(), [&](std::size_t i, unsigned) {
-    names[i] = outer_template_of(build.name(copies[i].first));
-  });
-  Families families;
-  for (std::size_t i = 0; i < copies.size(); ++i) {
-    const auto [copy, first] = copies[i];
-    Family& family = families[names[i]];
-    family.copies.push_back(copy);
-    family.operators.insert({build.operator_of(copy), build.operator_of(first)});
-    family.operators.erase("");
-    family.bytes += build.owners[copy].load;
-    if (other != nullptr && other->operators.contains(build.operator_of(copy)) &&
-        other->operators.contains(build.operator_of(first))) {
-      family.bytes_in_common += build.owners[copy].load;
-    }
-  }
-  return families;
-}
-
-std::int64_t count_of(const Families& families) {
-  std::int64_t count = 0;
-  for (const auto& [name, family] : families) count += std::ssize(family.copies);
-  return count;
-}
 
 // Leaves the templates that the old build's operators did not have copies of already. Inlining
 // hides some copies in each build, so a few more are no change.
@@ -90,14 +31,6 @@ void drop_old_families(Families& families, const Inquiry& inquiry) {
            (cloned != clones.end() && cloned->second.bytes * 4 > entry.second.bytes) ||
            (old != before.end() && old->second.copies.size() * 4 > entry.second.copies.size());
   });
-}
-
-std::vector<bool> flags_of(const Families& families, const Survey& build) {
-  std::vector<bool> is_copy(build.owners.size());
-  for (const auto& [name, family] : families) {
-    for (const Index copy : family.copies) is_copy[copy] = true;
-  }
-  return is_copy;
 }
 
 // What every mangled name of a template holds: its own name, unless that is an operator's.
@@ -127,16 +60,6 @@ std::int64_t cost_of(const Families& families, const Survey& build) {
   return build.saving_without(std::vector<bool>(is_instance.begin(), is_instance.end()));
 }
 
-// With selection checks in it a helper is large, and its copies that were inlined count as much as
-// those that can be seen. Once the checks are folded, a shared one must keep more cases than each
-// had.
-bool selects_dtypes(const Ledger& ledger, const std::vector<bool>& is_copy) {
-  return std::any_of(ledger.dtype_cases.begin(), ledger.dtype_cases.end(),
-                     [&](const DtypeCase& entry) {
-                       return is_copy[entry.owner] && entry.state != CaseState::Live;
-                     });
-}
-
 }  // namespace
 
 std::optional<Cause> find_per_operator_instances(const Inquiry& inquiry) {
@@ -162,26 +85,11 @@ std::optional<Cause> find_per_operator_instances(const Inquiry& inquiry) {
     }
   }
 
-  std::vector<Evidence> evidence;
-  std::set<std::string_view> operators;
-  for (const auto& [name, family] : families) {
-    evidence.push_back(
-        {fmt::format("{}: {} in {}", brief(name),
-                     counted(std::ssize(family.copies), "further copy", "further copies"),
-                     counted(std::ssize(family.operators), "operator")),
-         name, family.bytes});
-    operators.insert(family.operators.begin(), family.operators.end());
-  }
-  keep_largest(evidence);
-  const auto others = std::ssize(families) - 1;
-  std::string summary = fmt::format(
-      "Helpers are instantiated per operator: {} hold {} of {}{}. With {} error paths and all that "
-      "only {}, that is {}.",
-      counted(std::ssize(operators), "operator"),
-      counted(count_of(families), "further copy", "further copies"), brief(evidence[0].symbol),
-      others == 0 ? "" : " and " + counted(others, "other template"),
-      count_of(families) == 1 ? "its" : "their", count_of(families) == 1 ? "it uses" : "they use",
-      counted(bytes, "byte"));
+  std::vector<Evidence> evidence = evidence_of(families);
+  const bool is_one = count_of(families) == 1;
+  std::string summary = fmt::format("{} With {} error paths and all that only {}, that is {}.",
+                                    summary_of(families), is_one ? "its" : "their",
+                                    is_one ? "it uses" : "they use", counted(bytes, "byte"));
   return Cause{
       {.summary = std::move(summary),
        .advice =

@@ -8,6 +8,7 @@
 #include "base/stage_timer.h"
 #include "explain/ledger_lookup.h"
 #include "explain/link/map_record.h"
+#include "explain/link/removal.h"
 
 namespace sizediff {
 
@@ -16,6 +17,7 @@ class Holds::Builder {
   explicit Builder(Holds& holds)
       : it_(holds),
         ledger_(holds.ledger()),
+        has_lto_(has_lto(ledger_)),
         asked_for_(symbols_asked_for(ledger_)),
         puller_(ledger_.objects.size(), kNoIndex),
         home_(ledger_.owners.size(), kNoIndex),
@@ -93,9 +95,8 @@ class Holds::Builder {
       // lld keeps what the .eh_frame of any object that it takes refers to, used or not.
       if (ledger_.provenance.linker == Linker::Lld &&
           ledger_.provenance.processor != Processor::Arm &&
-          ledger_.owners[tie.from_owner].kind == OwnerKind::Function &&
-          it_.owners_[tie.from_owner].is_prebuilt) {
-        add({holder(tie.from_owner), tie.to_owner, Bond::Root});
+          ledger_.owners[tie.from_owner].kind == OwnerKind::Function) {
+        add({holder(tie.from_owner), tie.to_owner, Bond::Root, tie.from_owner});
       }
     }
     for (Index i = 0; i < ledger_.objects.size(); ++i) {
@@ -175,7 +176,8 @@ class Holds::Builder {
   }
 
   void add_unswept() {
-    for (Index i = 0; keeps_unused(ledger_.provenance) && i < ledger_.owners.size(); ++i) {
+    if (!is_seen_to_keep_unused(it_)) return;
+    for (Index i = 0; i < ledger_.owners.size(); ++i) {
       if (ledger_.owners[i].object != kNoIndex && keeping(i) != Keeping::Merged) {
         add({holder(i), i, Bond::Unswept});
       }
@@ -235,14 +237,16 @@ class Holds::Builder {
            keeping(to) != Keeping::Merged;
   }
 
-  // A library's reference is weak if it came before the one that the map names for the same symbol.
+  // A reference is weak if it came before the one that the map names for the same symbol.
   // One from data to data is taken to be so whenever the map names another, as in glibc's locales.
   bool is_weak(Index from, Index to) const {
     const Index user = ledger_.owners[from].object;
     const Index member = ledger_.owners[to].object;
     const Index puller = puller_[member];
-    if (!it_.owners_[from].is_prebuilt || puller == user) return false;
-    if (ledger_.owners[from].kind == OwnerKind::Variable &&
+    const bool is_prebuilt = it_.owners_[from].is_prebuilt;
+    // What link-time optimisation makes comes after all the libraries.
+    if (puller == user || (!is_prebuilt && has_lto_)) return false;
+    if (is_prebuilt && ledger_.owners[from].kind == OwnerKind::Variable &&
         ledger_.owners[to].kind == OwnerKind::Variable && puller != kNoIndex) {
       return true;
     }
@@ -309,6 +313,7 @@ class Holds::Builder {
 
   Holds& it_;
   const Ledger& ledger_;
+  const bool has_lto_;
   // For each object.
   const std::vector<Index> asked_for_;
   std::vector<Index> puller_;

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "explain/link/removal.h"
+
 namespace sizediff {
 namespace {
 
@@ -54,14 +56,16 @@ class Walk {
 
   std::vector<Fate> run() {
     keep(holds_.start());
-    for (const Index owner : needed_) keep(owner);
+    for (const Index node : needed_) {
+      if (is_wanted(node)) keep(node);
+    }
     spread();
     round_ = Fate::MayGo;
     for (const Index node : std::exchange(guessed_, {})) keep(node);
     spread();
     // A missed reference may come from anywhere, and a discarded section may need any member.
     round_ = Fate::LikelyGoes;
-    if (!keeps_unused(ledger_.provenance)) {
+    if (!is_seen_to_keep_unused(holds_)) {
       for (const Hold& guess : holds_.guesses()) follow(guess);
       for (Index i = 0; i < ledger_.objects.size(); ++i) keep(holds_.taken(i));
     }
@@ -122,7 +126,10 @@ class Walk {
       case Bond::Tie:
         return is_wanted(hold.to) && !is_given_up(hold.from, hold.to);
       case Bond::Root:
-        return is_wanted(hold.to) && !is_no_root(hold.to);
+        // For the sake of a function's unwind tables, where it has a `via`.
+        return is_wanted(hold.to) && !is_no_root(hold.to) &&
+               (hold.via == kNoIndex || (!deleted_[hold.via] && !is_left_to_users(hold.via) &&
+                                         !is_given_up(hold.via, hold.to)));
       case Bond::Part:
         return true;
       case Bond::Section:

@@ -7,6 +7,8 @@
 #include <set>
 
 #include "base/prose.h"
+#include "explain/diagnoses/tools.h"
+#include "explain/link/removal.h"
 #include "explain/savings/exceptions.h"
 #include "explain/savings/kinds.h"
 
@@ -27,6 +29,13 @@ void add_cut(const Prospect& prospect, const Holder& holder, Offer& offer) {
   append(offer.cut.needed, needed);
   if (remedy.step == "cleanups") return cut_unwinding(prospect, remedy, offer);
   append(recompiles(remedy) ? offer.cut.unused : offer.cut.symbols, prospect.symbols(remedy.drops));
+  // Other linkers take a symbol's member before they look at its definition on the command line.
+  if (!remedy.link.empty() && linker_of(prospect.ledger.provenance) != Linker::Gnu) {
+    for (const Use& use : holder.uses) {
+      const Index member = prospect.ledger.owners[use.to].object;
+      offer.cut.needed.push_back(prospect.build.link().holds().taken(member));
+    }
+  }
   // What the user's code loses at each call, or gains for each symbol that it defines.
   std::set<Index> seen;
   for (const Use& use : holder.uses) {
@@ -61,6 +70,19 @@ Offer offer_of(const Prospect& prospect, std::span<const Holder> holders) {
   return offer;
 }
 
+// In a link that keeps all, what holds the runtime shows only once that is mended too.
+Saving swept_without(const Prospect& prospect, Cut cut) {
+  cut.sweeps = is_seen_to_keep_unused(prospect.build.link().holds());
+  return prospect.build.link().without(cut);
+}
+
+bool is_weak(const Prospect& prospect, const Use& use) {
+  bool weak = false;
+  prospect.build.link().holds().for_each(
+      use.from, [&](const Hold& hold) { weak |= hold.to == use.to && hold.bond == Bond::Weak; });
+  return weak;
+}
+
 // With the uses that are left once all of them are gone. The others are the runtime's own.
 std::vector<Holder> holders_in(const Prospect& prospect, const Remedies& remedies,
                                const ExceptionUse& exceptions) {
@@ -80,9 +102,10 @@ std::vector<Holder> holders_in(const Prospect& prospect, const Remedies& remedie
     });
     if (!uses.empty()) holders.push_back({remedy, std::move(uses)});
   }
-  const Saving saving = prospect.build.link().without(offer_of(prospect, holders).cut);
+  const Saving saving = swept_without(prospect, offer_of(prospect, holders).cut);
   for (Holder& holder : holders) {
-    std::erase_if(holder.uses, [&](const Use& use) { return saving.loses(use.from); });
+    std::erase_if(holder.uses,
+                  [&](const Use& use) { return saving.loses(use.from) || is_weak(prospect, use); });
   }
   std::erase_if(holders, [](const Holder& holder) { return holder.uses.empty(); });
   return holders;
@@ -128,7 +151,7 @@ Opening offer_no_exception_runtime(const Prospect& prospect, const Remedies& rem
   }
   const std::vector<Holder> holders = holders_in(prospect, remedies, exceptions);
   Offer offer = offer_of(prospect, holders);
-  const Saving saving = prospect.build.link().without(offer.cut);
+  const Saving saving = swept_without(prospect, offer.cut);
   if (!std::ranges::all_of(exceptions.core, [&](Index it) { return saving.loses(it); })) {
     // The user's calls of a library's functions that throw or clean up.
     std::vector<Index> library;

@@ -58,12 +58,15 @@ void cut_unwinding(const Prospect& prospect, const Remedy& remedy, Offer& offer)
   const Ledger& ledger = prospect.ledger;
   const std::vector<Index> dropped = prospect.symbols(remedy.drops);
   append(offer.cut.unused, dropped);
+  // The start-up files' functions, where no map says so.
+  const Remedy* link = prospect.remedies("link").step("start-up");
+  const std::vector<Index> start_up = link ? prospect.symbols(link->needs) : std::vector<Index>();
   for (Index i = 0; i < ledger.pieces.size(); ++i) {
     const Piece& piece = ledger.pieces[i];
     if (piece.content != Content::Unwind || !prospect.is_own(piece.owner)) continue;
-    // The start-up file's, where no map says so.
-    const Owner& owner = ledger.owners[piece.owner];
-    if (owner.root != Root::Entry || owner.object != kNoIndex) offer.trims.push_back({i, kAll});
+    if (ledger.owners[piece.owner].root != Root::Entry || ledger.provenance.detail.map) {
+      if (!has(start_up, piece.owner)) offer.trims.push_back({i, kAll});
+    }
   }
   std::set<Index> pads;
   for (const Use& use : prospect.own_uses_of(dropped)) {

@@ -10,6 +10,7 @@
 
 #include "base/file_name.h"
 #include "base/prose.h"
+#include "explain/link/removal.h"
 #include "explain/savings/kinds.h"
 #include "explain/savings/relocations.h"
 #include "explain/savings/unused_sections.h"
@@ -184,7 +185,7 @@ Opening offer_fewer_exports(const Prospect& prospect, const Remedies& remedies) 
   trim_slots(prospect, offer);
   offer.evidence = prospect.build.largest(offer.cut.hidden);
   // Where no map says whether the link removes what is then unused, it is asked to.
-  if (!provenance.lists_discarded) {
+  if (!provenance.lists_discarded && !is_seen_to_keep_unused(prospect.build.link().holds())) {
     const Saving saving = prospect.build.link().without(offer.cut);
     std::vector<Index> unused = offer.cut.hidden;
     std::erase_if(unused, [&](Index owner) { return !saving.loses(owner); });

@@ -44,23 +44,39 @@ std::vector<Use> calls_of(const Prospect& prospect, std::vector<Index> engines) 
 
 Opening offer_of(const Prospect& prospect, const Remedy& remedy) {
   const Survey& build = prospect.build;
-  Offer offer = {.cut = {.symbols = prospect.symbols(remedy.drops)}, .spread = 0.03};
+  Offer offer = {.cut = {.symbols = prospect.symbols(remedy.drops)}, .spread = 0.045};
   const std::vector<Index> engines = prospect.symbols(remedy, "engines");
   if (engines.empty()) return {};
-  const std::vector<Index> replaced =
-      apply_replacements(prospect, remedy, offer, [&](Index it) { return build.is_prebuilt(it); });
+  const std::vector<Index> replaced = apply_replacements(prospect, remedy, offer);
   const std::vector<Index> needed = prospect.symbols(remedy.needs);
-  for (const Index engine : engines) {
-    if (!has(replaced, engine)) continue;
-    for (const Piece& piece : prospect.pieces_of(engine)) {
-      cut_references(prospect, prospect.index_of(piece), needed, offer.cut);
+  // Their helpers lie in the same members, and are replaced with them.
+  std::set<Index> members;
+  for (const Index owner : replaced) members.insert(prospect.ledger.owners[owner].object);
+  std::set<Index> engine_members;
+  for (const Index owner : engines) {
+    if (has(replaced, owner)) engine_members.insert(prospect.ledger.owners[owner].object);
+  }
+  const auto is_replaced = [&](Index owner) {
+    return prospect.ledger.owners[owner].kind == OwnerKind::Function &&
+           members.contains(prospect.ledger.owners[owner].object);
+  };
+  for (Index i = 0; i < prospect.ledger.pieces.size(); ++i) {
+    const Index owner = prospect.ledger.pieces[i].owner;
+    if (!is_replaced(owner)) continue;
+    if (!has(replaced, owner)) offer.trims.push_back({i, kAll});
+    if (engine_members.contains(prospect.ledger.owners[owner].object)) {
+      cut_references(prospect, i, needed, offer.cut);
     }
+  }
+  for (const Index routine : prospect.symbols(remedy, "unwinders")) {
+    const bool is_used = !prospect.own_uses_of({&routine, 1}).empty();
+    (is_used ? offer.left_to_user : offer.cut.symbols).push_back(routine);
   }
   const std::span<const Pattern> rebuilt = names_in(remedy, "libraries");
   for (Index i = 0; !rebuilt.empty() && i < prospect.ledger.pieces.size(); ++i) {
     const Index owner = prospect.ledger.pieces[i].owner;
     const Index object = prospect.ledger.owners[owner].object;
-    if (build.is_prebuilt(owner) && !has(replaced, owner) &&
+    if (build.is_prebuilt(owner) && !is_replaced(owner) &&
         prospect.ledger.pieces[i].content == Content::Code &&
         matches_any(rebuilt, file_name_of(prospect.ledger.objects[object].archive))) {
       offer.trims.push_back({i, kRestOfLibrary});

@@ -182,12 +182,12 @@ Opening offer_no_assertions(const Prospect& prospect, const Remedies& remedies) 
         offer.cut.references.push_back(prospect.index_of(reference));
       }
     }
-    // The tests lie in working code, and go too.
+    // The tests lie in working code, and go too. What they take does not show.
     const Piece& it = ledger.pieces[piece];
     const double tests = static_cast<double>(std::max<std::int64_t>(count, it.error_blocks) *
                                              figure_in(*remedy, "per call")) /
                          it.size;
-    offer.trims.push_back({piece, only_asserts ? Share{1, 1 + tests, 1 + 2 * tests}
+    offer.trims.push_back({piece, only_asserts ? Share{0.3, 1 + tests, 1.3 + 2.5 * tests}
                                                : Share{0.1, 0.5 + tests, 2 + 2 * tests}});
   }
   offer.summary = fmt::format("Assertions and their messages, {}.", prospect.places_of(uses));

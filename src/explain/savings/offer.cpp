@@ -18,6 +18,10 @@ Cut joined(std::span<const Offer* const> offers) {
     }
     all.sweeps |= offer->cut.sweeps;
   }
+  for (const Offer* offer : offers) {
+    std::ranges::copy_if(offer->left_to_user, std::back_inserter(all.symbols),
+                         [&](Index it) { return std::ranges::count(all.unused, it) > 0; });
+  }
   return all;
 }
 

@@ -32,6 +32,8 @@ struct Trim {
 
 struct Offer {
   Cut cut;
+  // The libraries no longer refer to these, so they go if the user's code gives them up too.
+  std::vector<Index> left_to_user;
   std::vector<Trim> trims;
   std::vector<Fold> folds;
   // How far a rebuild strays for reasons that the model lacks, as a share of the figure.

@@ -78,6 +78,11 @@ const Remedy* Remedies::step(std::string_view name) const {
   return found == all.end() ? nullptr : *found;
 }
 
+const Selection& Prospect::selection() const {
+  return selection_ ? *selection_
+                    : selection_.emplace(check_selection(ledger, *needs, *rules, measure));
+}
+
 bool Prospect::fits(const Remedy& remedy) const {
   const Provenance& provenance = ledger.provenance;
   std::set<std::string> compilers = compilers_of(provenance);
@@ -290,14 +295,14 @@ void apply_words(const Remedy& remedy, Offer& offer, std::span<const std::string
   add_sentence(offer.risk, with_value(remedy.risk, listed(values)));
 }
 
-std::vector<Index> apply_replacements(const Prospect& prospect, const Remedy& remedy, Offer& offer,
-                                      const std::function<bool(Index)>& applies) {
+std::vector<Index> apply_replacements(const Prospect& prospect, const Remedy& remedy,
+                                      Offer& offer) {
   const Survey& build = prospect.build;
   // For each owner, the share of its bytes that stands for what replaces it.
   std::map<Index, double> kept;
   for (const auto& [name, bytes] : remedy.figures) {
     std::vector<Index> replaced = prospect.symbols(remedy, name);
-    std::erase_if(replaced, [&](Index owner) { return !applies(owner); });
+    std::erase_if(replaced, [&](Index owner) { return !build.is_prebuilt(owner); });
     const Index present = prospect.symbol(name);
     if (present != kNoIndex && !replaced.empty()) offer.cut.needed.push_back(present);
     double all = 1;

@@ -1,6 +1,7 @@
 // What each kind of saving is given to look at, and the questions that several of them ask.
 #pragma once
 
+#include <algorithm>
 #include <optional>
 #include <span>
 #include <string>
@@ -10,10 +11,9 @@
 
 #include "explain/diagnoses/survey.h"
 #include "explain/savings/offer.h"
+#include "explain/selection/selection.h"
 
 namespace sizediff {
-
-struct Needs;
 
 // One owner's reference to another, or its unwind tables'.
 struct Use {
@@ -43,6 +43,9 @@ class Prospect {
   // Null without a model.
   const Needs* needs = nullptr;
   const Rules* rules = nullptr;
+
+  // Of the build against `needs`; made when first asked for.
+  const Selection& selection() const;
 
   Remedies remedies(std::string_view kind) const;
 
@@ -96,6 +99,7 @@ class Prospect {
   std::vector<Use> in_order_of_blame(std::span<const Use> uses) const;
   const std::unordered_map<std::string_view, std::vector<Named>>& by_start() const;
 
+  mutable std::optional<Selection> selection_;
   // By the first few characters of their names; made when first asked for.
   mutable std::optional<std::unordered_map<std::string_view, std::vector<Named>>> by_start_;
 };
@@ -117,9 +121,8 @@ void apply_words(const Remedy& remedy, Offer& offer, std::span<const std::string
 
 // Each of the remedy's `names` that has a figure lists symbols which give way to that many bytes.
 // If the list is named for a symbol that the build has already, that one serves at no cost. Only
-// owners that `applies` to are replaced, and they are returned, sorted.
-std::vector<Index> apply_replacements(const Prospect& prospect, const Remedy& remedy, Offer& offer,
-                                      const std::function<bool(Index)>& applies);
+// the toolchain's are replaced, and they are returned, sorted.
+std::vector<Index> apply_replacements(const Prospect& prospect, const Remedy& remedy, Offer& offer);
 
 // The references of a piece go, but for those to the sorted `kept`.
 void cut_references(const Prospect& prospect, Index piece, std::span<const Index> kept, Cut& cut);

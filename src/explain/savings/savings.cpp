@@ -24,8 +24,11 @@ struct Kind {
 };
 
 constexpr Kind kKinds[] = {
+    {"unused-operators", offer_fewer_operators},
+    {"unused-dtypes", offer_fewer_dtypes},
     {"logging", offer_no_logging},
     {"assertions", offer_no_assertions},
+    {"per-operator-instantiation", offer_shared_helpers},
     {"registry", offer_smaller_registry},
     {"exception-runtime", offer_no_exception_runtime, Input::CodeAndMap},
     {"rtti", offer_no_rtti},
@@ -87,6 +90,9 @@ class Planner {
       plan_.leads.push_back(std::move(*opening.lead));
     }
     if (!opening.offer) return;
+    if (const Remedy* forced = prospect_.remedies("link").step("forced")) {
+      append(opening.offer->cut.needed, prospect_.symbols(forced->needs));
+    }
     Candidate& candidate =
         candidates_.emplace_back(Candidate{kind.name, std::move(*opening.offer)});
     if (!candidate.offer.presumes_gone.empty()) return;
@@ -212,6 +218,7 @@ class Planner {
                                          sentence_for(offer.change), with_commas(size.low),
                                          counted(size.high, "byte"), offer.risk),
                              offer.evidence});
+      for (Evidence& item : plan_.leads.back().evidence) item.listed = false;
       return;
     }
     SavingEntry& entry = plan_.entries.emplace_back(

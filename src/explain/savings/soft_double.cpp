@@ -27,6 +27,28 @@ bool lies_in(const Ledger& ledger, Index owner, std::span<const Pattern> archive
   return object != kNoIndex && matches_any(archives, file_name_of(ledger.objects[object].archive));
 }
 
+// Without hardware for float, each routine that the user's code or its maths functions call has
+// its like for float come in, whether or not the one for double can go.
+void add_float_routines(const Prospect& prospect, const Remedy& remedy, const Saving& gone,
+                        std::span<const Use> own_uses, Offer& offer) {
+  const auto call = std::ranges::find_if(own_uses, [](const Use& it) { return it.reference; });
+  for (const auto& [name, bytes] : remedy.figures) {
+    const bool is_called =
+        std::ranges::any_of(prospect.uses_of(prospect.symbols(remedy, name)), [&](const Use& use) {
+          return prospect.is_own(use.from) ||
+                 (gone.loses(use.from) &&
+                  lies_in(prospect.ledger, use.from, names_in(remedy, "libraries")));
+        });
+    if (!is_called || call == own_uses.end()) continue;
+    if (const Index present = prospect.symbol(name); present != kNoIndex) {
+      offer.cut.needed.push_back(present);
+    } else {
+      offer.trims.push_back(
+          trim_by(prospect.ledger, call->reference->from_piece, static_cast<double>(-bytes), 0.15));
+    }
+  }
+}
+
 }  // namespace
 
 Opening offer_no_soft_doubles(const Prospect& prospect, const Remedies& remedies) {
@@ -55,11 +77,8 @@ Opening offer_no_soft_doubles(const Prospect& prospect, const Remedies& remedies
   }
 
   const Saving gone = build.link().without(all);
-  Offer offer = {.spread = 0.04};
-  const std::vector<Index> replaced =
-      apply_replacements(prospect, *remedy, offer, [&](Index it) { return gone.loses(it); });
-  std::erase_if(routines, [&](Index owner) { return has(replaced, owner); });
-  offer.cut.unused = routines;
+  Offer offer = {.cut = {.unused = routines}, .spread = 0.04};
+  add_float_routines(prospect, *remedy, gone, uses, offer);
   // A function whose float form is linked already just goes.
   for (const Index function : functions) {
     const std::string name(prospect.name_among(function, names_in(*remedy, "functions")));

@@ -34,7 +34,7 @@ Offer without_typeinfo(const Survey& build, std::vector<Index> symbols) {
   const Ledger& ledger = build.ledger;
   std::vector<bool> is_cut(ledger.owners.size());
   for (const Index owner : symbols) is_cut[owner] = true;
-  Offer offer = {.cut = {.symbols = std::move(symbols)}, .spread = 0.04};
+  Offer offer = {.cut = {.symbols = std::move(symbols)}, .spread = 0.06};
   for (Index i = 0; i < ledger.pieces.size(); ++i) {
     const Piece& piece = ledger.pieces[i];
     if (piece.content != Content::Relocation || is_cut[piece.owner] ||

@@ -13,6 +13,7 @@
 #include "explain/diagnoses/recorded_flags.h"
 #include "explain/diagnoses/tools.h"
 #include "explain/ledger_lookup.h"
+#include "explain/link/removal.h"
 #include "explain/savings/kinds.h"
 #include "explain/wording.h"
 
@@ -151,7 +152,7 @@ Opening offer_no_unused_sections(const Prospect& prospect, const Remedies& remed
   if (remedies.step("link") == nullptr || removal == Removal::Works) return {};
   const DeadCode dead = dead_code_in(build);
   // A link that keeps all also keeps what other changes would free.
-  if (removal != Removal::NotAskedFor && !is_much(build, dead, removal)) return {};
+  if (!is_seen_to_keep_unused(build.link().holds()) && !is_much(build, dead, removal)) return {};
   Offer offer = {.cut = {.sweeps = true}, .spread = 0.04, .evidence = build.largest(dead.symbols)};
   add_removal_flags(prospect, dead.symbols, offer);
   if (offer.change.compile_flags.empty() && offer.change.link_flags.empty()) return {};

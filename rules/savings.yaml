@@ -3,9 +3,11 @@
 format: 1
 
 savings:
-  # What only -u links, and what start-up files hold: not every map says so.
+  # What no map need say: what only -u links, what Arm's unwinder refers to weakly, and what start-up
+  # files hold.
   link:
     - {step: forced, needs: [_printf_float, _scanf_float]}
+    - {step: weak, drops: [__cxa_call_unexpected, __cxa_begin_cleanup, __cxa_type_match]}
     - step: start-up
       needs: [register_tm_clones, deregister_tm_clones, __do_global_dtors_aux, frame_dummy, call_weak_fn]
 

@@ -138,6 +138,12 @@ class Holds::Builder {
     }
     sort();
     reach(it_.start());
+    // Without a record, a member that nothing is seen to ask for was still taken for something.
+    for (Index i = 0; i < ledger_.objects.size(); ++i) {
+      if (reached_[it_.taken(i)] || ledger_.provenance.linker != Linker::Lld) continue;
+      guess(it_.start(), it_.taken(i));
+      reach(it_.taken(i));
+    }
   }
 
   // An exported instance is there for its users' sake, unless it has none that is linked.

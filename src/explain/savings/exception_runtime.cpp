@@ -72,6 +72,7 @@ Offer offer_of(const Prospect& prospect, std::span<const Holder> holders) {
 
 // In a link that keeps all, what holds the runtime shows only once that is mended too.
 Saving swept_without(const Prospect& prospect, Cut cut) {
+  cut_weak_references(prospect, cut);
   cut.sweeps = is_seen_to_keep_unused(prospect.build.link().holds());
   return prospect.build.link().without(cut);
 }
@@ -165,6 +166,7 @@ Opening offer_no_exception_runtime(const Prospect& prospect, const Remedies& rem
     return without_message(prospect, remedies, calls, "the C++ library's own code, used");
   }
   for (const Holder& holder : holders) add_words(prospect, holder, offer);
+  cut_weak_references(prospect, offer.cut);
   offer.summary = summary_of(prospect, holders);
   return {std::move(offer)};
 }

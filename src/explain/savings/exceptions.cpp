@@ -54,6 +54,21 @@ ExceptionUse exception_use_in(const Prospect& prospect) {
   return use;
 }
 
+void cut_weak_references(const Prospect& prospect, Cut& cut) {
+  const Remedy* weak = prospect.remedies("link").step("weak");
+  if (weak == nullptr) return;
+  for (const Use& use : prospect.uses_of(prospect.symbols(weak->drops))) {
+    const auto archive_of = [&](Index owner) {
+      const Index object = prospect.ledger.owners[owner].object;
+      return object == kNoIndex ? std::string_view() : prospect.ledger.objects[object].archive;
+    };
+    if (use.reference != nullptr && prospect.build.is_prebuilt(use.from) &&
+        archive_of(use.from) != archive_of(use.to)) {
+      cut.references.push_back(prospect.index_of(*use.reference));
+    }
+  }
+}
+
 void cut_unwinding(const Prospect& prospect, const Remedy& remedy, Offer& offer) {
   const Ledger& ledger = prospect.ledger;
   const std::vector<Index> dropped = prospect.symbols(remedy.drops);

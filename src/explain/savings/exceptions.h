@@ -18,4 +18,7 @@ ExceptionUse exception_use_in(const Prospect& prospect);
 // The user's code loses its unwind tables, its landing pads and its uses of the remedy's `drops`.
 void cut_unwinding(const Prospect& prospect, const Remedy& remedy, Offer& offer);
 
+// The unwinder's references to the runtime are weak, and go where nothing else holds that.
+void cut_weak_references(const Prospect& prospect, Cut& cut);
+
 }  // namespace sizediff

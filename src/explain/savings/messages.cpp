@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 
 #include "base/prose.h"
 #include "explain/savings/kinds.h"
@@ -12,6 +13,11 @@
 
 namespace sizediff {
 namespace {
+
+// These were fitted to rebuilds of the fixture, by GCC and Clang for four processors. Code for
+// speed keeps a block for each check, where code for size has them share one.
+constexpr double kKeptForSpeed = 0.12;
+constexpr double kFrameBytes = 13;
 
 bool is_text(const Prospect& prospect, Index owner) {
   const std::span<const Piece> pieces = prospect.pieces_of(owner);
@@ -87,7 +93,7 @@ std::vector<Evidence> evidence_of(const Prospect& prospect, const Calls& calls) 
 
 // The setting leaves what the path does next: it aborts, or returns a status.
 void cut_error_path(const Prospect& prospect, const Remedy& remedy, Index index,
-                    std::span<const Index> needed, Offer& offer) {
+                    std::span<const Index> needed, bool for_speed, Offer& offer) {
   const Ledger& ledger = prospect.ledger;
   for (const Reference& reference : prospect.references_of(index)) {
     if (ledger.owners[reference.to_owner].behaviour != Behaviour::Aborts &&
@@ -95,8 +101,52 @@ void cut_error_path(const Prospect& prospect, const Remedy& remedy, Index index,
       offer.cut.references.push_back(prospect.index_of(reference));
     }
   }
-  const double share = static_cast<double>(figure_in(remedy, "percent of code")) / 100;
-  offer.trims.push_back({index, {share - 0.2, share, share + 0.2}});
+  const double share = static_cast<double>(figure_in(remedy, "percent of code")) / 100 -
+                       (for_speed ? kKeptForSpeed : 0);
+  offer.trims.push_back({index, {share - 0.15, share, share + 0.15}});
+}
+
+// A function that no longer logs saves fewer registers, and has less to say of how to unwind it.
+void trim_frame(const Prospect& prospect, Index function, bool for_speed, Offer& offer) {
+  const Ledger& ledger = prospect.ledger;
+  double errors = 0;
+  const Piece* largest = nullptr;
+  for (const Piece& piece : prospect.pieces_of(function)) {
+    if (piece.content != Content::Code) continue;
+    if (prospect.is_error_path(prospect.index_of(piece))) {
+      errors += piece.size;
+    } else if (largest == nullptr || piece.size > largest->size) {
+      largest = &piece;
+    }
+  }
+  if (largest != nullptr) {
+    offer.trims.push_back(trim_by(ledger, prospect.index_of(*largest), kFrameBytes, 0.7));
+  }
+  // x86-64 pushes the further arguments, and each push has its entry.
+  const double unwind = ledger.provenance.processor != Processor::X86_64 ? kFrameBytes
+                        : for_speed                                      ? errors * 0.18
+                                                                         : errors * 0.3;
+  for (const Piece& piece : prospect.pieces_of(function)) {
+    if (ledger.sections[piece.section].purpose != Purpose::UnwindEntries) continue;
+    offer.trims.push_back(
+        trim_by(ledger, prospect.index_of(piece), std::min(unwind, piece.size * 0.8), 0.4));
+  }
+}
+
+// A case that stands behind a selection check gets small enough to be inlined, and GCC then copies
+// it. On ExecuTorch that took back a fifth of the saving.
+void allow_for_inlined_checks(const Prospect& prospect, Offer& offer) {
+  std::set<Index> guarded;
+  for (const DtypeCase& entry : prospect.ledger.dtype_cases) {
+    if (entry.state == CaseState::Guarded) guarded.insert(entry.owner);
+  }
+  for (const Index function : guarded) {
+    for (const Piece& piece : prospect.pieces_of(function)) {
+      if (piece.content == Content::Code && !prospect.is_error_path(prospect.index_of(piece))) {
+        offer.trims.push_back({prospect.index_of(piece), {-0.4, -0.1, 0}});
+      }
+    }
+  }
 }
 
 // Among working code, a message is known by its look.
@@ -120,7 +170,7 @@ Opening offer_no_logging(const Prospect& prospect, const Remedies& remedies) {
   const Remedy* remedy = remedies.step("setting");
   if (remedy == nullptr) return {};
   const Ledger& ledger = prospect.ledger;
-  Offer offer = {.cut = {.unused = prospect.symbols(remedy->drops)}, .spread = 0.04};
+  Offer offer = {.cut = {.unused = prospect.symbols(remedy->drops)}, .spread = 0.06};
   for (Index owner = 0; owner < ledger.owners.size(); ++owner) {
     if (ledger.owners[owner].behaviour == Behaviour::Logs) offer.cut.unused.push_back(owner);
   }
@@ -133,10 +183,18 @@ Opening offer_no_logging(const Prospect& prospect, const Remedies& remedies) {
   for (const Use& use : uses) add_error_paths(prospect, use.from, calls);
   add_indirect_reports(prospect, *remedy, calls);
   const std::vector<Index> needed = prospect.symbols(remedy->needs);
+  std::set<Index> functions;
+  for (const auto& [piece, count] : calls) functions.insert(ledger.pieces[piece].owner);
+  // Compilers align functions only when they optimise for speed.
+  const auto aligned = std::ranges::count_if(
+      functions, [&](Index it) { return ledger.owners[it].address % 16 == 0; });
+  const bool for_speed = aligned * 4 > std::ssize(functions) * 3;
+  for (const Index function : functions) trim_frame(prospect, function, for_speed, offer);
+  allow_for_inlined_checks(prospect, offer);
   std::vector<Use> in_working_code;
   for (const auto& [piece, count] : calls) {
     if (prospect.is_error_path(piece)) {
-      cut_error_path(prospect, *remedy, piece, needed, offer);
+      cut_error_path(prospect, *remedy, piece, needed, for_speed, offer);
     } else {
       cut_plain_calls(prospect, *remedy, piece, count, offer);
     }

@@ -205,11 +205,12 @@ Opening offer_fewer_dtypes(const Prospect& prospect, const Remedies& remedies) {
   std::vector<Index> all = offer.cut.pieces;
   append(all, operators);
   const Saving without_operators = prospect.build.link().without({.pieces = operators});
-  const auto gone = std::ranges::find_if(
-      operators, [&](Index it) { return without_operators.loses(ledger.pieces[it].owner); });
-  if (gone != operators.end() && is_worthwhile(without_operators.in(prospect.measure).bytes,
-                                               total(ledger, prospect.measure).value_or(0))) {
-    offer.presumes_gone = {ledger.pieces[*gone].owner};
+  if (is_worthwhile(without_operators.in(prospect.measure).bytes,
+                    total(ledger, prospect.measure).value_or(0))) {
+    for (const Index piece : operators) {
+      const Index owner = ledger.pieces[piece].owner;
+      if (without_operators.loses(owner)) offer.presumes_gone.push_back(owner);
+    }
   }
   const Saving saving = prospect.build.link().without({.pieces = all});
   if (general.empty()) {

@@ -54,6 +54,11 @@ Opening offer_no_unwind_tables(const Prospect& prospect, const Remedies& remedie
   if (remedy == nullptr) return {};
   Offer offer = {.spread = has_tables ? 0.06 : 0.03, .evidence = build.largest(functions)};
   cut_unwinding(prospect, *remedy, offer);
+  if (!exceptions.core.empty()) {
+    Cut wider = offer.cut;
+    cut_weak_references(prospect, wider);
+    if (build.link().without(wider).loses(exceptions.core[0])) offer.cut = std::move(wider);
+  }
   apply_words(*remedy, offer);
   offer.change.may_have_flags = may_throw && !has_tables;
   offer.summary =

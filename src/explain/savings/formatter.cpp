@@ -17,18 +17,42 @@ namespace {
 // toolchain to the next, as some build both with the same flags.
 constexpr Share kRestOfLibrary = {-0.1, 0, 0.3};
 
-// What the texts ask for that the user's code has or uses.
-std::set<Formatting> formatting_in(const Prospect& prospect) {
-  const std::vector<Owner>& owners = prospect.ledger.owners;
-  std::set<Formatting> asked;
-  for (Index owner = 0; owner < owners.size(); ++owner) {
+struct Formats {
+  bool has_floats = false;
+  bool has_extensions = false;
+  // Texts that ask for either and are not counted, as they go with a runtime's logging.
+  std::vector<Index> logged;
+};
+
+// Of the texts that the user's code has or uses.
+Formats formats_in(const Prospect& prospect) {
+  const Ledger& ledger = prospect.ledger;
+  const auto is_demanding = [&](Index it) {
+    return ledger.owners[it].formatting > Formatting::Plain;
+  };
+  std::set<Index> texts;
+  for (Index owner = 0; owner < ledger.owners.size(); ++owner) {
     if (prospect.build.is_prebuilt(owner)) continue;
-    asked.insert(owners[owner].formatting);
+    if (is_demanding(owner)) texts.insert(owner);
     for (const Reference& reference : prospect.build.graph.from(owner)) {
-      asked.insert(owners[reference.to_owner].formatting);
+      if (is_demanding(reference.to_owner)) texts.insert(reference.to_owner);
     }
   }
-  return asked;
+  std::optional<Saving> quiet;
+  if (!texts.empty()) {
+    const Opening logging = offer_no_logging(prospect, prospect.remedies("logging"));
+    if (logging.offer) quiet.emplace(prospect.build.link().without(logging.offer->cut));
+  }
+  Formats formats;
+  for (const Index text : texts) {
+    if (quiet && quiet->loses(text)) {
+      formats.logged.push_back(text);
+      continue;
+    }
+    formats.has_floats |= asks_for_floats(ledger.owners[text].formatting);
+    formats.has_extensions |= asks_for_extensions(ledger.owners[text].formatting);
+  }
+  return formats;
 }
 
 // The user's calls of whatever in the library leads to one of `engines`.
@@ -102,22 +126,20 @@ Opening offer_of(const Prospect& prospect, const Remedy& remedy) {
 
 Opening offer_smaller_formatter(const Prospect& prospect, const Remedies& remedies) {
   if (remedies.all.empty()) return {};
-  const std::set<Formatting> asked = formatting_in(prospect);
-  const bool has_floats = std::ranges::any_of(asked, asks_for_floats);
-  const bool has_extensions = std::ranges::any_of(asked, asks_for_extensions);
-  if (const Remedy* forced = remedies.step("forced floats")) {
-    return has_floats ? Opening() : offer_of(prospect, *forced);
-  }
-  // The small C library comes with a C++ library that cannot throw.
+  const Formats formats = formats_in(prospect);
   const ExceptionUse exceptions = exception_use_in(prospect);
-  const Remedy* small = remedies.step(has_floats ? "small with floats" : "small");
-  if (small != nullptr && !has_extensions && exceptions.catches.empty()) {
-    Opening opening = offer_of(prospect, *small);
-    if (opening.offer) opening.offer->presumes_gone = exceptions.core;
-    return opening;
-  }
-  const Remedy* integers = remedies.step("integers");
-  return integers != nullptr && !has_floats ? offer_of(prospect, *integers) : Opening();
+  const Remedy* forced = remedies.step("forced floats");
+  const Remedy* small = remedies.step(formats.has_floats ? "small with floats" : "small");
+  // The small C library comes with a C++ library that cannot throw.
+  const bool is_small = forced == nullptr && small != nullptr && !formats.has_extensions &&
+                        exceptions.catches.empty();
+  const Remedy* remedy = is_small ? small : forced != nullptr ? forced : remedies.step("integers");
+  if (remedy == nullptr || (formats.has_floats && !is_small)) return {};
+  Opening opening = offer_of(prospect, *remedy);
+  if (!opening.offer) return {};
+  opening.offer->presumes_gone = formats.logged;
+  if (is_small) append(opening.offer->presumes_gone, exceptions.core);
+  return opening;
 }
 
 }  // namespace sizediff

@@ -28,7 +28,9 @@ kernels:
 stripped:
   # Each BuildKernelCreateInfo<...> names its provider, and its type constraints.
   builders: {marks: [CPUExecutionProvider, T], except: ["?", "T?", Tind, "T_*"]}
-  classes: {base: onnxruntime::OpKernel, method: "Compute(onnxruntime::OpKernelContext*)"}
+  classes:
+    base: [onnxruntime::OpKernel, onnxruntime::functors::ElementWiseRangedTransform<*>]
+    method: Compute(onnxruntime::OpKernelContext*)
 
 helpers:
   - match: onnxruntime::*

@@ -4,8 +4,14 @@
 
 namespace sizediff {
 
+Detail common_detail(const std::array<Detail, 2>& own) {
+  // Variables that only one build names would seem to come and go.
+  return poorer_of(poorer_of(own[0], own[1]),
+                   {.symbol_table = own[0].variables == own[1].variables});
+}
+
 ComparisonPlan plan_comparison(const std::array<Detail, 2>& own, std::span<const Budget> budgets) {
-  const Detail compared = poorer_of(own[0], own[1]);
+  const Detail compared = common_detail(own);
   const bool as_maps = !compared.contents && compared.map;
   ComparisonPlan plan = {compared, {}, {as_maps && own[0].contents, as_maps && own[1].contents}};
   const auto needs_all = [&](const Budget& budget) {

@@ -20,6 +20,9 @@ constexpr Detail detail_to_read(const Detail& offered, bool quick) {
   return poorer_of(offered, {.debug_info = !quick, .code = !quick});
 }
 
+// The level at which two builds can be compared.
+Detail common_detail(const std::array<Detail, 2>& own);
+
 // Arrays have the old build first.
 struct ComparisonPlan {
   // Both at the level of the one that tells less, so that missing detail never shows as change.

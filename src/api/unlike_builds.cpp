@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "api/plan.h"
 #include "base/prose.h"
 #include "ledger/snapshot.h"
 
@@ -35,6 +36,8 @@ std::string set_aside(const std::string& poorer_path, const Detail& poorer,
   // A map alone names symbols, and is no richer or poorer for lacking a table of them.
   if (!richer.contents) return "";
   std::vector<std::string> lacks;
+  if (richer.symbol_table && richer.variables && !poorer.variables)
+    lacks.emplace_back("full symbol table");
   if (richer.symbol_table && !poorer.symbol_table) lacks.emplace_back("symbol table");
   if (richer.map && !poorer.map) lacks.emplace_back("map");
   if (richer.debug_info && !poorer.debug_info) lacks.emplace_back("debug info");
@@ -105,7 +108,7 @@ std::vector<std::string> unlikeness_of(const LoadedBuild& before, const LoadedBu
                                        const std::array<Detail, 2>& own) {
   const Provenance& a = before.ledger.provenance;
   const Provenance& b = after.ledger.provenance;
-  const Detail compared = poorer_of(own[0], own[1]);
+  const Detail compared = common_detail(own);
   std::vector<std::string> warnings = {set_aside(a.path, own[0], b.path, own[1]),
                                        set_aside(b.path, own[1], a.path, own[0]),
                                        level_not_kept(before, compared),

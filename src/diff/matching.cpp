@@ -5,7 +5,9 @@
 
 #include "base/hash.h"
 #include "diff/pieces.h"
+#include "diff/proven_operators.h"
 #include "ledger/dimension.h"
+#include "ledger/snapshot.h"
 
 namespace sizediff {
 namespace {
@@ -30,8 +32,11 @@ void prepare(MatchSide& side, TextPool& common) {
 void find_lone_operators(MatchSide& side, const MatchSide& other, std::size_t text_count) {
   std::vector<bool> other_has(text_count);
   for (const CommonLabel& label : other.labels) other_has[static_cast<Index>(label.op)] = true;
-  for (const CommonLabel& label : side.labels) {
-    side.lone_operator.push_back(is_name(label.op) && !other_has[static_cast<Index>(label.op)]);
+  const std::vector<bool> would_show = operators_that_would_show(side.ledger, other.ledger);
+  for (std::size_t i = 0; i < side.labels.size(); ++i) {
+    const Text op = side.labels[i].op;
+    side.lone_operator.push_back(is_name(op) && !other_has[static_cast<Index>(op)] &&
+                                 would_show[static_cast<Index>(side.ledger.labels[i].op)]);
   }
 }
 
@@ -71,7 +76,10 @@ std::uint64_t MatchSide::label_key(Index owner) const {
 Matching::Matching(const Ledger& old_build, const Ledger& new_build, Diff& diff)
     : diff_(diff), sides_{{{old_build, diff.old_side, true}, {new_build, diff.new_side}}} {
   TextPool common;
-  for (MatchSide& side : sides_) prepare(side, common);
+  for (MatchSide& side : sides_) {
+    side.labels_compare = labelled_alike(old_build, new_build);
+    prepare(side, common);
+  }
   find_lone_operators(sides_[0], sides_[1], common.size());
   find_lone_operators(sides_[1], sides_[0], common.size());
 }

@@ -26,6 +26,8 @@ struct MatchSide {
   const Ledger& ledger;
   DiffSide& result;
   bool is_old = false;
+  // The same code would have the same labels in the other build.
+  bool labels_compare = true;
   std::vector<CommonLabel> labels;
   // For each label, whether the other build has nothing of its operator.
   std::vector<bool> lone_operator;

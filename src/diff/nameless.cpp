@@ -15,7 +15,7 @@ constexpr std::size_t kLongestRunToPair = 8;
 std::uint64_t operator_of(const MatchSide& side, Index owner) {
   const Index label = side.label_of(owner);
   const Text op = label == kNoIndex ? Text::Empty : side.labels[label].op;
-  return is_name(op) ? static_cast<Index>(op) : 0;
+  return side.labels_compare && is_name(op) ? static_cast<Index>(op) : 0;
 }
 
 // A function that has changed still prints the same messages and calls the same imports.

@@ -18,7 +18,7 @@ std::vector<Pattern> read_patterns(const Node& node, RuleReader& reader) {
     const std::string text = reader.text(item);
     reader.count_patterns(item, 1);
     if (text.find_first_of("()") != std::string::npos) {
-      reader.mistake(item, "a pattern for a string has no round brackets");
+      reader.mistake(item, "these patterns mark nothing, so they have no round brackets");
     }
     patterns.emplace_back(text);
   }
@@ -55,7 +55,7 @@ std::shared_ptr<const StrippedRules> read_stripped_rules(const Node& node, RuleR
   if (const Node classes = node["classes"]) {
     reader.check_keys(classes, {"base", "method"});
     if (classes.size() != 2) reader.mistake(classes, "expected 'base' and 'method'");
-    rules.kernel_base = reader.text(classes["base"]);
+    rules.kernel_bases = read_patterns(classes["base"], reader);
     rules.kernel_method = reader.text(classes["method"]);
   }
   return std::make_shared<const StrippedRules>(std::move(rules));

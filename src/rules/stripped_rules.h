@@ -30,8 +30,8 @@ struct StrippedRules {
   // The start of the table that is registered under an opcode.
   std::vector<TableWord> table;
 
-  // A virtual function of a class with this base is read as if it were that method of the class.
-  std::string kernel_base;
+  // A virtual function of a class with such a base is read as if it were that method of the class.
+  std::vector<Pattern> kernel_bases;
   std::string kernel_method;
 };
 

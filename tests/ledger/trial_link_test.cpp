@@ -94,6 +94,7 @@ TEST_CASE("an archive's code has the labels that it has once it is linked") {
   check_against_linker("host", "OPT=-O2");
   check_against_linker("host", "OPT=-O2 SECTIONS= CXXFLAGS='-fPIC -fno-plt'");
   check_against_linker("aarch64", "COMPILER=clang OPT=-Oz CXXFLAGS=-fPIC");
+  check_against_linker("aarch64", "OPT=-O2 CXXFLAGS=-fpic");
   check_against_linker("cortex-m0", "");
   check_against_linker("cortex-m4", "SECTIONS= CXXFLAGS=-fPIC");
   check_against_linker("cortex-m4", "OPT=-O2 CXXFLAGS=-mslow-flash-data");
@@ -118,7 +119,7 @@ TEST_CASE("functions of an object are copies only if they refer to the same") {
   )");
   for (const std::string target : {"host", "aarch64", "cortex-m4", "rv64"}) {
     if (!is_built_to_decode(target) || !can_build_for(target)) continue;
-    for (const char* flags : {"-fno-pic", "-fPIC"}) {
+    for (const char* flags : {"-fno-pic", "-fpic", "-fPIC"}) {
       INFO(target, " ", std::string(flags));
       workspace.must_run(
           fmt::format("{}gcc -O1 -fdata-sections {} -c a.c", tool_prefix(target), flags));

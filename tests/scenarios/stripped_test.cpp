@@ -4,6 +4,7 @@
 
 #include <map>
 
+#include "ledger/shipped_runtimes.h"
 #include "support/fixture.h"
 
 #include "support/workspace.h"
@@ -71,8 +72,33 @@ TEST_CASE("findings group nameless functions by their class, source file or expo
   const std::string address = work.must_run("nm named1.so | awk '/for_all/ {printf \"%s\", $1}'");
   CHECK(is_about(fmt::format("the function at {:#x}", std::stoull(address, nullptr, 16)), 300));
 
+  CHECK(work.must_run("sizediff show 1.so --by symbol").find("inferred") == std::string::npos);
+
   work.must_run("sizediff snapshot 0.so -o 0.snapshot && sizediff snapshot 1.so -o 1.snapshot");
   CHECK(items_of(work.report("0.snapshot 1.snapshot")) == items_of(work.report("0.so 1.so")));
+}
+
+TEST_CASE("an operator is new in a stripped library only if the old one would have shown it") {
+  const Workspace work;
+  work.write("all.cpp", like_onnx_runtime().source);
+  // In hidden.so nothing marks the builders.
+  work.must_run(
+      "grep -v 'KERNEL(BiasAdd\\|Provider_BiasAdd' all.cpp >fewer.cpp && "
+      "sed 's/CPUExecution/Other/; s/\"T\"/\"U\"/' all.cpp >hidden.cpp && for x in all fewer "
+      "hidden; "
+      "do g++ -O2 -s -shared -fPIC -fno-rtti -fvisibility=hidden $x.cpp -o $x.so; done");
+  const auto added_since = [&](const std::string& old_build) {
+    std::vector<std::string> added;
+    const nlohmann::json report = work.report(old_build + " all.so");
+    for (const nlohmann::json& finding : report["findings"]) {
+      if (finding["kind"] != "operator-added") continue;
+      for (const nlohmann::json& item : finding["evidence"]) added.push_back(item["text"]);
+    }
+    return added;
+  };
+  CHECK(added_since("fewer.so") == std::vector<std::string>{"BiasAdd"});
+  CHECK(work.must_run("sizediff show hidden.so --by operator").find("LSTM") == std::string::npos);
+  CHECK(added_since("hidden.so").empty());
 }
 
 TEST_CASE("a static library is no different from the snapshot that the last release made of it") {

@@ -17,14 +17,17 @@ using Recovered = std::map<Index, RecoveredName>;
 
 void add_kernel_classes(const TracedProgram& program, const ClassTree& classes,
                         const StrippedRules& rules, Recovered& recovered) {
-  const auto base = std::ranges::find(classes.all, rules.kernel_base, &ClassTree::Class::name);
-  if (base == classes.all.end()) return;
+  std::vector<Index> bases;
+  for (Index i = 0; i < classes.all.size(); ++i) {
+    if (matches_any(rules.kernel_bases, classes.all[i].name)) bases.push_back(i);
+  }
   std::map<Index, NameFacts> by_class;
   for (Index entity = 0; entity < classes.of_function.size(); ++entity) {
     const Index own = classes.of(entity);
     if (own == kNoIndex || !program.is_nameless_function(entity)) continue;
     const auto [entry, fresh] = by_class.try_emplace(own);
-    if (fresh && classes.derives(own, static_cast<Index>(base - classes.all.begin()))) {
+    if (fresh &&
+        std::ranges::any_of(bases, [&](Index base) { return classes.derives(own, base); })) {
       entry->second =
           program.rulebook.read_name(classes.all[own].name + "::" + rules.kernel_method, "");
     }
@@ -92,7 +95,7 @@ std::map<Index, RecoveredName> recover_names(const TracedProgram& program, const
     for (const RuleFile* file : files.files) {
       if (!file->stripped) continue;
       const StrippedRules& shapes = *file->stripped;
-      if (!shapes.kernel_base.empty()) add_kernel_classes(program, classes, shapes, recovered);
+      if (!shapes.kernel_bases.empty()) add_kernel_classes(program, classes, shapes, recovered);
       if (!shapes.builder_marks.empty())
         add_registered(program, find_builders(program, shapes), runtime, spellings, recovered);
       if (!shapes.table.empty() && numbering != nullptr) {

@@ -122,6 +122,17 @@ Doubt BlindSpots::everything(std::string cause) const {
 // concern.
 Doubt BlindSpots::of_names(bool statics) const {
   const Detail& detail = build_.detail;
+  if (detail.symbol_table && !detail.variables) {
+    return among(
+        [](const Piece& piece, const Owner& owner) {
+          return is_nameless_code(piece, owner) ||
+                 (piece.content != Content::Code && piece.content <= Content::Zero &&
+                  owner.kind != OwnerKind::Variable);
+        },
+        "the symbols that the file keeps packed inside it may leave out its variables. Pass the "
+        "file as "
+        "it was before `strip`, or its debug file.");
+  }
   if (detail.contents && detail.symbol_table) {
     if (has_static_functions_) return {};
     return among(

@@ -51,7 +51,8 @@ void add_fixed_up_references(const Memory& memory, const Body& body, Observation
   };
   for (std::size_t part = 0; part < body.parts.size(); ++part) {
     for (const Fixup& fixup : memory.fixups_in(body.parts[part].address, body.parts[part].size)) {
-      if (fixup.target == 0 || body.part_at(fixup.target) != kNoIndex) continue;
+      if (memory.section_at(fixup.target) == nullptr || body.part_at(fixup.target) != kNoIndex)
+        continue;
       const Index index = instruction_around(body, part, fixup.at);
       index != kNoIndex ? add_in_instruction(fixup, index) : add_in_pool(fixup);
     }

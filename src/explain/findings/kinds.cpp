@@ -8,6 +8,7 @@
 
 #include "base/parallel.h"
 #include "base/stage_timer.h"
+#include "diff/proven_operators.h"
 #include "explain/findings/findings.h"
 #include "explain/findings/libraries.h"
 #include "explain/findings/link_effects.h"
@@ -153,13 +154,13 @@ class UnmatchedKinds {
   void find_lone_operators() {
     std::set<std::string_view> others;
     for (const Text op : operators_of(side_.other)) others.insert(side_.other.texts[op]);
+    const std::vector<bool> would_show = operators_that_would_show(ledger_, side_.other);
     lone_operators_.resize(ledger_.texts.size());
     for (const Label& label : ledger_.labels) {
-      lone_operators_[static_cast<Index>(label.op)] =
-          is_name(label.op) && !others.contains(ledger_.texts[label.op]);
+      lone_operators_[static_cast<Index>(label.op)] = is_name(label.op) &&
+                                                      !others.contains(ledger_.texts[label.op]) &&
+                                                      would_show[static_cast<Index>(label.op)];
     }
-    if (!side_.other.provenance.detail.symbol_table && !side_.other.provenance.detail.map)
-      drop_unproven_operators();
     std::map<Text, std::int64_t> balance;
     for (std::size_t i = 0; i < ledger_.pieces.size(); ++i) {
       const Piece& piece = ledger_.pieces[i];
@@ -170,21 +171,6 @@ class UnmatchedKinds {
     for (const auto& [op, unmatched] : balance) {
       lone_operators_[static_cast<Index>(op)] = unmatched >= 0;
     }
-  }
-
-  // A stripped build may have an operator that nothing in it shows. That it lacks one is known only
-  // if it would show it: by an exported name, or among registrations that were found there too.
-  void drop_unproven_operators() {
-    const bool other_registers = std::ranges::count(side_.other.labels, LabelEvidence::Registration,
-                                                    &Label::op_evidence) > 0;
-    std::vector<bool> proven(lone_operators_.size());
-    for (const Label& label : ledger_.labels) {
-      if (label.op_evidence == LabelEvidence::Name ||
-          (label.op_evidence == LabelEvidence::Registration && other_registers)) {
-        proven[static_cast<Index>(label.op)] = is_lone(label.op);
-      }
-    }
-    lone_operators_ = std::move(proven);
   }
 
   // Owners that both builds have, and the helpers and nameless constants of those: inlining makes

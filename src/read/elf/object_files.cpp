@@ -18,7 +18,8 @@ namespace sizediff {
 namespace {
 
 constexpr std::uint64_t kStep = 16;
-// Code forms addresses a little outside an array, to which it then adds an index.
+// Code forms addresses a little outside an array, to which it then adds an index. And what looks
+// like padding depends on the alignment of its end, which must not depend on the members before it.
 constexpr std::uint64_t kGapInTrialLink = 128;
 
 }  // namespace
@@ -50,7 +51,7 @@ void ObjectFiles::add(ElfFile& elf, MeasureSet measures) {
     if (links_ && obstacle_.empty()) {
       const Address end =
           link_.add(read_patches(elf, symbols, image_, next_address_), next_address_);
-      next_address_ = align_up(end + kGapInTrialLink, kStep);
+      next_address_ = align_up(end + kGapInTrialLink, kGapInTrialLink);
     }
   } catch (const Damage& damage) {
     refuse_damaged(elf.name, damage);
@@ -69,6 +70,8 @@ void ObjectFiles::finish() {
     }
   }
   image_.imports = std::move(imports);
+  // An empty archive is for no processor.
+  if (image_.provenance.processor == Processor::Unknown) image_.provenance.detail.code = false;
   if (links_ && next_address_ > kEndOfTrialLink) obstacle_ = "has over 1 GiB of code and data";
   if (links_ && obstacle_.empty()) {
     link_.finish(definitions);
@@ -117,7 +120,8 @@ void ObjectFiles::assign_addresses(ElfFile& elf) {
   const std::uint64_t gap = links_ ? kGapInTrialLink : 1;
   for (ElfSection& section : elf.sections) {
     section.address = section.allocated() ? next_address_ : 0;
-    if (section.allocated()) next_address_ = align_up(next_address_ + section.size + gap, kStep);
+    if (section.allocated())
+      next_address_ = align_up(next_address_ + section.size + gap, std::max(gap, kStep));
     if (next_address_ > kLargestZeroFill) throw Damage("its sections add up to over 1 TiB");
   }
 }

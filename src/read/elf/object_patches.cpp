@@ -15,10 +15,11 @@ enum class From : std::uint8_t {
   Here,
   // Here, less an addend in which the instruction that uses the field has a part.
   Nearby,
-  Slots
+  Slots,
+  PageOfSlots
 };
 
-enum class To : std::uint8_t { Symbol, Slot, Slots, Nothing };
+enum class To : std::uint8_t { Symbol, Slot, Nothing };
 
 struct Recipe {
   Field field = Field::Unknown;
@@ -44,6 +45,7 @@ Recipe x86_recipe(std::uint32_t type, bool in_code) {
       return in_code ? Recipe{Field::Word, From::Here, To::Symbol, 4}
                      : Recipe{Field::Word, From::Nearby};
     case R_X86_64_PC64:
+    case R_X86_64_GOTPC64:
       return {Field::DoubleWord, From::Nearby};
     case R_X86_64_GOTPCREL:
     case R_X86_64_GOTPCRELX:
@@ -55,9 +57,7 @@ Recipe x86_recipe(std::uint32_t type, bool in_code) {
     case R_X86_64_GOTPC32_TLSDESC:
       return {Field::Word, From::Nearby, To::Slot};
     case R_X86_64_GOTPC32:
-      return {Field::Word, From::Nearby, To::Slots};
-    case R_X86_64_GOTPC64:
-      return {Field::DoubleWord, From::Nearby, To::Slots};
+      return {Field::Word, From::Nearby};
     case R_X86_64_GOTOFF64:
     case R_X86_64_PLTOFF64:
       return {Field::DoubleWord, From::Slots};
@@ -106,6 +106,8 @@ Recipe aarch64_recipe(std::uint32_t type) {
     case R_AARCH64_TLSIE_ADR_GOTTPREL_PAGE21:
     case R_AARCH64_TLSDESC_ADR_PAGE21:
       return {Field::AArch64Page, From::Here, To::Slot};
+    case R_AARCH64_LD64_GOTPAGE_LO15:
+      return {Field::AArch64Low15, From::PageOfSlots, To::Slot};
     case R_AARCH64_LD64_GOT_LO12_NC:
     case R_AARCH64_TLSGD_ADD_LO12_NC:
     case R_AARCH64_TLSIE_LD64_GOTTPREL_LO12_NC:
@@ -126,14 +128,13 @@ Recipe arm_recipe(std::uint32_t type) {
     case R_ARM_TARGET1:
       return {Field::Word};
     case R_ARM_REL32:
+    case R_ARM_GOTPC:
       return {Field::Word, From::Nearby};
     case R_ARM_GOT_PREL:
     case R_ARM_TLS_GD32:
     case R_ARM_TLS_LDM32:
     case R_ARM_TLS_IE32:
       return {Field::Word, From::Nearby, To::Slot};
-    case R_ARM_GOTPC:
-      return {Field::Word, From::Nearby, To::Slots};
     case R_ARM_GOT32:
       return {Field::Word, From::Slots, To::Slot};
     case R_ARM_GOTOFF:
@@ -261,11 +262,7 @@ class PatchReader {
                    .section = section.in_image,
                    .field = recipe.field,
                    .through_slot = recipe.to == To::Slot};
-    if (recipe.to == To::Slots) {
-      patch.symbol = slots_;
-    } else if (relocation.symbol != 0) {
-      set_symbol(symbols_.at(relocation.symbol), patch);
-    }
+    if (relocation.symbol != 0) set_symbol(symbols_.at(relocation.symbol), patch);
     const std::uint64_t addend = relocation.addend.value_or(
         read_field(recipe.field, section.bytes.subspan(relocation.offset)));
     if (recipe.from == From::Nearby) {
@@ -276,11 +273,16 @@ class PatchReader {
     patch.offset = static_cast<std::int64_t>(addend + recipe.lead);
     if (recipe.from == From::Here) patch.origin = patch.at + recipe.lead;
     if (recipe.from == From::Slots) patch.origin = slots_;
+    if (recipe.from == From::PageOfSlots) patch.origin = slots_ & ~Address{0xfff};
     return patch;
   }
 
   // Common and absolute symbols have no place in a section, so they count as imports.
   void set_symbol(const ElfSymbol& symbol, Patch& patch) const {
+    if (symbol.name == "_GLOBAL_OFFSET_TABLE_") {
+      patch.symbol = slots_;
+      return;
+    }
     if (symbol.section == 0) {
       patch.name = symbol.name;
       return;

@@ -55,6 +55,7 @@ constexpr std::array kShapes = {
     shape(4, {{0, 2, 29}, {2, 19, 5}}),
     shape(4, {{12, 2, 29}, {14, 19, 5}}),
     shape(4, {{0, 12, 10}}),
+    shape(4, {{3, 12, 10}}),
     // Arm
     branch(4, {{2, 24, 0}}),
     shape(4, {{0, 12, 0}, {12, 4, 16}}),
@@ -145,6 +146,8 @@ bool is_first_part(Field field) {
 
 bool reaches(Field field, std::int64_t distance) {
   const Shape& it = shape_of(field);
+  if (field == Field::AArch64Low15) return distance >> it.number_bits() == 0;
+  if (!it.branches) return true;
   return sign_extend(distance, it.number_bits()) == distance &&
          distance % (std::int64_t{1} << it.all[0].from) == 0;
 }

@@ -25,6 +25,8 @@ enum class Field : std::uint8_t {
   AArch64Page,
   // Of an add, a load or a store; the instruction tells which.
   AArch64Low12,
+  // The offset of a load from the page where a table of addresses starts.
+  AArch64Low15,
   ArmBranch,
   ArmLow16,
   ArmHigh16,
@@ -51,7 +53,7 @@ std::uint8_t bytes_of(Field field);
 bool is_branch(Field field);
 // It starts an address that a later instruction completes.
 bool is_first_part(Field field);
-// Whether a branch can go this far, and to such an address.
+// Whether it can lead this far, and to such an address. Parts of an address always can.
 bool reaches(Field field, std::int64_t distance);
 
 // The number that a field holds, as an addend. `place` has size_of(field) bytes or more.

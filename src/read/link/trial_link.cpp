@@ -27,16 +27,14 @@ class UnitLinker {
     }
     Address destination = patch.symbol + patch.offset;
     Address target = target_of(patch);
-    const bool branches = is_branch(patch.field);
     const auto distance = [&] { return static_cast<std::int64_t>(destination - patch.origin); };
-    if (!patch.name.empty() || patch.through_slot ||
-        (branches && !reaches(patch.field, distance()))) {
+    if (!patch.name.empty() || patch.through_slot || !reaches(patch.field, distance())) {
       destination = target = slot_for(patch);
     }
-    const bool fits = !branches || reaches(patch.field, distance());
+    const bool fits = reaches(patch.field, distance());
     if (fits) write_field(patch.field, place_of(patch), destination, patch.origin);
     // A branch within its section is the same wherever that lies.
-    if (branches && patch.home == patch.section) return;
+    if (is_branch(patch.field) && patch.home == patch.section) return;
     image_.fixups.push_back({patch.at, is_first_part(patch.field) ? 0 : target,
                              fits ? bytes_of(patch.field) : std::uint8_t{0}});
   }

@@ -13,6 +13,8 @@ inline constexpr std::uint64_t kLargestZeroFill = std::uint64_t{1} << 40;
 inline constexpr std::uint64_t kLongestName = 1 << 20;
 // Of a gzip file, and of a file's compressed debug sections together.
 inline constexpr std::uint64_t kLargestDecompressed = std::uint64_t{1} << 30;
+// Of .gnu_debugdata once unpacked.
+inline constexpr std::uint64_t kLargestMiniDebugInfo = 256 << 20;
 // DWARF entries that lie deeper are not read.
 inline constexpr int kDeepestDebugEntry = 500;
 // DWARF is not read if a unit's table of abbreviations has more bytes, or one of them more

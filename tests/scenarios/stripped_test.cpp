@@ -78,6 +78,46 @@ TEST_CASE("findings group nameless functions by their class, source file or expo
   CHECK(items_of(work.report("0.snapshot 1.snapshot")) == items_of(work.report("0.so 1.so")));
 }
 
+TEST_CASE(
+    "the symbols in .gnu_debugdata name a stripped file's functions, and prove nothing of its "
+    "data") {
+  const Workspace work;
+  build_libraries(work);
+  // As GDB's manual makes it.
+  work.must_run(
+      "for v in 0 1; do nm named$v.so | awk '$2 == \"t\" {print $3}' >keep && "
+      "objcopy --only-keep-debug named$v.so debug && objcopy -S --keep-symbols=keep debug mini$v "
+      "&& "
+      "xz mini$v && objcopy --add-section .gnu_debugdata=mini$v.xz $v.so mini$v.so; done");
+  std::map<std::string, std::int64_t> items = items_of(work.report("mini0.so mini1.so"));
+  INFO(nlohmann::json(items).dump());
+  CHECK(items["media::unpack(int)"] == doctest::Approx(3000).epsilon(0.01));
+  CHECK(items["for_all(int)"] == doctest::Approx(300).epsilon(0.05));
+
+  CHECK(work.report("named1.so mini1.so")["findings"].empty());
+  CHECK(work.report("1.so mini1.so")["findings"].empty());
+  work.must_run(
+      "sizediff snapshot named1.so -o full.snapshot && sizediff snapshot mini1.so -o "
+      "mini.snapshot");
+  CHECK(work.report("full.snapshot mini1.so")["findings"].empty());
+  CHECK(work.report("mini.snapshot named1.so")["findings"].empty());
+
+  work.write("budget.yaml", "forbid:\n  - symbol: sink\n");
+  CHECK(work.run("sizediff show named1.so --budget budget.yaml").status == 1);
+  const Outcome gate = work.run("sizediff show mini1.so --budget budget.yaml");
+  CHECK(gate.status == 2);
+  CHECK(gate.err.find("may leave out its variables") != std::string::npos);
+
+  for (const char* damage :
+       {"head -c 200 mini1.xz", "echo text | xz", "head -c 300M /dev/zero | gzip -1"}) {
+    work.must_run(
+        fmt::format("{} >bad && objcopy --add-section .gnu_debugdata=bad 1.so bad.so", damage));
+    const Outcome outcome = work.run("sizediff show bad.so");
+    CHECK(outcome.status == 0);
+    CHECK(outcome.err.find(".gnu_debugdata, which is damaged or") != std::string::npos);
+  }
+}
+
 TEST_CASE("an operator is new in a stripped library only if the old one would have shown it") {
   const Workspace work;
   work.write("all.cpp", like_onnx_runtime().source);

@@ -10,9 +10,11 @@
 #include "read/elf/build_notes.h"
 #include "read/elf/debug_file.h"
 #include "read/elf/dynamic_relocations.h"
+#include "read/elf/mini_debug_info.h"
 #include "read/elf/target.h"
 #include "read/elf/unwind.h"
 #include "read/elf/vector_table.h"
+#include "read/input_limits.h"
 #include "read/map/linker_map.h"
 #include "read/map/map_beside.h"
 #include "read/memory/count_ram.h"
@@ -97,6 +99,11 @@ void warn_of_missing_detail(const ElfFile& elf, const BuildFiles& files, Provena
         {fmt::format("{} names the debug file {}, which is missing or belongs to another build.",
                      elf.name, printable(debug_link(elf)))});
   }
+  if (!files.detail.symbol_table && !files.map && has_mini_debug_info(elf)) {
+    provenance.warnings.push_back({fmt::format(
+        "{} has symbols in .gnu_debugdata, which is damaged or unpacks to over {} MiB.", elf.name,
+        kLargestMiniDebugInfo >> 20)});
+  }
   if (files.map || files.other_map) return;
   const std::string_view adds =
       files.detail.symbol_table
@@ -172,6 +179,11 @@ void open_linked_file(const ElfFile& elf, BuildFiles& files) {
     files.debug_file = open_debug_file(elf, *paths.debug_file);
   } else if (!files.detail.debug_info) {
     files.debug_file = find_debug_file(elf, paths);
+  }
+  // A map tells more.
+  if (!files.debug_file && !files.detail.symbol_table && !files.map) {
+    files.debug_file = unpack_mini_debug_info(elf);
+    files.detail.variables = !files.debug_file;
   }
   if (!files.debug_file) return;
   const ElfFile debug = parse_elf(files.debug_file->path(), files.debug_file->bytes());

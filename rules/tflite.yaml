@@ -189,6 +189,13 @@ models:
       operators: [CONV_2D, DEPTHWISE_CONV_2D, FULLY_CONNECTED]
       calls: [float32+int8, float32+uint8, float32+int4]
       signs: "*EvalHybrid*"
+    # A narrow registration of these has one of them alone, and their kernels have no labels.
+    the float32 FFT: {operators: SignalRfft, calls: float32, signs: "*14RfftFloatApply*"}
+    the int16 FFT: {operators: SignalRfft, calls: int16, signs: "*14RfftInt16Apply*"}
+    the int32 FFT: {operators: SignalRfft, calls: int32, signs: "*14RfftInt32Apply*"}
+    the float32 inverse FFT: {operators: SignalIrfft, calls: float32, signs: "*15IrfftFloatApply*"}
+    the int16 inverse FFT: {operators: SignalIrfft, calls: int16, signs: "*15IrfftInt16Apply*"}
+    the int32 inverse FFT: {operators: SignalIrfft, calls: int32, signs: "*15IrfftInt32Apply*"}
 
   configuration:
     form: resolver

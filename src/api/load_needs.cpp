@@ -9,6 +9,7 @@
 #include "explain/needs/model_needs.h"
 #include "explain/selection/model_list.h"
 #include "read/byte_reader.h"
+#include "read/read_build.h"
 
 namespace sizediff {
 namespace {
@@ -36,6 +37,8 @@ Needs read_needs(std::span<const std::string> paths, const Rules& rules) {
       const Model model = model_in(file, *format);
       by_parts[model.parts].push_back(*path);
       parts.emplace_back(needs_of(model, *path, rules)).sources[0].bytes = file.bytes().size();
+    } else if (starts_binary_build(file)) {
+      fail("{} is a build. That comes first, and the models and lists after it.", *path);
     } else {
       parts.push_back(read_model_list(file, rules));
     }

@@ -4,6 +4,7 @@
 #include <array>
 
 #include "base/fail.h"
+#include "read/model/model.h"
 
 namespace sizediff {
 namespace {
@@ -92,6 +93,10 @@ std::optional<ForeignFormat> recognise_foreign(Bytes bytes) {
 void refuse_foreign(std::string_view path, Bytes bytes) {
   if (const std::optional<ForeignFormat> format = recognise_foreign(bytes)) {
     fail("{} is {}. {}", path, format->name, format->advice);
+  }
+  if (const std::optional<ModelFormat> format = recognise_model(bytes)) {
+    fail("{} is a .{} model, not a build. To check a build against it: sizediff selection BUILD {}",
+         path, name_of(*format), path);
   }
   const std::string_view text = as_text(bytes);
   if (!is_text(text)) {

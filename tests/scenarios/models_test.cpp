@@ -120,6 +120,8 @@ TEST_CASE("a build without a whole model is not checked against nothing") {
   check_refused(work, "app.map", "does not have the bytes");
   build_plain(work);
   check_refused(work, "plain", "plain holds no model");
+  check_refused(work, "good plain", "plain is a build. That comes first");
+  check_refused(work, "good", "good is a .tflite model, not a build");
 }
 
 TEST_CASE("weights that look like the address of a function do not keep it") {

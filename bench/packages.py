@@ -49,11 +49,12 @@ def compare(sizediff: str, old: str, new: str, folder: Path) -> None:
         (folder / "old" / before, folder / "new" / after)
         for before, after in changed_binaries(sizediff, old, new)
     ]
+    one_by_one: list[Command] = [[sizediff, before, after, "--measure", "file"] for before, after in pairs]
     whole, *steps = measure(
         [sizediff, old, new],
         unpacking(old, folder / "old"),
         unpacking(new, folder / "new"),
-        *([sizediff, *pair, "--measure", "file"] for pair in pairs),
+        *one_by_one,
         rounds=3,
     )
     wall, cpu = sum(step.wall for step in steps), sum(step.cpu for step in steps)

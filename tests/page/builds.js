@@ -1,7 +1,7 @@
 // Builds programs for the tests, and runs the built sizediff on them.
 
 import { execFileSync, spawnSync } from "node:child_process";
-import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { cpSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join, resolve } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
@@ -42,6 +42,19 @@ export function write(name, contents) {
   mkdirSync(dirname(path), { recursive: true });
   writeFileSync(path, contents);
   return path;
+}
+
+/**
+ * Makes NAME.tgz.
+ * @param {string} name
+ * @param {Record<string, string>} files For each path in it, the file to put there.
+ */
+export function pack(name, files) {
+  const folder = mkdtempSync(join(kFolder, "package"));
+  for (const [path, source] of Object.entries(files)) cpSync(source, join(folder, path));
+  const packed = join(kFolder, `${name}.tgz`);
+  execFileSync("tar", ["czf", packed, "-C", folder, "."]);
+  return packed;
 }
 
 /**

@@ -4,7 +4,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { numbersIn, search, sumOf, tableRows, tableTotal, visit } from "./browser.js";
-import { constant, demo, fixture, jsonOf, link, pageOf, write } from "./builds.js";
+import { constant, demo, fixture, jsonOf, link, pack, pageOf, write } from "./builds.js";
 
 const pair = demo();
 const report = pageOf(...pair);
@@ -45,6 +45,26 @@ test("the verdict, the totals and the waterfall are the JSON's in every measure"
       );
     }
   }));
+
+test("a package's figures are the JSON's in every measure, and say what they add up", () => {
+  const arm = fixture("TARGET=cortex-m4", "OPERATORS=relu.out");
+  const packages = [
+    pack("old", { "x64/app": pair[0], "arm/app": arm, "gone.txt": write("gone", "old words") }),
+    pack("new", { "x64/app": pair[1], "arm/app": arm, "notes.txt": write("notes", "words") }),
+  ];
+  return visit(`${pageOf(...packages)}#by=path`, async (page) => {
+    for (const measure of ["download", "load", "file"]) {
+      const json = jsonOf(...packages, "--measure", measure);
+      await page.locator(".measure .name").getByText(measure, { exact: true }).click();
+      await assertRows(page, json);
+      const steps = json.findings.map((/** @type {any} */ finding) => finding.delta);
+      const figures = await page.locator(".step .figure").allInnerTexts();
+      const [before, after] = [json.old.totals[measure], json.new.totals[measure]];
+      assert.deepEqual(numbersIn(figures.join(" ")), [before, ...steps, after]);
+      assert.match(await page.locator("#verdict").innerText(), /No one device loads all of this/);
+    }
+  });
+});
 
 test("each cause is shown with its advice", () =>
   visit(report, async (page) => {

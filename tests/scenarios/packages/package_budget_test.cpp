@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 
 #include "small_app.h"
+#include "support/fixture.h"
 #include "support/text.h"
 
 namespace sizediff::test {
@@ -111,6 +112,37 @@ TEST_CASE("a stripped binary in a package proves no more than it does alone") {
   app.link("x86_64", "static.c", "new/libstatic.so", "-s");
   CHECK(app.forbid("symbol: secret") == 2);
   CHECK(app.limit("symbol: secret, max_size: 1") == 2);
+}
+
+TEST_CASE("a budget on an operator passes over the libraries that are no runtime") {
+  if (!SmallApp::is_possible()) return;
+  const GatedApp app;
+  CHECK(app.forbid("operator: aten::absent.out") == 2);
+  app.must_run(fmt::format("tee <{} >old/runner new/runner",
+                           shell_quoted(build_fixture("OPERATORS='add.out relu.out'").elf)));
+  CHECK(app.forbid("operator: aten::absent.out") == 0);
+  CHECK(app.forbid("operator: aten::relu.out") == 1);
+  CHECK(app.limit("operator: aten::relu.out, max_size: 1M") == 0);
+  CHECK(app.limit("operator: aten::relu.out, max_size: 10") == 1);
+}
+
+TEST_CASE("a limit on a region holds for each program of a folder") {
+  const Workspace work;
+  work.write("board.ld",
+             "MEMORY { FLASH : ORIGIN = 0x1000, LENGTH = 10000 }\n"
+             "SECTIONS { .rodata : { *(.rodata*) } >FLASH /DISCARD/ : { *(*) } }");
+  work.must_run(
+      "mkdir out && for size in 3000 6000; do echo \"const char table[$size] = {1};\" | "
+      "gcc -xc -c - -o t.o && ld -T board.ld t.o -o out/$size.elf -Map=out/$size.map; done");
+  const auto gate = [&](const std::string& limit) {
+    work.write("budget.yaml", "budgets: [{region: FLASH, max_size: " + limit + "}]");
+    return work.run("sizediff show out --budget budget.yaml");
+  };
+  CHECK(gate("60%").status == 0);
+  CHECK(gate("59%").status == 1);
+  CHECK(has(gate("59%").out, "In 6000.elf, region FLASH is 6,000 bytes"));
+  work.must_run("rm out/6000.map");
+  CHECK(gate("59%").status == 2);
 }
 
 }  // namespace

@@ -67,7 +67,7 @@ function drawLead(lead, go) {
  */
 export function drawSavings({ report }, go) {
   const { savings = [], leads = [], limits = [], together } = report;
-  if (!together || (savings.length + leads.length === 0 && !report.plan)) return false;
+  if (!together || (savings.length + leads.length === 0 && !report.plan)) return null;
   return card(
     "savings",
     "What could go",

@@ -20,14 +20,20 @@ using Key = std::optional<std::uint64_t>;
 
 bool is_digit(char c) { return c >= '0' && c <= '9'; }
 
-// The length of the number or the hash that `text` starts with.
+// The length of the number, such as `12` or `v3`, or of the hash that `text` starts with.
 std::size_t version_length(std::string_view text, bool starts_word) {
   const std::string_view word = text.substr(0, text.find_first_of("-._"));
   if (starts_word && word.size() >= kShortestHash && std::ranges::any_of(word, is_digit) &&
       word.find_first_not_of("0123456789abcdef") == word.npos) {
     return word.size();
   }
-  return std::ranges::find_if_not(text, is_digit) - text.begin();
+  std::size_t start = 0;
+  for (const std::string_view mark : {"v", "b", "r", "rc", "alpha", "beta", "dev", "post"}) {
+    const bool is_marked =
+        word.starts_with(mark) && word.size() > mark.size() && is_digit(word[mark.size()]);
+    if (starts_word && is_marked) start = mark.size();
+  }
+  return std::find_if_not(text.begin() + start, text.end(), is_digit) - text.begin();
 }
 
 bool is_plain(const PackageMember& member) { return member.kind == MemberKind::Plain; }

@@ -45,6 +45,12 @@ TEST_CASE("files pair up across version numbers, hashes and folders") {
             .size() == 5);
 }
 
+TEST_CASE("a build's number gives way to a release's") {
+  CHECK(paired({binary("libx.cuda.b7836.so"), binary("liby.so")},
+               {binary("libx.cuda.v0.4.0.so"), binary("libz.so")}) ==
+        Renames{{"libx.cuda.b7836.so", "libx.cuda.v0.4.0.so"}});
+}
+
 TEST_CASE("a binary is not taken for its build for another processor") {
   CHECK(paired({binary("v3/x64/a.so", "x86-64"), binary("v3/x86/a.so", "x86")},
                {binary("v6/x86/a.so", "x86"), binary("v6/arm64/a.so")}) ==

@@ -8,6 +8,7 @@
 
 #include "base/prose.h"
 #include "explain/wording.h"
+#include "report/package/namespace_note.h"
 
 namespace sizediff {
 namespace {
@@ -110,6 +111,13 @@ void FileTally::add(const PackagePart& part, const PieceFilter& filter) {
     if (!explained_.has(measure) || measure == Measure::Download) continue;
     sums->second.findings[index_of(measure)] = find_changes(*part.comparison, measure, filter);
   }
+}
+
+void FileTally::note_namespaces(const PackagePart& part, const PieceFilter& filter,
+                                Measure measure) {
+  const auto sums = sums_.find(part.file);
+  if (sums == sums_.end() || part.comparison == nullptr) return;
+  add_namespace_note(*part.comparison, measure, filter, sums->second.findings[index_of(measure)]);
 }
 
 std::vector<PackageFile> FileTally::files(Measure measure) const {

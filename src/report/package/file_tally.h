@@ -25,6 +25,9 @@ class FileTally {
 
   void add(const PackagePart& part, const PieceFilter& filter);
 
+  // After add(): see namespace_note.h.
+  void note_namespaces(const PackagePart& part, const PieceFilter& filter, Measure measure);
+
   // Those that have any of the bytes; the largest change, or size, first.
   std::vector<PackageFile> files(Measure measure) const;
 

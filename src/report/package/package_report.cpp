@@ -147,6 +147,7 @@ void PackageReport::add(const PackagePart& part, std::span<const std::string> wa
   }
   add_build(part.new_build, report_.new_build);
   tally_.add(part, filter);
+  tally_.note_namespaces(part, filter, explaining(view_.measure));
   add_warnings(warnings);
   add_warnings(part);
   if (part.is_analysed && looks_into(list_.files[part.file].file)) add_causes(part);
@@ -159,11 +160,18 @@ std::vector<Diagnosis> PackageReport::causes() {
   std::ranges::stable_sort(all, std::greater(), [](const Cause* it) {
     return std::pair(it->weight, it->diagnosis.saving.value_or(0));
   });
+  // Libraries that one toolchain built have causes that read the same.
+  std::map<std::string, Cause*> by_summary;
+  std::erase_if(all, [&](Cause* cause) {
+    const auto [first, is_new] = by_summary.try_emplace(cause->diagnosis.summary, cause);
+    if (!is_new) first->second->count += cause->count;
+    return !is_new;
+  });
   std::vector<Diagnosis> diagnoses;
   for (Cause* cause : all) {
     const std::string others =
-        cause->count == 1 ? "" : fmt::format(" and {} like it", with_commas(cause->count - 1));
-    cause->diagnosis.summary.insert(0, fmt::format("In {}{}, ", cause->path, others));
+        cause->count == 1 ? "" : " and " + counted(cause->count - 1, "other file");
+    cause->diagnosis.summary += fmt::format(" That is in {}{}.", cause->path, others);
     diagnoses.push_back(std::move(cause->diagnosis));
   }
   return diagnoses;

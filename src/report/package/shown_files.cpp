@@ -17,7 +17,7 @@ namespace {
 
 using Status = PackageFile::Status;
 
-constexpr std::size_t kLongestPath = 48;
+constexpr std::size_t kLongestPath = 44;
 constexpr std::size_t kMostTargets = 8;
 // A plain file that is less of the whole than this goes with its folder.
 constexpr std::int64_t kLeastShare = 50;
@@ -44,9 +44,15 @@ class FileNames {
   }
 
   std::string operator()(std::string_view path) const {
-    if (from_top(path).size() <= kLongestPath) return std::string(from_top(path));
-    const std::string_view end = short_paths_(path);
-    return std::string(end == path ? from_top(path) : end);
+    std::string_view end = from_top(path);
+    const std::string_view telling = short_paths_(path);
+    if (end.size() <= kLongestPath || telling == path) return std::string(end);
+    while (end.size() + 4 > kLongestPath && end.find('/') != end.npos)
+      end.remove_prefix(end.find('/') + 1);
+    // The folder that tells it from its namesakes must not go.
+    const std::string cut = fmt::format(".../{}", end);
+    const std::string folder = fmt::format("/{}", telling.substr(0, telling.find('/') + 1));
+    return cut.find(folder) != cut.npos ? cut : std::string(telling);
   }
 
  private:

@@ -114,6 +114,17 @@ TEST_CASE("two ABIs that grew for different reasons each give theirs") {
   CHECK(has(text, "other_table"));
 }
 
+TEST_CASE("a change that is spread over many small functions is told by their namespace") {
+  if (!SmallApp::is_possible()) return;
+  const SmallApp app;
+  std::string source = "namespace parser::detail {\n";
+  for (int i = 0; i < 300; ++i)
+    source += fmt::format("int f{0}(int x) {{ return x * {0}77 + 1; }}\n", i);
+  app.write("parser.cpp", source + "}");
+  app.link("x86_64", "core.c parser.cpp", "new/jni/x86_64/libcore.so");
+  CHECK(has(app.must_run("sizediff old new"), "by namespace: parser (+"));
+}
+
 TEST_CASE("an ABI that only one package has is a finding of its own") {
   if (!SmallApp::is_possible()) return;
   const SmallApp app;

@@ -1,5 +1,7 @@
 #include "attribute/operators.h"
 
+#include "attribute/stripped/misread_code.h"
+
 namespace sizediff {
 namespace {
 
@@ -12,7 +14,8 @@ struct Reach {
   Text label() const { return outside && op != Text::Shared ? Text::Empty : op; }
 };
 
-std::vector<Reach> spread(const PartGraph& graph, std::span<const OperatorSeed> seeds) {
+std::vector<Reach> spread(const PartGraph& graph, std::span<const OperatorSeed> seeds,
+                          const std::vector<bool>& misread) {
   std::vector<Reach> reach(graph.entity_count());
   const auto is_fixed = [&](Index entity) {
     return seeds[entity].kind == SeedKind::Firm || seeds[entity].kind == SeedKind::Registrar;
@@ -35,6 +38,7 @@ std::vector<Reach> spread(const PartGraph& graph, std::span<const OperatorSeed> 
     const Index entity = pending.back();
     pending.pop_back();
     waiting[entity] = false;
+    if (misread[entity]) continue;
     const Reach from = reach[entity];
     for (const Link& link : graph.links_of(entity)) {
       Reach& to = reach[link.to];
@@ -60,7 +64,8 @@ std::vector<OperatorLabel> spread_operators(const Program& program,
     SeedKind& kind = seeds[entity].kind;
     if (kind == SeedKind::Yielding && !graph.is_referred_to(entity)) kind = SeedKind::Firm;
   }
-  std::vector<Reach> reach = spread(graph, seeds);
+  const std::vector<bool> misread = find_misread_code(program.memory, program.layout);
+  std::vector<Reach> reach = spread(graph, seeds, misread);
   bool more_seeds = false;
   for (Index entity = 0; entity < seeds.size(); ++entity) {
     const Text reached = reach[entity].label();
@@ -70,7 +75,7 @@ std::vector<OperatorLabel> spread_operators(const Program& program,
       more_seeds = true;
     }
   }
-  if (more_seeds) reach = spread(graph, seeds);
+  if (more_seeds) reach = spread(graph, seeds, misread);
 
   for (Index entity = 0; entity < labels.size(); ++entity) {
     const OperatorSeed& seed = seeds[entity];

@@ -178,6 +178,33 @@ TEST_CASE("kernels that are registered by opcode have their operators in a strip
   check_with_each_compiler(like_lite(), true);
 }
 
+TEST_CASE("what Arm assembly seems to call when it is read as Thumb gives no operator") {
+  if (!has_program("clang++") || !has_program("ld.lld")) return;
+  // ADD has the assembly, two of whose halfwords spell a call to a helper of MUL's.
+  ShippedRuntime runtime = like_lite();
+  runtime.source.insert(runtime.source.find("#define KERNEL"), R"(
+    extern "C" void in_arm();
+    extern "C" APART void helper() { PLANT(5000); }
+    asm(".pushsection .text.last, \"ax\"; .arm; .p2align 2;"
+        ".type in_arm, %function; in_arm: .rept 64; vadd.f32 q0, q1, q2; .endr;"
+        ".thumb; nop; nop; bl helper; .arm; .rept 64; vadd.f32 q0, q1, q2; .endr; bx lr; .thumb; .popsection");
+  )");
+  // Code counts as Thumb from the first export on.
+  runtime.source.insert(runtime.source.find("struct TfLiteRegistration"),
+                        "EXPORTED void first() {}");
+  const std::string_view eval = "PLANT(bytes);";
+  runtime.source.insert(runtime.source.find(eval) + eval.size(),
+                        "if (bytes == 2000) in_arm(); if (bytes == 6000) helper(); PLANT(4);");
+  runtime.plants["MUL"] += 5000;
+  const Workspace workspace;
+  workspace.write("runtime.cpp", runtime.source);
+  workspace.must_run(
+      "clang++ --target=armv7a-linux-androideabi -mthumb -fuse-ld=lld -O2 -shared -fPIC -nostdlib "
+      "-fvisibility=hidden -fno-exceptions -s runtime.cpp -o stripped.so");
+  CHECK(bytes_by_operator(ledger_of(workspace.path("stripped.so")))["mul"] >=
+        runtime.plants["MUL"]);
+}
+
 TEST_CASE("a stripped kernel has the dtype of its class") {
   const Workspace workspace;
   workspace.write("runtime.cpp", like_onnx_runtime().source);

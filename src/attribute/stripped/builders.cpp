@@ -66,7 +66,8 @@ class BuilderFinder {
   bool is_marked(Index function) {
     const auto has_mark = [&](Index entity) {
       const auto [known, fresh] = has_mark_.try_emplace(entity);
-      return fresh ? known->second = refers_to_mark(entity) : known->second;
+      if (fresh) known->second = refers_to_mark(entity);
+      return known->second;
     };
     return has_mark(function) ||
            std::ranges::any_of(program_.code.trace_of(function).references, [&](const auto& it) {

@@ -17,6 +17,7 @@ dependencies:
   # Demanglers of different versions spell some names differently. This is Debian 12's version, so
   # that both routes give the same reports.
   - llvmdev=14
+  - lz4-c
   - ninja
   - nlohmann_json
   - utfcpp

@@ -17,7 +17,11 @@
 #include "ledger/linked_models.h"
 #include "ledger/snapshot.h"
 #include "names/demangle.h"
+#include "names/gpu_names.h"
 #include "read/archive/members.h"
+#include "read/cuda/entry_symbols.h"
+#include "read/cuda/fatbins.h"
+#include "read/cuda/gpu_architecture.h"
 #include "read/elf/unwind.h"
 #include "read/map/linker_map.h"
 #include "read/model/model.h"
@@ -108,6 +112,38 @@ void fuzz_unwind(std::string_view input) {
   }
 }
 
+// The input is a section of fatbins, and then by itself a cubin and PTX.
+void fuzz_fatbin(std::string_view input) {
+  Image image;
+  image.sections.push_back({.size = input.size(), .bytes = as_bytes(input)});
+  find_fatbins(image, true);
+  Address end = 0;
+  for (std::size_t i = 0; image.fatbins != nullptr && i < image.fatbins->all.size(); ++i) {
+    const Fatbin& fatbin = image.fatbins->all[i];
+    require(fatbin.address >= end, "fatbins do not overlap");
+    end = fatbin.address;
+    for (const FatbinEntry& entry : fatbin.entries) {
+      end += entry.header_size + entry.payload_size;
+      std::uint64_t unpacked = 0;
+      for (const EntryPart& part : entry.parts) unpacked += part.unpacked;
+      require(unpacked <= entry.unpacked_size, "an entry's parts lie within it");
+      require(gpu_architecture_named(entry.architecture).has_value(),
+              "an architecture's name reads back");
+    }
+    require(end == fatbin.address + fatbin.size && end <= input.size(),
+            "entries fill their fatbin");
+  }
+  try {
+    std::uint64_t size = 0;
+    for (const EntrySymbol& it :
+         looks_like_elf(as_bytes(input)) ? read_cubin(as_bytes(input)) : read_ptx(input)) {
+      size += it.code + it.data + it.metadata;
+    }
+    require(size <= input.size(), "no byte of an entry counts twice");
+  } catch (const Damage&) {
+  }
+}
+
 // Names from which each built-in runtime is recognised.
 constexpr std::array<std::string_view, 8> kRuntimeNames = {
     "_ZN5torch8executor6native7add_outERN10executorch7runtime20KernelRuntimeContextE",
@@ -121,6 +157,7 @@ constexpr std::array<std::string_view, 8> kRuntimeNames = {
 
 void apply(const Rulebook& rulebook, std::string_view name) {
   rulebook.read_name(name, "op_add.cpp.o");
+  rulebook.read_gpu_name(name, "op_add.cu.o");
   rulebook.kernel_of_file(name);
   rulebook.is_operator_name(name);
   rulebook.operator_key(name);
@@ -134,6 +171,9 @@ void fuzz_names(std::string_view input) {
   namespace_of(input);
   name_key(input);
   hot_part_of(input);
+  kernel_of_stub(without_static_mark(input));
+  without_build_marks(std::string(input));
+  parameters_of_lambda(input);
   apply(rulebook, input);
 }
 
@@ -202,11 +242,12 @@ void fuzz_show(std::string_view input) {
   render_all(request);
 }
 
-constexpr std::array<FuzzTarget, 13> kTargets = {{{"elf", fuzz_elf},
+constexpr std::array<FuzzTarget, 14> kTargets = {{{"elf", fuzz_elf},
                                                   {"archive", fuzz_archive},
                                                   {"package", fuzz_package},
                                                   {"map", fuzz_map},
                                                   {"unwind", fuzz_unwind},
+                                                  {"fatbin", fuzz_fatbin},
                                                   {"names", fuzz_names},
                                                   {"rules", fuzz_rules},
                                                   {"budget", fuzz_budget},

@@ -1,4 +1,4 @@
-# PyTorch's ATen, on the CPU. An operator's copies for each instruction set are one operator here,
+# PyTorch's ATen, on the CPU and with CUDA. An operator's copies for each instruction set are one operator here,
 # and so are the overloads that the fillers name.
 format: 1
 runtime: ATen
@@ -23,6 +23,24 @@ registration:
 
 # A kernel that bears no operator's name and serves several, as cpu_padding does, keeps its own.
 kernels:
+  # Most of CUDA's kernels are a loop that is instantiated for a functor or a lambda.
+  - gpu: true
+    library: true
+    match: [at::native*::CUDAFunctor*_(*), at::native*::(*)Functor, at::native*::(*)_functor, at::native*::(*)Ops,
+            at::native*::(*_cuda*)]
+    except: ["*aryFunctor", "*::BinaryOp*Functor", "*::UnaryOpFunctor", "*::PointwiseOp*Functor", "*::TernaryOp*Functor"]
+  - {gpu: true, library: true, match: at::native*::CatArrayBatchedCopy*, operator: cat}
+  - {gpu: true, library: true, match: [at::native*::cunn_SoftMaxForward*, softmax_warp_forward], operator: _softmax}
+  - gpu: true
+    library: true
+    match: [at::native*::cunn_SoftMaxBackward*, softmax_warp_backward]
+    operator: _softmax_backward_data
+  - {gpu: true, library: true, match: pytorch_flash::flash_fwd*, operator: _flash_attention_forward}
+  - {gpu: true, library: true, match: pytorch_flash::flash_bwd*, operator: _flash_attention_backward}
+  - {gpu: true, library: true, match: fmha_cutlassF_*, operator: _efficient_attention_forward}
+  - {gpu: true, library: true, match: fmha_cutlassB_*, operator: _efficient_attention_backward}
+  - {gpu: true, library: true, match: "*cub::*Kernel*", operator: cub}
+
   # These are spelt like operators that they do not serve: __and__, add, _flash_attention_backward.
   - {library: true, match: at::native*::and_kernel_impl, operator: all}
   - {library: true, match: at::native*::or_kernel_impl, operator: any}
@@ -54,12 +72,15 @@ kernels:
              "*::_make_*", "*Stub*", "*::reduce_kernel*", "*::cpu_index_kernel", "*_base_kernel*",
              "*::unary_op_impl*", "*::binary_op_*", "*::comparison_op*", "*::cpu_cum_base_kernel",
              "*::cpu_atomic_*", "*::cpu_with_*", "*::CPUKernel", "*::TORCH_LIBRARY*",
-             "*_DECLARE_DISPATCH_type*", "*_cpu_capability"]
+             "*_DECLARE_DISPATCH_type*", "*_cpu_capability", "*elementwise_kernel*", "*::gpu_*kernel*",
+             "*_gpu_kernel*", "*::launch_*kernel", "*::multi_tensor_apply_kernel"]
 
-helpers: [at::native::*]
+helpers:
+  - at::native::*
+  - {gpu: true, match: "*Flash_?wd_kernel_traits"}
 
 spellings:
-  fillers: [kernel, Kernel, impl, Impl, Internal, internal, cpu, out, template, structured, stub,
+  fillers: [kernel, Kernel, impl, Impl, Internal, internal, cpu, cuda, CUDA, out, template, structured, stub,
             channels_last, ChannelsLast, contiguous_impl, symint,
             # Names of overloads.
             Tensor, Scalar, TensorList, ScalarList, List, Dimname, IntList, grad_input, dim_dtype,

@@ -1,8 +1,9 @@
-# ggml's CPU backend, as in llama.cpp and whisper.cpp.
+# ggml's CPU and CUDA backends, as in llama.cpp and whisper.cpp.
 format: 1
 runtime: ggml
 signs:
-  names: [ggml_compute_forward*, ggml_vec_dot_*, ggml_graph_compute*, ggml_quantize_chunk]
+  names: [ggml_compute_forward*, ggml_vec_dot_*, ggml_graph_compute*, ggml_quantize_chunk,
+          ggml_backend_cuda_init, ggml_cuda_*, mul_mat_q, mul_mat_vec_q, flash_attn_ext_*, dequantize_block*]
 
 kernels:
   - ggml_compute_forward_(*)
@@ -14,7 +15,31 @@ kernels:
   - {library: true, match: ggml::cpu::repack::tensor_traits::*, operator: repacked_mul_mat}
   - {library: true, match: [tinyBLAS*, llamafile_sgemm], operator: llamafile_sgemm}
 
-helpers: [ggml_vec_*, ggml::cpu::*, rotate_pairs, apply_unary_op*, apply_binary_op, binary_op, unary_op*]
+  # CUDA: the functions that launch kernels, and then the kernels. Those for mul_mat serve mul_mat_id too.
+  - match: [ggml_cuda_mul_mat*, ggml_cuda_op_mul_mat*, launch_mul_mat_*, mul_mat_q, mul_mat_q_*, mul_mat_f,
+            mul_mat_f_*, mul_mat_vec_*]
+    operator: mul_mat
+  - {match: [ggml_cuda_flash_attn_ext*, launch_fattn*, flash_attn_*], operator: flash_attn_ext}
+  - {match: [ggml_cuda_op_fused_(*), ggml_cuda_op_(*)_fused*, ggml_cuda_op_(*)]}
+  - {gpu: true, match: [mul_mat_*, mm_ids_helper, k_compute_batched_ptrs], operator: mul_mat}
+  - {gpu: true, match: ssm_ssd_*, operator: ssm_scan}
+  - {gpu: true, match: rwkv_wkv_(f32), operator: rwkv_wkv6}
+  - {gpu: true, library: true, match: ggml_cuda_ar_*, operator: allreduce}
+  - {gpu: true, library: true, match: [(dequantize)_block, (dequantize)_block_(*), (quantize)_(*), (convert)_unary]}
+  - {gpu: true, library: true, match: "cub::*Kernel*", operator: cub}
+  # The second is the device function that k_bin_bcast or unary_op_kernel is instantiated for.
+  - {gpu: true, match: [op_(*)_kernel, "_INTERNAL_*::op_(*)", op_(*)]}
+  - gpu: true
+    match: [(cpy)_(*), (concat)_(*), k_(get_rows_back)*, k_(get_rows)*, k_(set_rows)*, (rope)_*, (soft_max_back)*,
+            (soft_max_f32)*, (ssm_conv)_(*), (ssm_scan)_(*), (cumsum)_*, (rms_norm_back)_(*), (rms_norm)_(*),
+            (lightning_indexer)_*, "(pool?d)_*", k_compute_(*)_ptrs, k_(*), (*)_kernel_(*), (*_f32)*,
+            (*)_kernel, (*)_cuda]
+    except: [k_bin_bcast*, unary_*op_kernel]
+
+helpers:
+  - match: [ggml_vec_*, ggml::cpu::*, rotate_pairs, apply_unary_op*, apply_binary_op, binary_op, unary_op*]
+  # Loops, and device functions that a kernel is instantiated for.
+  - {gpu: true, match: [k_bin_bcast*, unary_*op_kernel, "*dequantize_(*)", "*cpy_blck_(*)", "*cpy_1_(*)"]}
 
 spellings:
   fillers: [q, flt, bytes, same_cont, to_q, from_q, non_quantized, one_chunk, tiled, impl]

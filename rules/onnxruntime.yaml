@@ -1,4 +1,4 @@
-# ONNX Runtime's CPU provider, and its MLAS kernels.
+# ONNX Runtime's CPU and CUDA providers, and its MLAS kernels.
 format: 1
 runtime: ONNX Runtime
 signs:
@@ -24,6 +24,28 @@ kernels:
   - match: onnxruntime*::functors::(*)
     except: ["*::ElementWiseRangedTransform", "*::Get*"]
   - {library: true, match: [(Mlas*)Kernel*, (Mlas*)Operation, (SQ*BitGemm)*Kernel*]}
+
+  # CUDA's kernels. Those of elementwise operators are instantiated for a functor.
+  - gpu: true
+    match: [onnxruntime::cuda::OP_(*), "onnxruntime::cuda::_(Resize)*", "onnxruntime::cuda::_(Pad)*",
+            "onnxruntime::cuda::_(Tile)*", "onnxruntime::cuda::_(Slice)*", "onnxruntime::cuda::_(Split)*",
+            "onnxruntime::cuda::_(Concat)*", "onnxruntime::cuda::*(TopK)", "onnxruntime::cuda::(Cast)Kernel*"]
+  - {gpu: true, match: [onnxruntime::cuda::_Setup*FilterAntiAlias, onnxruntime::cuda::_ComputeInterpolation*], operator: Resize}
+  - {gpu: true, match: onnxruntime::cuda::_TenaryElementWise*, operator: Where}
+  - {gpu: true, match: onnxruntime::contrib::cuda::SkipLayerNormKernel*, operator: SkipLayerNormalization}
+  - {gpu: true, match: "onnxruntime::contrib::cuda::MatMulFloatInt?Kernel*", operator: MatMulNBits}
+  # These serve several operators, or are not named for theirs. The traits have the dtype.
+  - {gpu: true, library: true, match: [onnxruntime::flash::flash_fwd*, onnxruntime::flash::Flash_fwd_kernel_traits], operator: FlashAttention}
+  - {gpu: true, library: true, match: [onnxruntime::lean::lean_fwd*, Flash_fwd_kernel_traits], operator: LeanAttention}
+  - {gpu: true, library: true, match: ["*attention_kernel_batched_impl*", AttentionKernel], operator: MemoryEfficientAttention}
+  - {gpu: true, library: true, match: [cutlass::gemm::kernel::MoeFCGemm, ort_fastertransformer::*_kernel], operator: MoeGemm}
+  - {gpu: true, library: true, match: "cub::*Kernel*", operator: cub}
+  - gpu: true
+    library: true
+    match: ["onnxruntime*::(softmax)_*_forward*", "onnxruntime*::(BiasSoftmax)*", "onnxruntime*::cuApply(LayerNorm)",
+            "onnxruntime*::(AddBiasTranspose)*", "onnxruntime*::_(*)Kernel*", "onnxruntime*::(*)Kernel*",
+            "onnxruntime*::(*)_kernel"]
+    except: ["*ElementWise*", "*_kernel_traits", "*OpKernel*"]
 
 stripped:
   # Each BuildKernelCreateInfo<...> names its provider, and its type constraints.

@@ -30,6 +30,7 @@ want_system_libraries() {
   want_header flatbuffers/verifier.h libflatbuffers-dev
   want_header fmt/format.h libfmt-dev
   want_header llvm/Demangle/Demangle.h llvm-dev
+  want_header lz4.h liblz4-dev
   want_header nlohmann/json.hpp nlohmann-json3-dev
   want_header utf8cpp/utf8.h libutfcpp-dev
   want_header xxhash.h libxxhash-dev

@@ -9,6 +9,7 @@
 #include "base/fail.h"
 #include "base/parallel.h"
 #include "ledger/analyze.h"
+#include "ledger/gpu_lookup.h"
 #include "ledger/package_ledgers.h"
 #include "ledger/recount.h"
 #include "ledger/snapshot.h"
@@ -154,6 +155,11 @@ LoadedPair load_pair(const BuildInput& old_input, const BuildInput& new_input, c
   recount_format_1(builds[1].ledger, builds[0].ledger);
 
   std::vector<std::string> warnings = unlikeness_of(builds[0], builds[1], own);
+  std::optional<Detail> gate_detail = plan.for_gate;
+  if (std::optional<std::string> warning = level_gpu_code(builds[0].ledger, builds[1].ledger)) {
+    warnings.push_back(std::move(*warning));
+    if (!budgets.empty()) gate_detail = own[1];
+  }
   // --region serves both builds, so it is used if either takes it.
   if (uses_given_regions(builds[0]) || uses_given_regions(builds[1])) {
     for (LoadedBuild& build : builds) {
@@ -162,13 +168,13 @@ LoadedPair load_pair(const BuildInput& old_input, const BuildInput& new_input, c
     }
   }
   std::optional<Ledger> for_gate;
-  if (plan.for_gate) {
+  if (gate_detail) {
     LoadedBuild alone = {.files = builds[1].files, .snapshot = builds[1].snapshot};
     if (alone.files) {
       alone.files->other_map.reset();
       alone.files->by_segments = false;
     }
-    for_gate = ledger_of(alone, rules, *plan.for_gate);
+    for_gate = ledger_of(alone, rules, *gate_detail);
   }
   return {std::move(builds[0]), std::move(builds[1]), std::move(warnings), std::move(for_gate)};
 }

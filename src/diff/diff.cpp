@@ -2,6 +2,7 @@
 
 #include "base/hash.h"
 #include "base/stage_timer.h"
+#include "diff/gpu_kernels.h"
 #include "diff/matching.h"
 #include "diff/nameless.h"
 #include "diff/names.h"
@@ -90,6 +91,7 @@ Diff match_builds(const Ledger& old_build, const Ledger& new_build) {
   Matching matching(old_build, new_build, diff);
   join_whole_objects(matching);
   join_by_name(matching);
+  join_reparameterised_kernels(matching);
   join_by_content(matching);
   join_renamed_callers(matching);
   join_nameless(matching);

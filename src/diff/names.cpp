@@ -11,6 +11,7 @@
 #include "base/hash.h"
 #include "diff/nameless.h"
 #include "names/demangle.h"
+#include "names/gpu_names.h"
 #include "read/map/object_table.h"
 
 namespace sizediff {
@@ -191,7 +192,8 @@ void join_redeclared(Matching& matching, const Homes& homes) {
         if (!is_symbol(owner) || (label != kNoIndex && side.lone_operator[label])) {
           return std::nullopt;
         }
-        return name_key(without_parameters(demangled(side.ledger.texts[owner.name])));
+        const std::string name = without_build_marks(demangled(side.ledger.texts[owner.name]));
+        return mix(name_key(without_parameters(name)), is_on_gpu(owner.kind) ? 1 : 0);
       },
       [&](Members olds, Members news) { join_overloads(matching, homes, olds, news); });
 }
@@ -240,7 +242,7 @@ void join_by_demangled_name(Matching& matching, const Homes& homes) {
   const auto spelt = [](std::string (*spell)(std::string_view), bool with_size) {
     return [=](const MatchSide& side, Index index) -> OwnerKey {
       const Owner& owner = side.ledger.owners[index];
-      if (!is_symbol(owner)) return std::nullopt;
+      if (!is_symbol(owner) || is_on_gpu(owner.kind)) return std::nullopt;
       return mix(name_key(spell(side.ledger.texts[owner.name])),
                  with_size ? side.size_of(index) : 0);
     };

@@ -5,6 +5,7 @@
 #include <tuple>
 
 #include "base/hash.h"
+#include "ledger/gpu_lookup.h"
 
 namespace sizediff {
 namespace {
@@ -14,6 +15,8 @@ struct Entry {
   const CommonLabel* label;
   Index* match;
   bool is_new;
+  // A hash of its GPU's, as code for one never matches that for another; else 0.
+  std::uint64_t architecture = 0;
   std::uint64_t key = 0;
 };
 
@@ -25,13 +28,14 @@ Content kind_of(const Piece& piece) {
 }
 
 std::uint64_t content_key(const Entry& entry) {
-  return static_cast<std::uint64_t>(kind_of(*entry.piece));
+  return static_cast<std::uint64_t>(kind_of(*entry.piece)) + entry.architecture;
 }
 
 std::uint64_t key_without_operator(const Entry& entry) {
   const std::uint64_t dtypes = static_cast<Index>(entry.label->instantiation);
-  return mix(static_cast<Index>(entry.label->dtype),
-             dtypes << 8 | content_key(entry) << 1 | (entry.label->role == Role::Error ? 1 : 0));
+  return mix(
+      static_cast<Index>(entry.label->dtype),
+      (dtypes << 8) + (content_key(entry) << 1) + (entry.label->role == Role::Error ? 1 : 0));
 }
 
 std::uint64_t label_key(const Entry& entry) {
@@ -97,7 +101,10 @@ void gather(MatchSide& side, Members owners, std::vector<Entry>& entries) {
   for (const Index owner : owners) {
     for (Index i = side.first_piece[owner]; i < side.first_piece[owner + 1]; ++i) {
       const Piece& piece = side.ledger.pieces[i];
-      entries.push_back({&piece, &side.labels[piece.label], &side.result.match[i], !side.is_old});
+      entries.push_back({&piece, &side.labels[piece.label], &side.result.match[i], !side.is_old,
+                         is_on_gpu(side.ledger.owners[owner].kind)
+                             ? hash_text(gpu_architecture_of(side.ledger, piece))
+                             : 0});
     }
   }
 }
@@ -107,7 +114,8 @@ bool match_in_order(Entries olds, Entries news, bool same_sizes, Index& match_co
   const auto alike = [&](const Entry& a, const Entry& b) {
     return a.label->op == b.label->op && a.label->dtype == b.label->dtype &&
            a.label->instantiation == b.label->instantiation && a.label->role == b.label->role &&
-           a.piece->content == b.piece->content && (!same_sizes || a.piece->size == b.piece->size);
+           a.piece->content == b.piece->content && a.architecture == b.architecture &&
+           (!same_sizes || a.piece->size == b.piece->size);
   };
   if (!std::equal(olds.begin(), olds.end(), news.begin(), news.end(), alike)) return false;
   for (std::size_t i = 0; i < olds.size(); ++i) *olds[i].match = *news[i].match = match_count++;

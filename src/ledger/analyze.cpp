@@ -7,6 +7,7 @@
 #include "ledger/linked_models.h"
 #include "ledger/settle.h"
 #include "ledger/sites.h"
+#include "read/cuda/fatbins.h"
 #include "rules/loaded_rules.h"
 
 namespace sizediff {
@@ -20,12 +21,15 @@ Ledger analyze(const BuildFiles& files, const Rules& rules, const Detail& limit)
     image = read_image(files, provenance.detail);
     image.provenance = provenance;
   }
+  const bool has_bytes = image.provenance.detail.contents;
+  if (has_bytes) find_fatbins(image, limit.code);
   const std::vector<FoundModel> models = find_models(image);
   // Each of the image's three largest tables is handed over to the stage that uses it up.
   const Program program = trace_program(image, std::move(image.symbols),
                                         std::move(image.unwound_ranges), rules, ranges_of(models));
   Attribution attribution = attribute(program);
   Ledger ledger = settle_ledger(program, std::move(attribution), std::move(image.attachments));
+  if (has_bytes) ledger.gpu.depth = limit.code ? GpuDepth::Kernels : GpuDepth::Entries;
   mark_prebuilt(ledger, rules);
   add_sites(program, rules, ledger);
   add_linked_models(program, models, ledger);

@@ -76,6 +76,11 @@ void complete_format_1(Ledger& ledger) {
     section.purpose = purpose_by_name(ledger.texts[section.name]);
     section.writable = section.measures.has(Measure::Ram);
   }
+  for (Index i = 0; i < ledger.pieces.size(); ++i) {
+    const Piece& piece = ledger.pieces[i];
+    const std::string_view section = ledger.texts[ledger.sections[piece.section].name];
+    if (section == ".nv_fatbin" || section == "__nv_relfatbin") ledger.gpu.holders.push_back({i});
+  }
   tell_handlers_from_initializers(ledger);
   mark_prebuilt(ledger, load_rules());
 }

@@ -11,6 +11,7 @@
 #include "ledger/clues.h"
 #include "ledger/data_use.h"
 #include "ledger/duplicates.h"
+#include "ledger/gpu_code.h"
 #include "ledger/link_facts.h"
 #include "ledger/owners.h"
 
@@ -229,12 +230,14 @@ void describe_build(const Program& program, Ledger& ledger) {
 
 Ledger settle_ledger(const Program& program, Attribution attribution,
                      std::vector<Attachment> attachments) {
+  const GpuAttribution gpu = attribute_gpu_code(program, attribution);
   Ledger ledger;
   ledger.texts = std::move(attribution.texts);
   describe_build(program, ledger);
   const Fingerprints prints = take_fingerprints(program);
   const Duplicates duplicates = find_duplicates(program, attribution, ledger.texts, prints.keys);
   Cover cover = cover_sections(program, std::move(attachments), attribution);
+  share_registrations(program, gpu, cover);
   const std::vector<Index> owner_of =
       add_owners(program, attribution, prints, cover.remainders, ledger);
   add_clues(program, owner_of, ledger);
@@ -246,10 +249,11 @@ Ledger settle_ledger(const Program& program, Attribution attribution,
   const StageTimer timer("make pieces");
   PieceMaker maker(program, prints, duplicates, owner_of, ledger);
   maker.add_pieces(cover.strokes);
-  cover = {};
+  cover.strokes = std::vector<Stroke>();
   maker.add_references();
   maker.give_references_to_entries(attribution.overlays);
   maker.add_code_spans();
+  add_gpu_code(program, gpu, cover.remainders, owner_of, ledger);
 
   std::vector<Warning>& warnings = ledger.provenance.warnings;
   warnings.insert(warnings.end(), program.code.warnings.begin(), program.code.warnings.end());

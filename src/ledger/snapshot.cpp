@@ -6,6 +6,7 @@
 #include "base/stage_timer.h"
 #include "ledger/format_1.h"
 #include "ledger/formatting.h"
+#include "ledger/gpu_lookup.h"
 #include "ledger/linked_models.h"
 #include "ledger/snapshot_table.h"
 #include "read/model/model.h"
@@ -64,7 +65,8 @@ static_assert(field_count<Ledger>() == 21 && field_count<Site>() == 4 &&
               field_count<LedgerInputSection>() == 2 && field_count<Tie>() == 2 &&
               field_count<Piece>() == 9 && field_count<Reference>() == 4 &&
               field_count<Alias>() == 2 && field_count<DtypeCase>() == 8 &&
-              field_count<Warning>() == 2);
+              field_count<Warning>() == 2 && field_count<GpuFacts>() == 3 &&
+              field_count<GpuPiece>() == 3 && field_count<GpuHolder>() == 2);
 
 template <typename... Enum>
 constexpr bool count_from_zero(Enum... values) {
@@ -85,7 +87,11 @@ static_assert(count_from_zero(LabelEvidence::None, LabelEvidence::Name, LabelEvi
                               LabelEvidence::Message, LabelEvidence::TypeInfo));
 static_assert(count_from_zero(OwnerKind::Function, OwnerKind::Variable, OwnerKind::String,
                               OwnerKind::Constant, OwnerKind::Import, OwnerKind::Leftover,
-                              OwnerKind::Unowned));
+                              OwnerKind::Unowned, OwnerKind::GpuKernel, OwnerKind::GpuSymbol,
+                              OwnerKind::GpuRest));
+static_assert(count_from_zero(GpuDepth::Untold, GpuDepth::Entries, GpuDepth::Kernels));
+static_assert(count_from_zero(GpuCompression::None, GpuCompression::Lz4, GpuCompression::Zstd,
+                              GpuCompression::Unknown));
 static_assert(count_from_zero(Root::None, Root::Entry, Root::Initializer, Root::Exported,
                               Root::Handler, Root::VectorTable, Root::InitializerOrHandler));
 static_assert(count_from_zero(ClueKind::None, ClueKind::Class, ClueKind::SourceFile,
@@ -219,7 +225,7 @@ void store_owners(auto& store, auto& ledger) {
       field("group", &Owner::group, text),
       field("object", &Owner::object, optional_index_into(ledger.objects)),
       field("serves", &Owner::serves, {.own_table = true, .optional = true}),
-      field("kind", &Owner::kind, up_to(OwnerKind::Unowned)),
+      field("kind", &Owner::kind, up_to(OwnerKind::GpuRest)),
       field("root", &Owner::root, up_to(Root::InitializerOrHandler)),
       field("behaviour", &Owner::behaviour, up_to(Behaviour::ChecksSelection)),
       field("per_operator", &Owner::per_operator),
@@ -269,6 +275,16 @@ void store_pieces(auto& store, auto& ledger) {
               field("kind", &Reference::kind, up_to(ReferenceKind::Use)));
 }
 
+void store_gpu_code(auto& store, auto& ledger) {
+  const NumberForm piece = sorted_index_into(ledger.pieces);
+  store.row("gpu", ledger.gpu, field("depth", &GpuFacts::depth, up_to(GpuDepth::Kernels)));
+  store.table("gpu_pieces", ledger.gpu.pieces, field("piece", &GpuPiece::piece, piece),
+              field("unpacked", &GpuPiece::unpacked, up_to(kMostUnpacked)),
+              field("compression", &GpuPiece::compression, index_into(kGpuCompressionNames)));
+  store.table("gpu_holders", ledger.gpu.holders, field("piece", &GpuHolder::piece, piece),
+              field("given", &GpuHolder::given));
+}
+
 void store_models(auto& store, auto& ledger) {
   struct Row {
     Address address = 0;
@@ -302,6 +318,7 @@ void store_ledger(auto& store, auto& ledger) {
   store_labels(store, ledger);
   store_owners(store, ledger);
   store_pieces(store, ledger);
+  store_gpu_code(store, ledger);
   store_models(store, ledger);
 }
 

@@ -1,1 +1,1 @@
-sizediff_stage(read USES names NEEDS archive dw flatbuffers zlib zstd)
+sizediff_stage(read USES names NEEDS archive dw flatbuffers lz4 zlib zstd)

@@ -4,6 +4,7 @@
 
 #include "base/letter_case.h"
 #include "base/vocabulary.h"
+#include "read/cuda/gpu_architecture.h"
 #include "read/toolchain.h"
 
 namespace sizediff {
@@ -23,9 +24,8 @@ std::optional<std::string> architecture_spelt(std::string_view name) {
     const std::string known = name_of(static_cast<Processor>(number));
     if (lower_case(known) == lower) return known;
   }
-  if (name.find_first_of("*?") != name.npos || name.starts_with("sm_") ||
-      name.starts_with("compute_") || name == "WebAssembly" || name == kNoneLabel ||
-      processor_named(name) != Unknown) {
+  if (name.find_first_of("*?") != name.npos || gpu_architecture_named(name) ||
+      name == "WebAssembly" || name == kNoneLabel || processor_named(name) != Unknown) {
     return std::string(name);
   }
   return std::nullopt;

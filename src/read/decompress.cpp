@@ -1,6 +1,7 @@
 #include "read/decompress.h"
 
 #define ZLIB_CONST
+#include <lz4.h>
 #include <zlib.h>
 #include <zstd.h>
 
@@ -60,20 +61,30 @@ InputFile gunzipped(InputFile file) {
   }
 }
 
+bool decompress_into(Compression method, Bytes stream, std::span<std::uint8_t> contents) {
+  const std::size_t size = contents.size();
+  if (method == Compression::Zstd) {
+    return ZSTD_decompress(contents.data(), size, stream.data(), stream.size()) == size;
+  }
+  if (method == Compression::Lz4) {
+    return std::max(size, stream.size()) <= LZ4_MAX_INPUT_SIZE &&
+           LZ4_decompress_safe(as_text(stream).data(), reinterpret_cast<char*>(contents.data()),
+                               static_cast<int>(stream.size()),
+                               static_cast<int>(size)) == static_cast<int>(size);
+  }
+  uLongf produced = size;
+  return uncompress(contents.data(), &produced, stream.data(), stream.size()) == Z_OK &&
+         produced == size;
+}
+
 std::string decompress(Compression method, Bytes stream, std::size_t size) {
   const char* const cause = "a compressed section does not unpack to the size that it states";
   if (method == Compression::Zlib && size / kGreatestDeflateRatio > stream.size())
     throw Damage(cause);
   std::string contents(size, '\0');
-  if (method == Compression::Zstd) {
-    if (ZSTD_decompress(contents.data(), size, stream.data(), stream.size()) != size)
-      throw Damage(cause);
-    return contents;
+  if (!decompress_into(method, stream, {reinterpret_cast<std::uint8_t*>(contents.data()), size})) {
+    throw Damage(cause);
   }
-  uLongf produced = size;
-  const int status = uncompress(reinterpret_cast<Bytef*>(contents.data()), &produced, stream.data(),
-                                stream.size());
-  if (status != Z_OK || produced != size) throw Damage(cause);
   return contents;
 }
 

@@ -1,4 +1,4 @@
-// gzip files, and the zlib and zstd streams of compressed sections.
+// gzip files, and the streams of compressed sections and GPU code.
 #pragma once
 
 #include <string>
@@ -13,7 +13,10 @@ bool looks_like_gzip(Bytes bytes);
 // if it is damaged or, once unpacked, over the limit.
 InputFile gunzipped(InputFile file);
 
-enum class Compression { Zlib, Zstd };
+enum class Compression { Zlib, Zstd, Lz4 };
+
+// Whether the stream holds exactly as many bytes as `contents`. LZ4 is one block, without a frame.
+bool decompress_into(Compression method, Bytes stream, std::span<std::uint8_t> contents);
 
 // Throws Damage unless the stream holds exactly `size` bytes.
 std::string decompress(Compression method, Bytes stream, std::size_t size);

@@ -10,6 +10,7 @@
 #include "base/prose.h"
 #include "base/stage_timer.h"
 #include "diff/labels.h"
+#include "report/gpu.h"
 #include "report/regions.h"
 #include "report/rows.h"
 #include "report/without_operator.h"
@@ -180,6 +181,7 @@ BuildSummary summarize(const Ledger& ledger) {
                         ledger.runtimes,
                         provenance.regions,
                         paging_of(ledger)};
+  build.gpu = gpu_code_in(ledger);
   for (const Measure measure : kMeasures) {
     build.totals[static_cast<std::size_t>(measure)] = total(ledger, measure);
   }

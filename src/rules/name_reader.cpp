@@ -1,7 +1,9 @@
 #include "rules/name_reader.h"
 
+#include <algorithm>
 #include <utility>
 
+#include "names/gpu_names.h"
 #include "names/outline.h"
 
 namespace sizediff {
@@ -71,7 +73,8 @@ class Reading {
     if (rule.purpose == RulePurpose::Behaviour) return match;
     match.kernel = read_marked(active, marked_by(rule), spellings_, match.dtypes);
     if (rule.purpose == RulePurpose::Helper) match.kernel.clear();
-    const bool needs_kernel = rule.purpose == RulePurpose::Kernel || entity_ != 0;
+    const bool needs_kernel = rule.purpose == RulePurpose::Kernel ||
+                              (entity_ != 0 && rule.purpose != RulePurpose::Helper);
     return match.kernel.empty() && needs_kernel ? Match() : match;
   }
 
@@ -111,7 +114,22 @@ class Reading {
       Match match = first_match(RulePurpose::Registration);
       if (!match) match = first_match(RulePurpose::Kernel);
       if (match) return take(std::move(match));
+      if (!facts_.kernel.empty()) take_dtypes_of_device_function();
     }
+  }
+
+  // `get_rows<&dequantize_q4_0, float>` is there for the dtype of the function that it is given.
+  void take_dtypes_of_device_function() {
+    if (std::ranges::none_of(rules_, [](const ActiveRule* it) { return it->rule.gpu; })) return;
+    Match match = first_match(RulePurpose::Helper);
+    if (!match || !match.active->rule.gpu) return;
+    std::vector<std::string> arguments;
+    outline_.add_arguments(entity_, arguments);
+    for (const std::string& argument : arguments) {
+      spellings_.dtypes[match.active->runtime].read_argument(argument, match.dtypes);
+    }
+    for (const std::string& dtype : facts_.dtypes) add_dtype(dtype, match.dtypes);
+    facts_.dtypes = std::move(match.dtypes);
   }
 
   Outline& outline_;
@@ -143,6 +161,17 @@ std::string read_marked(const ActiveRule& active, std::span<const std::string_vi
   const std::string_view listed = spellings.operators.listed_as(name);
   // What is registered is an operator, listed or not.
   return listed.empty() && rule.purpose == RulePurpose::Registration ? name : std::string(listed);
+}
+
+std::vector<std::string> dtypes_of_lambda(std::string_view name, const DtypeSpellings& spellings) {
+  std::vector<std::string> dtypes;
+  for (const std::string& type : parameters_of_lambda(name)) {
+    std::vector<std::string> own;
+    spellings.read_argument(type, own);
+    if (own.empty()) return {};
+    add_dtype(own[0], dtypes);
+  }
+  return dtypes;
 }
 
 NameFacts read_name(std::string_view name, std::string_view file, const RuleIndex& index,

@@ -22,6 +22,10 @@ struct Spellings {
 std::string read_marked(const ActiveRule& active, std::span<const std::string_view> marked,
                         const Spellings& spellings, std::vector<std::string>& dtypes);
 
+// A kernel that loops over elements is instantiated for a lambda, whose parameters alone may tell
+// the dtypes. These are of the first lambda in the name that has any, if all of them are dtypes.
+std::vector<std::string> dtypes_of_lambda(std::string_view name, const DtypeSpellings& spellings);
+
 // As Rulebook::read_name.
 NameFacts read_name(std::string_view name, std::string_view file, const RuleIndex& index,
                     const Spellings& spellings);

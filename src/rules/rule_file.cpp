@@ -98,11 +98,13 @@ class RuleFileReader : RuleReader {
     if (rule.behaviour == Behaviour::Logs) {
       check_keys(node, {"match", "except", "file", "takes", "error_level"});
     } else if (rule.purpose == RulePurpose::Kernel || rule.purpose == RulePurpose::Registration) {
-      check_keys(node, {"match", "except", "file", "takes", "operator", "library"});
+      check_keys(node, {"match", "except", "file", "takes", "operator", "library", "gpu"});
     } else if (rule.purpose == RulePurpose::KernelFile) {
       check_keys(node, {"match", "except", "operator"});
     } else if (rule.purpose == RulePurpose::OperatorName) {
       check_keys(node, {"match", "except"});
+    } else if (rule.purpose == RulePurpose::Helper) {
+      check_keys(node, {"match", "except", "file", "takes", "gpu"});
     } else {
       check_keys(node, {"match", "except", "file", "takes"});
     }
@@ -115,6 +117,7 @@ class RuleFileReader : RuleReader {
       rule.error_level = text(level) == "kernel" ? kErrorInKernel : integer(level);
     }
     rule.library = is_true(node["library"]);
+    rule.gpu = is_true(node["gpu"]);
   }
 
   void add_rules(const Node& list, const Rule& kind) {

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 #include <deque>
+#include <mutex>
+#include <optional>
 
 #include "rules/groups.h"
 #include "rules/idle_rules.h"
@@ -40,6 +42,10 @@ struct Rulebook::State {
   std::vector<const ActiveRule*> kernel_files;
   std::vector<const ActiveRule*> operator_names;
   RuleIndex symbols;
+  // With the rules for GPU code too. Most builds have none, so it is made when first asked for.
+  std::optional<RuleIndex> gpu_symbols;
+  std::vector<const ActiveRule*> gpu_rules;
+  std::once_flag gpu_asked;
   Groups groups;
   Spellings spellings;
 
@@ -107,6 +113,8 @@ struct Rulebook::State {
       spellings.operators.add(*file);
     }
     spellings.dtypes = dtype_spellings(signs);
+    gpu_rules = symbol_rules;
+    std::erase_if(symbol_rules, [](const ActiveRule* it) { return it->rule.gpu; });
     symbols = RuleIndex(std::move(symbol_rules));
   }
 };
@@ -122,6 +130,16 @@ std::span<const Runtime> Rulebook::runtimes() const { return state_->runtimes; }
 
 NameFacts Rulebook::read_name(std::string_view name, std::string_view member) const {
   return sizediff::read_name(name, file_name_in(member), state_->symbols, state_->spellings);
+}
+
+NameFacts Rulebook::read_gpu_name(std::string_view name, std::string_view member) const {
+  std::call_once(state_->gpu_asked, [&] { state_->gpu_symbols.emplace(state_->gpu_rules); });
+  NameFacts facts =
+      sizediff::read_name(name, file_name_in(member), *state_->gpu_symbols, state_->spellings);
+  if (!facts.kernel.empty() && facts.dtypes.empty()) {
+    facts.dtypes = dtypes_of_lambda(name, state_->spellings.dtypes[facts.runtime]);
+  }
+  return facts;
 }
 
 std::string Rulebook::kernel_of_file(std::string_view member) const {
@@ -161,6 +179,7 @@ std::vector<Warning> Rulebook::unmatched_rules() const {
   }
   for (const ActiveRule& active : state_->active) {
     if (active.file.built_in || active.record.has_matched()) continue;
+    if (active.rule.gpu && !state_->gpu_symbols) continue;
     const std::string quoted = fmt::format("'{}'", active.rule.match.text());
     warnings.push_back(idle_rule_warning(active.file.path, active.rule.line, quoted));
   }

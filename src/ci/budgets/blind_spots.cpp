@@ -8,6 +8,7 @@
 #include "base/glob.h"
 #include "base/prose.h"
 #include "ci/budgets/symbol_patterns.h"
+#include "ledger/gpu_lookup.h"
 #include "read/map/object_table.h"
 #include "read/map/section_names.h"
 
@@ -34,6 +35,12 @@ bool is_nameless_code(const Piece& piece, const Owner& owner) {
 
 bool links_elf(Linker linker) {
   return linker != Linker::Apple && linker != Linker::Msvc && linker != Linker::LldLink;
+}
+
+bool may_name_gpu(std::string_view glob) {
+  const std::string_view start = glob.substr(0, glob.find_first_of("*?_"));
+  return std::ranges::any_of(std::array<std::string_view, 3>{"sm", "compute", "lto"},
+                             [&](std::string_view it) { return it.starts_with(start); });
 }
 
 bool has_imports(const Ledger& ledger) {
@@ -311,7 +318,56 @@ Doubt BlindSpots::of_layout(const Inquest& inquest) const {
   return {{}, unloaded, "a map alone tells only of what is loaded. Pass the ELF file."};
 }
 
+// A kernel has a namesake on the host, so a symbol that must stay out shows there.
+Doubt BlindSpots::of_gpu_code(const Inquest& inquest) const {
+  const auto& [dimension, glob] = inquest.filter;
+  const bool is_told = ledger_.gpu.depth != GpuDepth::Untold;
+  const bool of_architecture = dimension == Dimension::Architecture;
+  const bool of_symbols = dimension == Dimension::Symbol || dimension == Dimension::Template ||
+                          dimension == Dimension::Namespace;
+  const bool of_kernels = dimension == Dimension::Operator || dimension == Dimension::Dtype ||
+                          dimension == Dimension::Instantiation || dimension == Dimension::Role;
+  if (of_architecture
+          ? !may_name_gpu(glob)
+          : !of_kernels && (!of_symbols || (inquest.forbidden && build_.detail.symbol_table) ||
+                            library_.has(glob))) {
+    return {};
+  }
+  if (of_architecture && !is_told && ledger_.gpu.holders.empty()) {
+    return among([](const Piece& piece, const Owner&) { return piece.content == Content::Data; },
+                 "a map alone or an old snapshot does not tell GPU code from other data. Pass the "
+                 "build itself.");
+  }
+  Doubt doubt = {std::vector<bool>(ledger_.pieces.size())};
+  for (const GpuHolder& it : ledger_.gpu.holders) doubt.pieces[it.piece] = !is_told;
+  for (const GpuPiece& it : ledger_.gpu.pieces) {
+    const Piece& piece = ledger_.pieces[it.piece];
+    doubt.pieces[it.piece] = of_architecture
+                                 ? gpu_architecture_of(ledger_, piece).starts_with("unknown")
+                                 : is_whole_gpu_code(ledger_, piece);
+  }
+  if (std::ranges::count(doubt.pieces, true) == 0) return {};
+  doubt.cause = !is_told ? "an old snapshot does not tell GPU code from other data. Make it again."
+                : of_architecture || ledger_.gpu.depth == GpuDepth::Kernels
+                    ? "some GPU code could not be read. Limit the whole build, or name the other "
+                      "architectures."
+                    : "GPU code was not unpacked. Leave out --quick.";
+  return doubt;
+}
+
 Doubt BlindSpots::doubt(const Inquest& inquest) const {
+  Doubt doubt = of_host(inquest);
+  const Doubt gpu = of_gpu_code(inquest);
+  if (gpu.cause.empty()) return doubt;
+  doubt.pieces.resize(gpu.pieces.size());
+  if (!doubt.beyond_pieces && std::ranges::count(doubt.pieces, true) == 0) doubt.cause = gpu.cause;
+  for (std::size_t i = 0; i < gpu.pieces.size(); ++i) {
+    if (gpu.pieces[i]) doubt.pieces[i] = true;
+  }
+  return doubt;
+}
+
+Doubt BlindSpots::of_host(const Inquest& inquest) const {
   switch (inquest.filter.dimension) {
     case Dimension::Symbol:
     case Dimension::Template:

@@ -51,6 +51,8 @@ class BlindSpots {
   Doubt of_file(const Inquest& inquest) const;
   Doubt of_source(const Inquest& inquest) const;
   Doubt of_kernel(const Inquest& inquest) const;
+  Doubt of_host(const Inquest& inquest) const;
+  Doubt of_gpu_code(const Inquest& inquest) const;
   Doubt of_layout(const Inquest& inquest) const;
 
   bool is_from_lto(const Owner& owner) const;

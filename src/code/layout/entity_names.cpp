@@ -6,6 +6,7 @@
 #include "base/hash.h"
 #include "base/parallel.h"
 #include "base/stage_timer.h"
+#include "read/cuda/fatbins.h"
 
 namespace sizediff {
 namespace {
@@ -48,6 +49,9 @@ std::unique_ptr<Rulebook> open_rulebook(const Image& image, std::span<const Symb
   std::vector<std::string_view> names;
   names.reserve(symbols.size());
   for (const Symbol& symbol : symbols) names.push_back(symbol.name);
+  for (Index i = 0; image.fatbins != nullptr && i < image.fatbins->names.size(); ++i) {
+    if (image.fatbins->is_kernel[i]) names.push_back(image.fatbins->names[Text{i}]);
+  }
   std::vector<std::string_view> objects;
   objects.reserve(image.objects.size());
   for (const Object& object : image.objects) objects.emplace_back(object.label);
@@ -60,7 +64,10 @@ std::unique_ptr<Rulebook> open_rulebook(const Image& image, std::span<const Symb
       const bool fits =
           in_code ? section.content == Content::Code
                   : section.content == Content::Data || section.content == Content::String;
-      if (fits && section.mapped && !section.writable) constants.push_back(as_text(section.bytes));
+      if (!fits || !section.mapped || section.writable) continue;
+      for (const Bytes bytes : bytes_around_fatbins(image, &section - image.sections.data())) {
+        constants.push_back(as_text(bytes));
+      }
     }
   }
   return std::make_unique<Rulebook>(rules,

@@ -43,6 +43,7 @@ std::optional<Cause> find_visibility_change(const Inquiry& inquiry);
 std::optional<Cause> find_relocation_packing(const Inquiry& inquiry);
 std::optional<Cause> find_folding_change(const Inquiry& inquiry);
 std::optional<Cause> find_foldable_code(const Inquiry& inquiry);
+std::optional<Cause> find_gpu_compression_change(const Inquiry& inquiry);
 std::optional<Cause> find_page_rounding(const Inquiry& inquiry);
 
 // The share of the user's functions, but for the sorted `apart`, that the other build has in the

@@ -30,6 +30,7 @@ constexpr Check kChecks[] = {
     {"visibility-differs", find_visibility_change, true},
     {"exceptions-differ", find_exceptions_change, true, false, true},
     {"rtti-differs", find_rtti_change, true},
+    {"gpu-compression", find_gpu_compression_change, true},
     {"relocation-packing", find_relocation_packing},
     {"no-gc-sections", find_dead_code, false, false, true},
     {"archive-overhead", find_archive_overhead},

@@ -5,6 +5,7 @@
 #include <map>
 
 #include "base/stage_timer.h"
+#include "explain/findings/gpu_changes.h"
 #include "explain/findings/sentences.h"
 
 namespace sizediff {
@@ -12,11 +13,12 @@ namespace {
 
 // By FindingKind.
 constexpr std::array<void (*)(Finding&, Changes, const Context&), kFindingKindNames.size()>
-    kDescribers = {describe_moved,      describe_operators, describe_operators,
-                   describe_libraries,  describe_libraries, describe_error_paths,
-                   describe_duplicates, describe_dtypes,    describe_dtypes,
-                   describe_symbols,    describe_symbols,   describe_resized,
-                   describe_layout,     describe_other};
+    kDescribers = {describe_moved, describe_operators, describe_operators, describe_libraries,
+                   describe_libraries, describe_error_paths, describe_duplicates, describe_dtypes,
+                   describe_dtypes, describe_symbols, describe_symbols, describe_resized,
+                   describe_layout, describe_other,
+                   // Files come and go only in packages.
+                   nullptr, nullptr, describe_architectures, describe_architectures};
 
 // For each match, the bytes that it has in both builds but in the filter in only one.
 std::map<Index, std::int64_t> moves_across(const Comparison& comparison, Measure measure,
@@ -67,6 +69,12 @@ ChangesByKind collect_changes(const Comparison& comparison, const Sides& sides,
     moved[match] += bytes;
     deltas[match] -= bytes;
     relabelled.erase(match);
+  }
+  for (const Change& change : changes_by_compression(sides, counts)) {
+    const Index match = sides[1].diff.match[change.index];
+    add(FindingKind::Layout, change);
+    moved[match] += change.bytes;
+    deltas[match] -= change.bytes;
   }
   // The first piece of a match gives up the bytes that another kind accounts for.
   const auto take = [](std::map<Index, std::int64_t>& by_match, Index match) {

@@ -22,6 +22,10 @@ std::string_view noun_for(const Owner& owner) {
       return "string";
     case OwnerKind::Import:
       return "import";
+    case OwnerKind::GpuKernel:
+      return "GPU kernel";
+    case OwnerKind::GpuSymbol:
+      return "GPU symbol";
     default:
       return "unnamed range";
   }

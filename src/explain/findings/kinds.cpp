@@ -10,6 +10,7 @@
 #include "base/stage_timer.h"
 #include "diff/proven_operators.h"
 #include "explain/findings/findings.h"
+#include "explain/findings/gpu_changes.h"
 #include "explain/findings/libraries.h"
 #include "explain/findings/link_effects.h"
 #include "explain/findings/lone_dtypes.h"
@@ -114,7 +115,8 @@ class UnmatchedKinds {
         lone_dtypes_(lone_dtype_labels(side)),
         libraries_(library_objects(side, graph_, matched)),
         aliased_(kinds_of_aliased(side)),
-        pools_(pools_of(side)) {
+        pools_(pools_of(side)),
+        lone_architectures_(lone_architectures(side)) {
     find_lone_operators();
     find_kept_owners();
     find_displaced_originals(other_kinds);
@@ -123,12 +125,20 @@ class UnmatchedKinds {
   Kind of(const Piece& piece) const {
     const Owner& owner = ledger_.owners[piece.owner];
     const Label& label = ledger_.labels[piece.label];
+    if (lone_architectures_[piece.section]) {
+      return signed_kind(Kind::ArchitectureAdded, Kind::ArchitectureRemoved);
+    }
     if (is_lone(label.op)) return signed_kind(Kind::OperatorAdded, Kind::OperatorRemoved);
     const Kind aliased = aliased_[listed_under(ledger_, piece)];
     const bool is_folded = aliased == Kind::Duplicates;
     if (owner.object != kNoIndex && libraries_[owner.object] && !is_folded) {
       return signed_kind(Kind::LibraryAdded, Kind::LibraryRemoved);
     }
+    if (is_of_lone_gpu_symbol(side_, piece)) {
+      return lone_dtypes_[piece.label] ? signed_kind(Kind::DtypeAdded, Kind::DtypeRemoved)
+                                       : signed_kind(Kind::SymbolsAdded, Kind::SymbolsRemoved);
+    }
+    if (owner.kind == OwnerKind::GpuRest) return Kind::Resized;
     const Pool pool = pools_[listed_under(ledger_, piece)];
     if (pool != Pool::None && pool != Pool::Outlined && label.op == Text::Empty)
       return Kind::Resized;
@@ -228,6 +238,8 @@ class UnmatchedKinds {
   // By owner.
   const std::vector<Kind> aliased_;
   const std::vector<Pool> pools_;
+  // By section.
+  const std::vector<bool> lone_architectures_;
   // By text.
   std::vector<bool> lone_operators_;
   // By owner.

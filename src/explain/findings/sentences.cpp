@@ -13,6 +13,7 @@
 #include "explain/findings/clue_groups.h"
 #include "explain/findings/dtype_inventory.h"
 #include "explain/findings/entrance.h"
+#include "explain/findings/gpu_changes.h"
 #include "explain/findings/items.h"
 #include "explain/findings/strings.h"
 #include "names/outline.h"
@@ -124,6 +125,7 @@ void describe_dtypes(Finding& finding, Changes changes, const Context& /*context
 }
 
 void describe_symbols(Finding& finding, Changes changes, const Context& context) {
+  if (describe_kernels(finding, changes)) return;
   const std::vector<Share> shares = shares_of(changes, symbol_key);
   std::int64_t instances = 0;
   bool has_import = false;
@@ -153,7 +155,9 @@ void describe_symbols(Finding& finding, Changes changes, const Context& context)
 }
 
 void describe_layout(Finding& finding, Changes changes, const Context& /*context*/) {
-  const auto part_of = [](const Change& change) {
+  static constexpr std::string_view kCompression = "how well GPU code compresses";
+  const auto part_of = [](const Change& change) -> std::string_view {
+    if (is_on_gpu(change.owner().kind)) return kCompression;
     const Ledger& ledger = change.ledger();
     const Piece& piece = change.piece();
     return piece.content == Content::Padding ? "padding"
@@ -178,6 +182,13 @@ void describe_layout(Finding& finding, Changes changes, const Context& /*context
     const bool leads = is_most_of(finding.delta, gaps);
     finding.evidence.insert(leads ? finding.evidence.begin() : finding.evidence.end(),
                             {"gaps between sections", "", gaps});
+  }
+  if (!shares.empty() && part_of(*shares[0].example) == kCompression) {
+    finding.summary = fmt::format("the GPU code that both builds have compresses {}{}",
+                                  shares[0].bytes > 0 ? "less well" : "better",
+                                  finding.evidence.size() > 1 ? "; also layout" : "");
+    if (finding.evidence.size() > 1) list_first(finding.evidence);
+    return;
   }
   set_headline(finding, reserved == finding.delta      ? "reserved space, as for a stack or a heap"
                         : reserved != 0                ? "layout and reserved space"

@@ -24,6 +24,7 @@ Opening offer_no_unused_sections(const Prospect& prospect, const Remedies& remed
 Opening offer_folding(const Prospect& prospect, const Remedies& remedies);
 Opening offer_fewer_exports(const Prospect& prospect, const Remedies& remedies);
 Opening offer_packed_relocations(const Prospect& prospect, const Remedies& remedies);
+Opening offer_fewer_gpu_architectures(const Prospect& prospect, const Remedies& remedies);
 
 Opening offer_constant_tables(const Prospect& prospect, const Remedies& remedies);
 Opening point_to_buffers(const Prospect& prospect, const Remedies& remedies);

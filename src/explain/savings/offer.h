@@ -45,6 +45,8 @@ struct Offer {
   BuildChange change;
   std::string risk;
   std::vector<Evidence> evidence;
+  // It cannot go together with all the others of its kind, so the total leaves it out.
+  bool is_left_out = false;
 };
 
 // What some offers free if all are followed.

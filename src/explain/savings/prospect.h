@@ -110,6 +110,8 @@ struct Opening {
   std::optional<Lead> lead;
   // Why it could not look.
   std::string limit;
+  // Where a kind has several offers, to choose from.
+  std::vector<Offer> alternatives;
 };
 
 std::span<const Pattern> names_in(const Remedy& remedy, std::string_view list);

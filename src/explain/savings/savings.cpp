@@ -15,7 +15,7 @@ namespace sizediff {
 namespace {
 
 // What a kind must have of the input.
-enum class Input : std::uint8_t { Sizes, Code, CodeAndMap };
+enum class Input : std::uint8_t { Unlinked, Sizes, Code, CodeAndMap };
 
 struct Kind {
   std::string_view name;
@@ -40,6 +40,7 @@ constexpr Kind kKinds[] = {
     {"foldable-code", offer_folding},
     {"exported-symbols", offer_fewer_exports},
     {"relocation-packing", offer_packed_relocations, Input::Sizes},
+    {"gpu-architecture", offer_fewer_gpu_architectures, Input::Unlinked},
     {"const-tables", offer_constant_tables},
     {"buffers", point_to_buffers, Input::Sizes},
 };
@@ -84,6 +85,10 @@ class Planner {
     Opening opening = kind.look(prospect_, prospect_.remedies(kind.name));
     if (!opening.limit.empty() && std::ranges::count(plan_.limits, opening.limit) == 0) {
       plan_.limits.push_back(std::move(opening.limit));
+    }
+    for (Offer& offer : opening.alternatives) {
+      Candidate& it = candidates_.emplace_back(Candidate{kind.name, std::move(offer)});
+      it.size = figures_of(proceeds_of({&it})).size;
     }
     if (opening.lead) {
       opening.lead->kind = kind.name;
@@ -225,6 +230,7 @@ class Planner {
         SavingEntry{std::string(candidate.kind), size, own.ram, offer.summary, offer.change,
                     offer.risk, offer.evidence});
     for (const Candidate* first : after) entry.after.emplace_back(first->kind);
+    if (offer.is_left_out) return;
     chosen_.push_back(&candidate);
     together_ = all;
     slack_ += slack;
@@ -244,6 +250,13 @@ class Planner {
 Input input_of(const Prospect& prospect, SavingsPlan& plan) {
   const Ledger& ledger = prospect.ledger;
   const Detail& detail = ledger.provenance.detail;
+  const BuildKind kind = ledger.provenance.kind;
+  if (kind == BuildKind::Archive || kind == BuildKind::Object) {
+    plan.limits.push_back(
+        fmt::format("What {}can go shows only in a link, so give a program or a library.",
+                    ledger.gpu.pieces.empty() ? "" : "else "));
+    return Input::Unlinked;
+  }
   if (!detail.code || ledger.from_format_1) {
     plan.limits.emplace_back(
         ledger.from_format_1 ? "Most savings need the build itself, or a newer snapshot of it."
@@ -270,11 +283,6 @@ SavingsPlan find_savings(const Survey& build, const Rules& rules, Measure measur
                       .subject = region != nullptr ? region->name : std::string(name_of(measure)),
                       .size = region != nullptr ? static_cast<std::int64_t>(region->used)
                                                 : total(ledger, measure).value_or(0)};
-  const BuildKind kind = ledger.provenance.kind;
-  if (kind == BuildKind::Archive || kind == BuildKind::Object) {
-    plan.limits.emplace_back("What can go shows only in a link, so give a program or a library.");
-    return plan;
-  }
   Prospect prospect(build);
   prospect.measure = measure;
   prospect.ram_matters = measure == Measure::Ram || full_ram_region(ledger) != nullptr;

@@ -12,6 +12,7 @@
 #include "base/parallel.h"
 
 #include "ledger/dimension.h"
+#include "ledger/gpu_lookup.h"
 #include "names/demangle.h"
 #include "names/suffix.h"
 
@@ -31,7 +32,8 @@ struct SymbolName {
 std::vector<SymbolName> symbol_names(const Ledger& ledger) {
   std::vector<SymbolName> names;
   for (Index i = 0; i < ledger.owners.size(); ++i) {
-    if (is_symbol(ledger.owners[i])) names.push_back({i, ledger.texts[ledger.owners[i].name]});
+    if (!is_symbol(ledger.owners[i])) continue;
+    names.push_back({kernel_or_itself(ledger, i), ledger.texts[ledger.owners[i].name]});
   }
   for (const Alias& alias : ledger.aliases)
     names.push_back({alias.owner, ledger.texts[alias.name]});
@@ -88,6 +90,12 @@ class Finder {
     }
   }
 
+  void add_architectures(const Test& test) {
+    for (const GpuTotal& total : gpu_totals(ledger_)) {
+      if (test(total.name)) found_.push_back({SubjectKind::Architecture, std::string(total.name)});
+    }
+  }
+
   void add_operators_spelt(std::string_view name, const OperatorVocabulary& vocabulary) {
     std::vector<std::string_view> labels;
     labels.reserve(operators_.size());
@@ -127,6 +135,7 @@ class Finder {
 void find_closest(Finder& finder, std::string_view name, const OperatorVocabulary& vocabulary) {
   const auto is_it = [&](std::string_view text) { return text == name; };
   finder.add_operators(is_it);
+  finder.add_architectures(is_it);
   if (!finder.found().empty()) return;
   finder.add_symbols(is_it);
   finder.add_files([&](std::string_view path) { return is_file_called(name, path); });
@@ -146,6 +155,7 @@ void find_closest(Finder& finder, std::string_view name, const OperatorVocabular
   if (name.find_first_of("*?") != std::string_view::npos) {
     const auto matches = [&](std::string_view text) { return glob_matches(name, text); };
     finder.add_operators(matches);
+    finder.add_architectures(matches);
     finder.add_files(matches);
     finder.add_symbols([&](std::string_view spelt) { return matches(demangled(spelt)); });
     return;
@@ -172,11 +182,17 @@ void add_sizes(const Ledger& ledger, Measure measure, std::vector<Subject>& subj
     of_archive[ledger.objects[i].archive] += of_object[i];
   std::map<Text, std::int64_t> of_operator;
   for (Index i = 0; i < of_label.size(); ++i) of_operator[ledger.labels[i].op] += of_label[i];
+  std::map<std::string_view, std::int64_t> of_architecture;
+  for (const GpuPiece& it : ledger.gpu.pieces) {
+    const Piece& piece = ledger.pieces[it.piece];
+    of_architecture[gpu_architecture_of(ledger, piece)] += ledger.size_in(piece, measure);
+  }
   for (Subject& subject : subjects) {
     subject.bytes = subject.kind == SubjectKind::Symbol     ? of_owner[subject.index]
                     : subject.kind == SubjectKind::Operator ? of_operator[Text{subject.index}]
                     : subject.kind == SubjectKind::Object   ? of_object[subject.index]
-                                                            : of_archive[subject.name];
+                    : subject.kind == SubjectKind::Archive  ? of_archive[subject.name]
+                                                            : of_architecture[subject.name];
   }
 }
 
@@ -235,6 +251,7 @@ std::vector<std::string> names_near(const Ledger& ledger, std::string_view name)
     if (nearest.size() > kMostSuggestions) nearest.erase(std::prev(nearest.end()));
   };
   for (const Text op : operators_of(ledger)) consider(ledger.texts[op]);
+  for (const GpuTotal& total : gpu_totals(ledger)) consider(total.name);
   for (const Object& object : ledger.objects) {
     consider(object.member);
     consider(file_name_of(object.archive));
@@ -266,6 +283,10 @@ std::vector<bool> pieces_of(const Ledger& ledger, const Subject& subject) {
       case SubjectKind::Archive:
         flags.push_back(owner.object != kNoIndex &&
                         ledger.objects[owner.object].archive == subject.name);
+        break;
+      case SubjectKind::Architecture:
+        flags.push_back(is_on_gpu(owner.kind) &&
+                        gpu_architecture_of(ledger, piece) == subject.name);
         break;
     }
   }

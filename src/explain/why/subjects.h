@@ -11,15 +11,16 @@
 
 namespace sizediff {
 
-enum class SubjectKind : std::uint8_t { Symbol, Operator, Object, Archive };
-inline constexpr std::array<std::string_view, 4> kSubjectKindNames = {"symbol", "operator",
-                                                                      "object", "archive"};
+enum class SubjectKind : std::uint8_t { Symbol, Operator, Object, Archive, Architecture };
+inline constexpr std::array<std::string_view, 5> kSubjectKindNames = {
+    "symbol", "operator", "object", "archive", "architecture"};
 
 struct Subject {
   SubjectKind kind = SubjectKind::Symbol;
   // Its label in the dimension of its kind.
   std::string name;
-  // Into the ledger's owners, texts or objects; for an archive, one of its objects.
+  // Into the ledger's owners, texts or objects; for an archive, one of its objects. An
+  // architecture is a GPU's, and goes by its name.
   Index index = 0;
   // For a symbol, the label of its object, where known.
   std::string object;

@@ -46,6 +46,7 @@ class Explainer {
     why.aliases = aliases();
     why.labels = labels_by_evidence(ledger_, pieces_of(ledger_, subject_), measure);
     why.ram = own_ram();
+    why.gpu = gpu_totals(ledger_, own_pieces_);
     why.indispensable = indispensable();
     why.exported = exported();
     if (why.indispensable.empty()) add_retained(measure, most, why);
@@ -93,12 +94,21 @@ class Explainer {
     }
   }
 
+  std::vector<Index> subject_and_stubs() const {
+    std::vector<Index> owners;
+    for (Index i = 0; i < ledger_.owners.size(); ++i) {
+      if (i == subject_.index || kernel_or_itself(ledger_, i) == subject_.index)
+        owners.push_back(i);
+    }
+    return owners;
+  }
+
   // Where chains end. An operator's end at its kernels, past the entry that registers them. A
   // merged string is listed under any object that has it, and says nothing of why that one is
   // linked.
   void choose_targets() {
     if (subject_.kind == SubjectKind::Symbol) {
-      is_target_[subject_.index] = true;
+      for (const Index owner : subject_and_stubs()) is_target_[owner] = true;
       return;
     }
     const bool is_operator = subject_.kind == SubjectKind::Operator;
@@ -189,6 +199,7 @@ class Explainer {
       if (hold.to == to) bond = std::min(bond, hold.bond);
     });
     if (bond == Bond::Section) return "same input section";
+    if (is_on_gpu(ledger_.owners[to].kind)) return "GPU code";
     const bool unwinds = bond == Bond::Tie && ledger_.owners[from].kind == OwnerKind::Function;
     return unwinds ? "unwind table" : "";
   }
@@ -319,7 +330,7 @@ class Explainer {
   }
 
   Cut cut() const {
-    if (subject_.kind == SubjectKind::Symbol) return {.symbols = {subject_.index}};
+    if (subject_.kind == SubjectKind::Symbol) return {.symbols = subject_and_stubs()};
     if (subject_.kind == SubjectKind::Object) return {.objects = {subject_.index}};
     Cut cut;
     for (Index i = 0; subject_.kind == SubjectKind::Archive && i < ledger_.objects.size(); ++i) {
@@ -397,9 +408,19 @@ class Explainer {
   std::vector<bool> is_target_;
 };
 
+// The compiler was asked for it, and nothing refers to it or goes with it.
+Why explain_architecture(const Ledger& ledger, const Subject& subject, Measure measure) {
+  const std::vector<bool> pieces = pieces_of(ledger, subject);
+  return {.retained = subject.bytes,
+          .labels = labels_by_evidence(ledger, pieces, measure),
+          .gpu = gpu_totals(ledger, pieces)};
+}
+
 }  // namespace
 
 Why explain_why(const Ledger& ledger, const Subject& subject, Measure measure, std::size_t most) {
+  if (subject.kind == SubjectKind::Architecture)
+    return explain_architecture(ledger, subject, measure);
   return Explainer(ledger, subject).explain(measure, most);
 }
 

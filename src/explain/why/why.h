@@ -7,6 +7,7 @@
 
 #include "explain/why/label_evidence.h"
 #include "explain/why/subjects.h"
+#include "ledger/gpu_lookup.h"
 
 namespace sizediff {
 
@@ -79,6 +80,8 @@ struct Why {
   // The largest symbols that it retains beyond its own bytes.
   std::vector<RetainedPart> retains;
   std::vector<LabelsByEvidence> labels;
+  // What it has of GPU code.
+  std::vector<GpuTotal> gpu;
 };
 
 // `most` limits the chains and the retained symbols.

@@ -5,6 +5,7 @@
 
 #include "base/stage_timer.h"
 #include "read/byte_reader.h"
+#include "read/cuda/fatbins.h"
 
 namespace sizediff {
 namespace {
@@ -43,8 +44,10 @@ std::map<Address, Start> possible_starts(const Image& image) {
     // Only the scripts of programs at fixed addresses put constants among the code.
     if (section.content == Content::Code && image.target.position_independent) continue;
     if (!can_hold_model(section)) continue;
-    for (const std::size_t place : marked_places(section.bytes)) {
-      starts.try_emplace(section.address + place, Start{i});
+    for (const Bytes bytes : bytes_around_fatbins(image, i)) {
+      const Address start = section.address + (bytes.data() - section.bytes.data());
+      for (const std::size_t place : marked_places(bytes))
+        starts.try_emplace(start + place, Start{i});
     }
   }
   return starts;

@@ -72,6 +72,9 @@ void write_why(JsonWriter& json, const Why& why) {
     };
     json.object(members, kOneLine);
   });
+  json.key("gpu").array(why.gpu, [&](const GpuTotal& total) {
+    write_gpu_code(json, {std::string(total.name), total.bytes, total.unpacked, total.has_shares});
+  });
   json.key("labels").array(why.labels, [&](const LabelsByEvidence& some) {
     const auto members = [&] {
       json.key("dimension").text(name_of(some.dimension));
@@ -117,8 +120,9 @@ class WhyText {
 
   std::string answer(const Subject& subject, const Why& why) const {
     std::string text;
-    for (const std::string& section : {heading(subject, why), chains(why), pulls(why),
-                                       users(subject, why), retains(why), labels(why)}) {
+    for (const std::string& section :
+         {heading(subject, why), gpu_code(why), chains(subject, why), pulls(why),
+          users(subject, why), retains(why), labels(why)}) {
       add_section(text, section);
     }
     return text;
@@ -211,7 +215,30 @@ class WhyText {
     return text;
   }
 
-  std::string chains(const Why& why) const {
+  std::string gpu_code(const Why& why) const {
+    if (why.gpu.empty()) return "";
+    const bool has_shares = std::ranges::any_of(why.gpu, &GpuTotal::has_shares) &&
+                            report_.matches[0].kind <= SubjectKind::Operator;
+    std::string text =
+        paragraph(has_shares ? "Its GPU code, as its share of the compressed size" : "Its GPU code",
+                  terminal_, Ink::Strong);
+    const std::size_t width =
+        with_commas(std::ranges::max(why.gpu, {}, &GpuTotal::bytes).bytes).size();
+    for (const GpuTotal& it : why.gpu) {
+      text += named_line(
+          fmt::format("  {:>{}}  ", with_commas(it.bytes), width), it.name,
+          it.unpacked == it.bytes ? "" : fmt::format("  {} unpacked", with_commas(it.unpacked)));
+    }
+    return text;
+  }
+
+  std::string chains(const Subject& subject, const Why& why) const {
+    if (subject.kind == SubjectKind::Architecture) {
+      return paragraph(
+          "nvcc was asked for it, with -gencode or -arch. `sizediff savings` tells which cards "
+          "need it.",
+          terminal_);
+    }
     if ((!why.retained || why.retained_is == Retained::ByRecord) && why.chains.empty()) return "";
     if (why.chains.empty()) {
       return paragraph(

@@ -229,6 +229,16 @@ void write_model(JsonWriter& json, const ModelSummary& model) {
   json.object(members, kOneLine);
 }
 
+void write_gpu_code(JsonWriter& json, const GpuSummary& code) {
+  const auto members = [&] {
+    json.key("architecture").text(code.architecture);
+    json.key("bytes").number(code.bytes);
+    json.key("unpacked").number(code.unpacked);
+    json.key("shares").boolean(code.has_shares);
+  };
+  json.object(members, kOneLine);
+}
+
 void write_build(JsonWriter& json, const BuildSummary& build) {
   json.object([&] {
     json.key("path").text(build.path);
@@ -242,6 +252,7 @@ void write_build(JsonWriter& json, const BuildSummary& build) {
     write_paging(json.key("paging"), build.paging);
     json.key("models").array(build.models,
                              [&](const ModelSummary& model) { write_model(json, model); });
+    json.key("gpu").array(build.gpu, [&](const GpuSummary& code) { write_gpu_code(json, code); });
   });
 }
 

@@ -34,6 +34,7 @@ Report report_from_json(std::string_view text, const std::string& path);
 
 // For the JSON of other commands: the value of a "build" key.
 void write_model(JsonWriter& json, const ModelSummary& model);
+void write_gpu_code(JsonWriter& json, const GpuSummary& code);
 void write_build(JsonWriter& json, const BuildSummary& build);
 
 // For the HTML report's data: the whole as a value, and a "findings" key with its value.

@@ -120,6 +120,11 @@ Totals read_totals(const Field& field) {
   return totals;
 }
 
+GpuSummary read_gpu_code(const Field& field) {
+  return {field["architecture"].text(), field["bytes"].size(), field["unpacked"].size(),
+          field["shares"].is_true()};
+}
+
 BuildSummary read_build(const Field& field) {
   BuildSummary build;
   build.path = field["path"].text();
@@ -131,6 +136,7 @@ BuildSummary read_build(const Field& field) {
   build.regions = field["regions"].list(read_region);
   if (!field["paging"].is_null()) build.paging = read_paging(field["paging"]);
   build.models = field["models"].list(read_model);
+  build.gpu = field["gpu"].list(read_gpu_code);
   return build;
 }
 

@@ -10,6 +10,7 @@
 #include "explain/diagnoses/diagnoses.h"
 #include "explain/wording.h"
 #include "report/accounts.h"
+#include "report/gpu.h"
 #include "report/markdown/markdown_text.h"
 #include "report/markdown/package.h"
 #include "report/markdown/savings.h"
@@ -91,6 +92,7 @@ std::string heading(const Report& report) {
       builds += "\n\n" + markdown_text(line);
     }
   }
+  if (const std::string gpu = gpu_line(report); !gpu.empty()) builds += "\n\n" + markdown_text(gpu);
   return fmt::format("### {}\n\n{}\n\n", markdown_verdict(report), builds);
 }
 

@@ -11,6 +11,7 @@
 #include "explain/diagnoses/diagnoses.h"
 #include "explain/wording.h"
 #include "report/accounts.h"
+#include "report/gpu.h"
 #include "report/models.h"
 #include "report/package/shown_files.h"
 #include "report/plan_wording.h"
@@ -104,6 +105,7 @@ std::string description(const Report& report, const Terminal& terminal) {
     line += fmt::format(". Model{}: {}", models.size() == 1 ? "" : "s", listed(models));
   }
   std::string text = paragraph(line, terminal, Ink::Faint);
+  if (!report.is_plan) text += paragraph(gpu_line(report), terminal, Ink::Faint);
   if (report.old_build || report.is_plan) return text;
   for (const std::string& model : model_lines(after.models)) {
     text += paragraph(model, terminal, Ink::Plain);

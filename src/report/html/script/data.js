@@ -15,7 +15,8 @@
  *   risk: string, after: string[]}} Saving
  * @typedef {{name: string, length: number, used: number}} Region
  * @typedef {{path: string, totals: Record<string, number | null>, processor: string,
- *   linker: string, runtimes: string[], regions: Region[]}} Build
+ *   linker: string, runtimes: string[], regions: Region[],
+ *   gpu: {architecture: string, shares: boolean}[]}} Build
  */
 
 /**

@@ -27,7 +27,12 @@ function buildName({ path }) {
 export function drawHeader({ report }) {
   const builds = report.old ? [report.old, report.new] : [report.new];
   const facts = new Set(
-    builds.flatMap((build) => [build.processor, ...build.runtimes, build.linker]),
+    builds.flatMap((build) => [
+      build.processor,
+      ...build.gpu.map((code) => code.architecture),
+      ...build.runtimes,
+      build.linker,
+    ]),
   );
   return element(
     "header",
@@ -122,7 +127,10 @@ export function drawAlarms(data) {
 /** @param {PageData} data */
 export function drawNotices({ report }) {
   const met = report.budgets.filter((budget) => budget.status === "met");
+  const gpuCode = [...(report.old?.gpu ?? []), ...report.new.gpu];
   return [
+    gpuCode.some((code) => code.shares) &&
+      notice("note", "GPU code", "A kernel's figure is its share of the compressed size."),
     report.filters.length > 0 &&
       notice("note", "Filtered", `Below the totals, only ${report.filters.join(" and ")} counts.`),
     report.warnings.length > 0 &&

@@ -2,8 +2,10 @@
 
 #include <algorithm>
 #include <limits>
+#include <map>
 
 #include "ledger/dimension.h"
+#include "read/cuda/fatbins.h"
 
 namespace sizediff {
 namespace {
@@ -26,6 +28,30 @@ void add_whole_section(Ledger& ledger, const LedgerSection& section, Index owner
   }
 }
 
+// Returns their bytes.
+std::uint64_t add_gpu_architectures(Ledger& ledger, LedgerSection section,
+                                    std::span<const Fatbin> fatbins) {
+  // Packed and unpacked.
+  std::map<std::string_view, std::array<std::uint64_t, 2>> sizes;
+  std::uint64_t all = 0;
+  for (const Fatbin& fatbin : fatbins) {
+    all += fatbin.size;
+    for (const FatbinEntry& entry : fatbin.entries) {
+      sizes[entry.architecture][0] += entry.header_size + entry.payload_size;
+      sizes[entry.architecture][1] += entry.header_size + entry.unpacked_size;
+    }
+  }
+  for (const auto& [architecture, size] : sizes) {
+    section.architecture = ledger.texts.intern(architecture);
+    auto piece = static_cast<Index>(ledger.pieces.size());
+    add_whole_section(ledger, section, 0, size[0], Content::Code);
+    for (std::uint64_t unpacked = size[1]; piece < ledger.pieces.size(); ++piece, unpacked = 0) {
+      ledger.gpu.pieces.push_back({piece, unpacked, GpuCompression::Unknown});
+    }
+  }
+  return all;
+}
+
 Index region_in(Ledger& whole, const Ledger& part, Index region) {
   if (region == kNoIndex) return kNoIndex;
   std::vector<Region>& regions = whole.provenance.regions;
@@ -44,21 +70,26 @@ MeasureSet measures_of(const Package& package) {
 }
 
 Ledger outline(const BuildFiles& files) {
-  const Image image = read_image(files, kOutline);
+  Image image = read_image(files, kOutline);
   Ledger ledger;
+  if (image.provenance.detail.contents) {
+    find_fatbins(image, false);
+    ledger.gpu.depth = GpuDepth::Entries;
+  }
   ledger.provenance = image.provenance;
   ledger.labels.emplace_back();
   ledger.owners.emplace_back();
-  for (const Section& section : image.sections) {
-    add_whole_section(ledger,
-                      {.name = ledger.texts.intern(section.name),
-                       .measures = section.measures,
-                       .stored_in = section.stored_in,
-                       .runs_in = section.runs_in,
-                       .purpose = section.purpose,
-                       .writable = section.writable,
-                       .architecture = ledger.texts.intern(section.architecture)},
-                      0, section.size, section.content);
+  for (Index i = 0; i < image.sections.size(); ++i) {
+    const Section& section = image.sections[i];
+    const LedgerSection whole = {.name = ledger.texts.intern(section.name),
+                                 .measures = section.measures,
+                                 .stored_in = section.stored_in,
+                                 .runs_in = section.runs_in,
+                                 .purpose = section.purpose,
+                                 .writable = section.writable,
+                                 .architecture = ledger.texts.intern(section.architecture)};
+    const std::uint64_t gpu_code = add_gpu_architectures(ledger, whole, fatbins_in(image, i));
+    add_whole_section(ledger, whole, 0, section.size - gpu_code, section.content);
   }
   return ledger;
 }

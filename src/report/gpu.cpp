@@ -3,18 +3,25 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <map>
 
 #include "base/prose.h"
 #include "ledger/gpu_lookup.h"
 
 namespace sizediff {
 
-std::vector<GpuSummary> gpu_code_in(const Ledger& ledger) {
-  std::vector<GpuSummary> code;
+void add_gpu_code(const Ledger& ledger, std::vector<GpuSummary>& code) {
+  std::map<std::string, std::size_t, std::less<>> places;
+  for (std::size_t i = 0; i < code.size(); ++i) places.emplace(code[i].architecture, i);
   for (const GpuTotal& total : gpu_totals(ledger)) {
-    code.push_back({std::string(total.name), total.bytes, total.unpacked, total.has_shares});
+    const auto place = places.find(total.name);
+    GpuSummary& sum = place != places.end()
+                          ? code[place->second]
+                          : code.emplace_back(GpuSummary{std::string(total.name)});
+    sum.bytes += total.bytes;
+    sum.unpacked += total.unpacked;
+    sum.has_shares |= total.has_shares;
   }
-  return code;
 }
 
 std::string gpu_line(const Report& report) {

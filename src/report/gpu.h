@@ -8,7 +8,8 @@
 
 namespace sizediff {
 
-std::vector<GpuSummary> gpu_code_in(const Ledger& ledger);
+// A package's adds up that of its binaries.
+void add_gpu_code(const Ledger& ledger, std::vector<GpuSummary>& code);
 
 // Its architectures, and whether the figures of kernels are shares. Empty without any.
 std::string gpu_line(const Report& report);

@@ -181,7 +181,7 @@ BuildSummary summarize(const Ledger& ledger) {
                         ledger.runtimes,
                         provenance.regions,
                         paging_of(ledger)};
-  build.gpu = gpu_code_in(ledger);
+  add_gpu_code(ledger, build.gpu);
   for (const Measure measure : kMeasures) {
     build.totals[static_cast<std::size_t>(measure)] = total(ledger, measure);
   }

@@ -6,6 +6,7 @@
 #include <regex>
 
 #include "base/input_file.h"
+#include "support/fatbin_files.h"
 #include "support/fixture.h"
 #include "support/locations.h"
 #include "support/model_files.h"
@@ -76,6 +77,10 @@ void set_up(const Workspace& workspace) {
   workspace.write("tinynet.yaml", example_file("docs/rules.md", "runtime:"));
   workspace.must_run("files=$(ls) && mkdir -p build/demo && mv $files build/demo && ln -s " +
                      shell_quoted(source_path("fixtures")));
+  workspace.write("gpu.bin",
+                  fatbin_of({{PlantedEntry::kCubin, 86, cubin_of({{"mul_mat_q", 512}})}}));
+  workspace.must_run(R"(printf '.section .nv_fatbin,"a"\n.incbin "gpu.bin"' | as -o gpu.o && )"
+                     "gcc -shared gpu.o -o build/demo/new.so && cp build/demo/{new,old}.so");
 }
 
 // Whether `shown` is all of `printed`, where a line "..." stands for any number of lines.

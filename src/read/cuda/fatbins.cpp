@@ -195,18 +195,21 @@ void find_fatbins(Image& image, bool unpack) {
   image.fatbins = std::move(fatbins);
 }
 
+std::span<const Fatbin> fatbins_in(const Image& image, Index section) {
+  if (image.fatbins == nullptr) return {};
+  const std::vector<Fatbin>& all = image.fatbins->all;
+  return {std::ranges::lower_bound(all, section, {}, &Fatbin::section),
+          std::ranges::upper_bound(all, section, {}, &Fatbin::section)};
+}
+
 std::vector<Bytes> bytes_around_fatbins(const Image& image, Index index) {
   const Section& section = image.sections[index];
   std::vector<Bytes> stretches;
   std::uint64_t at = 0;
-  if (image.fatbins != nullptr) {
-    const std::vector<Fatbin>& all = image.fatbins->all;
-    auto fatbin = std::ranges::lower_bound(all, index, {}, &Fatbin::section);
-    for (; fatbin != all.end() && fatbin->section == index; ++fatbin) {
-      const std::uint64_t start = fatbin->address - section.address;
-      stretches.push_back(section.bytes.subspan(at, start - at));
-      at = start + fatbin->size;
-    }
+  for (const Fatbin& fatbin : fatbins_in(image, index)) {
+    const std::uint64_t start = fatbin.address - section.address;
+    stretches.push_back(section.bytes.subspan(at, start - at));
+    at = start + fatbin.size;
   }
   stretches.push_back(section.bytes.subspan(at));
   return stretches;

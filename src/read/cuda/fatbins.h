@@ -66,6 +66,8 @@ struct Fatbins {
 // Error past kMostFatbinEntries.
 void find_fatbins(Image& image, bool unpack);
 
+std::span<const Fatbin> fatbins_in(const Image& image, Index section);
+
 // A section's bytes without its fatbins.
 std::vector<Bytes> bytes_around_fatbins(const Image& image, Index section);
 

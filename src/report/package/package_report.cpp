@@ -1,4 +1,5 @@
 #include "report/package/package_report.h"
+#include "report/gpu.h"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -88,6 +89,7 @@ void PackageReport::add_build(const Ledger& ledger, BuildSummary& summary) {
     if (list_.measures.has(measure)) sum = sum.value_or(0) + total(ledger, measure).value_or(0);
   }
   for (const std::string& runtime : ledger.runtimes) add_once(summary.runtimes, runtime);
+  add_gpu_code(ledger, summary.gpu);
 }
 
 // Builds of one library have the same causes.

@@ -280,6 +280,23 @@ TEST_CASE("a snapshot stands for a build with GPU code") {
   }
 }
 
+TEST_CASE("a package's GPU code has its architecture, in files that have not changed too") {
+  const Planted work;
+  work.link("a", {cubin(86)});
+  work.link("b", {cubin(86), ptx(90)});
+  work.link("same", {cubin(75)});
+  work.must_run(
+      "mkdir old new && cp a.so old/k.so && cp b.so new/k.so && cp same.so old && cp same.so new");
+  const json report = work.report("old new --by architecture");
+  Sizes sizes;
+  for (const json& row : report["rows"]) sizes[row["architecture"]] = row["new"];
+  CHECK(sizes["sm_75"] == size_of(cubin(75)));
+  CHECK(sizes["compute_90"] == size_of(ptx(90)));
+  CHECK(has(of_kind(report["findings"], "architecture-added")["summary"], "compute_90"));
+  CHECK(work.gate("old new", "forbid: [{architecture: sm_75}]").status == 1);
+  CHECK(work.gate("old new", "forbid: [{architecture: sm_50}]").status == 0);
+}
+
 // The stored one was made by the release that wrote format 1, of this same object.
 TEST_CASE("a snapshot that knows nothing of GPU code shows no false change") {
   const Planted work;

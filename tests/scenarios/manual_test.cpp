@@ -80,7 +80,7 @@ void set_up(const Workspace& workspace) {
   workspace.write("gpu.bin",
                   fatbin_of({{PlantedEntry::kCubin, 86, cubin_of({{"mul_mat_q", 512}})}}));
   workspace.must_run(R"(printf '.section .nv_fatbin,"a"\n.incbin "gpu.bin"' | as -o gpu.o && )"
-                     "gcc -shared gpu.o -o build/demo/new.so && cp build/demo/{new,old}.so");
+                     "gcc -shared gpu.o -o build/demo/v2.so && cp build/demo/{v2,v1}.so");
 }
 
 // Whether `shown` is all of `printed`, where a line "..." stands for any number of lines.

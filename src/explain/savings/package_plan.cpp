@@ -272,7 +272,26 @@ void PackagePlanner::add_plans_of_binaries() {
       if (std::ranges::count(plan_.models, model) == 0) plan_.models.push_back(model);
     }
   }
+  // What is much to a small binary may be nothing to the package.
+  const auto is_slight = [&](const Sum& sum) {
+    return !is_worthwhile(sum.entry.size.bytes, plan_.size);
+  };
+  for (File& file : files_) {
+    Estimate& rest = file.plan.together;
+    bool any = false;
+    for (const SavingEntry& entry : file.plan.entries) {
+      if (is_slight(sums[key_of(entry)])) {
+        rest.bytes = std::max<std::int64_t>(rest.bytes - entry.size.bytes, 0);
+        rest.low = std::clamp<std::int64_t>(rest.low - entry.size.high, 0, rest.bytes);
+        file.plan.ram_together = std::max<std::int64_t>(file.plan.ram_together - entry.ram, 0);
+      } else {
+        any = true;
+      }
+    }
+    if (!any) rest = {};
+  }
   for (auto& [key, sum] : sums) {
+    if (is_slight(sum)) continue;
     SavingEntry& entry = plan_.entries.emplace_back(*sum.largest);
     entry.size = sum.entry.size;
     entry.ram = sum.entry.ram;

@@ -51,6 +51,16 @@ TEST_CASE(
   check_within(plan["together"], size_of(app, "new") - size_of(app, "all"));
 }
 
+TEST_CASE("what is much to a small binary is not offered for a large package") {
+  if (!SmallApp::is_possible()) return;
+  const SmallApp app;
+  app.must_run("rm -r new/jni/x86_64 && truncate -s 5M new/assets/video");
+  CHECK(has(app.report("savings new/jni")["savings"].dump(), "unstripped"));
+  const json plan = app.report("savings new");
+  CHECK(plan["savings"].empty());
+  CHECK(plan["together"]["high"] == 0);
+}
+
 TEST_CASE("a package for x86 alone has no ABI to spare") {
   if (!SmallApp::is_possible()) return;
   const SmallApp app;

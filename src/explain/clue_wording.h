@@ -14,4 +14,7 @@ namespace sizediff {
 std::string functions_by_clue(const Ledger& ledger, const Owner& owner,
                               std::optional<std::int64_t> count = 1);
 
+// For a table, which cuts a label at its end: "[inferred: under Invoke]".
+std::string clue_label(const Ledger& ledger, const Owner& owner);
+
 }  // namespace sizediff

@@ -80,8 +80,7 @@ class ClueRows {
     if (owner.clue_kind == ClueKind::None || owner.object != kNoIndex) return nullptr;
     const auto [entry, fresh] = rows_.try_emplace({owner.clue_kind, ledger.texts[owner.clue]});
     if (fresh) {
-      entry->second.labels = {std::string(kNoneLabel),
-                              "[" + functions_by_clue(ledger, owner, std::nullopt) + "]"};
+      entry->second.labels = {std::string(kNoneLabel), clue_label(ledger, owner)};
     }
     return &entry->second;
   }

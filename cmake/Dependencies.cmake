@@ -34,13 +34,21 @@ sizediff_dependency(zlib zlib.h z)
 sizediff_dependency(zstd zstd.h zstd)
 if(SIZEDIFF_TESTS)
   sizediff_dependency(doctest doctest/doctest.h)
-  # One test holds the ELF reader against LIEF, where 0.15 or later is installed. Debian 12 has an
-  # older one, without this header, and Debian 13 has none.
-  find_path(lief_INCLUDE LIEF/ELF/NoteDetails/NoteGnuProperty.hpp)
-  find_library(LIEF_LIBRARY LIEF)
-  if(lief_INCLUDE AND LIEF_LIBRARY)
-    sizediff_dependency(lief LIEF/ELF/NoteDetails/NoteGnuProperty.hpp LIEF)
-  endif()
+endif()
+
+# Mach-O and PE files are read only with LIEF 0.17, whose interface no other version has. Debian 12
+# has 0.9, and Debian 13 none.
+find_path(lief_INCLUDE LIEF/version.h)
+if(lief_INCLUDE)
+  file(STRINGS ${lief_INCLUDE}/LIEF/version.h lief_fits REGEX "LIEF_VERSION \"0\\.17\\.")
+endif()
+if(lief_fits)
+  sizediff_dependency(lief LIEF/version.h LIEF)
+  # sizediff looks for the program that has LIEF where it looks for its libraries.
+  set(SIZEDIFF_LIEF_FOLDER ${PROJECT_BINARY_DIR}/lief)
+  list(APPEND CMAKE_BUILD_RPATH ${SIZEDIFF_LIEF_FOLDER})
+else()
+  message(STATUS "LIEF 0.17 was not found, so this sizediff will refuse Mach-O and PE files")
 endif()
 
 # conda-forge's libraries need the libstdc++ beside them, which is newer than the compiler's.

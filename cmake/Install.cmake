@@ -30,6 +30,16 @@ if(NOT from_conda)
 endif()
 
 install(TARGETS sizediff)
+set(programs $<TARGET_FILE:sizediff>)
+if(TARGET sizediff_lief)
+  set_property(TARGET sizediff_lief PROPERTY INSTALL_RPATH $ORIGIN)
+  set_property(TARGET sizediff_lief APPEND PROPERTY LINK_OPTIONS LINKER:--disable-new-dtags)
+  if(NOT from_conda)
+    set_property(TARGET sizediff_lief PROPERTY INSTALL_RPATH_USE_LINK_PATH ON)
+  endif()
+  install(TARGETS sizediff_lief DESTINATION ${bundle_folder})
+  list(APPEND programs $<TARGET_FILE:sizediff_lief>)
+endif()
 install(TARGETS sizediff_library EXPORT sizediff INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(DIRECTORY include/sizediff TYPE INCLUDE)
 install(DIRECTORY docs/ TYPE DOC)
@@ -61,8 +71,7 @@ install(FILES ${generated}/sizediff-config.cmake ${generated}/sizediff-config-ve
 # utfcpp's licence, Boost's, asks for no notice beside object code.
 set(compiled_in ${cli11_INCLUDE}/CLI/CLI.hpp ${json_INCLUDE}/nlohmann/json.hpp
   ${flatbuffers_INCLUDE}/flatbuffers/verifier.h ${xxhash_INCLUDE}/xxhash.h ${LLVMDemangle_LIBRARY})
-set(bundle_command ${PROJECT_SOURCE_DIR}/scripts/bundle-libraries.sh $<TARGET_FILE:sizediff>
-  ${compiled_in})
+set(bundle_command ${PROJECT_SOURCE_DIR}/scripts/bundle-libraries.sh ${programs} -- ${compiled_in})
 if(NOT from_conda)
   set(only_when_packed EXCLUDE_FROM_ALL)
 endif()

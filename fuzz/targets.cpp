@@ -23,9 +23,11 @@
 #include "read/cuda/fatbins.h"
 #include "read/cuda/gpu_architecture.h"
 #include "read/elf/unwind.h"
+#include "read/macho/macho_file.h"
 #include "read/map/linker_map.h"
 #include "read/model/model.h"
 #include "read/package/unpacker.h"
+#include "read/pe/parts.h"
 #include "report/json/json.h"
 
 namespace sizediff {
@@ -82,6 +84,14 @@ void read_build(std::string_view input) {
 
 void fuzz_elf(std::string_view input) {
   if (looks_like_elf(as_bytes(input))) read_build(input);
+}
+
+void fuzz_macho(std::string_view input) {
+  if (looks_like_macho(as_bytes(input))) read_build(input);
+}
+
+void fuzz_pe(std::string_view input) {
+  if (looks_like_pe(as_bytes(input))) read_build(input);
 }
 
 void fuzz_archive(std::string_view input) {
@@ -242,7 +252,9 @@ void fuzz_show(std::string_view input) {
   render_all(request);
 }
 
-constexpr std::array<FuzzTarget, 14> kTargets = {{{"elf", fuzz_elf},
+constexpr std::array<FuzzTarget, 16> kTargets = {{{"elf", fuzz_elf},
+                                                  {"macho", fuzz_macho},
+                                                  {"pe", fuzz_pe},
                                                   {"archive", fuzz_archive},
                                                   {"package", fuzz_package},
                                                   {"map", fuzz_map},

@@ -16,6 +16,7 @@ dtypes:
     long long: int64
     unsigned long long: uint64
     __int64: int64
+    unsigned __int64: uint64
     half: float16
     __fp16: float16
     _Float16: float16
@@ -60,6 +61,23 @@ errors:
     - match: std*::(__throw_*)
       # These throw only if the stream's mask asks for it.
       except: "*_if_*"
+    # Objective-C's, and those of Microsoft's runtime.
+    - objc_exception_throw
+    - objc_exception_rethrow
+    - objc_terminate
+    - _CxxThrowException
+    - _wassert
+    - _purecall
+    - _invoke_watson
+    - _invalid_parameter_noinfo_noreturn
+    - __report_gsfailure
+    - __report_rangecheckfailure
+    - __std_terminate
+    - std::_Xbad_*
+    - std::_X*_error
+    - std::_Xinvalid_argument
+    - std::_Xout_of_range
+    - std::_Throw_*
     - core::panicking::panic*
     - core::panicking::assert_failed*
     - core::option::unwrap_failed
@@ -75,7 +93,8 @@ errors:
     - "*rust_begin_unwind"
   reports: [__cxa_allocate_exception, __cxa_free_exception, __cxa_begin_catch]
   exits: [exit, _exit, _Exit, quick_exit, pthread_exit, thrd_exit, longjmp, _longjmp, siglongjmp,
-          __longjmp_chk, __libc_start_main, __libc_init, std::process::exit]
+          __longjmp_chk, __libc_start_main, __libc_init, std::process::exit, ExitProcess,
+          ExitThread]
 
 logging:
   # With what compilers and C libraries turn the calls into.
@@ -94,6 +113,9 @@ toolchain:
     libnosys.a, librdimon*.a, libgloss.a, libsemihost.a,
     # The compilers' own.
     libgcc*.a, libclang_rt.*, libatomic.a, libunwind.a, libstdc++*.a, libsupc++*.a, libc++*.a,
+    # Microsoft's, as its maps name them.
+    LIBCMT, LIBCMTD, MSVCRT, MSVCRTD, libcpmt, libcpmtd, msvcprt, msvcprtd, libucrt, libucrtd,
+    libvcruntime, libvcruntimed, libmingw*.a,
     # Start-up files.
     "*crt0.o", "*crt1.o", crti.o, crtn.o, crtbegin*.o, crtend*.o]
   throwers: "*throw*"

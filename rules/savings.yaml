@@ -91,6 +91,11 @@ savings:
       names: {casts: __dynamic_cast, throws: *throws}
       compile: -fno-rtti
       risk: Code that uses either will not compile.
+    - step: flag
+      linkers: Apple ld
+      names: {casts: __dynamic_cast, throws: *throws}
+      compile: -fno-rtti
+      risk: Code that uses either will not compile.
     - step: exported
       risk: A program that derives from the library's classes then needs the flag too.
 
@@ -264,6 +269,19 @@ savings:
       risk: The program will run on where one fails, and what they call will not be called.
 
   gc-sections:
+    # Apple's linker takes any section apart at its symbols.
+    - {step: functions, linkers: Apple ld}
+    - {step: data, linkers: Apple ld}
+    - {step: functions, linkers: &windows_linkers [MSVC, lld-link], compile: /Gy}
+    - {step: data, linkers: *windows_linkers, compile: /Gw}
+    - step: link
+      linkers: Apple ld
+      link: "-Wl,-dead_strip"
+      risk: What only dlsym or a debugger looks for goes too, unless it is marked as used.
+    - step: link
+      linkers: *windows_linkers
+      link: /OPT:REF
+      risk: It turns incremental linking off.
     - {step: functions, compile: -ffunction-sections}
     - {step: data, compile: -fdata-sections}
     - step: link
@@ -300,6 +318,12 @@ savings:
     - step: own
       linkers: *gnu_linkers
       edit: If its users need few of them, list those in a --version-script.
+    - step: own
+      linkers: Apple ld
+      edit: If its users need few of them, list those in an -exported_symbols_list, and link with -dead_strip.
+    - step: own
+      linkers: *windows_linkers
+      edit: If its users need few of them, list those in a .def file in place of dllexport.
 
   # glibc refuses a packed file that does not ask for it by a version, which only this flag adds. GNU
   # ld leaves no mark of its own release, so it is taken to be no older than the compiler.

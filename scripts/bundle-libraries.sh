@@ -1,16 +1,20 @@
 #!/usr/bin/env bash
-# LIBRARIES=FOLDER LICENCES=FOLDER bundle-libraries.sh PROGRAM COMPILED_IN...
+# LIBRARIES=FOLDER LICENCES=FOLDER bundle-libraries.sh PROGRAM... -- COMPILED_IN...
 #
-# Run by the install. Copies every library that PROGRAM loads, but those of the C library, and the
+# Run by the install. Copies every library that a PROGRAM loads, but those of the C library, and the
 # licence of each. COMPILED_IN are files of the libraries that are part of PROGRAM, whose licences go
 # too.
 set -euo pipefail
 shopt -s inherit_errexit
-program=$1
+programs=()
+while [[ $1 != -- ]]; do
+  programs+=("$1")
+  shift
+done
 
 # Prints "NAME PATH" for each library.
 loaded_libraries() {
-  ldd "$program" | sed -n 's/^\t\([^ ]*\) => \(.*\) (0x[0-9a-f]*)$/\1 \2/p' |
+  ldd "${programs[@]}" | sed -n 's/^\t\([^ ]*\) => \(.*\) (0x[0-9a-f]*)$/\1 \2/p' |
     grep -Ev '^(ld-linux.*|lib(c|m|dl|pthread|rt|resolv|util))\.so'
 }
 

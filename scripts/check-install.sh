@@ -43,6 +43,11 @@ check_package() {
   tar -xzf "$build"/sizediff-*.tar.gz -C "$work/else where" --strip-components=1
   run_main_job "$work/else where/bin/sizediff"
   check_self_contained "$work/else where"
+  if [[ -d $build/lief ]]; then
+    make -s -C fixtures program OUT="$work/apple" TARGET=macos-arm64 OPERATORS=relu.out
+    env -i "$work/else where/bin/sizediff" show "$work/apple/program.elf" >/dev/null
+    [[ -n $(find "$work/else where" -name 'libLIEF.so*') ]] || fail "the package has no LIEF"
+  fi
   for name in archive capstone curl flatbuffers fmt cli11 json llvm; do
     find "$work/else where/share/doc/sizediff/licences" -ipath "*licences/*$name*" -type f | grep . >/dev/null ||
       fail "the package has no licence for $name"

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "attribute/open_variables.h"
 #include "attribute/stripped/recovered_names.h"
 #include "attribute/unnamed_data.h"
 
@@ -17,6 +18,7 @@ Program trace_program(const Image& image, std::vector<Symbol> symbols,
   Layout layout = lay_out(memory, placements, std::move(symbols), std::move(unwound_ranges));
   EntityNames names = read_names(image, layout, *rulebook);
   CodeGraph code = trace_code(memory, layout, *rulebook, names);
+  close_open_variables(memory, code, layout);
   std::vector<Pointer> pointers = find_data_pointers(memory, layout);
   std::erase_if(pointers, [&](const Pointer& pointer) {
     const auto above = std::ranges::upper_bound(plain_data, pointer.at, {}, &AddressRange::address);

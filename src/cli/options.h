@@ -12,7 +12,7 @@
 namespace sizediff {
 
 inline constexpr const char* kBuildHelp =
-    "An ELF file, an archive, a linker map, a package, a folder or a snapshot";
+    "An ELF, Mach-O or PE file, an archive, a linker map, a package, a folder or a snapshot";
 
 // --map and --debug-file; with the side "old", --old-map and --old-debug-file.
 void add_file_options(CommandLine& line, BuildPaths& paths, const std::string& side = "");

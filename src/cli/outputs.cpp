@@ -10,8 +10,10 @@
 #include "base/letter_case.h"
 #include "base/prose.h"
 #include "cli/output_file.h"
+#include "read/macho/fat_file.h"
 #include "read/map/map_beside.h"
 #include "read/model/model.h"
+#include "read/package/member_kind.h"
 
 namespace sizediff {
 namespace {
@@ -32,7 +34,7 @@ void check_format(const std::string& format, const std::vector<std::string>& for
 
 // Not every input is named: there are a thin archive's members, and debug files that a link finds.
 InputFile start_of(const std::string& path) {
-  std::string start(8, '\0');
+  std::string start(kMemberStart, '\0');
   std::ifstream(path, std::ios::binary).read(start.data(), std::ssize(start));
   return {path, std::move(start)};
 }
@@ -60,10 +62,11 @@ void Inputs::check_output(const std::string& path, std::string_view option) cons
     }
   }
   const InputFile start = start_of(path);
-  if (starts_binary_build(start)) {
-    fail("{} is an ELF file or an archive, and {} would overwrite it.", path, option);
+  if (starts_binary(start.bytes()) || looks_like_fat_file(start.bytes())) {
+    fail("{} is an ELF file, another binary or an archive, and {} would overwrite it.", path,
+         option);
   }
-  if (recognise_model(start.bytes())) {
+  if (recognise_model(start.bytes().first(8))) {
     fail("{} is a model, and {} would overwrite it.", path, option);
   }
 }

@@ -22,6 +22,21 @@ bool is_structured(std::string_view text) {
          (text.find("::") != text.npos || text.find_first_of("(<") != text.npos);
 }
 
+// `View` for `-[View(Menus) draw:]`, a block within that, `OBJC_CLASS_$_View`, `OBJC_IVAR_$_View.x`
+// and
+// `_OBJC_$_CATEGORY_View_$_Menus`; else empty.
+std::string_view objective_c_class(std::string_view name) {
+  if (name.starts_with("__"))
+    name.remove_prefix(std::min(name.find_first_not_of("0123456789", 2), name.size()));
+  for (const std::string_view lead :
+       {"-[", "+[", "OBJC_CLASS_$_", "OBJC_IVAR_$_", "_OBJC_$_CATEGORY_"}) {
+    if (!name.starts_with(lead)) continue;
+    name.remove_prefix(lead.size());
+    return name.substr(0, std::min(name.find_first_of(" (."), name.find("_$_")));
+  }
+  return {};
+}
+
 }  // namespace
 
 std::string demangled(std::string_view name) {
@@ -47,6 +62,8 @@ std::string template_of(std::string_view name) {
 }
 
 std::string namespace_of(std::string_view name) {
+  if (const std::string_view of_class = objective_c_class(name); !of_class.empty())
+    return std::string(of_class);
   if (!is_itanium(name) && !is_structured(demangled(name))) return {};
   std::string path(outline_of(name).path(0));
   // The last part can hold `::` itself, as `operator std::string` does.

@@ -17,11 +17,14 @@ constexpr std::string_view kUnpack =
     "It is no tar file, or is damaged. Unpack it, and pass the ELF file or the map inside.";
 constexpr std::string_view kPassTheFolder = "Unpack it, and pass the folder.";
 
+// Of the two, only what their readers do not take comes here.
 constexpr ForeignFormat kMachO = {
-    "Mach-O, Apple's format", "Pass the linker's map instead: link with -Wl,-map,FILE.", "Mach-O"};
-constexpr std::string_view kPassTheWindowsMap =
-    "Pass the linker's map instead: link with /MAP, or with MinGW -Wl,-Map=FILE.";
-constexpr ForeignFormat kCoff = {"COFF, Windows' format for objects", kPassTheWindowsMap, "COFF"};
+    "a Mach-O file that is big-endian, or linked and inside an archive",
+    "Pass the linker's map instead: link with -Wl,-map,FILE.", "Mach-O"};
+constexpr ForeignFormat kPe = {"a DOS program, or a Windows PE file that is damaged or cut short",
+                               "Pass the file as it was linked.", "PE"};
+constexpr ForeignFormat kCoff = {"COFF, Windows' format for objects",
+                                 "Pass the linked program or DLL, or the linker's map.", "COFF"};
 constexpr ForeignFormat kBitcode = {
     "LLVM bitcode for LTO, which has no machine code until it is linked",
     "Pass the linked program, or compile without -flto.", "bitcode"};
@@ -31,14 +34,14 @@ struct Magic {
   ForeignFormat format;
 };
 
-constexpr std::array<Magic, 21> kMagics = {{
+constexpr auto kMagics = std::to_array<Magic>({
     {"\xcf\xfa\xed\xfe", kMachO},
     {"\xce\xfa\xed\xfe", kMachO},
     {"\xfe\xed\xfa\xcf", kMachO},
     {"\xfe\xed\xfa\xce", kMachO},
-    {"\xca\xfe\xba\xbe\0\0\0"sv, kMachO},
-    {"\xca\xfe\xba\xbf", kMachO},
-    {"MZ", {"a Windows PE file", kPassTheWindowsMap, "PE"}},
+    {"MZ", kPe},
+    {"Microsoft C/C++ MSF",
+     {"a PDB file, which is not read", "Pass the program or DLL, with the map that /MAP writes."}},
     {"\x64\x86", kCoff},
     {"\x64\xaa", kCoff},
     {"\x4c\x01", kCoff},
@@ -55,7 +58,7 @@ constexpr std::array<Magic, 21> kMagics = {{
     {"\x28\xb5\x2f\xfd", {"compressed with zstd", kUnpack}},
     {"BZh9", {"compressed with bzip2", kUnpack}},
     {"#!", {"a script", "If it wraps a program, as libtool's do, pass that program."}},
-}};
+});
 
 bool starts_with_hex(std::string_view text, std::size_t digits) {
   return text.size() >= digits &&
@@ -73,8 +76,6 @@ bool is_text(std::string_view text) {
 
 std::optional<ForeignFormat> recognise_foreign(Bytes bytes) {
   const std::string_view text = as_text(bytes);
-  // A Java class has its version, from 45 up, where a universal binary counts its processors.
-  if (text.starts_with("\xca\xfe\xba\xbe") && bytes.size() > 7 && bytes[7] >= 45) return {};
   for (const Magic& magic : kMagics) {
     if (text.starts_with(magic.start)) return magic.format;
   }
@@ -109,7 +110,7 @@ void refuse_foreign(std::string_view path, Bytes bytes) {
          path);
   }
   fail(
-      "{} is text, but not a linker map that sizediff knows. Pass an ELF file, an archive, a "
+      "{} is text, but not a linker map that sizediff knows. Pass a binary, an archive, a "
       "snapshot, or a map such as -Wl,-Map=FILE writes.",
       path);
 }

@@ -16,7 +16,8 @@ namespace sizediff {
 namespace {
 
 // A map has no mark at its start, so it comes last.
-constexpr std::array kReaders = {&kElfReader, &kArchiveReader, &kMapReader};
+constexpr std::array kReaders = {&kElfReader, &kMachOReader, &kPeReader, &kArchiveReader,
+                                 &kMapReader};
 
 // A link that fails leaves its map, but no program or an empty one.
 std::string advice_on_failed_link(const std::string& path) {

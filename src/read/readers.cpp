@@ -19,10 +19,10 @@ void sort_by(std::vector<Item>& items, Address Item::*address) {
 
 void refuse_companions(const BuildPaths& paths, std::string_view kind) {
   if (paths.map) {
-    fail("{} is {}, and {} goes with a linked ELF file.", paths.path, kind, paths.map_option);
+    fail("{} is {}, and {} goes with a linked file.", paths.path, kind, paths.map_option);
   }
   if (paths.debug_file) {
-    fail("{} is {}, and a debug file goes with a linked ELF file.", paths.path, kind);
+    fail("{} is {}, and a debug file goes with a linked file.", paths.path, kind);
   }
 }
 

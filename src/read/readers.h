@@ -15,6 +15,8 @@ struct Reader {
 };
 
 extern const Reader kElfReader;
+extern const Reader kMachOReader;
+extern const Reader kPeReader;
 extern const Reader kArchiveReader;
 extern const Reader kMapReader;
 

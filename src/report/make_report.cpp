@@ -10,6 +10,7 @@
 #include "base/prose.h"
 #include "base/stage_timer.h"
 #include "diff/labels.h"
+#include "read/link_flags.h"
 #include "report/gpu.h"
 #include "report/regions.h"
 #include "report/rows.h"
@@ -46,10 +47,11 @@ std::string no_maps(const Ledger& one, const Ledger& other) {
   const bool has_names = one.provenance.detail.symbol_table && other.provenance.detail.symbol_table;
   return fmt::format(
       "Neither build has a linker map, which would add {}objects, archives and memory regions. "
-      "Link "
-      "with -Wl,-Map=FILE, and keep each map beside its build or pass them with --old-map and "
-      "--new-map.",
-      has_names ? "" : "the names that stripping has removed, ");
+      "{}Link "
+      "with {}FILE, and keep each map beside its build or pass them with --old-map and --new-map.",
+      has_names ? "" : "the names that stripping has removed, ",
+      links_windows(one.provenance.linker) ? "PDB files are not read. " : "",
+      flags_of(one.provenance.linker).map);
 }
 
 void add_warnings(Report& report, const Ledger& ledger, const Ledger& other) {

@@ -6,6 +6,7 @@
 #include <filesystem>
 #include <random>
 
+#include "read/lief/contained.h"
 #include "sizediff/sizediff.h"
 #include "support/locations.h"
 #include "support/workspace.h"
@@ -102,13 +103,15 @@ void expect_result_or_refusal(const std::string& whole, const std::string& damag
 }
 
 TEST_CASE(
-    "thousands of damaged ELF files, maps, archives and packages end in a result or a refusal") {
+    "thousands of damaged binaries, maps, archives and packages end in a result or a refusal") {
   const Workspace work;
   work.must_run(shell_quoted(source_path("fuzz/make-seeds")) + " .");
   const char* more = std::getenv("SIZEDIFF_DAMAGED_INPUTS");
   const int count = more ? std::stoi(more) : 1000;
   const Guard guard;
-  for (const std::string kind : {"elf", "map", "archive", "package"}) {
+  for (const std::string kind : {"elf", "macho", "pe", "map", "archive", "package"}) {
+    const bool is_for_lief = kind == "macho" || kind == "pe";
+    if (is_for_lief && !has_lief()) continue;
     std::vector<std::string> seeds;
     std::istringstream names(work.must_run("ls " + kind));
     for (std::string name; names >> name;) seeds.push_back(name);
@@ -123,7 +126,7 @@ TEST_CASE(
       std::string damaged = work.write(kind + "/damaged-input", bytes);
 
       ReportOptions options{.measure = kind == "map" || number % 3 == 0 ? "load" : "file"};
-      const std::string elf = work.path("elf/" + seed);
+      const std::string elf = work.path((is_for_lief ? kind : "elf") + "/" + seed);
       const std::string map = work.path("map/" + seed);
       if (number % 3 == 1 && std::filesystem::exists(elf) && std::filesystem::exists(map)) {
         options.new_map = kind == "map" ? damaged : map;

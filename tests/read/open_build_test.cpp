@@ -30,7 +30,8 @@ TEST_CASE("a foreign file is named for what it is") {
   check_refused(work.path("tar"), "tar file that is cut short");
   check_refused(work.path("cut"), "cut short");
   check_refused(work.path("firmware.c"), "not a linker map");
-  check_refused(work.write("apple", "\xcf\xfa\xed\xfe\x0c\0\0\x01"s), "Mach-O");
+  check_refused(work.write("apple", "\xfe\xed\xfa\xce\0\0\0\x12"s), "Mach-O");
+  check_refused(work.write("app.pdb", "Microsoft C/C++ MSF 7.00\r\n"), "PDB");
   check_refused(work.write("windows", "MZ\x90\0"s), "PE file");
   check_refused(work.write("script.so", "GROUP ( libc.so.6 )\n"), "linker script");
   check_refused(work.write("empty", ""), "is empty");

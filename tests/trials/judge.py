@@ -45,6 +45,9 @@ class Build:
         self.bytes = (folder / "loaded.bin").read_bytes()
         self.map = (folder / "full-map.txt").read_text(errors="replace")
 
+    def load_in(self, folder: Path) -> int:
+        return load_of(folder, TARGETS[self.side.settings.target].prefix)
+
     def has(self, symbol: str) -> bool:
         if symbol.startswith('"'):
             return re.split(r'\\|"|\.\.\.', symbol[1:])[0].encode() in self.bytes
@@ -156,15 +159,15 @@ def judge_savings(diagnoses: list[Json], new: Build) -> Iterator[Verdict]:
         if not (folder / "app.full").exists():
             folder.mkdir(exist_ok=True)
             new.side.build(settings, folder)
-        saved = new.load - load_of(folder, TARGETS[settings.target].prefix)
+        saved = new.load - new.load_in(folder)
         right = abs(diagnosis["saving"] - saved) <= max(64, saved / 10)
         yield Verdict(
             SAVINGS, right, f"{diagnosis['kind']} promises {diagnosis['saving']}, and saves {saved}"
         )
 
 
-def judge(sizediff: Path, pair: Pair, folder: Path) -> list[Verdict]:
-    old, new = Build(pair.old, folder / "old"), Build(pair.new, folder / "new")
+def judge(sizediff: Path, pair: Pair, folder: Path, read: type[Build] = Build) -> list[Verdict]:
+    old, new = read(pair.old, folder / "old"), read(pair.new, folder / "new")
     report = json.loads(run(f"{sizediff} old/app.elf new/app.elf --format json", folder))
     shown = json.loads(run(f"{sizediff} show new/app.elf --format json", folder))
     return [

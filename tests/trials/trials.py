@@ -16,15 +16,22 @@ from pathlib import Path
 
 import builds
 import judge
-from pairs import Pair, pair_of
+import other_formats
+import pairs
+from pairs import Pair
 
 TARGETS = {judge.CAUSES: 1.0, judge.NAMED: 0.9, judge.STATEMENTS: 0.995, judge.SAVINGS: 0.9, judge.FIRST: 0.9}
+
+
+def pair_of(seed: int) -> Pair:
+    return (other_formats if seed >= other_formats.FIRST_SEED else pairs).pair_of(seed)
 
 
 def stamp_of(pair: Pair) -> str:
     """Of all that the builds are made from."""
     recipe = [(side.settings, getattr(side.build, "args")) for side in (pair.old, pair.new)]
     files = [Path(builds.__file__), builds.SCRIPT]
+    files += [Path(other_formats.__file__)] * (pair.new.settings.target in other_formats.TRIPLES)
     files += sorted(it for it in builds.FIXTURES.rglob("*") if pair.new.kernels and it.is_file())
     return hashlib.sha1(repr(recipe).encode() + b"".join(it.read_bytes() for it in files)).hexdigest()
 
@@ -38,7 +45,8 @@ def try_seed(sizediff: Path, root: Path, seed: int) -> list[judge.Verdict]:
             (folder / name).mkdir(parents=True)
             side.build(side.settings, folder / name)
         stamp.touch()
-    return judge.judge(sizediff, pair, folder)
+    is_elf = seed < other_formats.FIRST_SEED
+    return judge.judge(sizediff, pair, folder, judge.Build if is_elf else other_formats.Build)
 
 
 def describe(seed: int) -> str:

@@ -9,6 +9,7 @@
 #include "base/prose.h"
 #include "ci/budgets/symbol_patterns.h"
 #include "ledger/gpu_lookup.h"
+#include "read/link_flags.h"
 #include "read/map/object_table.h"
 #include "read/map/section_names.h"
 
@@ -17,8 +18,12 @@ namespace {
 
 constexpr std::string_view kNoCode =
     "no code was looked into. Pass an ELF file or an archive, without --quick.";
-constexpr std::string_view kNoMap =
-    "no linker map was read. Link with -Wl,-Map=FILE, and keep the map beside the program.";
+
+std::string no_map(const Provenance& build) {
+  return fmt::format(
+      "no linker map was read. Link with {}FILE, and keep the map beside the program.",
+      flags_of(build.linker).map);
+}
 
 std::string_view stem_of(std::string_view file) { return file.substr(0, file.find('.')); }
 
@@ -181,17 +186,24 @@ Doubt BlindSpots::of_symbol(const Inquest& inquest) const {
   Doubt doubt = of_names(!one_symbol || !(library_.has(glob) || is_reserved(glob)));
   if (inquest.forbidden && !build_.detail.contents && has_imports(ledger_)) {
     doubt.beyond_pieces = true;
-    doubt.cause = fmt::format(
-        "a map alone does not tell what a program imports. {}",
-        links_elf(build_.linker) ? "Pass the ELF file." : "Name an object or an archive.");
+    doubt.cause = fmt::format("a map alone does not tell what a program imports. {}",
+                              links_elf(build_.linker)
+                                  ? "Pass the ELF file."
+                                  : "Pass the linked file, or name an object or an archive.");
   }
   return doubt;
 }
 
 Doubt BlindSpots::of_file(const Inquest& inquest) const {
-  if (!build_.detail.map) return everything(std::string(kNoMap));
+  if (!build_.detail.map) return everything(no_map(build_));
   const std::string& glob = inquest.filter.glob;
   const bool archive = inquest.filter.dimension == Dimension::Archive;
+  // A debug map names the objects of some symbols only.
+  if (!build_.map_path &&
+      (build_.kind == BuildKind::Program || build_.kind == BuildKind::SharedLibrary)) {
+    return among([](const Piece&, const Owner& owner) { return owner.object == kNoIndex; },
+                 no_map(build_));
+  }
   if (inquest.found && !archive) return {};
   // GNU ld lists each member that it takes, and those that went through LTO have no bytes.
   bool in_lto = !archive || build_.linker != Linker::Gnu;
@@ -273,7 +285,7 @@ Doubt BlindSpots::of_source(const Inquest& inquest) const {
   };
   return among(is_doubtful,
                has_own_debug_info_ && !build_.detail.map
-                   ? "some symbols have no debug info, and " + std::string(kNoMap)
+                   ? "some symbols have no debug info, and " + no_map(build_)
                    : "no debug info was read for some of the code. Compile with -g and pass the "
                      "linked ELF file without --quick, or name an object.");
 }

@@ -9,6 +9,8 @@
 namespace sizediff {
 namespace {
 
+constexpr std::uint64_t kWidestAlignment = 64;
+
 // Literal pools follow the code that loads from them, so a sweep finds them without mapping
 // symbols.
 void note_literals(const Instruction& instruction, Address address, Address end,
@@ -58,6 +60,12 @@ void decode_part(Decoder& decoder, const Memory& memory, const Extent& part, Bod
       at = std::max(at, literals.begin()->first + literals.begin()->second);
       literals.erase(literals.begin());
       continue;
+    }
+    // A function that reaches to the next can end with the zeros that align that one.
+    if (!has_literals && part.end() - at < kWidestAlignment && at > part.address &&
+        as_text(code.subspan(at - part.address)).find_first_not_of('\0') ==
+            std::string_view::npos) {
+      return;
     }
     if (body.count == body.storage.size()) body.storage.resize(body.count + body.count / 2 + 256);
     Instruction& instruction = body.storage[body.count];

@@ -162,7 +162,8 @@ class SymbolSweep {
                      false,
                      symbol.local,
                      symbol.weak,
-                     symbol.hidden};
+                     symbol.hidden,
+                     symbol.open_ended};
     const auto index = static_cast<Index>(layout_.entities.size());
     std::string_view previous = symbol.name;
     for (const Symbol* other : names) {

@@ -12,6 +12,7 @@
 #include "base/file_name.h"
 #include "base/prose.h"
 #include "explain/diagnoses/causes.h"
+#include "read/link_flags.h"
 
 namespace sizediff {
 namespace {
@@ -99,8 +100,8 @@ std::vector<bool> members_in(const Ledger& program, const Ledger& archive) {
 
 Fate fate_in(const Ledger& program, const Ledger& archive) {
   if (program.objects.empty()) {
-    fail("{} has no map, which alone says what came from {}. Link it with -Wl,-Map=FILE.",
-         program.provenance.path, archive.provenance.path);
+    fail("{} has no map, which alone says what came from {}. Link it with {}FILE.",
+         program.provenance.path, archive.provenance.path, flags_of(program.provenance.linker).map);
   }
   const std::vector<bool> is_member = members_in(program, archive);
   std::set<std::string_view> linked;

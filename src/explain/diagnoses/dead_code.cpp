@@ -12,6 +12,7 @@
 #include "explain/ledger_lookup.h"
 #include "explain/savings/unused_sections.h"
 #include "explain/wording.h"
+#include "read/link_flags.h"
 
 namespace sizediff {
 namespace {
@@ -81,6 +82,11 @@ std::vector<Index> orphans_in(const Survey& build, const Survey& old_build) {
 
 std::string advice_for(const Survey& build, const DeadCode& dead) {
   const Provenance& provenance = build.ledger.provenance;
+  const LinkFlags flags = flags_of(provenance.linker);
+  if (provenance.linker == Linker::Apple || links_windows(provenance.linker)) {
+    return fmt::format("{}Link with {}, if you do not yet.", section_advice(build, dead.symbols),
+                       flags.remove_unused);
+  }
   if (!takes_gnu_flags(provenance)) {
     return "Give each function a section of its own, and have the linker remove the unused ones.";
   }

@@ -11,6 +11,7 @@
 #include "base/prose.h"
 #include "explain/diagnoses/recorded_flags.h"
 #include "explain/savings/typeinfo.h"
+#include "read/link_flags.h"
 
 namespace sizediff {
 namespace {
@@ -166,7 +167,8 @@ std::optional<Cause> find_exceptions_change(const Inquiry& inquiry) {
                     counted(std::ssize(functions), "function"), side_name(!is_new));
     Cause cause = feature_cause("Exceptions are", is_new, change, phrase, build.largest(functions));
     cause.diagnosis.advice =
-        "Build both without -fno-exceptions, or both with it if nothing throws or catches.";
+        fmt::format("Build both without {}, or both with it if nothing throws or catches.",
+                    flags_of(build.ledger.provenance.linker).no_exceptions);
     // Landing pads and unwind entries are several times the size of the tables.
     cause.weight = 4 * std::abs(table_bytes(build) - table_bytes(other));
     return cause;
@@ -196,7 +198,8 @@ std::optional<Cause> find_rtti_change(const Inquiry& inquiry) {
     Cause cause = feature_cause(is_partial ? "In some of the code, RTTI is" : "RTTI is", is_new,
                                 change, phrase, build.largest(typeinfos));
     cause.diagnosis.advice =
-        "Build both with -fno-rtti, unless the code uses dynamic_cast or typeid.";
+        fmt::format("Build both with {}, unless the code uses dynamic_cast or typeid.",
+                    flags_of(build.ledger.provenance.linker).no_rtti);
     cause.weight = cost_of_typeinfo(build, own, other);
     if (is_new && cause.weight > 0 && build.ledger.provenance.detail.code) {
       cause.diagnosis.saving = cause.weight;

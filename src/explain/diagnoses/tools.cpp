@@ -54,6 +54,8 @@ std::string compiler_named_in(std::string_view text) {
 
 std::string linker_named_in(std::string_view text) {
   if (text.starts_with("mold ")) return version_after("mold", "mold ", text);
+  if (text.starts_with("Linker: Apple ld ")) return version_after("Apple ld", "Apple ld ", text);
+  if (text.starts_with("Linker: MSVC ")) return version_after("MSVC", "MSVC ", text);
   return text.starts_with("Linker:") ? version_after("LLD", "LLD ", text) : "";
 }
 

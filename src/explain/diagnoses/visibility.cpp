@@ -9,6 +9,7 @@
 
 #include "base/prose.h"
 #include "explain/diagnoses/recorded_flags.h"
+#include "read/link_flags.h"
 
 namespace sizediff {
 namespace {
@@ -75,7 +76,8 @@ std::optional<Cause> find_visibility_change(const Inquiry& inquiry) {
         {.summary = fmt::format("Visibility differs: the {} build exports {}, and the {} build {}.",
                                 side_name(is_new), counted(more, "symbol"), side_name(!is_new),
                                 with_commas(fewer)),
-         .advice = "Give both the same -fvisibility, version script and -rdynamic.",
+         .advice =
+             fmt::format("Give both the same {}.", flags_of(wide.ledger.provenance.linker).exports),
          .evidence = hidden.empty() ? change_evidence(*change) : wide.largest(hidden),
          .basis = change || narrow.is_named() ? Basis::Recorded : Basis::Inferred},
         std::abs(inquiry.load_delta()) / 2};

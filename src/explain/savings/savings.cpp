@@ -10,6 +10,7 @@
 #include "base/stage_timer.h"
 #include "explain/savings/kinds.h"
 #include "explain/savings/memory.h"
+#include "read/link_flags.h"
 
 namespace sizediff {
 namespace {
@@ -265,9 +266,10 @@ Input input_of(const Prospect& prospect, SavingsPlan& plan) {
     return Input::Sizes;
   }
   if (!prospect.knows_own_code()) {
-    plan.limits.emplace_back(
+    plan.limits.push_back(fmt::format(
         "Only a linker map tells your code from the toolchain's libraries, where much of what can "
-        "go lies. Link with -Wl,-Map=FILE.");
+        "go lies. Link with {}FILE.",
+        flags_of(ledger.provenance.linker).map));
   }
   return detail.map ? Input::CodeAndMap : Input::Code;
 }

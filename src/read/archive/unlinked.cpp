@@ -1,5 +1,6 @@
 #include "read/archive/unlinked.h"
 
+#include <algorithm>
 #include <filesystem>
 #include <map>
 
@@ -11,6 +12,9 @@
 #include "read/elf/sections.h"
 #include "read/foreign.h"
 #include "read/input_limits.h"
+#include "read/lief/contained.h"
+#include "read/macho/fat_file.h"
+#include "read/macho/objects.h"
 #include "read/pseudo_sections.h"
 #include "read/readers.h"
 
@@ -24,7 +28,7 @@ std::string file_name(std::string_view path) {
   return std::string(path.substr(path.find_last_of('/') + 1));
 }
 
-// The members that are no ELF objects with machine code.
+// The members that are no objects with machine code.
 struct ForeignMembers {
   std::vector<std::string> names;
   std::optional<ForeignFormat> format;
@@ -50,26 +54,56 @@ Bytes open_thin_member(const BuildPaths& paths, const ArchiveMember& member,
   return image.files.emplace_back(*file).bytes();
 }
 
-void add_member(Bytes bytes, bool thin, ObjectFiles& objects, ForeignMembers& foreign,
-                Image& image) {
-  const Object& object = image.objects.back();
-  std::optional<ForeignFormat> format;
-  if (looks_like_elf(bytes)) {
-    ElfFile elf =
-        parse_elf(fmt::format("{}({})", image.provenance.path, printable(object.member)), bytes);
-    if (has_only_bytecode(elf)) {
-      format = kGccBytecode;
-    } else if (elf.is_object()) {
-      objects.add(elf, kInMemory.with(Measure::File, !thin));
-      return;
-    }
-  } else {
-    format = recognise_foreign(bytes);
+// An archive is of the format of its first object. LIEF parses all of Apple's in one run.
+class Members {
+ public:
+  Members(std::span<const Bytes> members, bool thin, Image& image)
+      : image_(image), elf_(image), macho_(image), on_disk_(thin ? MeasureSet{} : kOnDisk) {
+    const auto first = std::ranges::find_if(
+        members, [](Bytes it) { return looks_like_elf(it) || is_macho_object(it); });
+    if (first == members.end() || looks_like_elf(*first)) return;
+    std::vector<Bytes> objects;
+    std::copy_if(members.begin(), members.end(), std::back_inserter(objects), is_macho_object);
+    tables_ = parse_macho_files(image.provenance.path, objects);
   }
-  foreign.names.push_back(printable(object.member));
-  if (!foreign.format) foreign.format = format;
-  if (!thin) add_pseudo_section(image, kForeignMember, bytes.size(), kOnDisk);
-}
+
+  // As the image's last object.
+  void add(Bytes bytes) {
+    const std::string member = printable(image_.objects.back().member);
+    std::string name = fmt::format("{}({})", image_.provenance.path, member);
+    if (!tables_.empty() && is_macho_object(bytes)) {
+      return macho_.add(open_macho(std::move(name), bytes, tables_[next_++]), on_disk_);
+    }
+    std::optional<ForeignFormat> format;
+    if (tables_.empty() && looks_like_elf(bytes)) {
+      ElfFile elf = parse_elf(name, bytes);
+      if (has_only_bytecode(elf)) {
+        format = kGccBytecode;
+      } else if (elf.is_object()) {
+        return elf_.add(elf, kInMemory.with(Measure::File, on_disk_.has(Measure::File)));
+      }
+    } else {
+      format = recognise_foreign(bytes);
+    }
+    foreign_.names.push_back(member);
+    if (!foreign_.format) foreign_.format = format;
+    add_pseudo_section(image_, kForeignMember, bytes.size(), on_disk_);
+  }
+
+  const ForeignMembers& finish() {
+    tables_.empty() ? elf_.finish() : macho_.finish();
+    return foreign_;
+  }
+
+ private:
+  Image& image_;
+  ObjectFiles elf_;
+  MachOObjects macho_;
+  MeasureSet on_disk_;
+  std::vector<lief::MachOTables> tables_;
+  std::size_t next_ = 0;
+  ForeignMembers foreign_;
+};
 
 void report_foreign(const ForeignMembers& foreign, Image& image) {
   if (foreign.names.empty()) return;
@@ -82,22 +116,28 @@ void report_foreign(const ForeignMembers& foreign, Image& image) {
     fail("{} is an archive, but holds no ELF objects: it has {}.", path, listed(foreign.names));
   }
   image.provenance.warnings.push_back(
-      {fmt::format(
-           "{} holds {} without ELF machine code, which only the measure `file` counts: {}.", path,
-           counted(foreign.names.size(), "member"), listed(foreign.names)),
+      {fmt::format("{} holds {} without {} machine code, which only the measure `file` counts: {}.",
+                   path, counted(foreign.names.size(), "member"),
+                   image.provenance.linker == Linker::Apple ? "Mach-O" : "ELF",
+                   listed(foreign.names)),
        WarningKind::MembersUnread});
 }
 
 Image read_archive(const BuildFiles& files, const Detail& detail) {
   const Archive archive = parse_archive(files.file);
-  const std::string name = file_name(files.paths.path);
+  const std::string_view name = own_name_of(files.paths.path);
   Image image = start_image(files, detail);
   image.provenance.measures = kInMemory.with(Measure::File);
   add_pseudo_section(image, kArchiveHeaders, archive.overhead, kOnDisk);
   add_pseudo_section(image, kArchiveIndex, archive.symbol_index, kOnDisk);
-  ObjectFiles objects(image);
-  ForeignMembers foreign;
   std::map<std::string, int> listings;
+  std::vector<Bytes> contents;
+  contents.reserve(archive.members.size());
+  for (const ArchiveMember& member : archive.members) {
+    contents.push_back(archive.thin ? open_thin_member(files.paths, member, listings, image)
+                                    : member.bytes);
+  }
+  Members members(contents, archive.thin, image);
   for (const ArchiveMember& member : archive.members) {
     const std::string member_name = file_name(member.name);
     image.objects.push_back({.label = fmt::format("{}({})", name, member_name),
@@ -105,8 +145,7 @@ Image read_archive(const BuildFiles& files, const Detail& detail) {
                              .member = member_name});
     const std::size_t first_section = image.sections.size();
     add_pseudo_section(image, kArchiveHeaders, member.overhead, kOnDisk);
-    add_member(archive.thin ? open_thin_member(files.paths, member, listings, image) : member.bytes,
-               archive.thin, objects, foreign, image);
+    members.add(contents[image.objects.size() - 1]);
     for (std::size_t i = first_section; i < image.sections.size(); ++i) {
       image.sections[i].object = image.objects.size() - 1;
     }
@@ -115,8 +154,7 @@ Image read_archive(const BuildFiles& files, const Detail& detail) {
            with_commas(kMostArchiveSections));
     }
   }
-  objects.finish();
-  report_foreign(foreign, image);
+  report_foreign(members.finish(), image);
   if (archive.thin) {
     image.provenance.warnings.push_back({fmt::format(
         "{} is a thin archive: its members lie outside it, so the measure `file` leaves them out.",

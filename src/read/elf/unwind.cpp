@@ -4,126 +4,25 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <map>
-#include <utility>
 
-#include "base/prose.h"
+#include "read/unwind/unwind_tables.h"
 
 namespace sizediff {
 namespace {
 
-// The DW_EH_PE encodings: a format in the low four bits, and what the value counts from above.
-constexpr std::uint8_t kOmitted = 0xff;
-constexpr std::uint8_t kFormatBits = 0x0f;
-constexpr std::uint8_t kBaseBits = 0x70;
-constexpr std::uint8_t kFromHere = 0x10;
-constexpr std::uint8_t kSigned32FromSection = 0x3b;
-
-std::uint64_t read_encoded(ByteReader& reader, std::uint8_t encoding) {
-  switch (encoding & kFormatBits) {
-    case 0x0:
-    case 0x8:
-      return reader.word();
-    case 0x1:
-      return reader.uleb();
-    case 0x2:
-      return reader.u16();
-    case 0x3:
-      return reader.u32();
-    case 0x4:
-    case 0xc:
-      return reader.u64();
-    case 0x9:
-      return reader.sleb();
-    case 0xa:
-      return sign_extend(reader.u16(), 16);
-    case 0xb:
-      return sign_extend(reader.u32(), 32);
-    default:
-      throw Damage("a pointer has an unknown encoding");
-  }
-}
-
-// What a common information entry says about the frame descriptions that use it.
-struct Cie {
-  std::uint8_t code_encoding = 0;
-  std::uint8_t exception_table_encoding = kOmitted;
-  // The routine, or a variable that points to it; 0 for none.
-  Address personality = 0;
-};
-
-// `read_pointer` takes an encoding.
-Cie read_cie(ByteReader& reader, const auto& read_pointer) {
-  Cie cie;
-  const std::uint8_t version = reader.u8();
-  const std::string_view augmentation = reader.c_string();
-  if (!augmentation.starts_with('z')) return cie;
-  if (version >= 4) reader.take(2);
-  reader.uleb();  // code alignment
-  reader.sleb();  // data alignment
-  if (version == 1) {
-    reader.u8();  // return address register
-  } else {
-    reader.uleb();
-  }
-  reader.uleb();  // size of the augmentation's data
-  for (const char letter : augmentation) {
-    if (letter == 'R') cie.code_encoding = reader.u8();
-    if (letter == 'L') cie.exception_table_encoding = reader.u8();
-    if (letter == 'P') cie.personality = read_pointer(reader.u8());
-  }
-  return cie;
-}
-
-class UnwindReader {
+class ArmIndexReader {
  public:
-  UnwindReader(const ElfFile& elf, const AddressSpace& space, std::span<const Pointer> relocated,
-               Image& image)
-      : elf_(elf), space_(space), relocated_(relocated), image_(image) {}
-
-  void read_frames(const ElfSection& section) {
-    std::map<std::uint64_t, Cie> cies;
-    for (ByteReader entries = elf_.reader(section); entries.remaining() >= 4;) {
-      const std::uint64_t start = entries.position();
-      std::uint64_t length = entries.u32();
-      if (length == 0) continue;
-      if (length == 0xffffffff) length = entries.u64();
-      const std::uint64_t body = entries.position();
-      entries.take(length);
-      ByteReader entry(section.bytes.first(entries.position()), elf_.encoding);
-      const std::uint32_t distance_to_cie = entry.seek(body).u32();
-      if (distance_to_cie == 0) {
-        cies[start] = read_cie(
-            entry, [&](std::uint8_t encoding) { return read_pointer(section, entry, encoding); });
-        continue;
-      }
-      const auto cie = cies.find(body - distance_to_cie);
-      if (cie == cies.end()) throw Damage("a frame description has no common entry");
-      read_frame(section, {start, entries.position() - start}, entry, cie->second);
-    }
-  }
-
-  void read_frame_index(const ElfSection& section) {
-    ByteReader reader = elf_.reader(section);
-    const Bytes header = reader.take(4);
-    if (header[0] != 1 || header[2] == kOmitted || header[3] != kSigned32FromSection) return;
-    read_encoded(reader, header[1]);
-    for (std::uint64_t count = read_encoded(reader, header[2]); count > 0; --count) {
-      const FileRange entry{reader.position(), 8};
-      const Address function = section.address + sign_extend(reader.u32(), 32);
-      reader.u32();
-      attach(section, entry, elf_.code_address(elf_.encoding.wrap(function)));
-    }
-  }
+  ArmIndexReader(const ElfFile& elf, const AddressSpace& space, UnwindTables& tables, Image& image)
+      : elf_(elf), space_(space), tables_(tables), image_(image) {}
 
   // Pairs of words, sorted by function. The second is 1 for "cannot unwind", holds the unwind
   // instructions if its top bit is set, and else points into .ARM.extab.
-  void read_arm_index(const ElfSection& section) {
+  void read(const ElfSection& section) {
     std::optional<Address> open;
     UnwindReference personality;
     const auto close = [&](std::uint64_t size) {
-      cover(*open, size);
-      refer(personality, size);
+      tables_.cover(*open, size);
+      tables_.refer(personality, size);
     };
     for (ByteReader reader = elf_.reader(section); reader.remaining() >= 8;) {
       const FileRange entry{reader.position(), 8};
@@ -132,61 +31,19 @@ class UnwindReader {
       const std::uint32_t action = reader.u32();
       if (open && function > *open) close(function - *open);
       open = action == 1 ? std::nullopt : std::optional(function);
-      attach(section, entry, function);
+      tables_.attach(image_.sections[section.in_image], {entry.offset, entry.size}, function);
       if (action == 1) continue;
       const Address table = action >> 31 == 0 ? prel31(at + 4, action) : at + 4;
-      if (action >> 31 == 0) exception_tables_.push_back({table, function});
-      personality = read_arm_personality(table, function);
+      if (action >> 31 == 0) tables_.add_exception_table(table, function);
+      personality = read_personality(table, function);
     }
     if (open) close(~std::uint64_t{0});
   }
 
-  // The tables may belong to any language, so one that cannot be read is no fault of the file.
-  void read_caught_types() {
-    std::sort(handlers_.begin(), handlers_.end(),
-              [](const Pointer& a, const Pointer& b) { return a.at < b.at; });
-    for (std::size_t i = 0; i < handlers_.size() && !elf_.is_object(); ++i) {
-      const ElfSection* section = space_.section_at(handlers_[i].at);
-      if (section == nullptr) continue;
-      const Address next = i + 1 < handlers_.size() ? handlers_[i + 1].at : ~Address{0};
-      const std::size_t end = std::min<Address>(section->bytes.size(), next - section->address);
-      ByteReader reader(section->bytes.first(end), elf_.encoding);
-      try {
-        read_types(*section, reader.seek(handlers_[i].at - section->address), handlers_[i].target);
-      } catch (const Damage&) {
-        continue;
-      }
-    }
-  }
-
-  // Exception tables do not state their size, so each reaches to the next. That holds only in a
-  // section that has nothing else.
-  void attach_exception_tables() {
-    auto& tables = exception_tables_;
-    std::stable_sort(tables.begin(), tables.end(),
-                     [](const Pointer& a, const Pointer& b) { return a.at < b.at; });
-    for (std::size_t i = 0; i < tables.size(); ++i) {
-      const ElfSection* section = space_.section_at(tables[i].at);
-      if (section == nullptr || image_.sections[section->in_image].content != Content::Unwind) {
-        continue;
-      }
-      Address end = section->address + section->size;
-      if (i + 1 < tables.size()) end = std::min(end, tables[i + 1].at);
-      attach(*section, {tables[i].at - section->address, end - tables[i].at}, tables[i].target);
-    }
-  }
-
  private:
-  void refer(UnwindReference reference, std::uint64_t size) {
-    reference.size = static_cast<std::uint32_t>(std::min<std::uint64_t>(size, UINT32_MAX));
-    if (reference.target != 0 || reference.name != Text::Empty) {
-      image_.unwind_references.push_back(reference);
-    }
-  }
-
   // A first word with its top bit set has the number of one of the ABI's routines. Any other is a
   // routine's address. Then come unwind instructions, which count their words, and the handlers.
-  UnwindReference read_arm_personality(Address table, Address function) {
+  UnwindReference read_personality(Address table, Address function) {
     const auto word = static_cast<std::uint32_t>(space_.word_at(table).value_or(0));
     if (word >> 31 != 0) {
       const std::string name = fmt::format("__aeabi_unwind_cpp_pr{}", word >> 24 & 0xf);
@@ -194,116 +51,43 @@ class UnwindReader {
     }
     if (word == 0) return {};
     const std::uint64_t words = space_.word_at(table + 4).value_or(0) >> 24 & 0xff;
-    handlers_.push_back({table + 8 + 4 * words, function});
+    tables_.add_handlers(table + 8 + 4 * words, function);
     return {function, elf_.code_address(prel31(table, word))};
   }
 
-  // A table of handlers has a header, call sites, actions and types. Only the actions tell how many
-  // types there are; they are numbered backwards from an end that the header gives.
-  void read_types(const ElfSection& section, ByteReader& reader, Address function) {
-    if (const std::uint8_t start = reader.u8(); start != kOmitted) read_encoded(reader, start);
-    std::uint8_t encoding = reader.u8();
-    if (encoding == kOmitted) return;
-    // Arm's R_ARM_TARGET2 decides, whatever the header says.
-    if (elf_.machine == EM_ARM) encoding = kFromHere;
-    const std::uint64_t distance = reader.uleb();
-    if (distance > reader.remaining()) return;
-    const std::uint64_t end = reader.position() + distance;
-    const unsigned format = encoding & 0x7;
-    const std::uint64_t width = format == 0 ? elf_.encoding.word_size : format == 4 ? 8 : 4;
-    reader.u8();
-    reader.take(reader.uleb());
-    std::uint64_t count = 0;
-    while (reader.position() + 2 + count * width <= end) {
-      const std::uint64_t type = reader.sleb();
-      reader.sleb();
-      if (type <= distance / width) count = std::max(count, type);
-    }
-    for (; count > 0; --count) {
-      refer({function, read_pointer(section, reader.seek(end - count * width), encoding)}, 1);
-    }
-  }
-
-  void read_frame(const ElfSection& section, FileRange entry, ByteReader& reader, const Cie& cie) {
-    const Address function = elf_.code_address(read_pointer(section, reader, cie.code_encoding));
-    const std::uint64_t size = read_encoded(reader, cie.code_encoding);
-    // Linkers leave the entries of discarded functions pointing at nothing.
-    if (!space_.is_code(function)) return;
-    attach(section, entry, function);
-    cover(function, size);
-    refer({function, elf_.code_address(cie.personality)}, 1);
-    if (cie.exception_table_encoding == kOmitted) return;
-    reader.uleb();
-    const Address table = read_pointer(section, reader, cie.exception_table_encoding);
-    if (table == 0) return;
-    exception_tables_.push_back({table, function});
-    handlers_.push_back({table, function});
-  }
-
-  Address read_pointer(const ElfSection& section, ByteReader& reader, std::uint8_t encoding) const {
-    const Address at = section.address + reader.position();
-    const std::uint64_t value = read_encoded(reader, encoding);
-    if (elf_.is_object()) return relocated_target(at);
-    if (value == 0) return 0;
-    return elf_.encoding.wrap((encoding & kBaseBits) == kFromHere ? at + value : value);
-  }
-
   Address prel31(Address at, std::uint32_t word) const {
-    return elf_.is_object() ? relocated_target(at) : elf_.encoding.wrap(at + sign_extend(word, 31));
-  }
-
-  Address relocated_target(Address at) const {
-    const auto found = std::lower_bound(
-        relocated_.begin(), relocated_.end(), at,
-        [](const Pointer& pointer, Address wanted) { return pointer.at < wanted; });
-    return found != relocated_.end() && found->at == at ? found->target : 0;
-  }
-
-  void attach(const ElfSection& section, FileRange entry, Address function) {
-    if (entry.size == 0 || entry.size > UINT32_MAX || !space_.is_code(function)) return;
-    image_.attachments.push_back({section.address + entry.offset, function,
-                                  static_cast<std::uint32_t>(entry.size), section.in_image});
-  }
-
-  void cover(Address function, std::uint64_t size) {
-    const ElfSection* code = space_.section_at(function);
-    if (code == nullptr || !code->executable() || size == 0) return;
-    image_.unwound_ranges.push_back(
-        {function, std::min(size, code->address + code->size - function)});
+    return elf_.is_object() ? tables_.relocated_target(at)
+                            : elf_.encoding.wrap(at + sign_extend(word, 31));
   }
 
   const ElfFile& elf_;
   const AddressSpace& space_;
-  std::span<const Pointer> relocated_;
+  UnwindTables& tables_;
   Image& image_;
-  // From each exception table to its function.
-  std::vector<Pointer> exception_tables_;
-  // The same from the part that lists handlers, which on Arm comes later or not at all.
-  std::vector<Pointer> handlers_;
 };
 
 }  // namespace
 
 void add_unwind_tables(const ElfFile& elf, const AddressSpace& space,
                        std::span<const Pointer> relocated, Image& image) {
-  UnwindReader reader(elf, space, relocated, image);
-  bool warned = false;
+  Index first = kNoIndex;
+  for (const ElfSection& section : elf.sections) first = std::min(first, section.in_image);
+  const MappedSections mapped(image, first);
+  const bool arm = elf.machine == EM_ARM;
+  UnwindTables tables(image, mapped, {elf.encoding, arm, elf.is_object(), relocated});
   for (const ElfSection& section : elf.sections) {
-    if (!section.allocated() || section.bytes.empty()) continue;
+    if (!section.allocated() || section.bytes.empty() || section.in_image == kNoIndex) continue;
+    const Section& table = image.sections[section.in_image];
     try {
-      if (section.name == ".eh_frame") reader.read_frames(section);
-      if (section.name == ".eh_frame_hdr") reader.read_frame_index(section);
-      if (elf.machine == EM_ARM && section.type == SHT_ARM_EXIDX) reader.read_arm_index(section);
+      if (section.name == ".eh_frame") tables.read_frames(table);
+      if (section.name == ".eh_frame_hdr") tables.read_frame_index(table);
+      if (arm && section.type == SHT_ARM_EXIDX)
+        ArmIndexReader(elf, space, tables, image).read(section);
     } catch (const Damage& damage) {
-      if (std::exchange(warned, true)) continue;
-      image.provenance.warnings.push_back(
-          {fmt::format("{}: {} is damaged ({}), so some of it is given to no function.", elf.name,
-                       printable(section.name), damage.what()),
-           WarningKind::UnwindDamaged});
+      tables.note_damage(elf.name, table, damage);
     }
   }
-  reader.attach_exception_tables();
-  reader.read_caught_types();
+  tables.finish();
 }
 
 }  // namespace sizediff

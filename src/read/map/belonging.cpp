@@ -109,8 +109,39 @@ Difference code_end_difference(const ParsedMap& map, const Image& image) {
   return std::nullopt;
 }
 
+// What is left of a stripped file's symbols: no function runs on from one input section into the
+// next. On Arm one unwind entry can cover many functions.
+Difference function_difference(const ParsedMap& map, std::span<const Index> partners,
+                               const Image& image) {
+  if (image.target.architecture == Architecture::Arm) return std::nullopt;
+  const auto text = std::find_if(map.sections.begin(), map.sections.end(),
+                                 [](const MapSection& section) { return section.name == ".text"; });
+  const auto section = static_cast<Index>(text - map.sections.begin());
+  if (text == map.sections.end() || partners[section] == kNoIndex) return std::nullopt;
+  for (const AddressRange& function : image.unwound_ranges) {
+    const auto next =
+        std::partition_point(map.rows.begin(), map.rows.end(), [&](const MapRow& row) {
+          return row.section < section ||
+                 (row.section == section && row.address <= function.address);
+        });
+    if (next == map.rows.begin()) continue;
+    const MapRow& row = *std::prev(next);
+    if (row.section != section || row.object == kNoIndex || !row.name.starts_with(".text"))
+      continue;
+    if (function.address < row.end() && function.size > row.end() - function.address) {
+      return fmt::format("the function at {:#x} is {} in the ELF, and the map leaves it {}",
+                         function.address, counted(as_count(function.size), "byte"),
+                         with_commas(as_count(row.end() - function.address)));
+    }
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
 // Static symbols share names, so a name differs only if none of its places agree.
-Difference symbol_difference(std::span<const Symbol> listed, const Image& image) {
+Difference symbol_difference(std::span<const Symbol> listed, const Image& image,
+                             std::string_view file) {
   const std::vector<Symbol>& real = image.symbols;
   const auto name_hash = [](const Symbol& symbol) {
     return hash_text(symbol.name) + symbol.section;
@@ -149,42 +180,12 @@ Difference symbol_difference(std::span<const Symbol> listed, const Image& image)
   }
   for (const auto& [symbol, namesake] : doubts) {
     if (agrees[namesake]) continue;
-    return fmt::format("{} is at {:#x} in the map and at {:#x} in the ELF",
+    return fmt::format("{} is at {:#x} in the map and at {:#x} in the {}",
                        printable(shortened(demangled(symbol->name), 80)), symbol->address,
-                       real[namesake].address);
+                       real[namesake].address, file);
   }
   return std::nullopt;
 }
-
-// What is left of a stripped file's symbols: no function runs on from one input section into the
-// next. On Arm one unwind entry can cover many functions.
-Difference function_difference(const ParsedMap& map, std::span<const Index> partners,
-                               const Image& image) {
-  if (image.target.architecture == Architecture::Arm) return std::nullopt;
-  const auto text = std::find_if(map.sections.begin(), map.sections.end(),
-                                 [](const MapSection& section) { return section.name == ".text"; });
-  const auto section = static_cast<Index>(text - map.sections.begin());
-  if (text == map.sections.end() || partners[section] == kNoIndex) return std::nullopt;
-  for (const AddressRange& function : image.unwound_ranges) {
-    const auto next =
-        std::partition_point(map.rows.begin(), map.rows.end(), [&](const MapRow& row) {
-          return row.section < section ||
-                 (row.section == section && row.address <= function.address);
-        });
-    if (next == map.rows.begin()) continue;
-    const MapRow& row = *std::prev(next);
-    if (row.section != section || row.object == kNoIndex || !row.name.starts_with(".text"))
-      continue;
-    if (function.address < row.end() && function.size > row.end() - function.address) {
-      return fmt::format("the function at {:#x} is {} in the ELF, and the map leaves it {}",
-                         function.address, counted(as_count(function.size), "byte"),
-                         with_commas(as_count(row.end() - function.address)));
-    }
-  }
-  return std::nullopt;
-}
-
-}  // namespace
 
 SectionFinder finder_of(const Image& image) {
   std::vector<MapSection> sections;
@@ -215,7 +216,7 @@ Difference first_difference(const ParsedMap& map, std::span<const Index> partner
     return "they have no section in common";
   }
   if (image.provenance.kind == BuildKind::Object || map.bytes_per_address > 1) return std::nullopt;
-  difference = symbol_difference(symbols, image);
+  difference = symbol_difference(symbols, image, "ELF");
   return difference ? difference : function_difference(map, partners, image);
 }
 

@@ -17,6 +17,11 @@ SectionFinder finder_of(const Image& image);
 // For each section of the map, the ELF file's section that holds it; kNoIndex where none does.
 std::vector<Index> pair_sections(const ParsedMap& map, const Image& image);
 
+// The first symbol that the two have at different places, as a clause. `file` is its word for the
+// image's.
+std::optional<std::string> symbol_difference(std::span<const Symbol> listed, const Image& image,
+                                             std::string_view file);
+
 // The first difference, as a clause: ".text is 8 bytes in the map and 12 in the ELF".
 // `symbols` are the map's, with the image's sections.
 std::optional<std::string> first_difference(const ParsedMap& map, std::span<const Index> partners,

@@ -5,6 +5,7 @@
 
 #include "base/fail.h"
 #include "base/stage_timer.h"
+#include "read/link_flags.h"
 #include "read/map/belonging.h"
 #include "read/map/map_symbols.h"
 #include "read/map/map_text.h"
@@ -290,30 +291,37 @@ KnownSections known_sections_of(const Image& image) {
   return known;
 }
 
-void add_map(Image& image, const InputFile& file, const BuildPaths& paths) {
+void add_map(Image& image, const InputFile& file, const BuildPaths& paths, const MapFit& fit) {
   const StageTimer timer("read map");
   ParsedMap map = parse_map(file);
   if (image.provenance.processor != Processor::Unknown) map.processor = image.provenance.processor;
+  const Linker linker = image.provenance.linker;
+  const auto refuse_if = [&](const std::optional<std::string>& difference) {
+    if (!difference) return;
+    fail(
+        "{0} does not belong to {1}: {2}.\n"
+        "Link again with {4}{0}, or pass the right map with {3}. "
+        "If the link failed and left an older {1}, pass the map alone in its place.",
+        file.path(), paths.path, *difference, paths.map_option, flags_of(linker).map);
+  };
   if (map.layout == Layout::ElfSections &&
-      find_warning(image.provenance.warnings, WarningKind::NoSectionHeaders) != nullptr) {
+      (fit || find_warning(image.provenance.warnings, WarningKind::NoSectionHeaders) != nullptr)) {
     keep_to_addresses(map);
   }
+  if (fit) refuse_if(fit(map));
   const Placement placement(map, image, pair_sections(map, image));
   for (Index i = 0; i < map.sections.size() && !map.states_flags; ++i) {
     const Index partner = placement.partners()[i];
     if (partner != kNoIndex) map.sections[i].content = image.sections[partner].content;
   }
   const std::vector<Symbol> symbols = placement.moved(symbols_of(map, Reach::Open).symbols);
-  if (const auto difference = first_difference(map, placement.partners(), symbols, image)) {
-    fail(
-        "{0} does not belong to {1}: {2}.\n"
-        "Link again with -Wl,-Map={0}, or pass the right map with {3}. "
-        "If the link failed and left an older {1}, pass the map alone in its place.",
-        file.path(), paths.path, *difference, paths.map_option);
-  }
+  refuse_if(fit ? symbol_difference(symbols, image, "file")
+                : first_difference(map, placement.partners(), symbols, image));
   if (!image.provenance.detail.symbol_table) add_symbols(image, map, symbols);
   if (image.target.global_pointer == 0) image.target.global_pointer = map.global_pointer;
   add_link(image, map, placement, paths);
+  // lld writes the maps of the linkers that it stands in for.
+  if (fit) image.provenance.linker = linker;
 }
 
 const Reader kMapReader = {looks_like_map,

@@ -86,8 +86,9 @@ Index ObjectTable::named(std::string_view spelling) {
   const std::size_t open = last_group_of(spelling);
   if (open == std::string_view::npos) return object = add({}, spelling);
   std::string_view archive = spelling.substr(0, open);
-  // Apple's linker numbers the members: libx.a[2](y.o).
-  if (archive.ends_with(']')) archive = archive.substr(0, archive.rfind('['));
+  // Apple's linker numbers the members, and names a fat archive's slice: libx.a[arm64][2](y.o).
+  for (int i = 0; i < 2 && archive.ends_with(']'); ++i)
+    archive = archive.substr(0, archive.rfind('['));
   return object = add(archive, spelling.substr(open + 1, spelling.size() - open - 2));
 }
 

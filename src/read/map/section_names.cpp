@@ -223,6 +223,8 @@ bool is_merged_section(std::string_view name) {
 Keeping keeping_of(std::string_view input_section) {
   if (is_merged_section(input_section)) return Keeping::Merged;
   if (!symbol_in_section_name(input_section).symbol.empty()) return Keeping::WhenUsed;
+  // Apple's and Microsoft's maps give a symbol's section for its input section.
+  if (purpose_by_name(input_section) == Purpose::General) return Keeping::WhenUsed;
   const bool is_identifier = input_section.find('.') == std::string_view::npos;
   if (lists_entry_points(purpose_by_name(input_section)) || input_section == ".init" ||
       input_section == ".fini" || (is_identifier && !input_section.ends_with("COMMON"))) {

@@ -13,6 +13,9 @@
 #include "read/elf/debug_file.h"
 #include "read/elf/symbols.h"
 #include "read/foreign.h"
+#include "read/lief/contained.h"
+#include "read/macho/macho_file.h"
+#include "read/pe/parts.h"
 #include "read/read_build.h"
 
 namespace sizediff {
@@ -22,20 +25,21 @@ constexpr std::string_view kAndroid = "Android";
 constexpr std::string_view kApple = "Apple";
 
 // Every program has `main`, and the names that C keeps for the toolchain.
-bool is_telling(const ElfSymbol& symbol) {
-  return !symbol.undefined && symbol.size > 0 && symbol.binding == STB_GLOBAL &&
-         symbol.name != "main" && (!symbol.name.starts_with('_') || symbol.name.starts_with("_Z"));
+bool add_to_sample(std::string_view name, std::set<std::uint64_t>& sample) {
+  if (name.empty() || name == "main" || (name.starts_with('_') && !name.starts_with("_Z")))
+    return false;
+  const std::uint64_t hash = hash_text(name);
+  if (sample.size() < kNameSampleSize || hash < *sample.rbegin()) sample.insert(hash);
+  if (sample.size() > kNameSampleSize) sample.erase(*sample.rbegin());
+  return true;
 }
 
 void sample_names(const ElfFile& elf, std::set<std::uint64_t>& sample) {
   for (const std::uint32_t type : {SHT_DYNSYM, SHT_SYMTAB}) {
     bool any = false;
     for (const ElfSymbol& symbol : read_symbol_table(elf, type).symbols) {
-      if (!is_telling(symbol)) continue;
-      any = true;
-      const std::uint64_t hash = hash_text(symbol.name);
-      if (sample.size() < kNameSampleSize || hash < *sample.rbegin()) sample.insert(hash);
-      if (sample.size() > kNameSampleSize) sample.erase(*sample.rbegin());
+      if (symbol.undefined || symbol.size == 0 || symbol.binding != STB_GLOBAL) continue;
+      any |= add_to_sample(symbol.name, sample);
     }
     if (any) return;
   }
@@ -56,12 +60,42 @@ void identify_elf(const std::string& name, Bytes bytes, PackageMember& member) {
   member.name_sample.assign(sample.begin(), sample.end());
 }
 
+// Its first bytes tell what it runs on, even where it cannot be read.
+void identify_macho(const std::string& name, Bytes bytes, PackageMember& member) {
+  if (is_macho_debug_file(bytes)) return;
+  identify_other(bytes, member);
+  const lief::MachOTables tables = std::move(parse_macho_files(name, std::array{bytes})[0]);
+  const MachOFile file = open_macho(name, bytes, tables);
+  member.architecture = name_of(file.processor);
+  if (!platform_of(file).empty()) member.platform = platform_of(file);
+  std::set<std::uint64_t> sample;
+  for (std::size_t i = 0; i < file.names.size(); ++i) {
+    const lief::MachOSymbol& symbol = tables.symbols[i];
+    if (is_defined(symbol) && is_external(symbol) && !is_weak(symbol))
+      add_to_sample(source_name(file.names[i]), sample);
+  }
+  member.name_sample.assign(sample.begin(), sample.end());
+  member.kind = MemberKind::Binary;
+  member.unread.clear();
+}
+
+void identify_pe(const InputFile& file, PackageMember& member) {
+  identify_other(file.bytes(), member);
+  const lief::PeTables tables = parse_pe_file(file);
+  std::set<std::uint64_t> sample;
+  for (const lief::PeExport& it : tables.exports) add_to_sample(tables[it.name], sample);
+  member.name_sample.assign(sample.begin(), sample.end());
+  member.kind = MemberKind::Binary;
+  member.unread.clear();
+}
+
 void identify_archive(const InputFile& file, PackageMember& member) {
   const Archive archive = parse_archive(file);
   if (archive.thin) member.kind = MemberKind::Binary;
   if (archive.thin || archive.members.empty()) return;
   for (const ArchiveMember& object : archive.members) {
     if (looks_like_elf(object.bytes)) return identify_elf(file.path(), object.bytes, member);
+    if (is_macho_object(object.bytes)) return identify_macho(file.path(), object.bytes, member);
   }
   identify_other(archive.members.back().bytes, member);
   if (member.kind != MemberKind::Plain) return;
@@ -72,13 +106,6 @@ void identify_archive(const InputFile& file, PackageMember& member) {
 std::uint32_t word_at(Bytes bytes, std::uint64_t offset) {
   if (!fits(offset, 4, bytes.size())) return 0;
   return ByteReader(bytes.subspan(offset), {.big_endian = false}).u32();
-}
-
-using Machines = std::array<std::pair<std::uint32_t, Processor>, 4>;
-
-std::string architecture_in(const Machines& machines, std::uint32_t number) {
-  const auto* found = std::ranges::find(machines, number, &Machines::value_type::first);
-  return found == machines.end() ? "" : name_of(found->second);
 }
 
 // "iOS simulator" for `X.xcframework/ios-arm64-simulator/`; empty outside an xcframework.
@@ -103,34 +130,32 @@ std::string folder_name_of(const PackageMember& member) {
 }  // namespace
 
 bool starts_binary(Bytes start) {
-  return starts_binary_build({"", std::string(as_text(start).substr(0, 8))});
+  return looks_like_pe(start) ||
+         starts_binary_build({"", std::string(as_text(start).substr(0, 8))});
 }
 
 void identify_binary(const InputFile& file, PackageMember& member) {
   if (looks_like_archive(file.bytes())) return identify_archive(file, member);
+  if (looks_like_macho(file.bytes())) return identify_macho(file.path(), file.bytes(), member);
+  if (looks_like_pe(file.bytes())) return identify_pe(file, member);
   identify_elf(file.path(), file.bytes(), member);
 }
 
 void identify_other(Bytes start, PackageMember& member) {
-  using enum Processor;
   const std::optional<ForeignFormat> format = recognise_foreign(start);
   if (!format || format->word.empty()) return;
   if (format->word == "PE") {
-    // Text and models can start with its two letters too.
-    const std::uint64_t header = word_at(start, 0x3c);
-    if (word_at(start, header) != 0x4550) return;
+    if (!looks_like_pe(start)) return;
     member.platform = "Windows";
     member.architecture =
-        architecture_in({{{0x8664, X86_64}, {0xaa64, AArch64}, {0x14c, X86}, {0x1c4, Arm}}},
-                        word_at(start, header + 4) & 0xffff);
+        name_of(processor_of_pe(word_at(start, word_at(start, 0x3c) + 4) & 0xffff));
   } else if (format->word == "COFF") {
     const auto is_named = [&](std::string_view end) { return member.path.ends_with(end); };
     if (!std::ranges::any_of(std::array{".obj", ".o", ".lib", ".a"}, is_named)) return;
   } else if (format->word == "Mach-O") {
     member.platform = kApple;
-    // A fat file has the count of its slices there, the high byte first.
-    member.architecture = architecture_in(
-        {{{0x1000007, X86_64}, {0x100000c, AArch64}, {7, X86}, {12, Arm}}}, word_at(start, 4));
+    if (looks_like_macho(start))
+      member.architecture = name_of(processor_of_macho(word_at(start, 4)));
   } else if (format->word == "WebAssembly") {
     member.architecture = format->word;
   }

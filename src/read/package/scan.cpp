@@ -9,6 +9,7 @@
 #include "base/stage_timer.h"
 #include "base/stream_hash.h"
 #include "read/input_limits.h"
+#include "read/macho/fat_file.h"
 #include "read/package/blocks.h"
 #include "read/package/member_kind.h"
 #include "read/package/unpacker.h"
@@ -56,7 +57,7 @@ class Scanner {
   explicit Scanner(const std::string& path) : allowance_(path) { result_.package.path = path; }
 
   ScannedPackage of_package(const InputFile& file) && {
-    result_.package.download = file.bytes().size();
+    if (!looks_like_fat_file(file.bytes())) result_.package.download = file.bytes().size();
     add_entries(file, "", {}, 1);
     return std::move(*this).finish();
   }
@@ -136,7 +137,8 @@ class Scanner {
       const auto is_plain = [](const PackageMember& it) { return it.kind == MemberKind::Plain; };
       if (!std::all_of(members().begin() + static_cast<std::ptrdiff_t>(first), members().end(),
                        is_plain)) {
-        return has_opened_package_ = true;
+        has_opened_package_ |= !looks_like_fat_file(file.bytes());
+        return true;
       }
     } catch (const OverLimit&) {
       throw;

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "read/decompress.h"
+#include "read/macho/fat_file.h"
 #include "read/package/blocks.h"
 #include "read/package/decompressor.h"
 #include "read/package/libarchive.h"
@@ -57,7 +58,8 @@ struct Checkpoint {
 }  // namespace
 
 bool may_be_package(Bytes start) {
-  return starts_zip(as_text(start)) || starts_tar(as_text(start)) || looks_compressed(start);
+  return starts_zip(as_text(start)) || starts_tar(as_text(start)) || looks_compressed(start) ||
+         looks_like_fat_file(start);
 }
 
 std::optional<std::string> unpacked_start(const InputFile& file) {
@@ -262,20 +264,65 @@ class Unpacker::State {
   ArchiveReader reader_ = new_archive_reader();
 };
 
-Unpacker::Unpacker(const InputFile& file, Allowance* allowance, bool on_disk)
-    : state_(std::make_unique<State>(file, allowance, on_disk)) {}
+class Unpacker::Slices {
+ public:
+  Slices(const InputFile& file, Allowance* allowance, bool on_disk)
+      : file_(file), parts_(parts_of_fat_file(file)) {
+    if (allowance == nullptr) return;
+    if (on_disk) allowance->add_packed(file.bytes().size());
+    allowance->add_unpacked(file.bytes().size());
+    for (const FatPart& part : parts_) allowance->add_entry(part.name);
+  }
+
+  std::optional<PackedEntry> next() {
+    if (next_ == parts_.size()) return std::nullopt;
+    const FatPart& part = parts_[next_++];
+    left_.assign(part.stretches.rbegin(), part.stretches.rend());
+    range_.from = range_.to;
+    for (const Bytes stretch : left_) range_.to += stretch.size();
+    return PackedEntry{part.name, range_.to - range_.from};
+  }
+
+  bool read(std::string& contents, std::size_t most) {
+    while (!left_.empty() && left_.back().empty()) left_.pop_back();
+    if (left_.empty()) return false;
+    const std::string_view block = as_text(left_.back()).substr(0, most);
+    contents += block;
+    left_.back() = left_.back().subspan(block.size());
+    return true;
+  }
+
+  PackedRange range() const { return range_; }
+
+ private:
+  InputFile file_;
+  std::vector<FatPart> parts_;
+  std::size_t next_ = 0;
+  // Of the part in hand, the last first.
+  std::vector<Bytes> left_;
+  PackedRange range_;
+};
+
+Unpacker::Unpacker(const InputFile& file, Allowance* allowance, bool on_disk) {
+  if (looks_like_fat_file(file.bytes())) {
+    slices_ = std::make_unique<Slices>(file, allowance, on_disk);
+  } else {
+    state_ = std::make_unique<State>(file, allowance, on_disk);
+  }
+}
 
 Unpacker::~Unpacker() = default;
 
-std::optional<PackedEntry> Unpacker::next() { return state_->next(); }
+std::optional<PackedEntry> Unpacker::next() { return slices_ ? slices_->next() : state_->next(); }
 
 bool Unpacker::read(std::string& contents, std::size_t most) {
-  return state_->read(contents, most);
+  return slices_ ? slices_->read(contents, most) : state_->read(contents, most);
 }
 
-PackedRange Unpacker::range() const { return state_->range(); }
+PackedRange Unpacker::range() const { return slices_ ? slices_->range() : state_->range(); }
 
 std::uint64_t Unpacker::packed_size(PackedRange range) const {
+  if (slices_) return range.to - range.from;
   return state_->packed_position(range.to) - state_->packed_position(range.from);
 }
 

@@ -1,4 +1,4 @@
-// Goes through the files of one zip or tar file, from the first to the last.
+// Goes through the files of one zip, tar or fat file, from the first to the last.
 #pragma once
 
 #include <cstdint>
@@ -11,10 +11,10 @@
 
 namespace sizediff {
 
-// By its first 512 bytes: a zip or tar file, or any compressed one.
+// By its first 512 bytes: a zip, tar or fat file, or any compressed one.
 bool may_be_package(Bytes start);
 
-// A zip file, or a tar file with any compression. Never throws.
+// A zip or fat file, or a tar file with any compression. Never throws.
 bool looks_like_package(const InputFile& file);
 
 // The first 512 bytes of what a compressed file holds; nothing where it is damaged.
@@ -57,7 +57,10 @@ class Unpacker {
 
  private:
   class State;
+  class Slices;
+  // It has one of the two.
   std::unique_ptr<State> state_;
+  std::unique_ptr<Slices> slices_;
 };
 
 }  // namespace sizediff

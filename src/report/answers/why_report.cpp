@@ -244,7 +244,7 @@ class WhyText {
       return paragraph(
           "Nothing is seen to refer to it. It may share a section with something that is used "
           "(-ffunction-sections), the linker script may keep it, or the link may not remove unused "
-          "sections (-Wl,--gc-sections).",
+          "sections (-Wl,--gc-sections, -dead_strip or /OPT:REF).",
           terminal_);
     }
     std::string text = paragraph("Why it is linked", terminal_, Ink::Strong);

@@ -331,7 +331,8 @@ savings:
   logging:
     - step: setting
       with: _Z*MicroPrintf*
-      drops: [_Z*VMicroPrintf*, _Z*MicroSnprintf*, _Z*MicroVsnprintf*]
+      drops: [_Z*VMicroPrintf*, _Z*MicroSnprintf*, _Z*MicroVsnprintf*,
+              _ZZN6tflite24EnumNamesBuiltinOperator*]
       needs: TfLiteTypeGetName
       names: {reporters: [_ZN6tflite*, _ZNK6tflite*, _ZZN6tflite*]}
       figures: {percent of code: 90, per call: 12}

@@ -20,8 +20,9 @@ constexpr Share kRestOfLibrary = {-0.1, 0, 0.3};
 struct Formats {
   bool has_floats = false;
   bool has_extensions = false;
-  // Texts that ask for either and are not counted, as they go with a runtime's logging.
-  std::vector<Index> logged;
+  // Texts that ask for either and are not counted, as they go with a runtime's logging or
+  // its unused operators.
+  std::vector<Index> going;
 };
 
 // Of the texts that the user's code has or uses.
@@ -41,12 +42,16 @@ Formats formats_in(const Prospect& prospect) {
   std::optional<Saving> quiet;
   if (!texts.empty()) {
     const Opening logging = offer_no_logging(prospect, prospect.remedies("logging"));
-    if (logging.offer) quiet.emplace(prospect.build.link().without(logging.offer->cut));
+    const Opening operators =
+        offer_fewer_operators(prospect, prospect.remedies("unused-operators"));
+    Cut cut = logging.offer ? logging.offer->cut : Cut();
+    if (operators.offer) cut.pieces = operators.offer->cut.pieces;
+    quiet.emplace(prospect.build.link().without(cut));
   }
   Formats formats;
   for (const Index text : texts) {
     if (quiet && quiet->loses(text)) {
-      formats.logged.push_back(text);
+      formats.going.push_back(text);
       continue;
     }
     formats.has_floats |= asks_for_floats(ledger.owners[text].formatting);
@@ -137,7 +142,7 @@ Opening offer_smaller_formatter(const Prospect& prospect, const Remedies& remedi
   if (remedy == nullptr || (formats.has_floats && !is_small)) return {};
   Opening opening = offer_of(prospect, *remedy);
   if (!opening.offer) return {};
-  opening.offer->presumes_gone = formats.logged;
+  opening.offer->presumes_gone = formats.going;
   if (is_small) append(opening.offer->presumes_gone, exceptions.core);
   return opening;
 }

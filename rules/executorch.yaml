@@ -163,7 +163,7 @@ savings:
       risk: A model with other operators will then fail to load.
   unused-dtypes:
     - step: select
-      figures: {percent of doubt: 15}
+      figures: {percent of doubt: 9}
       edit: "Select its dtypes at compile time. This writes the list and says how: {} --emit selected_operators.yaml"
       risk: A model with other dtypes will then abort.
   per-operator-instantiation:
@@ -173,7 +173,7 @@ savings:
   logging:
     - step: setting
       needs: "*RuntimeContext4fail*"
-      figures: {percent of code: 92, per call: 36}
+      figures: {percent of code: 92, percent of doubt: 21, per call: 36}
       compile: -DET_LOG_ENABLED=0
       risk: Failures will give a status or abort, with no text.
   registry:

@@ -335,6 +335,6 @@ savings:
               _ZZN6tflite24EnumNamesBuiltinOperator*]
       needs: TfLiteTypeGetName
       names: {reporters: [_ZN6tflite*, _ZNK6tflite*, _ZZN6tflite*]}
-      figures: {percent of code: 90, per call: 12}
+      figures: {percent of code: 90, percent of doubt: 15, per call: 12}
       compile: -DTF_LITE_STRIP_ERROR_STRINGS
       risk: Failures will give a status and no text.

@@ -27,6 +27,19 @@ TEST_CASE("a program compares two builds through the public header alone") {
   CHECK_THROWS_AS(report.render("pdf"), Error);
 }
 
+TEST_CASE("a program gets the plan of savings through the public header alone") {
+  const SizeReport report = plan_savings(op_selective_fixture().elf);
+  const nlohmann::json json = nlohmann::json::parse(report.render("json"));
+  REQUIRE(report.savings().size() >= 2);
+  const SizeReport::Saving first = report.savings()[0];
+  CHECK(first.kind == "logging");
+  CHECK(first.compile_flags == std::vector<std::string>{"-DET_LOG_ENABLED=0"});
+  CHECK(first.size.low == json["savings"][0]["low"]);
+  CHECK(report.together().bytes > first.size.bytes);
+  CHECK(report.rows().empty());
+  CHECK_THROWS_AS(plan_savings(op_selective_fixture().elf, {"no-such-model.pte"}), Error);
+}
+
 TEST_CASE("one build has no old totals, and a missing one throws") {
   const SizeReport report = show_build(op_selective_fixture().map);
   CHECK(!report.old_total());

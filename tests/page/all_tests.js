@@ -4,3 +4,4 @@ import "./hostile_test.js";
 import "./navigation_test.js";
 import "./numbers_test.js";
 import "./panel_test.js";
+import "./savings_test.js";

@@ -187,6 +187,10 @@ std::optional<Cause> find_rtti_change(const Inquiry& inquiry) {
     if (change && (change->new_value == "-frtti") != is_new) continue;
     const std::vector<Index> typeinfos = typed_only_in(build, own, inquiry.side(!is_new), other);
     if (!change && typeinfos.empty()) continue;
+    // Stripping takes the names of the records that a library has stopped exporting.
+    const bool has_others = std::ranges::any_of(
+        other.vtables, [&](const auto& it) { return other.typeinfos.contains(it.first); });
+    if (!change && has_others && !inquiry.side(!is_new).is_named()) continue;
     const bool is_partial = std::ranges::any_of(other.vtables, [&](const auto& it) {
       return other.typeinfos.contains(it.first) && !inquiry.side(!is_new).is_prebuilt(it.second) &&
              own.vtables.contains(it.first);

@@ -15,7 +15,7 @@ namespace {
 
 // What the rest of a C library loses in its build for size. That differs from one vendor's
 // toolchain to the next, as some build both with the same flags.
-constexpr Share kRestOfLibrary = {-0.1, 0, 0.3};
+constexpr Share kRestOfLibrary = {-0.03, 0, 0.18};
 
 struct Formats {
   bool has_floats = false;

@@ -6,7 +6,10 @@
 
 #include "base/parallel.h"
 #include "base/prose.h"
+#include "explain/diagnoses/tools.h"
+#include "explain/savings/allowance.h"
 #include "explain/savings/kinds.h"
+#include "explain/savings/savings.h"
 #include "explain/wording.h"
 
 namespace sizediff {
@@ -108,9 +111,19 @@ Opening offer_shared_helpers(const Prospect& prospect, const Remedies& remedies)
     return {};
   }
   Offer offer = {
-      .spread = 0.12, .summary = summary_of(families), .evidence = evidence_of(families)};
+      .spread = 0.02, .summary = summary_of(families), .evidence = evidence_of(families)};
   for (const auto& [name, family] : families) append(offer.cut.symbols, family.copies);
   apply_words(*remedy, offer);
+  const auto bytes =
+      static_cast<double>(prospect.build.link().without(offer.cut).in(Measure::Load).bytes);
+  // Clang inlines a shared helper all the same, so no rebuild bore a figure out.
+  if (has_compiler(prospect.ledger.provenance, "Clang")) {
+    if (!is_worthwhile(static_cast<std::int64_t>(bytes), prospect.build.load)) return {};
+    return {.lead = Lead{.summary = offer.summary + " " + offer.change.edit,
+                         .evidence = offer.evidence}};
+  }
+  // Further copies were inlined, and do not show.
+  add_allowance(prospect, {0, 0.1 * bytes, 0.5 * bytes}, offer);
   return {std::move(offer)};
 }
 

@@ -8,6 +8,7 @@
 #include <set>
 
 #include "base/prose.h"
+#include "explain/diagnoses/tools.h"
 #include "explain/savings/kinds.h"
 #include "explain/wording.h"
 
@@ -103,7 +104,7 @@ void cut_error_path(const Prospect& prospect, const Remedy& remedy, Index index,
   }
   const double share = static_cast<double>(figure_in(remedy, "percent of code")) / 100 -
                        (for_speed ? kKeptForSpeed : 0);
-  offer.trims.push_back({index, {share - 0.15, share, share + 0.15}});
+  offer.trims.push_back({index, {share, share, share}});
 }
 
 // A function that no longer logs saves fewer registers, and has less to say of how to unwind it.
@@ -120,7 +121,7 @@ void trim_frame(const Prospect& prospect, Index function, bool for_speed, Offer&
     }
   }
   if (largest != nullptr) {
-    offer.trims.push_back(trim_by(ledger, prospect.index_of(*largest), kFrameBytes, 0.7));
+    offer.trims.push_back(trim_by(ledger, prospect.index_of(*largest), kFrameBytes));
   }
   // x86-64 pushes the further arguments, and each push has its entry.
   const double unwind = ledger.provenance.processor != Processor::X86_64 ? kFrameBytes
@@ -129,23 +130,37 @@ void trim_frame(const Prospect& prospect, Index function, bool for_speed, Offer&
   for (const Piece& piece : prospect.pieces_of(function)) {
     if (ledger.sections[piece.section].purpose != Purpose::UnwindEntries) continue;
     offer.trims.push_back(
-        trim_by(ledger, prospect.index_of(piece), std::min(unwind, piece.size * 0.8), 0.4));
+        trim_by(ledger, prospect.index_of(piece), std::min(unwind, piece.size * 0.8)));
   }
 }
 
-// A case that stands behind a selection check gets small enough to be inlined, and GCC then copies
-// it. On ExecuTorch that took back a fifth of the saving.
-void allow_for_inlined_checks(const Prospect& prospect, Offer& offer) {
-  std::set<Index> guarded;
-  for (const DtypeCase& entry : prospect.ledger.dtype_cases) {
-    if (entry.state == CaseState::Guarded) guarded.insert(entry.owner);
+// A shared helper that switches on a dtype, and aborts for any other, gets so small without its
+// message that GCC copies a part of it into each caller.
+void allow_for_inlining(const Prospect& prospect, const std::set<Index>& functions, Offer& offer) {
+  constexpr double kShareCopied = 0.35;
+  const Ledger& ledger = prospect.ledger;
+  if (has_compiler(ledger.provenance, "Clang")) return;
+  std::set<Index> helpers;
+  for (const DtypeCase& entry : ledger.dtype_cases) {
+    const Index owner = entry.owner;
+    if (entry.op == Text::Shared && functions.contains(owner) &&
+        ledger.owners[owner].root != Root::Exported &&
+        std::ranges::any_of(prospect.build.graph.from(owner), [&](const Reference& it) {
+          return ledger.owners[it.to_owner].behaviour == Behaviour::Aborts;
+        })) {
+      helpers.insert(owner);
+    }
   }
-  for (const Index function : guarded) {
-    for (const Piece& piece : prospect.pieces_of(function)) {
-      if (piece.content == Content::Code && !prospect.is_error_path(prospect.index_of(piece))) {
-        offer.trims.push_back({prospect.index_of(piece), {-0.4, -0.1, 0}});
+  for (const Use& use : prospect.uses_of(std::vector(helpers.begin(), helpers.end()))) {
+    if (use.reference == nullptr || use.reference->kind != ReferenceKind::Call) continue;
+    double bytes = 0;
+    for (const Piece& piece : prospect.pieces_of(use.to)) {
+      if (piece.content <= Content::Data && !prospect.is_error_path(prospect.index_of(piece))) {
+        bytes += piece.size;
       }
     }
+    offer.trims.push_back(
+        trim_by(ledger, use.reference->from_piece, -kShareCopied * bytes * use.reference->count));
   }
 }
 
@@ -161,7 +176,7 @@ void cut_plain_calls(const Prospect& prospect, const Remedy& remedy, Index index
     }
   }
   const auto bytes = static_cast<double>(calls * figure_in(remedy, "per call"));
-  offer.trims.push_back(trim_by(prospect.ledger, index, bytes, 0.6));
+  offer.trims.push_back(trim_by(prospect.ledger, index, bytes));
 }
 
 }  // namespace
@@ -170,7 +185,8 @@ Opening offer_no_logging(const Prospect& prospect, const Remedies& remedies) {
   const Remedy* remedy = remedies.step("setting");
   if (remedy == nullptr) return {};
   const Ledger& ledger = prospect.ledger;
-  Offer offer = {.cut = {.unused = prospect.symbols(remedy->drops)}, .spread = 0.06};
+  Offer offer = {.cut = {.unused = prospect.symbols(remedy->drops)},
+                 .spread = static_cast<double>(figure_in(*remedy, "percent of doubt")) / 100};
   for (Index owner = 0; owner < ledger.owners.size(); ++owner) {
     if (ledger.owners[owner].behaviour == Behaviour::Logs) offer.cut.unused.push_back(owner);
   }
@@ -190,7 +206,7 @@ Opening offer_no_logging(const Prospect& prospect, const Remedies& remedies) {
       functions, [&](Index it) { return ledger.owners[it].address % 16 == 0; });
   const bool for_speed = aligned * 4 > std::ssize(functions) * 3;
   for (const Index function : functions) trim_frame(prospect, function, for_speed, offer);
-  allow_for_inlined_checks(prospect, offer);
+  allow_for_inlining(prospect, functions, offer);
   std::vector<Use> in_working_code;
   for (const auto& [piece, count] : calls) {
     if (prospect.is_error_path(piece)) {

@@ -232,7 +232,8 @@ std::string Prospect::place_of(const Use& use) const {
   if (!location.empty()) return fmt::format("{} at {}", name, file_name_of(location));
   std::string_view file = ledger.texts[owner.source];
   if (file.empty() && owner.object != kNoIndex) file = ledger.objects[owner.object].member;
-  return file.empty() ? name : fmt::format("{} in {}", name, file_name_of(file));
+  return file.empty() || file.starts_with('[') ? name
+                                               : fmt::format("{} in {}", name, file_name_of(file));
 }
 
 // One for each user. What the user wrote comes first, and of that what has a line.

@@ -65,7 +65,6 @@ class Prospect {
   // Whether it comes from the toolchain's headers, as an instance of std::vector does.
   bool is_from_headers(Index owner) const;
 
-  // `targets` is sorted.
   std::vector<Use> uses_of(std::span<const Index> targets) const;
   std::vector<Use> own_uses_of(std::span<const Index> targets) const;
 

@@ -71,7 +71,12 @@ Opening offer_no_rtti(const Prospect& prospect, const Remedies& remedies) {
     throwers.insert(use.from);
   }
   std::vector<Index> thrown;
-  for (const Use& use : prospect.uses_of(typeinfos)) {
+  // A compiler compares two types by their names alone.
+  std::vector<Index> asked = typeinfos;
+  for (const auto& [name, owner] : classes.type_names) {
+    if (prospect.is_own(owner)) asked.push_back(owner);
+  }
+  for (const Use& use : prospect.uses_of(asked)) {
     const Owner& user = prospect.ledger.owners[use.from];
     if (use.reference == nullptr || throwers.contains(use.from) ||
         build.name(use.from).starts_with("DW.ref.")) {

@@ -10,6 +10,7 @@
 #include "base/prose.h"
 #include "explain/configuration/configuration.h"
 #include "explain/needs/needs.h"
+#include "explain/savings/allowance.h"
 #include "explain/savings/kinds.h"
 #include "explain/savings/savings.h"
 #include "explain/wording.h"
@@ -90,7 +91,7 @@ void add_correction(const Prospect& prospect, std::int64_t bytes, Offer& offer) 
   }
   for (const Index piece : pieces) {
     const double share = static_cast<double>(bytes) / all;
-    const double doubt = std::abs(share) * 0.4;
+    const double doubt = std::abs(share) * 0.2;
     offer.trims.push_back({piece, {share - doubt, share, share + doubt}});
   }
 }
@@ -215,6 +216,10 @@ Opening offer_fewer_dtypes(const Prospect& prospect, const Remedies& remedies) {
   const Saving saving = prospect.build.link().without({.pieces = all});
   if (general.empty()) {
     add_correction(prospect, selection.saving - saving.in(prospect.measure).bytes, offer);
+    // A kernel with few cases left is often inlined or loses its tables, and never grows.
+    const auto bytes =
+        static_cast<double>(selection.saving - without_operators.in(prospect.measure).bytes);
+    add_allowance(prospect, {0, 0, 0.18 * bytes}, offer);
   }
 
   std::set<std::string_view> cut_dtypes;

@@ -35,9 +35,14 @@ Opening offer_no_unwind_tables(const Prospect& prospect, const Remedies& remedie
       continue;
     }
     functions.push_back(piece.owner);
-    may_throw = may_throw || (build.name(piece.owner).starts_with("_Z") &&
-                              last_flag(recorded.of(piece.owner),
-                                        {"-fexceptions", "-fno-exceptions"}) != "-fno-exceptions");
+    if (may_throw) continue;
+    // C has no entries on Arm unless it asks for them, and `main` does not show its language.
+    const std::string_view command = recorded.of(piece.owner);
+    const bool is_cxx = !command.empty() ? command.find("++") != command.npos
+                                         : build.name(piece.owner).starts_with("_Z") ||
+                                               ledger.provenance.processor == Processor::Arm;
+    may_throw =
+        is_cxx && last_flag(command, {"-fexceptions", "-fno-exceptions"}) != "-fno-exceptions";
   }
   if (functions.empty()) return {};
   const ExceptionUse exceptions = exception_use_in(prospect);

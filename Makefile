@@ -1,7 +1,8 @@
 # make            gets the dependencies and builds build/sizediff
-# make demo       also builds the fixture pair, and explains why it grew
+# make demo       also builds the fixture pair, explains why it grew, and says what could go
 # make test       runs the tests
 # make trials     judges the reports on generated pairs of builds: SEEDS="0-99 412"
+# make savings-trials   does what `savings` says to generated programs, and runs them: SEEDS too
 # make install    into PREFIX, below DESTDIR
 # make package    writes build/sizediff-VERSION-PLATFORM.tar.gz
 # make lint       the formatters and linters of the C++, Python and shell sources
@@ -34,7 +35,7 @@ export CCACHE_SLOPPINESS ?= pch_defines,time_macros,include_file_mtime,include_f
 export CCACHE_BASEDIR ?= $(CURDIR)
 MAKEFLAGS += --no-print-directory
 
-.PHONY: all dependencies configure demo test trials install package lint fuzz bench clean
+.PHONY: all dependencies configure demo test trials savings-trials install package lint fuzz bench clean
 
 all: configure
 	@$(build) sizediff
@@ -51,7 +52,9 @@ configure: dependencies
 
 demo: all
 	@$(MAKE) -s -j$(JOBS) -C fixtures OUT="$(abspath $(BUILD))/demo"
+	@cp fixtures/selected_operators.yaml $(BUILD)/demo
 	cd $(BUILD)/demo && ../sizediff op_selective.elf dtype_selective.elf
+	cd $(BUILD)/demo && ../sizediff savings op_selective.elf selected_operators.yaml
 
 test: configure
 	@$(build) sizediff tests
@@ -59,6 +62,9 @@ test: configure
 
 trials: all
 	@tests/trials/trials.py $(BUILD)/sizediff $(BUILD)/trials $(SEEDS) --jobs $(JOBS)
+
+savings-trials: all
+	@tests/trials/savings.py $(BUILD)/sizediff $(BUILD)/savings-trials $(SEEDS) --jobs $(JOBS)
 
 install: configure
 	@$(build) sizediff sizediff_library reference

@@ -159,12 +159,12 @@ savings:
   unused-operators:
     - step: select
       figures: {per operator: 16}
-      edit: "Select the model's operators, with the list from {} --emit selected_operators.yaml"
+      edit: "Select the model's operators, with the list from {} --emit ops.yaml"
       risk: A model with other operators will then fail to load.
   unused-dtypes:
     - step: select
-      figures: {percent of doubt: 9}
-      edit: "Select its dtypes at compile time. This writes the list and says how: {} --emit selected_operators.yaml"
+      figures: {percent of doubt: 11}
+      edit: "Select dtypes at compile time, as this says: {} --emit ops.yaml"
       risk: A model with other dtypes will then abort.
   per-operator-instantiation:
     - step: share

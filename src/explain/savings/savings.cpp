@@ -160,7 +160,10 @@ class Planner {
   // A file grows in pages, and debug info shrinks with the code by a share that is not known.
   Estimate widened(Estimate size, std::int64_t slack) const {
     if (size.high == 0) return size;
-    slack += kLeastSlack;
+    // What the model leaves open and what it lacks are errors apart.
+    size.low = size.bytes - std::llround(std::hypot(size.bytes - size.low, slack));
+    size.high = size.bytes + std::llround(std::hypot(size.high - size.bytes, slack));
+    slack = kLeastSlack;
     const Ledger& ledger = prospect_.ledger;
     if (plan_.measure != Measure::Load && plan_.measure != Measure::Ram) {
       slack += static_cast<std::int64_t>(ledger.provenance.page_size);

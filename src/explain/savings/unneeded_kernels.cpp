@@ -9,7 +9,7 @@
 
 #include "base/prose.h"
 #include "explain/configuration/configuration.h"
-#include "explain/needs/needs.h"
+#include "explain/needs/model_needs.h"
 #include "explain/savings/allowance.h"
 #include "explain/savings/kinds.h"
 #include "explain/savings/savings.h"
@@ -219,7 +219,7 @@ Opening offer_fewer_dtypes(const Prospect& prospect, const Remedies& remedies) {
     // A kernel with few cases left is often inlined or loses its tables, and never grows.
     const auto bytes =
         static_cast<double>(selection.saving - without_operators.in(prospect.measure).bytes);
-    add_allowance(prospect, {0, 0, 0.18 * bytes}, offer);
+    add_allowance(prospect, {0, 0, 0.28 * bytes}, offer);
   }
 
   std::set<std::string_view> cut_dtypes;
@@ -234,11 +234,13 @@ Opening offer_fewer_dtypes(const Prospect& prospect, const Remedies& remedies) {
       bytes[std::string(dtype)] += saving.freed_by(i, prospect.measure);
   }
   offer.evidence = ranked(bytes);
-  offer.summary = bytes.empty() ? "Kernels for dtypes that the model never runs them with."
-                                : fmt::format(
-                                      "Kernels for dtypes that the model never runs them "
-                                      "with: {}.",
-                                      listed(texts_of(offer.evidence), 4));
+  std::vector<std::string> never = texts_of(offer.evidence);
+  for (const NeededOperator& need : prospect.needs->operators) {
+    for (const std::string& dtype : dtypes_asked(need)) std::erase(never, dtype);
+  }
+  offer.summary =
+      never.empty() ? "Kernels for dtypes that the model never runs those operators with."
+                    : fmt::format("Kernels for {}, which the model never runs.", listed(never, 4));
   keep_largest(offer.evidence);
   apply_words(*remedy, offer, std::vector{command_for(prospect)});
   return {std::move(offer)};

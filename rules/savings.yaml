@@ -30,7 +30,8 @@ savings:
       compilers: *gnu
       drops: [__cxa_pure_virtual, __cxa_deleted_virtual]
       needs: abort
-      link: &to_abort ["-Wl,--defsym={}=abort"]
+      # With --defsym alone the linker still takes the symbol's member, and all that this needs.
+      link: &to_abort ["-Wl,--wrap={},--defsym=__wrap_{}=abort"]
       risk: A call of a pure virtual function will abort without a message.
     - step: new
       what: operator new
@@ -40,7 +41,7 @@ savings:
       figures: {definition: 16}
       edit: >-
         Define your own: void* operator new(size_t n) { void* p = malloc(n); if (!p) abort();
-        return p; }
+        return p; } void* operator new[](size_t n) { return operator new(n); }
       risk: Running out of memory will abort, where it now throws.
     - step: nothrow new
       what: new (std::nothrow)
@@ -235,6 +236,8 @@ savings:
       names:
         libraries: libm.a
         functions: *maths
+        # It shares a member with the multiplication, which also has a member of its own.
+        passengers: __aeabi_ddiv
         __aeabi_fadd: [__aeabi_dadd, __aeabi_dsub]
         __aeabi_fmul: __aeabi_dmul
         __aeabi_fdiv: __aeabi_ddiv

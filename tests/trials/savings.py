@@ -183,7 +183,7 @@ def make_edits(project: Project, edit: str) -> None:
     def replace(pattern: str, new: str) -> None:
         project.sources = {name: re.sub(pattern, new, text) for name, text in project.sources.items()}
 
-    definitions = re.findall(r"Define your own: (.*?return \w+; })", edit)
+    definitions = re.findall(r"Define your own: (.*?return (?:0|operator new\(n\)); })", edit)
     definitions += [NOTHROW_NEW] * ("std::nothrow_t&) to return malloc(n)" in edit)
     if definitions:
         known = project.sources.get("own.cpp", "#include <stdlib.h>\n#include <new>\n")

@@ -29,7 +29,7 @@ void add_cut(const Prospect& prospect, const Holder& holder, Offer& offer) {
   append(offer.cut.needed, needed);
   if (remedy.step == "cleanups") return cut_unwinding(prospect, remedy, offer);
   append(recompiles(remedy) ? offer.cut.unused : offer.cut.symbols, prospect.symbols(remedy.drops));
-  // Other linkers take a symbol's member before they look at its definition on the command line.
+  // Other linkers take a symbol's member before they look at the flags that replace it.
   if (!remedy.link.empty() && linker_of(prospect.ledger.provenance) != Linker::Gnu) {
     for (const Use& use : holder.uses) {
       const Index member = prospect.ledger.owners[use.to].object;
@@ -65,7 +65,7 @@ void add_words(const Prospect& prospect, const Holder& holder, Offer& offer) {
 }
 
 Offer offer_of(const Prospect& prospect, std::span<const Holder> holders) {
-  Offer offer;
+  Offer offer = {.spread = 0.04};
   for (const Holder& holder : holders) add_cut(prospect, holder, offer);
   return offer;
 }
@@ -110,6 +110,22 @@ std::vector<Holder> holders_in(const Prospect& prospect, const Remedies& remedie
   }
   std::erase_if(holders, [](const Holder& holder) { return holder.uses.empty(); });
   return holders;
+}
+
+// The model allows that a discarded section needs any member. But the user's objects come before
+// the C++ library, so the map's record names them for whatever they need of it.
+void trust_record(const Prospect& prospect, Index routine, Cut& cut) {
+  const std::vector<Object>& objects = prospect.ledger.objects;
+  const Index home = prospect.ledger.owners[routine].object;
+  if (home == kNoIndex) return;
+  const LinkModel& link = prospect.build.link();
+  const Saving saving = link.without(cut);
+  for (Index i = 0; i < objects.size(); ++i) {
+    if (objects[i].archive == objects[home].archive && !objects[i].pulled_for.empty() &&
+        saving.loses(link.holds().taken(i))) {
+      cut.objects.push_back(i);
+    }
+  }
 }
 
 std::string summary_of(const Prospect& prospect, std::span<const Holder> holders) {
@@ -167,6 +183,7 @@ Opening offer_no_exception_runtime(const Prospect& prospect, const Remedies& rem
   }
   for (const Holder& holder : holders) add_words(prospect, holder, offer);
   cut_weak_references(prospect, offer.cut);
+  trust_record(prospect, exceptions.core[0], offer.cut);
   offer.summary = summary_of(prospect, holders);
   return {std::move(offer)};
 }

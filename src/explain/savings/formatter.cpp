@@ -6,6 +6,7 @@
 #include <set>
 
 #include "base/file_name.h"
+#include "explain/link/removal.h"
 #include "explain/savings/exceptions.h"
 #include "explain/savings/kinds.h"
 #include "ledger/formatting.h"
@@ -73,7 +74,7 @@ std::vector<Use> calls_of(const Prospect& prospect, std::vector<Index> engines) 
 
 Opening offer_of(const Prospect& prospect, const Remedy& remedy) {
   const Survey& build = prospect.build;
-  Offer offer = {.cut = {.symbols = prospect.symbols(remedy.drops)}, .spread = 0.045};
+  Offer offer = {.cut = {.symbols = prospect.symbols(remedy.drops)}, .spread = 0.06};
   const std::vector<Index> engines = prospect.symbols(remedy, "engines");
   if (engines.empty()) return {};
   const std::vector<Index> replaced = apply_replacements(prospect, remedy, offer);
@@ -140,6 +141,9 @@ Opening offer_smaller_formatter(const Prospect& prospect, const Remedies& remedi
                         exceptions.catches.empty();
   const Remedy* remedy = is_small ? small : forced != nullptr ? forced : remedies.step("integers");
   if (remedy == nullptr || (formats.has_floats && !is_small)) return {};
+  // Another definition frees the library's own only where unused sections go.
+  if (!is_small && forced == nullptr && is_seen_to_keep_unused(prospect.build.link().holds()))
+    return {};
   Opening opening = offer_of(prospect, *remedy);
   if (!opening.offer) return {};
   opening.offer->presumes_gone = formats.going;

@@ -7,6 +7,7 @@
 
 #include "base/file_name.h"
 #include "base/prose.h"
+#include "explain/savings/allowance.h"
 #include "explain/savings/kinds.h"
 #include "explain/wording.h"
 #include "ledger/formatting.h"
@@ -79,6 +80,10 @@ Opening offer_no_soft_doubles(const Prospect& prospect, const Remedies& remedies
   const Saving gone = build.link().without(all);
   Offer offer = {.cut = {.unused = routines}, .spread = 0.04};
   add_float_routines(prospect, *remedy, gone, uses, offer);
+  for (const Index routine : prospect.symbols(*remedy, "passengers")) {
+    if (gone.loses(routine) || !prospect.own_uses_of({&routine, 1}).empty()) continue;
+    add_allowance(prospect, {-1.1 * build.owners[routine].load, 0, 0}, offer);
+  }
   // A function whose float form is linked already just goes.
   for (const Index function : functions) {
     const std::string name(prospect.name_among(function, names_in(*remedy, "functions")));

@@ -153,7 +153,7 @@ Opening offer_no_unused_sections(const Prospect& prospect, const Remedies& remed
   const DeadCode dead = dead_code_in(build);
   // A link that keeps all also keeps what other changes would free.
   if (!is_seen_to_keep_unused(build.link().holds()) && !is_much(build, dead, removal)) return {};
-  Offer offer = {.cut = {.sweeps = true}, .spread = 0.04, .evidence = build.largest(dead.symbols)};
+  Offer offer = {.cut = {.sweeps = true}, .spread = 0.1, .evidence = build.largest(dead.symbols)};
   add_removal_flags(prospect, dead.symbols, offer);
   if (offer.change.compile_flags.empty() && offer.change.link_flags.empty()) return {};
   offer.change.edit = keep_advice(build);

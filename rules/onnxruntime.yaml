@@ -26,8 +26,10 @@ kernels:
   - {library: true, match: [(Mlas*)Kernel*, (Mlas*)Operation, (SQ*BitGemm)*Kernel*]}
 
   # CUDA's kernels. Those of elementwise operators are instantiated for a functor.
+  - {gpu: true, match: onnxruntime::cuda::OP_Fmod, operator: Mod}
   - gpu: true
-    match: [onnxruntime::cuda::OP_(*), "onnxruntime::cuda::_(Resize)*", "onnxruntime::cuda::_(Pad)*",
+    match: ["onnxruntime::cuda::OP_(*)_?", onnxruntime::cuda::OP_(*), "onnxruntime*::(*Dropout)*Kernel",
+            "onnxruntime::cuda::_(Resize)*", "onnxruntime::cuda::_(Pad)*",
             "onnxruntime::cuda::_(Tile)*", "onnxruntime::cuda::_(Slice)*", "onnxruntime::cuda::_(Split)*",
             "onnxruntime::cuda::_(Concat)*", "onnxruntime::cuda::*(TopK)", "onnxruntime::cuda::(Cast)Kernel*"]
   - {gpu: true, match: [onnxruntime::cuda::_Setup*FilterAntiAlias, onnxruntime::cuda::_ComputeInterpolation*], operator: Resize}
@@ -38,7 +40,9 @@ kernels:
   - {gpu: true, library: true, match: [onnxruntime::flash::flash_fwd*, onnxruntime::flash::Flash_fwd_kernel_traits], operator: FlashAttention}
   - {gpu: true, library: true, match: [onnxruntime::lean::lean_fwd*, Flash_fwd_kernel_traits], operator: LeanAttention}
   - {gpu: true, library: true, match: ["*attention_kernel_batched_impl*", AttentionKernel], operator: MemoryEfficientAttention}
-  - {gpu: true, library: true, match: [cutlass::gemm::kernel::MoeFCGemm, ort_fastertransformer::*_kernel], operator: MoeGemm}
+  - {gpu: true, library: true, match: [cutlass::gemm::kernel::MoeFCGemm, ort_fastertransformer::*], operator: MoeGemm}
+  - {gpu: true, library: true, match: "onnxruntime::contrib::attention_softmax_cuda::*", operator: AttentionSoftmax}
+  - {gpu: true, library: true, match: onnxruntime::contrib::cuda::BeamSearch*, operator: BeamSearch}
   - {gpu: true, library: true, match: "cub::*Kernel*", operator: cub}
   - gpu: true
     library: true

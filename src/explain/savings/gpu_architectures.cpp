@@ -83,7 +83,7 @@ std::string fate_of(std::uint32_t card, const GpuArchitecture& dropped,
     return runs_some ? "can no longer run some of the kernels" : "can no longer run the kernels";
   if (!fallback) return "";
   if (fallback->kind == dropped.kind) {
-    return fmt::format("fall back on {}, which may be slower", name_of(*fallback));
+    return fmt::format("must fall back on {}, which may be slower", name_of(*fallback));
   }
   return fmt::format("must compile the PTX of {} at first use, which can take minutes",
                      name_of(*fallback));
@@ -110,18 +110,21 @@ std::string risk_of(const GpuArchitecture& dropped, const Cards& cards,
   return fmt::format("Without it, {}.", fmt::join(clauses, "; "));
 }
 
+// To CMake a number alone means both machine code and PTX.
 std::string change_for(const GpuArchitecture& dropped, std::span<const GpuTotal> totals) {
-  std::string text = fmt::format("Compile without -gencode arch=compute_{},code={}.",
-                                 number_with_suffix(dropped), name_of(dropped));
-  std::vector<std::string> kept;
-  for (const GpuTotal& total : totals) {
-    const GpuArchitecture& it = total.architecture;
-    if (it == dropped || it.kind > GpuCodeKind::Ptx) continue;
-    kept.push_back(number_with_suffix(it) + (it.kind == GpuCodeKind::Ptx ? "-virtual" : "-real"));
+  const std::string number = number_with_suffix(dropped);
+  const std::string flag =
+      fmt::format("Compile without -gencode arch=compute_{},code={}.", number, name_of(dropped));
+  if (dropped.kind == GpuCodeKind::Intermediate) return flag;
+  const bool is_ptx = dropped.kind == GpuCodeKind::Ptx;
+  GpuArchitecture twin = dropped;
+  twin.kind = is_ptx ? GpuCodeKind::Machine : GpuCodeKind::Ptx;
+  if (std::ranges::count(totals, twin, &GpuTotal::architecture) > 0) {
+    return fmt::format("{} In CMAKE_CUDA_ARCHITECTURES keep only {}-{} of {}.", flag, number,
+                       is_ptx ? "real" : "virtual", number);
   }
-  if (dropped.kind > GpuCodeKind::Ptx || kept.empty()) return text;
-  return fmt::format("{} For CMake that is -DCMAKE_CUDA_ARCHITECTURES='{}'.", text,
-                     fmt::join(kept, ";"));
+  return fmt::format("{} In CMAKE_CUDA_ARCHITECTURES leave out {}-{}.", flag, number,
+                     is_ptx ? "virtual" : "real");
 }
 
 // One must stay: the PTX that the most cards can run, or else the smallest.

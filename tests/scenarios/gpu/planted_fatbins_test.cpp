@@ -236,10 +236,10 @@ TEST_CASE("savings gives each architecture's bytes, its cards and its flag") {
   CHECK(saving_for(plan, "sm_75")["bytes"] == size_of(cubin(75)));
   CHECK(has(saving_for(plan, "sm_75")["change"].get<std::string>(),
             "-gencode arch=compute_75,code=sm_75"));
-  CHECK(has(saving_for(plan, "sm_75")["change"].get<std::string>(),
-            "'80-real;86-real;90-real;80-virtual'"));
+  CHECK(has(saving_for(plan, "sm_75")["change"].get<std::string>(), "leave out 75-real"));
+  CHECK(has(saving_for(plan, "sm_80")["change"], "keep only 80-virtual"));
   CHECK(risk_of("sm_75") == "Without it, Turing (T4/RTX 20) can no longer run the kernels.");
-  CHECK(has(risk_of("sm_86"), "Ampere (A10/RTX 30) and Ada (L4/RTX 40) fall back on sm_80"));
+  CHECK(has(risk_of("sm_86"), "Ampere (A10/RTX 30) and Ada (L4/RTX 40) must fall back on sm_80"));
   CHECK(has(risk_of("sm_90"), "Hopper (H100/H200) must compile the PTX of compute_80"));
   CHECK(has(risk_of("compute_80"), "and later cards can no longer run the kernels"));
   CHECK(plan["together"]["bytes"] == 4 * size_of(cubin(75)));

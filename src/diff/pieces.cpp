@@ -6,6 +6,7 @@
 
 #include "base/hash.h"
 #include "ledger/gpu_lookup.h"
+#include "ledger/snapshot.h"
 
 namespace sizediff {
 namespace {
@@ -122,6 +123,13 @@ bool match_in_order(Entries olds, Entries news, bool same_sizes, Index& match_co
   return true;
 }
 
+bool have_one_size(Entries group) {
+  std::int64_t delta = 0;
+  for (const Entry& entry : group)
+    delta += entry.is_new ? entry.piece->size : -std::int64_t{entry.piece->size};
+  return delta == 0;
+}
+
 bool is_only_piece_of_its_content(const MatchSide& side, const Piece& piece) {
   const std::span<const Piece> pieces = side.pieces_of(piece.owner);
   return std::count_if(pieces.begin(), pieces.end(),
@@ -135,8 +143,23 @@ void match_pieces(MatchSide& old_side, Members olds, MatchSide& new_side, Member
   thread_local std::vector<Entry> entries;
   entries.clear();
   gather(old_side, olds, entries);
-  const std::size_t old_count = entries.size();
   gather(new_side, news, entries);
+  PieceRounds rounds(entries, match_count);
+  // Other rules cut the same bytes in other places, and even trace them otherwise.
+  if (!labelled_alike(old_side.ledger, new_side.ledger)) {
+    rounds.run(
+        [&](const Entry& entry) {
+          const Ledger& ledger = (entry.is_new ? new_side : old_side).ledger;
+          return hash_text(ledger.texts[ledger.sections[entry.piece->section].name]) +
+                 entry.architecture;
+        },
+        have_one_size);
+    std::sort(entries.begin(), entries.end(), [](const Entry& a, const Entry& b) {
+      return std::tie(a.is_new, a.piece) < std::tie(b.is_new, b.piece);
+    });
+  }
+  const auto old_count =
+      static_cast<std::size_t>(std::ranges::count(entries, false, &Entry::is_new));
 
   const bool one_each = olds.size() == 1 && news.size() == 1;
   const std::uint64_t fingerprint = old_side.ledger.owners[olds[0]].fingerprint;
@@ -148,7 +171,6 @@ void match_pieces(MatchSide& old_side, Members olds, MatchSide& new_side, Member
     return;
   }
 
-  PieceRounds rounds(entries, match_count);
   const auto always = [](Entries) { return true; };
   // The same instructions cut another way have only been relabelled.
   if (same_code) {

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 #include <utility>
 
 namespace sizediff {
@@ -20,19 +21,33 @@ void forget_gpu_code(Ledger& ledger) {
   for (GpuHolder& holder : ledger.gpu.holders) {
     ledger.pieces[holder.piece].size += std::exchange(holder.given, 0);
   }
+  // A kernel's name serves its only user again.
+  std::map<Index, std::set<Index>> users;
   for (const Reference& reference : ledger.references) {
-    Owner& target = ledger.owners[reference.to_owner];
-    if (target.kind == OwnerKind::String &&
-        kernel_or_itself(ledger, reference.to_owner) != reference.to_owner) {
-      target.serves = ledger.pieces[reference.from_piece].owner;
+    const Index to = reference.to_owner;
+    if (ledger.owners[to].kind == OwnerKind::String && kernel_or_itself(ledger, to) != to) {
+      users[to].insert(ledger.pieces[reference.from_piece].owner);
     }
   }
   for (Index i = 0; i < ledger.owners.size(); ++i) {
-    if (kernel_or_itself(ledger, i) != i) ledger.owners[i].serves = kNoIndex;
+    if (kernel_or_itself(ledger, i) == i) continue;
+    ledger.owners[i].serves = users[i].size() == 1 ? *users[i].begin() : kNoIndex;
   }
   for (Owner& owner : ledger.owners) {
     if (is_on_gpu(owner.kind)) owner = {};
   }
+}
+
+void forget_labels(Ledger& ledger) {
+  for (Piece& piece : ledger.pieces) {
+    if (ledger.labels[piece.label].role == Role::Error) {
+      piece.copy_of = kNoIndex;
+      piece.error_blocks = piece.repeated_blocks = 0;
+    }
+  }
+  std::ranges::fill(ledger.labels, Label{});
+  ledger.dtype_cases.clear();
+  ledger.runtimes.clear();
 }
 
 }  // namespace
@@ -70,6 +85,11 @@ std::optional<std::string> level_gpu_code(Ledger& a, Ledger& b) {
   }
   forget_gpu_code(a);
   forget_gpu_code(b);
+  // Whatever knew no GPU code knew no runtime by it, so all operators would seem new.
+  if (poorer.runtimes.empty() && !richer.runtimes.empty()) {
+    forget_labels(a);
+    forget_labels(b);
+  }
   return fmt::format(
       "{} does not tell all that {} does of GPU code, so that is compared as plain data. Make the "
       "snapshot again to see architectures and kernels.",

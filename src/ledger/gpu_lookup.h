@@ -50,7 +50,7 @@ struct GpuTotal {
 std::vector<GpuTotal> gpu_totals(const Ledger& ledger, const std::vector<bool>& pieces = {});
 
 // Where two ledgers know their GPU code to different depths, gives its bytes back to the host's
-// pieces in both, and returns a warning.
+// pieces in both, and returns a warning. If only one knows a runtime, the labels go too.
 std::optional<std::string> level_gpu_code(Ledger& a, Ledger& b);
 
 }  // namespace sizediff

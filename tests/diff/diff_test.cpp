@@ -35,6 +35,14 @@ struct Pair {
   Ledger new_build;
 };
 
+TEST_CASE("a function that other rules only cut in other places is one match") {
+  Pair pair;
+  pair.before.function("f", 1).code(100);
+  pair.after.function("f", 2).code(70, {"add", "float32"}).code(30, {"add", "", Role::Error});
+  pair.after.ledger().rules_version = 1;
+  CHECK(pair.match().match_count == 1);
+}
+
 TEST_CASE("objects pair up across a renamed archive, another folder and a temporary name") {
   Pair pair;
   pair.before.object("old/libportable.a(add.o)").function("add").code(10);

@@ -306,6 +306,8 @@ TEST_CASE("a snapshot that knows nothing of GPU code shows no false change") {
   CHECK(same["findings"].empty());
   for (const json& row : same["rows"]) CHECK(row["old"] == row["new"]);
   CHECK(has(same["warnings"].dump(), "compared as plain data"));
+  CHECK(work.report(stored + " k.o --rules rules.yaml")["by"] ==
+        json{"archive", "object", "symbol"});
   CHECK(work.gate(stored + " k.o", "budgets: [{max_growth: 0}]").status == 0);
   CHECK(work.gate(stored + " k.o", "forbid: [{architecture: sm_86}]").status == 1);
   CHECK(work.gate("show " + stored, "forbid: [{architecture: sm_86}]").status == 2);

@@ -165,7 +165,8 @@ class CubinReader {
   void claim_names(const ElfSection& table) {
     const std::string_view text = as_text(table.bytes);
     // Tables that share their bytes could make a small file take long.
-    if ((names_read_ += text.size()) > elf_.bytes.size()) return;
+    names_read_ += text.size();
+    if (names_read_ > elf_.bytes.size()) return;
     for (std::size_t at = 0, end = 0; (end = text.find('\0', at)) != text.npos; at = end + 1) {
       if (end > at)
         claim({table.offset + at, end + 1 - at, symbol_named_in(text.substr(at, end - at))});

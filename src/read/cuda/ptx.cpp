@@ -70,7 +70,10 @@ class PtxReader {
     } while (skip_comment());
     const std::size_t start = at_;
     while (at_ < text_.size() && is_in_word(text_[at_])) ++at_;
-    if (at_ == start && at_ < text_.size() && text_[at_++] == '"') skip_past("\"");
+    if (at_ == start && at_ < text_.size()) {
+      ++at_;
+      if (text_[start] == '"') skip_past("\"");
+    }
     return text_.substr(start, at_ - start);
   }
 

@@ -31,9 +31,11 @@ inline std::optional<std::string> adopted(char* text) {
 }
 
 inline std::optional<std::string> llvm_microsoft(const std::string& name) {
+  // A type descriptor has no other name.
+  const bool is_named_by_type = name.starts_with("??_R0");
   const auto flags = static_cast<llvm::MSDemangleFlags>(
       llvm::MSDF_NoAccessSpecifier | llvm::MSDF_NoCallingConvention | llvm::MSDF_NoReturnType |
-      llvm::MSDF_NoMemberType | llvm::MSDF_NoVariableType);
+      llvm::MSDF_NoMemberType | (is_named_by_type ? 0 : llvm::MSDF_NoVariableType));
 #if LLVM_VERSION_MAJOR < 17
   return adopted(llvm::microsoftDemangle(name.c_str(), nullptr, nullptr, nullptr, nullptr, flags));
 #else

@@ -68,6 +68,31 @@ void follow_distances(const lief::PeTables& file, const MappedSections& space, I
   }
 }
 
+// The word before a virtual table points to its class's type information. Clang names that word.
+void take_in_locators(const MappedSections& space, Image& image) {
+  const unsigned word = image.target.pointer_size;
+  std::vector<Address> locators;
+  for (const Symbol& symbol : image.symbols) {
+    if (symbol.name.starts_with("??_R4")) locators.push_back(symbol.address);
+  }
+  std::ranges::sort(locators);
+  std::vector<Address> taken;
+  for (Symbol& table : image.symbols) {
+    const Address before = table.address - word;
+    if (!table.name.starts_with("??_7") || space.index_at(before) != table.section ||
+        !std::ranges::binary_search(locators, space.number_at(before, word).value_or(0))) {
+      continue;
+    }
+    table.address = before;
+    table.size += word;
+    taken.push_back(before);
+  }
+  std::ranges::sort(taken);
+  std::erase_if(image.symbols, [&](const Symbol& it) {
+    return it.name.starts_with("__unnamed_") && std::ranges::binary_search(taken, it.address);
+  });
+}
+
 // A zero-filled variable can start in the last block that the file stores of its section.
 void carry_into_zeros(const MappedSections& space, Image& image) {
   std::vector<Address> starts;
@@ -142,6 +167,7 @@ void finish_symbols(const lief::PeTables& file, const MappedSections& space,
   close_symbol_sizes(image, 0, std::move(labels), false);
   const Detail& detail = image.provenance.detail;
   if (detail.symbol_table || detail.map) carry_into_zeros(space, image);
+  take_in_locators(space, image);
   follow_distances(file, space, image);
 }
 

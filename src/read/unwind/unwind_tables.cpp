@@ -107,7 +107,11 @@ void UnwindTables::read_frames(const Section& section) {
           entry, [&](std::uint8_t encoding) { return read_pointer(section, entry, encoding); });
       continue;
     }
-    const auto cie = cies.find(body - distance_to_cie);
+    // Where Apple's `ld -r` leaves the distance to a relocation, the entry follows its own.
+    const bool is_relocated =
+        form_.holds_distances && relocated_target(section.address + body) != 0;
+    const auto cie =
+        is_relocated && !cies.empty() ? std::prev(cies.end()) : cies.find(body - distance_to_cie);
     if (cie == cies.end()) throw Damage("a frame description has no common entry");
     read_frame(section, {start, entries.position() - start}, entry, cie->second);
   }

@@ -93,6 +93,18 @@ TEST_CASE("a handler is its function's, and a path to an imported abort is an er
   CHECK(work.rows("a.dll --filter symbol=run --filter content=code", "role")["error"] >= 1000);
 }
 
+TEST_CASE("a virtual table holds its class's type information") {
+  if (!Samples::is_possible()) return;
+  const Samples work;
+  link(work, "a", R"(
+    struct Stage { virtual int step(); };
+    int Stage::step() { return 1; }
+    extern "C" { int root; Stage* run() { static Stage stage; return &stage; } })",
+       "'/alternatename:??_7type_info@@6B@=root'");
+  CHECK(work.must_run("sizediff why a.dll '*Stage*Type Descriptor*'").find("vftable") !=
+        std::string::npos);
+}
+
 TEST_CASE("a zero-filled variable is whole in ram, though the file stores its start") {
   if (!Samples::is_possible()) return;
   const Samples work;

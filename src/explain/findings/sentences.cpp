@@ -13,6 +13,7 @@
 #include "explain/findings/clue_groups.h"
 #include "explain/findings/dtype_inventory.h"
 #include "explain/findings/entrance.h"
+#include "explain/findings/families.h"
 #include "explain/findings/gpu_changes.h"
 #include "explain/findings/items.h"
 #include "explain/findings/strings.h"
@@ -127,6 +128,10 @@ void describe_dtypes(Finding& finding, Changes changes, const Context& /*context
 void describe_symbols(Finding& finding, Changes changes, const Context& context) {
   if (describe_kernels(finding, changes)) return;
   const std::vector<Share> shares = shares_of(changes, symbol_key);
+  finding.evidence = families_of(shares, finding.delta);
+  if (!finding.evidence.empty()) {
+    return set_headline(finding, fmt::format("{} are {}", census(shares), new_or_gone(finding)));
+  }
   std::int64_t instances = 0;
   bool has_import = false;
   finding.evidence = evidence_for(shares_of(changes, item_key), [&](const Share& share) {

@@ -191,6 +191,25 @@ TEST_CASE("savings name bitcode, local symbols and simulator slices, in Apple's 
   check("fat", "unshipped-slices", size("simulator.o"), "simulator");
 }
 
+TEST_CASE("without a map, a library that is gone is known by the names of its symbols") {
+  if (!Samples::is_possible()) return;
+  const Samples work;
+  std::string more;
+  for (int i = 0; i < 300; ++i) {
+    more += fmt::format(
+        "namespace regex::nfa {{ int f{0}(int x) {{ return x * {0} + 9; }} }}\n"
+        "extern \"C\" int pcre_f{0}() {{ return {0} + 1000; }}\n",
+        i);
+  }
+  work.write("old.cpp", "int run() { return 1; }\n" + more);
+  work.write("new.cpp", "int run() { return 1; }\n");
+  work.must_run(fmt::format(
+      "for f in old new; do {} -std=c++17 $f.cpp && {} -dylib $f.o -o $f; done", kCompile, kLink));
+  const std::string text = work.must_run("sizediff old new");
+  CHECK(text.find("300 symbols in regex") != std::string::npos);
+  CHECK(text.find("300 symbols named pcre_*") != std::string::npos);
+}
+
 TEST_CASE("a count that would have LIEF fill memory is refused") {
   if (!Samples::is_possible()) return;
   const Samples work;

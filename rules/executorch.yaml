@@ -105,13 +105,53 @@ errors:
 
 selection_checks: ["*should_include_kernel_dtype"]
 selection_advice: >-
-  To free the dtypes, rebuild with the same flags and the check in selective_build.h made
-  `if constexpr`. Most kernels lack that header: give them all, and their util library,
-  `-DEXECUTORCH_SELECTIVE_BUILD_DTYPE -include executorch/kernels/portable/cpu/selective_build.h`.
-  Each ET_SWITCH must then pass its operator's name, or it loses every case (as in embedding and
-  the unary_ufunc patterns), so check the rebuild with this command.
+  To free the dtypes, rebuild with the same flags, the list that --emit writes, and three changes. In
+  selective_build.h, make the check `if constexpr`. In scalar_type_util.h, declare et_switch_name
+  `constexpr` if it is not. Give every kernel, and their util library,
+  `-DEXECUTORCH_SELECTIVE_BUILD_DTYPE -include executorch/kernels/portable/cpu/selective_build.h` and the
+  folder of selected_op_variants.h. Then check the rebuild with this command.
 # Its switches make the check only in files that include the header early enough.
 unchecked_advice: include its header first there
+
+# The portable kernels, from June 2025 to August 2026.
+selection:
+  promotion: [bool, uint8, int8, int16, int32, int64, float16, bfloat16, float32, float64]
+  promoted_pairs: {uint8+int8: int16, float16+bfloat16: float32}
+  integers_as: {float64: [aten::pow.*, aten::fmod.*]}
+  scalars: {bool: bool, int64: int64, float64: float32}
+  promote_scalars: [aten::eq.Scalar_out, aten::ne.Scalar_out, aten::l?.Scalar_out, aten::g?.Scalar_out]
+  # Until July 2025.
+  switch_on_scalars: [aten::clamp.out, aten::constant_pad_nd.out, aten::fill.Scalar_out, aten::full.out,
+                      aten::hardtanh.out, aten::leaky_relu.out, aten::scalar_tensor.out,
+                      aten::scatter.value_out, aten::var.correction_out]
+  switch_names:
+    # These pass __func__, from within the switch's lambda.
+    operator(): [
+      aten::acos.out, aten::acosh.out, aten::as_strided_copy.out, aten::asin.out, aten::asinh.out,
+      aten::atan.out, aten::atanh.out, aten::ceil.out, aten::cos.out, aten::cosh.out, aten::erf.out,
+      aten::exp.out, aten::expm1.out, aten::floor.out, aten::isinf.out, aten::isnan.out, aten::log.out,
+      aten::log10.out, aten::log1p.out, aten::log2.out, aten::ones.out, aten::reciprocal.out,
+      aten::rsqrt.out, aten::sin.out, aten::sinh.out, aten::split_with_sizes_copy.out, aten::sqrt.out,
+      aten::t_copy.out, aten::tan.out, aten::tanh.out, aten::transpose_copy.int_out, aten::tril.out,
+      aten::trunc.out]
+    add.out: [aten::mean.out, aten::mean.dtype_out]
+    flip_out: aten::flip.out
+    glu: aten::glu.out
+    mean.out: aten::mean.dtype_out
+    index.Tensor: aten::index.Tensor_out
+    native_batch_norm_legit_no_training.out: aten::_native_batch_norm_legit_no_training.out
+    op_embedding.out: aten::embedding.out
+    randn.out: aten::rand.out
+    to_copy: aten::_to_copy.out
+    upsample_bilinear2d.out: aten::upsample_bilinear2d.vec_out
+    upsample_nearest2d.out: aten::upsample_nearest2d.vec_out
+  calls:
+    context: RuntimeContext
+    elements_word: 3
+    dtype_word: 7
+    tags: {none: 0, tensor: 1, float64: 3, int64: 4, bool: 5}
+    without_elements: [aten::empty.out, dim_order_ops::_empty_dim_order.out]
+    unless: ATen
 
 logging:
   setting: ET_LOG_ENABLED

@@ -4,6 +4,7 @@
 
 #include "base/glob.h"
 #include "rules/loaded_rules.h"
+#include "rules/selection_rules.h"
 
 namespace sizediff {
 namespace {
@@ -17,7 +18,8 @@ std::string_view without_overload(std::string_view name) { return name.substr(0,
 
 }  // namespace
 
-OperatorVocabulary::OperatorVocabulary(const Rules& rules, std::span<const std::string> runtimes) {
+OperatorVocabulary::OperatorVocabulary(const Rules& rules, std::span<const std::string> runtimes)
+    : selection_(std::make_shared<SelectionRules>(selection_rules(rules, runtimes))) {
   const RuleFiles applying(rules, runtimes);
   always_registered_ = applying.all(&RuleFile::always_registered);
   repeats_outputs_ = applying.find(&RuleFile::repeats_outputs) != nullptr;

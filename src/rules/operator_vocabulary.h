@@ -11,6 +11,8 @@
 
 namespace sizediff {
 
+struct SelectionRules;
+
 class OperatorVocabulary {
  public:
   OperatorVocabulary(const Rules& rules, std::span<const std::string> runtimes);
@@ -40,12 +42,15 @@ class OperatorVocabulary {
   // What a rebuild must do for unneeded dtype cases to go, by each file that says so.
   const std::vector<std::string>& selection_advice() const { return selection_advice_; }
 
+  const SelectionRules& selection() const { return *selection_; }
+
  private:
   OperatorSpellings spellings_;
   std::vector<std::string> always_registered_;
   // All the runtimes as one.
   Runtime runtime_;
   std::vector<std::string> selection_advice_;
+  std::shared_ptr<const SelectionRules> selection_;
   bool checks_selection_ = false;
   bool repeats_outputs_ = false;
 };

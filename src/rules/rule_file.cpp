@@ -7,6 +7,7 @@
 #include "rules/model_rules.h"
 #include "rules/read_remedies.h"
 #include "rules/rule_reader.h"
+#include "rules/selection_rules.h"
 #include "rules/stripped_rules.h"
 
 namespace sizediff {
@@ -29,13 +30,30 @@ class RuleFileReader : RuleReader {
     if (root["format"] && integer(root["format"]) != kRulesFormat) {
       mistake(root["format"], fmt::format("this sizediff reads format {} only", kRulesFormat));
     }
-    check_keys(
-        root,
-        {"format",           "runtime", "signs",          "kernels",          "registration",
-         "helpers",          "files",   "operator_names", "stripped",         "always_registered",
-         "spellings",        "dtypes",  "errors",         "selection_checks", "selection_advice",
-         "unchecked_advice", "logging", "toolchain",      "model_lists",      "models",
-         "savings",          "groups",  "c_library"});
+    check_keys(root, {"format",
+                      "runtime",
+                      "signs",
+                      "kernels",
+                      "registration",
+                      "helpers",
+                      "files",
+                      "operator_names",
+                      "stripped",
+                      "always_registered",
+                      "spellings",
+                      "dtypes",
+                      "errors",
+                      "selection",
+                      "selection_checks",
+                      "selection_advice",
+                      "unchecked_advice",
+                      "logging",
+                      "toolchain",
+                      "model_lists",
+                      "models",
+                      "savings",
+                      "groups",
+                      "c_library"});
     file_.runtime.name = text(root["runtime"]);
     if (root["signs"]) read_signs(root["signs"]);
     add_rules(root["registration"], {RulePurpose::Registration});
@@ -47,6 +65,9 @@ class RuleFileReader : RuleReader {
     add_behaviour(root["selection_checks"], Behaviour::ChecksSelection);
     file_.selection_advice = text(root["selection_advice"]);
     file_.unchecked_advice = text(root["unchecked_advice"]);
+    if (const Node node = root["selection"]) {
+      file_.selection = std::make_shared<SelectionRules>(read_selection_rules(*this, node));
+    }
     file_.always_registered = texts(root["always_registered"]);
     if (root["stripped"]) file_.stripped = read_stripped_rules(root["stripped"], *this);
     if (root["spellings"]) read_spellings(root["spellings"]);

@@ -15,6 +15,8 @@
 
 namespace sizediff {
 
+struct SelectionRules;
+
 inline constexpr int kRulesFormat = 1;
 
 // What a rule says of whatever it matches.
@@ -114,6 +116,8 @@ struct RuleFile {
   std::string selection_advice;
   // What makes an operator ask the selection check.
   std::string unchecked_advice;
+  // Null without the key.
+  std::shared_ptr<const SelectionRules> selection;
 
   // The keys of `logging`, `toolchain` and `model_lists`.
   std::string log_setting;

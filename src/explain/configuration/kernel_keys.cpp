@@ -9,7 +9,7 @@
 #include "base/prose.h"
 #include "explain/configuration/forms.h"
 #include "explain/needs/model_needs.h"
-#include "explain/selection/verdict.h"
+#include "explain/selection/completion.h"
 
 namespace sizediff {
 namespace {
@@ -59,8 +59,7 @@ std::set<std::string> keys_of(const NeededOperator& op, const Order& order) {
     }
     if (!tensors.empty()) keys.insert(fmt::format("v1/{}", fmt::join(tensors, "|")));
   }
-  for (const std::string_view needed : dtypes_needed(op, order.vocabulary)) {
-    const std::string dtype(needed);
+  for (const std::string& dtype : dtypes_to_select(op, order.vocabulary)) {
     if (!covered.contains(dtype)) keys.insert("v1/" + tensor(dtype, ""));
   }
   return is_known ? keys : std::set{std::string(kAnyKey)};
@@ -99,6 +98,9 @@ Dictionary write_kernel_keys(const Order& order) {
     names += order.line("operator", {{"name", plain_name(op.name)}});
     const std::set<std::string> own = keys_of(op, order);
     keys[op.name].insert(own.begin(), own.end());
+    for (const std::string& name : switch_names_of(op.name, order.vocabulary)) {
+      keys[name].insert(own.begin(), own.end());
+    }
   }
   std::string kernels;
   for (auto& [name, own] : keys) {

@@ -14,6 +14,7 @@
 #include "read/map/map_text.h"
 #include "rules/loaded_rules.h"
 #include "rules/operator_vocabulary.h"
+#include "rules/selection_rules.h"
 #include "rules/yaml_file.h"
 
 namespace sizediff {
@@ -135,6 +136,8 @@ class YamlReader {
     if (!metadata || metadata.IsNull()) return;
     if (!metadata.IsMap()) mistake(metadata, "expected a list of kernel keys for each operator");
     for (const auto& item : metadata) {
+      // Such an entry only repeats the keys of the operators that ask under its name.
+      if (numbering_.selection().switch_names.contains(item.first.Scalar())) continue;
       NeededOperator& op = entry(item.first);
       if (item.second.IsMap()) mistake(item.second, "expected a list of kernel keys");
       if (item.second.IsScalar()) read_key(item.second, op);

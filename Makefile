@@ -3,6 +3,7 @@
 # make test       runs the tests
 # make trials     judges the reports on generated pairs of builds: SEEDS="0-99 412"
 # make savings-trials   does what `savings` says to generated programs, and runs them: SEEDS too
+# make selection-trials  judges `selection` on generated builds, by running them; needs qemu-user
 # make install    into PREFIX, below DESTDIR
 # make package    writes build/sizediff-VERSION-PLATFORM.tar.gz
 # make lint       the formatters and linters of the C++, Python and shell sources
@@ -35,7 +36,7 @@ export CCACHE_SLOPPINESS ?= pch_defines,time_macros,include_file_mtime,include_f
 export CCACHE_BASEDIR ?= $(CURDIR)
 MAKEFLAGS += --no-print-directory
 
-.PHONY: all dependencies configure demo test trials savings-trials install package lint fuzz bench clean
+.PHONY: all dependencies configure demo test trials savings-trials selection-trials install package lint fuzz bench clean
 
 all: configure
 	@$(build) sizediff
@@ -65,6 +66,9 @@ trials: all
 
 savings-trials: all
 	@tests/trials/savings.py $(BUILD)/sizediff $(BUILD)/savings-trials $(SEEDS) --jobs $(JOBS)
+
+selection-trials: all
+	@tests/trials/selection_trials.py $(BUILD)/sizediff $(BUILD)/selection-trials $(SEEDS) --jobs $(JOBS)
 
 install: configure
 	@$(build) sizediff sizediff_library reference

@@ -119,7 +119,7 @@ selection:
   promoted_pairs: {uint8+int8: int16, float16+bfloat16: float32}
   integers_as: {float64: [aten::pow.*, aten::fmod.*]}
   scalars: {bool: bool, int64: int64, float64: float32}
-  promote_scalars: [aten::eq.Scalar_out, aten::ne.Scalar_out, aten::l?.Scalar_out, aten::g?.Scalar_out]
+  promote_scalars: [aten::eq.Scalar_out, aten::ne.Scalar_out, "aten::l?.Scalar_out", "aten::g?.Scalar_out"]
   # Until July 2025.
   switch_on_scalars: [aten::clamp.out, aten::constant_pad_nd.out, aten::fill.Scalar_out, aten::full.out,
                       aten::hardtanh.out, aten::leaky_relu.out, aten::scalar_tensor.out,
@@ -145,6 +145,7 @@ selection:
     to_copy: aten::_to_copy.out
     upsample_bilinear2d.out: aten::upsample_bilinear2d.vec_out
     upsample_nearest2d.out: aten::upsample_nearest2d.vec_out
+  folding: Evaluate it in `if constexpr`, and declare et_switch_name `constexpr` if it is not.
   calls:
     context: RuntimeContext
     elements_word: 3

@@ -98,7 +98,7 @@ dtypes:
   types: {bfloat16: bfloat16, half: float16, TfLiteFloat16: float16}
   words: {Float: float32, Float32: float32, Float16: float16, Int2: int2, Int4: int4, Int8: int8,
           Int16: int16, Int32: int32, Int64: int64, UInt4: uint4, Uint4: uint4,
-          UInt8: uint8, Uint8: uint8, 16x8: int16}
+          UInt8: uint8, Uint8: uint8, 16x8: int16, Int16x8: int16}
 
 errors:
   aborts: [AbortImpl]
@@ -121,6 +121,16 @@ errors:
     "currently support Type", "int8 types are supported", "int16 types are supported",
     accepted as input type, can only be Int32 or Int64, only transpose tensors with,
     "matching function for type %s", "to tensor of type %d"]
+
+selection:
+  preparation: ["*Prepare*", "*Init", "*::Init*", "*::Free", "*::Reset", "*::Parse*", "*::Calculate*",
+                "*::Populate*", "*get_buffer_size*", "*SizeOf*", "*ByteLength*", "*::Get*TensorData"]
+  without_switch:
+    any: [ASSIGN_VARIABLE, BROADCAST_TO, CALL_ONCE, EXPAND_DIMS, IF, RANK, READ_VARIABLE, RESHAPE, SHAPE,
+          SQUEEZE, VAR_HANDLE, WHILE]
+    bool: [LOGICAL_AND, LOGICAL_NOT, LOGICAL_OR]
+    float32: [CEIL, COS, EXP, FLOOR, LOG, ROUND, SIN, SQRT, SQUARE]
+    int8: CIRCULAR_BUFFER
 
 logging:
   setting: TF_LITE_STRIP_ERROR_STRINGS

@@ -46,7 +46,7 @@ ChosenBinary choose_binary(const BuildInput& input, const Rules& rules, bool qui
       chosen.unread.push_back(fmt::format("{} ({})", members[i].path, kUnreadableBinary));
       continue;
     }
-    const std::optional<Bid> bid = bidder(build.ledger);
+    const std::optional<Bid> bid = bidder(build);
     const Candidate own = {i, bid.has_value(),
                            bid.value_or(Bid{static_cast<std::int64_t>(members[i].size)})};
     if (bid) bidders.push_back(i);

@@ -18,7 +18,7 @@ struct Bid {
 };
 
 // Nothing for a binary that the question is not about.
-using Bidder = std::function<std::optional<Bid>(const Ledger&)>;
+using Bidder = std::function<std::optional<Bid>(const LoadedBuild&)>;
 
 struct ChosenBinary {
   LoadedBuild build;

@@ -10,6 +10,7 @@
 #include "base/parallel.h"
 #include "ledger/analyze.h"
 #include "ledger/gpu_lookup.h"
+#include "ledger/kernel_runner.h"
 #include "ledger/package_ledgers.h"
 #include "ledger/recount.h"
 #include "ledger/snapshot.h"
@@ -96,6 +97,7 @@ std::vector<Ledger> load_levels(const BuildInput& input, const Rules& rules, boo
     const auto is_it = [&](const Ledger& level) { return level.provenance.detail == detail; };
     if (std::ranges::none_of(levels, is_it)) levels.push_back(ledger_of(build, rules, detail));
   }
+  if (build.files) store_kernel_runs(*build.files, rules, levels[0]);
   return levels;
 }
 

@@ -19,6 +19,8 @@ struct Suspect : Switch {
   bool has_float = false;
   // As an ordinary enum's values do, from 0 or 1.
   bool counts_up = false;
+  // A case calls a function whose name has that case's dtype first.
+  bool calls_its_dtype = false;
   // These two depend on the other switches.
   bool reads_dtype = false;
   bool holds_switch = false;
@@ -67,6 +69,8 @@ constexpr Rule kRules[] = {
               std::popcount(s.own) >= 2;
      }},
     {ForeignValue, [](const Suspect& s) { return s.unnamed != 0; }},
+    // Without logging, a default that only returns a status is not seen to fail.
+    {NamedCallee, [](const Suspect& s) { return s.several() && s.calls_its_dtype; }},
     {OpenValues,
      [](const Suspect& s) { return s.width == 1 && s.like_dtypes() && std::popcount(s.own) >= 4; }},
     {DefaultGoesOn, [](const Suspect& s) { return !s.others_fail(); }},
@@ -104,6 +108,22 @@ const DtypeEnum* fitting_enum(const Program& program, Index entity, const Switch
   return first != runtimes.end() ? &first->dtypes : nullptr;
 }
 
+bool calls_its_dtype(const Program& program, const Suspect& s) {
+  const FunctionTrace& trace = program.code.functions[s.entity];
+  for (Index zone = 0; zone < trace.zones.size(); ++zone) {
+    const Index path = trace.zones[zone].path;
+    if (path == 0 || trace.paths[path].in_switch != s.number) continue;
+    const Lanes values = trace.paths[path].values;
+    if (!is_one_dtype(values) || (values & s.live & ~s.unnamed) == 0) continue;
+    for (const Link& link :
+         program.graph.links_of_part(program.graph.first_part(s.entity) + zone)) {
+      const std::vector<std::string>& named = program.name(link.to).dtypes;
+      if (!named.empty() && named[0] == s.dtypes->names[first_lane(values)]) return true;
+    }
+  }
+  return false;
+}
+
 Suspect suspect_of(const Program& program, Index entity, Index number, Text op) {
   Suspect s = {program.code.functions[entity].switches[number], nullptr, entity, number};
   s.dtypes = fitting_enum(program, entity, s);
@@ -121,6 +141,7 @@ Suspect suspect_of(const Program& program, Index entity, Index number, Text op) 
   });
   const Lanes from_start = (s.live & 1) != 0 ? s.live : s.live >> 1;
   s.counts_up = (from_start & (from_start + 1)) == 0;
+  s.calls_its_dtype = !s.others_fail() && calls_its_dtype(program, s);
   return s;
 }
 

@@ -21,6 +21,7 @@ enum class SwitchRule : std::uint8_t {
   Gaps,
   LoneField,
   LoneFloat,
+  NamedCallee,
   // These refuse it.
   OutsideKernel,
   ForeignValue,
@@ -33,7 +34,7 @@ enum class SwitchRule : std::uint8_t {
 };
 
 // For None and each rule that accepts: the evidence for a label, as users read it.
-inline constexpr std::array<std::string_view, 10> kSwitchEvidence = {
+inline constexpr std::array<std::string_view, 11> kSwitchEvidence = {
     "switch case",
     "switch case (its default reports an unhandled dtype)",
     "switch case (inferred: reads a tensor's dtype, and other values fail)",
@@ -43,7 +44,8 @@ inline constexpr std::array<std::string_view, 10> kSwitchEvidence = {
     "switch case (inferred: the one case that does not just fail)",
     "switch case (inferred: 8 bits, with gaps, and other values fail)",
     "switch case (inferred: aborts unless a tensor has this dtype)",
-    "switch case (inferred: aborts unless 8 bits hold float32)"};
+    "switch case (inferred: aborts unless 8 bits hold float32)",
+    "switch case (inferred: calls a function that is named for its dtype)"};
 
 constexpr bool accepts(SwitchRule rule) {
   return rule != SwitchRule::None && static_cast<std::size_t>(rule) < kSwitchEvidence.size();

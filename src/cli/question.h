@@ -41,6 +41,8 @@ class Question {
   const Ledger& load(const Bidder& bidder);
   // Those of the build, and what a package has beside it.
   std::vector<std::string> warnings() const;
+  // After load().
+  const LoadedBuild& build() const { return build_; }
 
   template <typename Answer>
   void answer(const Answer& report, std::span<const std::string> warnings) {

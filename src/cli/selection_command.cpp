@@ -8,6 +8,7 @@
 #include "diff/diff.h"
 #include "explain/configuration/configuration.h"
 #include "explain/needs/model_needs.h"
+#include "ledger/kernel_runner.h"
 #include "report/answers/selection_report.h"
 #include "report/models.h"
 
@@ -39,14 +40,22 @@ void plan_emission(const std::string& path, Question& question) {
            : "does not have the bytes in which a model could be found");
 }
 
+Selection check_build(const LoadedBuild& build, const Needs& needs, const Question& question,
+                      Measure measure) {
+  return check_selection(
+      build.ledger, needs, question.rules, measure,
+      build.files ? kernel_runner(*build.files, question.rules, build.ledger) : CallRunner());
+}
+
 // Each device's kernels are in one of a package's binaries, and the answer is for the worst.
-std::optional<Bid> bid_of(const Ledger& binary, const Needs& needs, const Question& question) {
+std::optional<Bid> bid_of(const LoadedBuild& build, const Needs& needs, const Question& question) {
+  const Ledger& binary = build.ledger;
   Bid bid;
   for (const Piece& piece : binary.pieces) {
     if (is_name(binary.labels[piece.label].op)) bid.bytes += piece.size;
   }
   if (bid.bytes == 0 || needs.sources.empty()) return std::nullopt;
-  const Selection selection = check_selection(binary, needs, question.rules, Measure::Load);
+  const Selection selection = check_build(build, needs, question, Measure::Load);
   bid.urgency = !selection.missing.empty() ? 2 : !selection.unknown.empty() ? 1 : 0;
   return bid;
 }
@@ -57,10 +66,14 @@ ExitStatus run_selection(CommandLine& line) {
   Question question;
   std::vector<std::string> needs_paths;
   std::optional<std::string> emit;
+  bool allow_unknown = false;
   line.argument("BUILD", kBuildHelp, question.paths.path);
   line.optional_arguments("NEEDS", kNeedsHelp, needs_paths);
   line.option("--emit", "FILE", "Write what the runtime's selective build takes", emit);
-  line.footer(R"(The exit status is 1 where the build lacks something that is needed.
+  line.flag("--allow-unknown", "Pass what the build cannot be shown to have or to lack",
+            [&] { allow_unknown = true; });
+  line.footer(
+      R"(The exit status is 1 where the build lacks something that is needed, or cannot be shown to have it.
 
 Examples:
   sizediff selection runner.elf model.pte --emit selected_operators.yaml
@@ -74,8 +87,8 @@ Examples:
   if (emit) plan_emission(*emit, question);
   Needs list = read_needs(needs_paths, question.rules);
 
-  const Ledger& ledger = question.load([&](const Ledger& binary) {
-    return bid_of(binary, needs_paths.empty() ? linked_needs(binary, question.rules) : list,
+  const Ledger& ledger = question.load([&](const LoadedBuild& binary) {
+    return bid_of(binary, needs_paths.empty() ? linked_needs(binary.ledger, question.rules) : list,
                   question);
   });
   if (needs_paths.empty()) list = linked_needs(ledger, question.rules);
@@ -85,12 +98,13 @@ Examples:
   report.build = summarize(ledger);
   report.build.models = models_in(ledger, question.rules);
   report.measure = question.measure;
-  report.selection = check_selection(ledger, list, question.rules, report.measure);
+  report.allows_unknown = allow_unknown;
+  report.selection = check_build(question.build(), list, question, report.measure);
   std::vector<std::string>& warnings = report.selection.warnings;
   const std::vector<std::string> of_build = question.warnings();
   warnings.insert(warnings.begin(), of_build.begin(), of_build.end());
   for (const std::string& sentence : sentences_for(report.selection.unknown)) {
-    warnings.push_back("Unknown: " + sentence);
+    if (allow_unknown || !shows_text(question.outputs)) warnings.push_back("Unknown: " + sentence);
   }
   if (emit) {
     const Configuration configuration = write_configuration(list, ledger, question.rules);
@@ -105,11 +119,12 @@ Examples:
     warnings.insert(warnings.end(), configuration.warnings.begin(), configuration.warnings.end());
   }
   question.answer(report, warnings);
-  if (report.selection.missing.empty()) return ExitStatus::Done;
+  if (passes(report)) return ExitStatus::Done;
   if (!shows_text(question.outputs)) {
     for (const std::string& sentence : sentences_for(report.selection.missing)) {
       print_message("missing: " + sentence);
     }
+    if (report.selection.missing.empty()) print_message(std::string(kUnknownFails));
   }
   return ExitStatus::CheckFailed;
 }

@@ -52,7 +52,8 @@ ExitStatus run_why(CommandLine& line) {
     return find_subjects(binary, report.name, OperatorVocabulary(question.rules, binary.runtimes),
                          question.measure);
   };
-  const Ledger& ledger = question.load([&](const Ledger& binary) -> std::optional<Bid> {
+  const Ledger& ledger = question.load([&](const LoadedBuild& build) -> std::optional<Bid> {
+    const Ledger& binary = build.ledger;
     const std::vector<Subject> found = subjects_in(binary);
     if (found.empty()) return std::nullopt;
     return Bid{found[0].bytes};

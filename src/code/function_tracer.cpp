@@ -130,6 +130,18 @@ std::vector<CallSite> FunctionTracer::read_calls(std::span<const Extent> parts) 
   return calls;
 }
 
+std::optional<FunctionFlow> FunctionTracer::read_flow(Index entity, std::span<const Extent> parts) {
+  decode_body(*decoder_, surroundings_.memory, parts, body_);
+  if (body_.count == 0 || body_.lost_step) return std::nullopt;
+  find_callees();
+  tables_.clear();
+  follow_values(false);
+  find_error_paths(
+      {surroundings_, entity, body_, callees_, graph_, tracker_.seen(), tracker_.values()},
+      messages_, facts_);
+  return FunctionFlow{body_, graph_, facts_};
+}
+
 // A call through a GOT slot, as -fno-plt makes, is as good as a direct one.
 void FunctionTracer::find_callees() {
   callees_.assign(body_.count, kNoIndex);

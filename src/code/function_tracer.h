@@ -2,6 +2,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <vector>
 
 #include "code/call_sites.h"
@@ -20,6 +21,13 @@ struct TracedFunction {
   LogFunction nameless_log;
 };
 
+// It holds until the tracer's next function.
+struct FunctionFlow {
+  const Body& body;
+  const FlowGraph& graph;
+  std::span<const BlockFacts> facts;
+};
+
 // One for each thread. It keeps its working storage from one function to the next.
 class FunctionTracer {
  public:
@@ -30,6 +38,8 @@ class FunctionTracer {
   TracedFunction trace(Index entity, std::span<const Extent> parts);
   // Without CallSite::second_argument.
   std::vector<CallSite> read_calls(std::span<const Extent> parts);
+  // Nothing where its instructions cannot be told apart.
+  std::optional<FunctionFlow> read_flow(Index entity, std::span<const Extent> parts);
 
  private:
   void find_callees();

@@ -4,6 +4,7 @@
 
 #include "attribute/switch_rule.h"
 #include "base/stage_timer.h"
+#include "code/rehearsal/outcome.h"
 #include "ledger/format_1.h"
 #include "ledger/formatting.h"
 #include "ledger/gpu_lookup.h"
@@ -66,7 +67,8 @@ static_assert(field_count<Ledger>() == 21 && field_count<Site>() == 4 &&
               field_count<Piece>() == 9 && field_count<Reference>() == 4 &&
               field_count<Alias>() == 2 && field_count<DtypeCase>() == 8 &&
               field_count<Warning>() == 2 && field_count<GpuFacts>() == 3 &&
-              field_count<GpuPiece>() == 3 && field_count<GpuHolder>() == 2);
+              field_count<GpuPiece>() == 3 && field_count<GpuHolder>() == 2 &&
+              field_count<KernelRun>() == 4);
 
 template <typename... Enum>
 constexpr bool count_from_zero(Enum... values) {
@@ -105,7 +107,10 @@ static_assert(count_from_zero(Behaviour::Ordinary, Behaviour::Exits, Behaviour::
 static_assert(count_from_zero(SwitchRule::None, SwitchRule::DefaultMessage, SwitchRule::Field,
                               SwitchRule::LikeDtypes, SwitchRule::OpenField, SwitchRule::OpenValues,
                               SwitchRule::CaseLeft, SwitchRule::Gaps, SwitchRule::LoneField,
-                              SwitchRule::LoneFloat));
+                              SwitchRule::LoneFloat, SwitchRule::NamedCallee));
+static_assert(count_from_zero(RunOutcome::Works, RunOutcome::Aborts, RunOutcome::Refuses,
+                              RunOutcome::Idle, RunOutcome::AbortsOnSomePath, RunOutcome::Undecided,
+                              RunOutcome::Unfollowed));
 static_assert(count_from_zero(CaseState::Live, CaseState::Aborts, CaseState::Guarded));
 static_assert(count_from_zero(Content::Code, Content::String, Content::Data, Content::Zero,
                               Content::Unwind, Content::Relocation, Content::Padding,
@@ -255,6 +260,11 @@ void store_owners(auto& store, auto& ledger) {
               field("labelled", &DtypeCase::labelled, text),  //
               field("within", &DtypeCase::within, text),
               field("rule", &DtypeCase::rule, index_into(kSwitchEvidence)));
+  store.table("kernel_runs", ledger.kernel_runs,
+              field("outcome", &KernelRun::outcome, up_to(RunOutcome::Unfollowed)),
+              field("operator", &KernelRun::op, text),    //
+              field("dtypes", &KernelRun::dtypes, text),  //
+              field("scalar", &KernelRun::scalar, text));
 }
 
 void store_pieces(auto& store, auto& ledger) {

@@ -87,15 +87,16 @@ SelectionRules selection_rules(const Rules& rules, std::span<const std::string> 
     append(all.switch_names, more.switch_names);
     append(all.preparation, more.preparation);
     append(all.without_switch, more.without_switch);
+    if (all.folding.empty()) all.folding = more.folding;
     if (all.calls.context.empty()) all.calls = more.calls;
   }
   return all;
 }
 
 SelectionRules read_selection_rules(RuleReader& reader, const Node& node) {
-  reader.check_keys(
-      node, {"promotion", "promoted_pairs", "integers_as", "promote_scalars", "scalars",
-             "switch_on_scalars", "switch_names", "preparation", "without_switch", "calls"});
+  reader.check_keys(node, {"promotion", "promoted_pairs", "integers_as", "promote_scalars",
+                           "scalars", "switch_on_scalars", "switch_names", "preparation",
+                           "without_switch", "calls", "folding"});
   SelectionRules read;
   read.promotion = reader.texts(node["promotion"]);
   read.promoted_pairs = read_pairs(reader, node["promoted_pairs"]);
@@ -106,6 +107,7 @@ SelectionRules read_selection_rules(RuleReader& reader, const Node& node) {
   read.switch_names = read_sets(reader, node["switch_names"]);
   read.preparation = reader.texts(node["preparation"]);
   read.without_switch = read_sets(reader, node["without_switch"]);
+  read.folding = reader.text(node["folding"]);
   if (node["calls"]) read.calls = read_calls(reader, node["calls"]);
   return read;
 }

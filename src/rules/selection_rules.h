@@ -57,6 +57,8 @@ struct SelectionRules {
   // Operators that have no switch, by the dtype that they take, or `any`.
   OperatorSets without_switch;
   KernelCalls calls;
+  // What makes the compiler evaluate the selection check.
+  std::string folding;
 };
 
 bool matches_glob(std::span<const std::string> globs, std::string_view subject);

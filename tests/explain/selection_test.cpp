@@ -3,6 +3,7 @@
 #include <doctest/doctest.h>
 #include <fmt/ranges.h>
 
+#include "explain/selection/completion.h"
 #include "sizediff/error.h"
 #include "support/ledger_builder.h"
 #include "support/workspace.h"
@@ -250,6 +251,22 @@ TEST_CASE("the rules' advice on rebuilding comes with unneeded dtypes, and not w
   REQUIRE(advice("aten::add.out float32").size() == 1);
   CHECK(advice("aten::add.out float32")[0].find("selective_build.h") != std::string::npos);
   CHECK(advice("aten::add.out").empty());
+}
+
+TEST_CASE("a selection is completed with what its calls lead to") {
+  const std::vector<std::string> runtimes = {"ExecuTorch"};
+  const OperatorVocabulary vocabulary(rules(), runtimes);
+  const auto completed = [&](const std::string& line) {
+    return fmt::format("{}",
+                       fmt::join(dtypes_to_select(list_of(line).operators[0], vocabulary), " "));
+  };
+  CHECK(completed("aten::add.out float16") == "float16 float32");
+  CHECK(completed("aten::eq.Tensor_out uint8+int8+bool") == "bool int16 int8 uint8");
+  CHECK(completed("aten::lt.Scalar_out int64+bool") == "bool float32 int64");
+  CHECK(completed("aten::pow.Tensor_Tensor_out int32") == "float64 int32");
+  CHECK(completed("aten::full.out float32") == "bool float32 float64 int64");
+  CHECK(switch_names_of("aten::embedding.out", vocabulary) ==
+        std::vector<std::string>{"op_embedding.out"});
 }
 
 TEST_CASE("a runtime's own rules say how its lists spell things, and where their outputs are") {

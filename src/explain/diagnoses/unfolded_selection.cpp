@@ -11,6 +11,7 @@
 #include "explain/diagnoses/causes.h"
 #include "explain/wording.h"
 #include "names/demangle.h"
+#include "rules/selection_rules.h"
 
 namespace sizediff {
 namespace {
@@ -128,11 +129,14 @@ std::optional<Cause> find_unfolded_selection(const Inquiry& inquiry) {
   const bool named = checks.function != kNoIndex && !build.name(checks.function).empty();
   const std::string name =
       named ? brief(template_of(build.name(checks.function))) : "the selection check";
+  const RuleFile* advised = build.rules.find(
+      [](const RuleFile& file) { return file.selection && !file.selection->folding.empty(); });
   Cause cause = {
       {.summary = fmt::format("Dtype selection runs at run time{}: {}{}",
                               in_both ? " in both builds" : "", summary_of(checks, name),
                               in_both ? " So the change to the selection saved nothing." : ""),
-       .advice = "Evaluate it in `if constexpr`.",
+       .advice =
+           advised != nullptr ? advised->selection->folding : "Evaluate it in `if constexpr`.",
        .basis = named ? Basis::Recorded : Basis::Inferred}};
   std::vector<Evidence>& evidence = cause.diagnosis.evidence;
   for (const auto& [op, bytes] : checks.operators) {

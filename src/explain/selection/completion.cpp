@@ -10,10 +10,6 @@
 namespace sizediff {
 namespace {
 
-bool is_floating(std::string_view dtype) {
-  return dtype.find("float") != dtype.npos || dtype.starts_with("complex");
-}
-
 // Flags, then integers, then floating point.
 int kind_of(std::string_view dtype) { return is_floating(dtype) ? 2 : dtype == "bool" ? 0 : 1; }
 
@@ -29,6 +25,10 @@ std::string promoted(const std::string& a, const std::string& b, const Selection
 }
 
 }  // namespace
+
+bool is_floating(std::string_view dtype) {
+  return dtype.find("float") != dtype.npos || dtype.starts_with("complex");
+}
 
 std::vector<LedTo> led_to_by(std::string_view op, std::span<const std::string> tensors,
                              std::span<const std::string> scalars,

@@ -12,6 +12,8 @@
 
 namespace sizediff {
 
+bool is_floating(std::string_view dtype);
+
 // A dtype that a call needs though none of its tensors has it.
 struct LedTo {
   std::string dtype;

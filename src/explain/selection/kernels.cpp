@@ -64,6 +64,9 @@ Kernels::Kernels(const ReferenceGraph& graph)
     Kernel& kernel = kernels_[kernel_of_label[piece.label]];
     kernel.pieces.push_back(i);
     kernel.is_registered |= build.labels[piece.label].op_evidence == LabelEvidence::Registration;
+    kernel.has_registering_function |= piece.content == Content::Code &&
+                                       build.labels[piece.label].role == Role::Registration &&
+                                       build.labels[piece.label].op_evidence == LabelEvidence::Name;
     is_in_operator_[piece.owner] = true;
   }
   for (const DtypeCase& entry : build.dtype_cases) cases_.push_back(&entry);
@@ -146,13 +149,16 @@ std::set<std::vector<std::string_view>> Kernels::other_places_of(const DtypeCase
   return places;
 }
 
-std::vector<Handling> Kernels::handlings_of(const Kernel& kernel) const {
+std::vector<Handling> Kernels::handlings_of(const Kernel& kernel,
+                                            const std::vector<bool>& counted) const {
   const Ledger& build = ledger();
   const std::vector<Index> helpers = helpers_of(kernel);
   const CaseState named_state =
       calls_selection_check(kernel, helpers) ? CaseState::Guarded : CaseState::Live;
   std::vector<Handling> handlings;
+  const auto counts = [&](Index owner) { return counted.empty() || counted[owner]; };
   const auto add_cases = [&](Index owner, bool is_shared) {
+    if (!counts(owner)) return;
     for (const DtypeCase* entry : cases_in(owner)) {
       if (!is_shared && entry->op != kernel.op) continue;
       handlings.push_back({build.texts[entry->dtype], build.texts[entry->labelled],
@@ -168,7 +174,7 @@ std::vector<Handling> Kernels::handlings_of(const Kernel& kernel) const {
   const auto add_name = [&](const Piece& piece, bool is_shared) {
     const Label& label = build.labels[piece.label];
     if (!is_working_code(build, piece) || label.dtype_evidence == LabelEvidence::SwitchCase ||
-        is_argument(piece.owner) ||
+        is_argument(piece.owner) || !counts(piece.owner) ||
         !instantiations.emplace(label.instantiation, is_shared).second) {
       return;
     }
@@ -184,6 +190,19 @@ std::vector<Handling> Kernels::handlings_of(const Kernel& kernel) const {
     if (std::exchange(last_owner, piece.owner) != piece.owner) add_cases(piece.owner, false);
     add_name(piece, false);
   }
+  // What several operators compute with, or a library's kernel, has its dtype in its name.
+  const std::size_t own = handlings.size();
+  for (const Index index : kernel.pieces) {
+    const Piece& from = build.pieces[index];
+    if (counted.empty() || !counted[from.owner] || !is_working_code(build, from)) continue;
+    for (const Reference& reference : graph_.from(from.owner)) {
+      if (reference.from_piece != index || reference.kind != ReferenceKind::Call) continue;
+      for (const Piece& piece : pieces_of(reference.to_owner)) {
+        if (build.labels[piece.label].op != kernel.op) add_name(piece, true);
+      }
+    }
+  }
+  for (Handling& handling : std::span(handlings).subspan(own)) handling.is_called_directly = true;
   for (const Index helper : helpers) {
     add_cases(helper, true);
     for (const Piece& piece : pieces_of(helper)) add_name(piece, true);

@@ -27,6 +27,8 @@ struct Handling {
   bool is_shared = false;
   // It is known from a function's name, and not from a switch.
   bool is_named = false;
+  // The operator's own code calls the shared function that it lies in.
+  bool is_called_directly = false;
 };
 
 struct Kernel {
@@ -34,6 +36,8 @@ struct Kernel {
   std::string_view name;
   // A registration table gives it its name.
   bool is_registered = false;
+  // A function that is named for it does so: Register_CONV_2D.
+  bool has_registering_function = false;
   std::vector<Index> pieces;
 };
 
@@ -53,7 +57,8 @@ class Kernels {
   // The owners outside every operator that the kernel's working code reaches.
   std::vector<Index> helpers_of(const Kernel& kernel) const;
 
-  std::vector<Handling> handlings_of(const Kernel& kernel) const;
+  // In the owners that `counted` flags, or in all if it is empty.
+  std::vector<Handling> handlings_of(const Kernel& kernel, const std::vector<bool>& counted) const;
 
   // Code that knows no dtype passes the function on, as `apply(rsqrt<float>, rsqrt<double>)` does.
   // It is then linked whichever dtypes are handled.

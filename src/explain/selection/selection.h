@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "explain/selection/model_list.h"
-#include "ledger/ledger.h"
+#include "ledger/kernel_call.h"
 
 namespace sizediff {
 
@@ -41,7 +41,8 @@ struct Selection {
   UnneededPieces pieces;
 };
 
-Selection check_selection(const Ledger& ledger, const ModelList& list, const Rules& rules,
-                          Measure measure);
+// Without a runner, the calls that the ledger has stored serve.
+Selection check_selection(const Ledger& ledger, const Needs& needs, const Rules& rules,
+                          Measure measure, const CallRunner& runner = {});
 
 }  // namespace sizediff

@@ -65,7 +65,7 @@ class Cutter {
     std::vector<bool> is_needed(ledger_.pieces.size());
     std::vector<Index> starts;
     for (Index i = 0; i < demands_.size(); ++i) {
-      if (demands_[i].kind == Demand::Kind::Unlisted) continue;
+      if (demands_[i].kind <= Demand::Kind::Incidental) continue;
       for (const Index piece : kernels_.all()[i].pieces) is_needed[piece] = true;
     }
     for (const Reference& reference : ledger_.references) {
@@ -82,8 +82,13 @@ class Cutter {
       if (demands_[i].kind != Demand::Kind::Unlisted) continue;
       const Kernel& kernel = kernels_.all()[i];
       const Index cut = cut_for(kernel.name, {});
+      const std::set<Index> objects = objects_that_register(kernel);
       for (const Index piece : kernel.pieces) {
-        if (!is_used[ledger_.pieces[piece].owner]) cuts_[piece] = cut;
+        const Index owner = ledger_.pieces[piece].owner;
+        if (!is_used[owner] &&
+            (objects.empty() || objects.contains(ledger_.owners[owner].object))) {
+          cuts_[piece] = cut;
+        }
       }
     }
   }
@@ -92,21 +97,22 @@ class Cutter {
     std::map<Index, Demand> helpers;
     for (Index i = 0; i < demands_.size(); ++i) {
       const Demand& demand = demands_[i];
-      if (demand.kind == Demand::Kind::Unlisted) continue;
+      if (demand.kind <= Demand::Kind::Incidental) continue;
       const Kernel& kernel = kernels_.all()[i];
-      if (demand.kind == Demand::Kind::SomeDtypes) cut_in(kernel, demand.dtypes);
+      if (demand.kind == Demand::Kind::SomeDtypes) cut_in(kernel, demand);
       for (const Index helper : kernels_.helpers_of(kernel)) {
         if (kernels_.cases_in(helper).empty()) continue;
         Demand& of_all = helpers[helper];
         of_all.kind = std::max(of_all.kind, demand.kind);
         of_all.dtypes.insert(demand.dtypes.begin(), demand.dtypes.end());
+        of_all.dtypes.insert(demand.inner_dtypes.begin(), demand.inner_dtypes.end());
       }
     }
     for (Index piece = 0; piece < cuts_.size(); ++piece) {
       const auto helper = helpers.find(ledger_.pieces[piece].owner);
       if (helper == helpers.end() || helper->second.kind == Demand::Kind::Whole) continue;
       if (ledger_.labels[ledger_.pieces[piece].label].op != Text::Shared) continue;
-      cut_case(piece, kSharedLabel, helper->second.dtypes);
+      cut_case(piece, kSharedLabel, helper->second);
     }
   }
 
@@ -218,6 +224,20 @@ class Cutter {
     }
   }
 
+  // Without the code, nothing shows who else uses what an operator has in further objects. Empty
+  // where that is no concern.
+  std::set<Index> objects_that_register(const Kernel& kernel) const {
+    std::set<Index> objects;
+    if (ledger_.provenance.detail.code || !kernel.has_registering_function) return objects;
+    for (const Index index : kernel.pieces) {
+      const Piece& piece = ledger_.pieces[index];
+      if (ledger_.labels[piece.label].role == Role::Registration) {
+        objects.insert(ledger_.owners[piece.owner].object);
+      }
+    }
+    return objects;
+  }
+
   bool registers(const Reference& reference) const {
     return ledger_.labels[ledger_.pieces[reference.from_piece].label].role == Role::Registration &&
            ledger_.owners[reference.to_owner].kind != OwnerKind::Function;
@@ -252,13 +272,15 @@ class Cutter {
     return cut_for(op, dtype);
   }
 
-  void cut_case(Index index, std::string_view op, const DtypeSet& needed) {
+  void cut_case(Index index, std::string_view op, const Demand& demand) {
+    const DtypeSet& needed = demand.dtypes;
     const Piece& piece = ledger_.pieces[index];
     const Label& label = ledger_.labels[piece.label];
     const auto cases = kernels_.cases_in(piece.owner);
     for (const std::string_view dtype : dtypes_in(label.instantiation, ledger_.texts)) {
       bool is_case = false;
-      bool is_needed = needed.contains(dtype);
+      bool is_needed = needed.contains(dtype) ||
+                       (dtype != ledger_.texts[label.dtype] && demand.inner_dtypes.contains(dtype));
       for (const DtypeCase* entry : cases) {
         if (entry->state == CaseState::Aborts || ledger_.texts[entry->labelled] != dtype) continue;
         is_case = true;
@@ -281,23 +303,28 @@ class Cutter {
     for (const Index index : kernel.pieces) {
       const Piece& piece = ledger_.pieces[index];
       const Label& label = ledger_.labels[piece.label];
+      // Without the code, a conversion from a needed dtype is not told from another's instance.
+      const auto is_needed = [&](Text dtype) {
+        return needed.contains(ledger_.texts[dtype]) &&
+               (dtype == label.dtype || !ledger_.provenance.detail.code);
+      };
       if (!is_name(label.dtype) || label.dtype_evidence == LabelEvidence::Reference ||
           is_called_[piece.owner] || kernels_.is_argument(piece.owner) ||
-          needed.contains(ledger_.texts[label.dtype])) {
+          std::ranges::any_of(label.instantiation, is_needed)) {
         continue;
       }
       cuts_[index] = cut_for(kernel.name, ledger_.texts[label.dtype]);
     }
   }
 
-  void cut_in(const Kernel& kernel, const DtypeSet& needed) {
+  void cut_in(const Kernel& kernel, const Demand& demand) {
     bool has_switch = false;
     for (const Index piece : kernel.pieces) {
       if (kernels_.cases_in(ledger_.pieces[piece].owner).empty()) continue;
       has_switch = true;
-      cut_case(piece, kernel.name, needed);
+      cut_case(piece, kernel.name, demand);
     }
-    if (!has_switch) cut_instances(kernel, needed);
+    if (!has_switch) cut_instances(kernel, demand.dtypes);
   }
 
   const LinkModel& link_;

@@ -15,12 +15,16 @@ namespace sizediff {
 struct Demand {
   enum class Kind : std::uint8_t {
     Unlisted,
+    // No list selects it: it stays or goes with the operators that use it.
+    Incidental,
     SomeDtypes,
     Whole,
   };
 
   Kind kind = Kind::Unlisted;
   DtypeSet dtypes;
+  // Those of biases and the like, for which only a switch within a case is kept.
+  DtypeSet inner_dtypes;
 };
 
 // `demands` has one for each kernel.

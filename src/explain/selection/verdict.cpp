@@ -1,6 +1,6 @@
 #include "explain/selection/verdict.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 
@@ -38,6 +38,40 @@ Support support_of(CaseState state) {
 Verdict unknown(std::string reason) { return {Presence::Unknown, std::move(reason)}; }
 Verdict missing(std::string reason) { return {Presence::Missing, std::move(reason)}; }
 Verdict guarded() { return unknown("its case stands behind a selection check made at run time"); }
+
+// Those of its calls, and those that they are computed as.
+DtypeSet dtypes_needed(const NeededOperator& need, const OperatorVocabulary& vocabulary) {
+  DtypeSet dtypes;
+  for (const std::vector<std::string>& call : need.calls) {
+    for (const std::string& dtype : call) dtypes.insert({dtype, vocabulary.computed_as(dtype)});
+  }
+  dtypes.erase("");
+  return dtypes;
+}
+
+std::vector<std::string_view> distinct_in(Call call) {
+  std::vector<std::string_view> dtypes;
+  for (const std::string& dtype : call) {
+    if (std::ranges::count(dtypes, dtype) == 0) dtypes.push_back(dtype);
+  }
+  return dtypes;
+}
+
+// Only weights are packed, several to a byte.
+bool is_packed(std::string_view dtype) {
+  return dtype.ends_with("int4") || dtype.ends_with("int2");
+}
+
+// A kernel is named for its input and its output, or else for its packed weights. Other weights,
+// and biases, go without saying.
+bool serves(std::span<const std::string_view> named, Call call) {
+  const auto packed = std::ranges::find_if(call, is_packed);
+  if (packed != call.end()) return std::ranges::count(named, *packed) > 0;
+  const std::string_view output = named.size() > 1 ? named.back() : named.front();
+  const bool ends_with_weights = call.size() == 2 && named.front() == "int16" && call[1] == "int8";
+  return named.front() == call.front() &&
+         (call.size() == 1 || output == call.back() || ends_with_weights);
+}
 
 class Judge {
  public:
@@ -97,8 +131,9 @@ class Judge {
         continue;
       }
       const bool is_outer = handling.within.empty();
-      if (handling.is_named && handling.is_shared && is_outer) continue;
-      Support& place = handling.is_named ? (handling.is_shared ? places.named_helper : places.named)
+      const bool is_foreign = handling.is_shared && !handling.is_called_directly;
+      if (handling.is_named && is_foreign && is_outer) continue;
+      Support& place = handling.is_named    ? (is_foreign ? places.named_helper : places.named)
                        : handling.is_shared ? (is_outer ? places.loose_helper : places.helper)
                        : is_outer           ? places.outer
                                             : places.inner;
@@ -205,13 +240,15 @@ Verdict judge_dtype(std::string_view dtype, const NeededOperator& need,
   return worst;
 }
 
-DtypeSet dtypes_needed(const NeededOperator& need, const OperatorVocabulary& vocabulary) {
-  DtypeSet dtypes;
+Verdict judge_narrow(std::string_view dtype, const NeededOperator& need,
+                     std::span<const std::vector<std::string_view>> kernels) {
   for (const std::vector<std::string>& call : need.calls) {
-    for (const std::string& dtype : call) dtypes.insert({dtype, vocabulary.computed_as(dtype)});
+    const auto serves_it = [&](const auto& named) { return serves(named, call); };
+    if (std::ranges::count(call, dtype) == 0 || std::ranges::any_of(kernels, serves_it)) continue;
+    return missing(fmt::format("only its kernel for {} is registered; register one for {}",
+                               fmt::join(kernels[0], "+"), fmt::join(distinct_in(call), "+")));
   }
-  dtypes.erase("");
-  return dtypes;
+  return {};
 }
 
 }  // namespace sizediff

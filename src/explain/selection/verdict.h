@@ -26,7 +26,8 @@ struct Verdict {
 Verdict judge_dtype(std::string_view dtype, const NeededOperator& need,
                     std::span<const Handling> handlings, const OperatorVocabulary& vocabulary);
 
-// The dtypes of its calls, and those that they are computed as.
-DtypeSet dtypes_needed(const NeededOperator& need, const OperatorVocabulary& vocabulary);
+// For an operator that has just these kernels, each named for some dtypes.
+Verdict judge_narrow(std::string_view dtype, const NeededOperator& need,
+                     std::span<const std::vector<std::string_view>> kernels);
 
 }  // namespace sizediff

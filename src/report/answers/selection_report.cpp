@@ -31,27 +31,40 @@ void write_entries(JsonWriter& json, std::string_view key,
   });
 }
 
-std::string verdict(const Selection& selection, const Terminal& terminal) {
+std::string lines_for(std::span<const SelectionEntry> entries, const Terminal& terminal) {
   std::string text;
-  if (selection.missing.empty()) {
-    const std::string listed_operators = counted(selection.listed_operators, "listed operator");
-    text =
-        paragraph(selection.unknown.empty()
-                      ? fmt::format("Nothing is missing for the {}.", listed_operators)
-                      : fmt::format("Nothing is known to be missing for the {}.", listed_operators),
-                  terminal, Ink::Strong);
-  } else {
-    text = paragraph("Missing: the model would fail at run time", terminal, Ink::Alarm);
-  }
-  for (const SelectionEntry& entry : selection.missing) {
+  for (const SelectionEntry& entry : entries) {
     text += paragraph(fmt::format("{}: {}", name_of(entry), entry.reason), terminal, Ink::Plain, 4,
                       "  ");
   }
+  return text;
+}
+
+std::string verdict(const SelectionReport& report, const Terminal& terminal) {
+  const Selection& selection = report.selection;
+  std::string text;
+  if (!selection.missing.empty()) {
+    text = paragraph("Missing: the model would fail at run time", terminal, Ink::Alarm) +
+           lines_for(selection.missing, terminal);
+  } else if (passes(report)) {
+    const std::string what =
+        selection.listed_operators > 0
+            ? " for the " + counted(selection.listed_operators, "listed operator")
+            : "";
+    text = paragraph(fmt::format("Nothing is {}missing{}.",
+                                 selection.unknown.empty() ? "" : "known to be ", what),
+                     terminal, Ink::Strong);
+  }
   if (selection.unknown.empty()) return text;
-  return text + paragraph(fmt::format("Unknown: the binary cannot tell for {} of the list's "
-                                      "operators and dtypes; see the warnings.",
-                                      with_commas(std::ssize(selection.unknown))),
-                          terminal);
+  if (report.allows_unknown) {
+    return text + paragraph(fmt::format("Unknown, and allowed: {} of the operators and dtypes; see "
+                                        "the warnings.",
+                                        with_commas(std::ssize(selection.unknown))),
+                            terminal);
+  }
+  text += paragraph("Unknown: the model may fail at run time", terminal, Ink::Alarm) +
+          lines_for(selection.unknown, terminal);
+  return selection.missing.empty() ? text + paragraph(kUnknownFails, terminal) : text;
 }
 
 // "float64 12,000, int16 9,000 and 4 more".
@@ -111,6 +124,11 @@ std::string unneeded(const SelectionReport& report, const Terminal& terminal,
 
 }  // namespace
 
+bool passes(const SelectionReport& report) {
+  return report.selection.missing.empty() &&
+         (report.allows_unknown || report.selection.unknown.empty());
+}
+
 std::string to_json(const SelectionReport& report) {
   const Selection& selection = report.selection;
   JsonWriter json;
@@ -119,6 +137,7 @@ std::string to_json(const SelectionReport& report) {
     json.key("measure").text(name_of(report.measure));
     write_build(json.key("build"), report.build);
     write_needs(json, report.needs, report.emitted);
+    json.key("passed").boolean(passes(report));
     write_entries(json, "missing", selection.missing);
     write_entries(json, "unknown", selection.unknown);
     write_entries(json, "unneeded", selection.unneeded);
@@ -132,7 +151,7 @@ std::string to_json(const SelectionReport& report) {
 std::string render_text(const SelectionReport& report, const Terminal& terminal,
                         std::optional<std::size_t> top) {
   std::string text = needs_text(report.needs, terminal);
-  add_section(text, verdict(report.selection, terminal));
+  add_section(text, verdict(report, terminal));
   add_section(text, unneeded(report, terminal, top));
   add_section(text, emitted_text(report.emitted, terminal));
   return text;

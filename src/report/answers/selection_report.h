@@ -18,7 +18,13 @@ struct SelectionReport {
   Needs needs;
   Selection selection;
   std::optional<Emitted> emitted;
+  bool allows_unknown = false;
 };
+
+bool passes(const SelectionReport& report);
+
+inline constexpr std::string_view kUnknownFails =
+    "What is unknown fails the check. --allow-unknown lets it pass.";
 
 std::string to_json(const SelectionReport& report);
 

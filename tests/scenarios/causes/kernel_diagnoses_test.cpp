@@ -35,7 +35,7 @@ TEST_CASE("a selection check whose call is outlined still guards its cases") {
     int main() {})");
   work.must_run("g++ -std=c++17 -O2 a.cpp -o a.elf");
   work.write("list", "add_out int32 float32 bool");
-  CHECK(work.report("selection a.elf list")["unknown"].size() == 3);
+  CHECK(work.report("selection a.elf list --allow-unknown")["unknown"].size() == 3);
 }
 
 TEST_CASE("helpers that take the operator's name are the only cause, and sharing saves as told") {

@@ -94,8 +94,9 @@ TEST_CASE("a build that runs its model misses nothing and has next to nothing un
   const Result result = check(folded.elf, model_list());
   CHECK(result.list("missing") == "");
   CHECK(result.json["saving"] < load_by_size(work, folded.elf) / 50);
-  // It checks its dtype with an `if`.
-  CHECK(mentions(result.list("unknown"), "aten::gelu.out float32"));
+  CHECK(result.list("unknown") == "");
+  CHECK(result.status == 0);
+  CHECK(result.json["advice"].empty());
 }
 
 TEST_CASE("an unlisted operator frees what a rebuild without it saves") {
@@ -142,17 +143,37 @@ TEST_CASE("an operator that has lost every case, and so its switch, is missing")
   }
 }
 
-TEST_CASE("a case behind a check at run time is unknown, with a warning") {
-  const FixtureBuild build = small_fixture("SELECT_DTYPES=1 SHARE_HELPERS=1");
-  // Stripped, the check has no name, as when it is inlined.
-  const Workspace work;
-  work.must_run("strip -o bare " + shell_quoted(build.elf));
-  for (const std::string& file : {build.elf, build.map, work.path("bare")}) {
-    const Result result = check(file, "aten::mm.out float32 float64");
-    CHECK(result.status == 0);
-    CHECK(result.list("unknown") == "aten::mm.out float32, aten::mm.out float64");
-    CHECK(mentions(result.warnings, "warning: Unknown: aten::mm.out float32"));
+TEST_CASE("a check that is made at run time is worked out, with or without names and messages") {
+  for (const std::string settings : {"", " LOGGING=0"}) {
+    // Its header selects float32 alone for mm.out.
+    const FixtureBuild build = small_fixture("SELECT_DTYPES=1 SHARE_HELPERS=1" + settings);
+    const Workspace work;
+    work.must_run("strip -o bare " + shell_quoted(build.elf) +
+                  " && sizediff snapshot bare -o stored");
+    for (const std::string& file : {build.elf, work.path("bare"), work.path("stored")}) {
+      INFO(file, settings);
+      const Result result = check(file, "aten::mm.out float32 float64");
+      CHECK(result.status == 1);
+      CHECK(result.list("missing") == "aten::mm.out float64");
+      CHECK(result.list("unknown") == "");
+      CHECK(check(file, "aten::mm.out float32").status == 0);
+    }
   }
+}
+
+TEST_CASE("what is unknown fails, unless it is allowed") {
+  const Workspace work;
+  work.write("list", "aten::mm.out float32");
+  const std::string command = "sizediff selection " +
+                              shell_quoted(small_fixture("SELECT_DTYPES=1 SHARE_HELPERS=1").map) +
+                              " list";
+  const Outcome strict = work.run(command);
+  CHECK(strict.status == 1);
+  CHECK(mentions(strict.out, "aten::mm.out float32: "));
+  CHECK(mentions(strict.out, "--allow-unknown"));
+  const Outcome lenient = work.run(command + " --allow-unknown");
+  CHECK(lenient.status == 0);
+  CHECK(mentions(lenient.err, "warning: Unknown: aten::mm.out float32"));
 }
 
 TEST_CASE("float16 is present where it is computed as float32, whose case is then needed") {
@@ -168,7 +189,7 @@ TEST_CASE("float16 is present where it is computed as float32, whose case is the
 
 TEST_CASE("a program in which no runtime is known can tell nothing") {
   const Result result = check("/bin/sh", "aten::add.out float32");
-  CHECK(result.status == 0);
+  CHECK(result.status == 1);
   CHECK(result.list("unknown") == "aten::add.out");
 }
 

@@ -1,0 +1,422 @@
+#include "code/rehearsal/rehearsal.h"
+
+#include <algorithm>
+#include <array>
+#include <utility>
+
+#include "code/rehearsal/player.h"
+#include "code/rehearsal/string_functions.h"
+
+namespace sizediff {
+namespace {
+
+constexpr std::size_t kDeepestCall = 48;
+// Of a loop that is followed round by round: one over a name, and one that checks its inputs.
+constexpr unsigned kMostRounds = 2048;
+constexpr unsigned kMostCheckedRounds = 6;
+// What a link register or the stack holds for a call's return address.
+constexpr Address kReturnAddress = kStackTop + 0x800;
+// Of a kernel that is called directly, those that the stack holds.
+constexpr unsigned kStackParameters = 12;
+
+// Besides the ways that return.
+struct Incidents {
+  // These two are where the dtypes lead.
+  bool abort = false;
+  bool refusal = false;
+  bool undecided = false;
+  bool unseen_code = false;
+
+  void add(const Incidents& more) {
+    abort |= more.abort;
+    refusal |= more.refusal;
+    undecided |= more.undecided;
+    unseen_code |= more.unseen_code;
+  }
+
+  void add(Failure failure, Decider decider) {
+    if (decider == Decider::Dtypes) {
+      (failure == Failure::Refusal ? refusal : abort) = true;
+    } else if (decider == Decider::Lost) {
+      undecided = true;
+    } else if (failure == Failure::Unselected) {
+      abort = true;
+    }
+  }
+};
+
+struct Exit {
+  // Nothing where no way returns.
+  std::optional<PaperState> state;
+  Incidents incidents;
+
+  void add(PaperState&& other) {
+    if (state) {
+      state->join(other);
+    } else {
+      state = std::move(other);
+    }
+  }
+};
+
+// The registers that carry a call's arguments, in their order.
+std::vector<Register> parameter_registers(const Target& target) {
+  if (target.architecture == Architecture::X86_64) return {7, 6, 2, 1, 8, 9};
+  std::vector<Register> registers;
+  for (Register r = 0; r < kScratch; ++r) {
+    if ((target.convention.arguments & mask_of(r)) != 0) registers.push_back(r);
+  }
+  return registers;
+}
+
+Register link_register(Architecture architecture) {
+  switch (architecture) {
+    case Architecture::X86_64:
+      return kNoRegister;
+    case Architecture::AArch64:
+      return 30;
+    case Architecture::Arm:
+      return 14;
+    default:
+      return 1;
+  }
+}
+
+using Registers = decltype(PaperState::registers);
+
+class Director {
+ public:
+  Director(Scripts& scripts, const Casting& casting, const RehearsalLimits& limits)
+      : scripts_(scripts),
+        surroundings_(scripts.surroundings()),
+        target_(surroundings_.memory.image().target),
+        stage_(surroundings_, casting),
+        player_(scripts, stage_),
+        parameters_(parameter_registers(target_)),
+        link_(link_register(target_.architecture)),
+        stack_pointer_(target_.convention.stack_pointer),
+        limits_(limits) {}
+
+  Rehearsal run(Address entry) {
+    PaperState state;
+    const Address stack = kStackTop - 8 * kStackParameters;
+    state.registers[stack_pointer_] = exact(stack);
+    if (target_.convention.global_pointer != 0 && target_.global_pointer != 0) {
+      state.registers[target_.convention.global_pointer] = exact(target_.global_pointer);
+    }
+    unsigned number = 0;
+    for (const Register r : parameters_) state.registers[r] = stage_.parameter(number++);
+    for (unsigned i = 0; i < kStackParameters; ++i) {
+      state.memory.store(stack + Address{i} * target_.pointer_size, target_.pointer_size,
+                         stage_.parameter(number++));
+    }
+    const Exit exit = call(exact(entry), std::move(state));
+    return {outcome_of(exit), std::move(stage_.readings())};
+  }
+
+ private:
+  // One block in one call of its function.
+  struct Visit {
+    PaperState state;
+    Incidents incidents;
+    Index block = 0;
+    unsigned rounds = 0;
+    bool is_pending = true;
+  };
+
+  struct Activation {
+    Script& script;
+    // As the caller had them.
+    const Registers& saved;
+    // By rank.
+    std::map<Index, Visit> visits;
+    std::set<Index> pending;
+    Exit exit;
+  };
+
+  bool must_stop() {
+    return limits_.instructions <= 0 ||
+           (limits_.ends_at_first_dtype && !stage_.readings().tensors.empty());
+  }
+
+  RunOutcome outcome_of(const Exit& exit) {
+    const Incidents& seen = exit.incidents;
+    if (must_stop()) return RunOutcome::Unfollowed;
+    if (exit.state && exit.state->has_worked) {
+      return seen.abort       ? RunOutcome::AbortsOnSomePath
+             : seen.undecided ? RunOutcome::Undecided
+                              : RunOutcome::Works;
+    }
+    if (exit.state && (seen.unseen_code || stage_.readings().has_strays) && !seen.abort &&
+        !seen.refusal) {
+      return RunOutcome::Unfollowed;
+    }
+    return seen.abort     ? RunOutcome::Aborts
+           : seen.refusal ? RunOutcome::Refuses
+           : exit.state   ? RunOutcome::Idle
+                          : RunOutcome::Aborts;
+  }
+
+  void push_return_address(PaperState& state) const {
+    if (link_ != kNoRegister) {
+      state.registers[link_] = exact(kReturnAddress);
+    } else if (state.registers[stack_pointer_].is_exact()) {
+      state.registers[stack_pointer_].bits -= 8;
+    }
+  }
+
+  Exit call(const Word& target, PaperState state) {
+    const Registers saved = state.registers;
+    push_return_address(state);
+    Exit exit = enter(target, std::move(state), saved);
+    if (!exit.state) return exit;
+    Word& stack = exit.state->registers[stack_pointer_];
+    // Only RISC-V has routines that save registers for their callers.
+    const bool may_move_stack = link_ == 1 && stack.is_exact();
+    if (!may_move_stack) stack = saved[stack_pointer_];
+    if (stack.is_stack_address()) {
+      exit.state->memory.forget(kStackTop - kStackSize, stack.bits - (kStackTop - kStackSize));
+    }
+    return exit;
+  }
+
+  // What a function that is not run leaves behind.
+  Exit skip(PaperState state, const Word& result) const {
+    for (Register r = 0; r < kScratch; ++r) {
+      if ((target_.convention.caller_saved & mask_of(r)) != 0) state.registers[r] = {};
+    }
+    state.registers[link_ == kNoRegister ? 0 : parameters_[0]] = result;
+    state.flags = {};
+    state.memory.forget(vector_address(0), vector_address(kScratch) - vector_address(0));
+    return {std::move(state)};
+  }
+
+  // Its result is lost where it is given a dtype or a constant to work on.
+  Exit skip_unseen(PaperState state, bool is_import) {
+    const Word first = state.registers[parameters_[0]];
+    const bool is_settled = (first.is_exact(1) && first.marks != 0) || first.is_lost() ||
+                            (is_import && stage_.is_constant_data(first));
+    for (std::size_t i = 0; i < 2; ++i) stage_.hand_over(state, state.registers[parameters_[i]]);
+    Exit exit = skip(std::move(state), is_settled ? kLostWord : Word());
+    exit.incidents.unseen_code = true;
+    return exit;
+  }
+
+  Exit enter(const Word& target, PaperState state, const Registers& saved) {
+    if (!target.is_exact()) {
+      Exit exit = skip_unseen(std::move(state), false);
+      exit.incidents.undecided = target.is_lost();
+      return exit;
+    }
+    Address address = surroundings_.memory.without_thumb_bit(target.bits);
+    const Extent* extent = surroundings_.layout.extent_at(address);
+    if (extent == nullptr || extent->entity == kNoIndex)
+      return skip_unseen(std::move(state), false);
+    const Entity& callee = surroundings_.layout.entities[extent->entity];
+    if (extent->kind == ExtentKind::Linkage) address = callee.address;
+    const bool is_entry = address == callee.address;
+    const Behaviour behaviour =
+        is_entry ? surroundings_.behaviour_of(extent->entity) : Behaviour::Ordinary;
+    if (behaviour == Behaviour::Logs) return skip(std::move(state), {});
+    if (behaviour == Behaviour::Aborts || behaviour == Behaviour::Exits) {
+      Exit exit;
+      exit.incidents.add(Failure::Abort, state.last_branch);
+      return exit;
+    }
+    const std::array arguments = {state.registers[parameters_[0]], state.registers[parameters_[1]],
+                                  state.registers[parameters_[2]]};
+    if (const auto result =
+            is_entry ? call_string_function(callee.name, arguments, stage_, state) : std::nullopt) {
+      return skip(std::move(state), *result);
+    }
+    const bool recurs = std::ranges::count(callers_, address) > 1 || callers_.size() > kDeepestCall;
+    Script* script = callee.kind == OwnerKind::Import || recurs ? nullptr : scripts_.at(address);
+    if (script == nullptr) return skip_unseen(std::move(state), callee.kind == OwnerKind::Import);
+    callers_.push_back(address);
+    Exit exit = perform({*script, saved}, std::move(state));
+    callers_.pop_back();
+    return exit;
+  }
+
+  Exit perform(Activation function, PaperState state) {
+    go(function, kEntryBlock, std::move(state), function.exit.incidents);
+    while (!function.pending.empty() && !must_stop()) {
+      Visit& visit = function.visits.at(*function.pending.begin());
+      function.pending.erase(function.pending.begin());
+      visit.is_pending = false;
+      Incidents incidents;
+      const std::uint32_t fork = visit.state.fork;
+      perform_block(function, function.script.blocks[visit.block], visit.state, incidents);
+      if (visit.state.fork == fork) visit.incidents.add(incidents);
+    }
+    for (const auto& entry : function.visits) function.exit.incidents.add(entry.second.incidents);
+    return std::move(function.exit);
+  }
+
+  // A state that is joined stands for all before it, so what those came to is forgotten: they knew
+  // more than is true of every round of a loop.
+  void go(Activation& function, Index to, PaperState state, Incidents& incidents) {
+    const Script::Block& block = function.script.blocks[to];
+    if (block.failure != Failure::None) return incidents.add(block.failure, state.last_branch);
+    const auto [entry, is_new] = function.visits.try_emplace(block.rank);
+    Visit& visit = entry->second;
+    // A loop whose exit only fails has no fork, and would go on for ever.
+    const unsigned most_rounds =
+        visit.state.checks == state.checks ? kMostRounds : kMostCheckedRounds;
+    if (is_new ||
+        (!visit.is_pending && visit.state.fork == state.fork && ++visit.rounds < most_rounds)) {
+      visit.state = std::move(state);
+    } else if (visit.state.join(state)) {
+      visit.state.fork = ++forks_;
+      visit.incidents = {};
+    } else {
+      return;
+    }
+    visit.block = to;
+    visit.is_pending = true;
+    function.pending.insert(block.rank);
+  }
+
+  void leave(Activation& function, const Word& target, PaperState state, Incidents& incidents) {
+    Exit exit = enter(target, std::move(state), function.saved);
+    incidents.add(exit.incidents);
+    if (exit.state) function.exit.add(std::move(*exit.state));
+  }
+
+  void finish(Activation& function, const Instruction& last, PaperState state) const {
+    // The decoder does not say what Arm's `pop {r4, pc}` restores.
+    if (target_.architecture == Architecture::Arm && last.through == kNoRegister) {
+      for (Register r = 4; r < 12; ++r) state.registers[r] = function.saved[r];
+    }
+    function.exit.add(std::move(state));
+  }
+
+  void jump_to_register(Activation& function, const Script::Block& block, const Word& target,
+                        PaperState state, Incidents& incidents) {
+    if (target.is_exact()) {
+      if (target.bits == kReturnAddress) return function.exit.add(std::move(state));
+      state.last_branch = Decider::Dtypes;
+      const auto& starts = function.script.block_at;
+      const auto found = starts.find(surroundings_.memory.without_thumb_bit(target.bits));
+      if (found != starts.end()) return go(function, found->second, std::move(state), incidents);
+      return leave(function, target, std::move(state), incidents);
+    }
+    state.last_branch = target.is_lost() ? Decider::Lost : Decider::Inputs;
+    for (const Edge& edge : block.edges) {
+      if (edge.otherwise) continue;
+      state.fork = ++forks_;
+      if (edge.to == kReturnSink) {
+        leave(function, target, state, incidents);
+      } else {
+        go(function, edge.to, state, incidents);
+      }
+    }
+  }
+
+  // The way out of a block that its last instruction's condition gives.
+  void take(Activation& function, const Script::Block& block, bool is_taken, PaperState state,
+            Incidents& incidents) {
+    const Script::Line& line = function.script.lines[block.end - 1];
+    const Instruction& last = line.instruction;
+    if (is_taken && last.flow == Flow::Return) return finish(function, last, std::move(state));
+    if (is_taken && last.flow == Flow::JumpIndirect) {
+      const Word target = state.registers[last.through];
+      return jump_to_register(function, block, target, std::move(state), incidents);
+    }
+    const Edge* edge = edge_of(block, is_taken);
+    if (edge == nullptr) {
+      incidents.add(Failure::Abort, state.last_branch);
+    } else if (edge->to == kReturnSink) {
+      const Address next = is_taken ? last.target : line.address + last.size;
+      leave(function, exact(next), std::move(state), incidents);
+    } else {
+      go(function, edge->to, std::move(state), incidents);
+    }
+  }
+
+  static const Edge* edge_of(const Script::Block& block, bool is_taken) {
+    for (const Edge& edge : block.edges) {
+      if (edge.otherwise != is_taken) return &edge;
+    }
+    return nullptr;
+  }
+
+  void branch(Activation& function, const Script::Block& block, const Word& flags, PaperState state,
+              Incidents& incidents) {
+    const Condition condition = function.script.lines[block.end - 1].instruction.condition;
+    if (const std::optional<bool> is_taken = holds(condition, flags)) {
+      state.last_branch = Decider::Dtypes;
+      return take(function, block, *is_taken, std::move(state), incidents);
+    }
+    state.last_branch = decider_of(flags);
+    const auto fails = [&](const Edge& edge) {
+      return function.script.blocks[edge.to].failure != Failure::None;
+    };
+    if (std::ranges::none_of(block.edges, fails)) state.fork = ++forks_;
+    ++state.checks;
+    take(function, block, true, state, incidents);
+    take(function, block, false, std::move(state), incidents);
+  }
+
+  // Returns false if no way comes back from it.
+  bool perform_call(const Instruction& instruction, PaperState& state, Incidents& incidents) {
+    const std::optional<bool> runs =
+        instruction.conditional ? holds(instruction.condition, state.flags) : true;
+    if (runs == false) return true;
+    if (instruction.conditional) {
+      state.last_branch = runs ? Decider::Dtypes : decider_of(state.flags);
+    }
+    const Word target = instruction.flow == Flow::Call ? exact(instruction.target)
+                                                       : state.registers[instruction.through];
+    Exit exit = runs ? call(target, std::move(state)) : call(target, state);
+    incidents.add(exit.incidents);
+    if (!runs) exit.add(std::move(state));
+    if (exit.state) state = std::move(*exit.state);
+    return exit.state.has_value();
+  }
+
+  void perform_block(Activation& function, const Script::Block& block, PaperState state,
+                     Incidents& incidents) {
+    Script::Line* const lines = function.script.lines.data();
+    limits_.instructions -= block.end - block.first;
+    for (Index i = block.first; i < block.end; ++i) {
+      const Instruction& instruction = lines[i].instruction;
+      if (instruction.flow > Flow::Nop && !instruction.is_call()) {
+        // A branch that compares, as cbz does, leaves the processor's flags alone.
+        const Word before = state.flags;
+        player_.play(lines[i], state);
+        const Word flags = std::exchange(state.flags, before);
+        return instruction.conditional ? branch(function, block, flags, std::move(state), incidents)
+                                       : take(function, block, true, std::move(state), incidents);
+      }
+      const bool is_conditional = instruction.conditional && !instruction.is_call();
+      if (!(is_conditional ? player_.play_if(lines[i], instruction.condition, state)
+                           : player_.play(lines[i], state))) {
+        return incidents.add(Failure::Refusal, state.last_branch);
+      }
+      if (instruction.is_call() && !perform_call(instruction, state, incidents)) return;
+    }
+    take(function, block, false, std::move(state), incidents);
+  }
+
+  Scripts& scripts_;
+  const Surroundings& surroundings_;
+  const Target& target_;
+  Stage stage_;
+  Player player_;
+  const std::vector<Register> parameters_;
+  const Register link_;
+  const Register stack_pointer_;
+  RehearsalLimits limits_;
+  std::vector<Address> callers_;
+  std::uint32_t forks_ = 0;
+};
+
+}  // namespace
+
+Rehearsal rehearse(Scripts& scripts, Address entry, const Casting& casting,
+                   const RehearsalLimits& limits) {
+  return Director(scripts, casting, limits).run(entry);
+}
+
+}  // namespace sizediff

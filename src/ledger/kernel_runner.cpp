@@ -1,0 +1,374 @@
+#include "ledger/kernel_runner.h"
+
+#include <algorithm>
+#include <map>
+#include <memory>
+#include <set>
+
+#include "attribute/registration.h"
+#include "base/stage_timer.h"
+#include "code/rehearsal/rehearsal.h"
+#include "rules/operator_vocabulary.h"
+#include "rules/selection_rules.h"
+
+namespace sizediff {
+namespace {
+
+// Of ExecuTorch's portable kernels, the longest run has a tenth as many instructions.
+constexpr RehearsalLimits kWholeRun = {2'000'000};
+// With no dtype known a run takes in every case. Arguments are checked well before that.
+constexpr RehearsalLimits kSurvey = {5'000};
+constexpr RehearsalLimits kUnboxing = {5'000, true};
+constexpr std::size_t kMostSurveyed = 24;
+constexpr std::size_t kMostCastings = 24;
+// No runtime has a dtype of this number.
+constexpr std::uint8_t kNoDtype = 100;
+
+using Numbers = std::vector<std::uint8_t>;
+
+bool can_be_run(const Ledger& ledger, const KernelCalls& calls) {
+  const Provenance& build = ledger.provenance;
+  return !calls.context.empty() && build.detail.code &&
+         (build.kind == BuildKind::Program || build.kind == BuildKind::SharedLibrary) &&
+         std::ranges::find_first_of(ledger.runtimes, calls.unless) == ledger.runtimes.end();
+}
+
+// The ways in which a list's dtypes can be those of `count` tensors. A list leaves out absent
+// tensors, spells out lists of them and may repeat its outputs; a kernel may ignore one's dtype.
+std::vector<Numbers> assignments_of(const Numbers& listed, std::size_t count) {
+  if (listed.size() >= count && listed.size() <= 2 * count &&
+      std::equal(listed.begin() + static_cast<std::ptrdiff_t>(count), listed.end(),
+                 listed.begin() + static_cast<std::ptrdiff_t>(2 * count - listed.size()))) {
+    return {{listed.begin(), listed.begin() + static_cast<std::ptrdiff_t>(count)}};
+  }
+  Numbers runs = listed;
+  runs.erase(std::unique(runs.begin(), runs.end()), runs.end());
+  std::set<Numbers> found;
+  Numbers chosen;
+  // Where there are tensors enough, each run of equal dtypes has at least one.
+  const std::size_t longest_stride = runs.size() <= count ? 1 : runs.size();
+  const auto extend = [&](const auto& self, std::size_t run) -> void {
+    if (found.size() >= kMostCastings || run >= runs.size()) return;
+    if (longest_stride == 1 && runs.size() - run > count - chosen.size()) return;
+    chosen.push_back(runs[run]);
+    if (chosen.size() == count) found.insert(chosen);
+    for (std::size_t stride = longest_stride == 1 ? 0 : 1;
+         chosen.size() < count && stride <= longest_stride; ++stride) {
+      self(self, run + stride);
+    }
+    chosen.pop_back();
+  };
+  for (std::size_t first = 0; first < longest_stride; ++first) extend(extend, first);
+  return {found.begin(), found.end()};
+}
+
+// Of several readings of one call, those that the kernel refuses are not the true one.
+RunOutcome outcome_of_any(const std::set<RunOutcome>& outcomes) {
+  std::set<RunOutcome> possible = outcomes;
+  possible.erase(RunOutcome::Refuses);
+  if (possible.empty()) return RunOutcome::Refuses;
+  if (possible.size() == 1) return *possible.begin();
+  return possible.contains(RunOutcome::Works) ? RunOutcome::AbortsOnSomePath : *possible.rbegin();
+}
+
+class KernelRunner {
+ public:
+  KernelRunner(const BuildFiles& files, const Rules& rules, const Ledger& ledger)
+      : vocabulary_(rules, ledger.runtimes),
+        calls_(vocabulary_.selection().calls),
+        image_(read_image(files, ledger.provenance.detail)),
+        program_(trace_program(image_, std::move(image_.symbols), std::move(image_.unwound_ranges),
+                               rules)),
+        surroundings_{program_.memory, program_.layout, *program_.rulebook, program_.names,
+                      program_.code.behaviours},
+        scripts_(surroundings_) {
+    // The level only tells errors from other messages, and without names none is sure.
+    surroundings_.nameless_log = {program_.code.nameless_log, kLeastErrorLevel};
+    if (!image_.target.big_endian) find_entries();
+    for (const DtypeCase& entry : ledger.dtype_cases) {
+      const auto kernel = kernels_.find(ledger.texts[entry.op]);
+      if (kernel != kernels_.end()) kernel->second.has_switch = true;
+    }
+    find_layout();
+  }
+
+  struct Run {
+    RunOutcome outcome;
+    // Those of the tensors, for a call with one `beside`.
+    Numbers dtypes;
+  };
+
+  std::optional<Run> run(std::string_view op, const KernelCall& call) {
+    const auto found = kernels_.find(op);
+    if (found == kernels_.end()) return std::nullopt;
+    Kernel& kernel = found->second;
+    if (!call.arguments.empty()) return run_by_position(kernel, call);
+    Numbers dtypes;
+    for (const std::string& dtype : call.tensors) dtypes.push_back(number_of(dtype));
+    if (!call.beside.empty()) dtypes.push_back(number_of(call.beside));
+    if (std::ranges::count(dtypes, kNoDtype) > 0) return std::nullopt;
+
+    Casting casting = casting_for(kernel);
+    if (const auto tag = calls_.tags.find(call.scalar); tag != calls_.tags.end()) {
+      for (const ArgumentPlace place : scalars_of(kernel)) casting.tags[place] = tag->second;
+    }
+    if (std::set(dtypes.begin(), dtypes.end()).size() <= 1) {
+      if (!dtypes.empty()) casting.other_dtype = dtypes[0];
+      return Run{outcome_of(kernel, casting)};
+    }
+    // A run can come to a tensor that none before it did.
+    for (survey(kernel);;) {
+      const std::size_t count = kernel.tensors.size();
+      const Run result = call.beside.empty() ? run_in_order(kernel, casting, dtypes)
+                                             : run_beside(kernel, casting, dtypes[0], dtypes[1]);
+      if (kernel.tensors.size() == count) return result;
+    }
+  }
+
+  std::vector<std::string> operators() const {
+    std::vector<std::string> names;
+    names.reserve(kernels_.size());
+    for (const auto& entry : kernels_) names.push_back(entry.first);
+    return names;
+  }
+  bool takes_scalars(const std::string& op) { return !scalars_of(kernels_.at(op)).empty(); }
+
+ private:
+  static constexpr std::int64_t kLeastErrorLevel = 2;
+
+  struct Kernel {
+    Address entry = 0;
+    bool is_boxed = true;
+    // As the ledger has it.
+    bool has_switch = false;
+    bool is_surveyed = false;
+    std::set<ArgumentPlace> tensors;
+    std::set<ArgumentPlace> tagged;
+    std::optional<std::vector<ArgumentPlace>> scalars;
+    using Key = std::tuple<decltype(Casting::dtypes), int, decltype(Casting::tags)>;
+    std::map<Key, RunOutcome> outcomes;
+  };
+
+  // An operator with several entries has a kernel for each set of dtypes, which the runtime picks
+  // by a key that we do not read.
+  void find_entries() {
+    std::map<std::string, std::set<Address>> boxed;
+    for (const Registration& it : find_registrations(program_)) {
+      if (it.function == kNoIndex) continue;
+      boxed[std::string(it.op)].insert(program_.entity(it.function).address);
+    }
+    std::map<std::string, std::set<Address>> direct;
+    for (Index i = 0; i < program_.names.size() && boxed.empty(); ++i) {
+      const NameFacts& facts = program_.name(i);
+      const Entity& entity = program_.entity(i);
+      // What is local to a function, and a compiler's clones, have other parameters.
+      if (entity.kind == OwnerKind::Function && !facts.kernel.empty() && !facts.in_argument &&
+          !entity.name.starts_with("_ZZ") && entity.name.find('.') == entity.name.npos &&
+          entity.name.find(facts.kernel) != entity.name.npos &&
+          entity.name.find(calls_.context) != entity.name.npos) {
+        direct[facts.kernel].insert(entity.address);
+      }
+    }
+    for (const auto& [op, entries] : boxed.empty() ? direct : boxed) {
+      if (entries.size() == 1) kernels_[op] = {*entries.begin(), !boxed.empty()};
+    }
+  }
+
+  // The dtype is the byte of an argument that most instructions read, and a box's tag likewise.
+  void find_layout() {
+    Readings all;
+    std::size_t surveyed = 0;
+    for (const auto& [op, kernel] : kernels_) {
+      if (vocabulary_.is_always_registered(op) || ++surveyed > kMostSurveyed) continue;
+      Readings readings = rehearse(scripts_, kernel.entry, casting_for(kernel), kSurvey).readings;
+      for (auto& [place, readers] : readings.bytes) all.bytes[place].merge(readers);
+      for (auto& [offset, readers] : readings.words) all.words[offset].merge(readers);
+    }
+    const std::int64_t word = image_.target.pointer_size;
+    std::size_t most = 0;
+    for (const auto& [place, readers] : all.bytes) {
+      if (place.second == calls_.dtype_word * word) {
+        layout_ = {place.second, calls_.elements_word * word};
+        break;
+      }
+      // What lies deeper are elements.
+      if (place.first == all.bytes.begin()->first.first && readers.size() > most) {
+        most = readers.size();
+        layout_.dtype = place.second;
+      }
+    }
+    most = 0;
+    // A tag follows a payload, which holds 64 bits at least.
+    for (auto it = all.words.lower_bound(8); it != all.words.end() && layout_.elements >= 0; ++it) {
+      if (it->second.size() > std::exchange(most, std::max(most, it->second.size()))) {
+        layout_.tag = it->first;
+      }
+    }
+  }
+
+  std::uint8_t number_of(std::string_view dtype) const {
+    for (std::uint8_t number = 0; number < kDtypeValueLimit && !dtype.empty(); ++number) {
+      if (vocabulary_.dtype_numbered(number) == dtype) return number;
+    }
+    return kNoDtype;
+  }
+
+  Casting casting_for(const Kernel& kernel) const { return {layout_, kernel.is_boxed}; }
+
+  RunOutcome rehearse_once(Kernel& kernel, const Casting& casting, const RehearsalLimits& limits) {
+    Rehearsal rehearsal = rehearse(scripts_, kernel.entry, casting, limits);
+    kernel.tensors.merge(rehearsal.readings.tensors);
+    kernel.tagged.merge(rehearsal.readings.tagged);
+    return rehearsal.outcome;
+  }
+
+  void survey(Kernel& kernel) {
+    if (!std::exchange(kernel.is_surveyed, true))
+      rehearse_once(kernel, casting_for(kernel), kSurvey);
+  }
+
+  // A scalar is what gets past the unboxing with a tag of any number's.
+  const std::vector<ArgumentPlace>& scalars_of(Kernel& kernel) {
+    if (kernel.scalars) return *kernel.scalars;
+    kernel.scalars.emplace();
+    if (layout_.tag < 0) return *kernel.scalars;
+    survey(kernel);
+    for (const ArgumentPlace place : kernel.tagged) {
+      const auto is_taken = [&](const auto& scalar) {
+        const auto tag = calls_.tags.find(scalar.first);
+        if (tag == calls_.tags.end()) return true;
+        Casting casting = casting_for(kernel);
+        casting.tags[place] = tag->second;
+        return !rehearse(scripts_, kernel.entry, casting, kUnboxing).readings.tensors.empty();
+      };
+      if (!kernel.tensors.contains(place) &&
+          std::ranges::all_of(vocabulary_.selection().scalars, is_taken)) {
+        kernel.scalars->push_back(place);
+      }
+    }
+    return *kernel.scalars;
+  }
+
+  RunOutcome outcome_of(Kernel& kernel, const Casting& casting) {
+    const auto [entry, is_new] = kernel.outcomes.try_emplace(
+        {casting.dtypes, casting.other_dtype ? *casting.other_dtype : -1, casting.tags});
+    if (!is_new) return entry->second;
+    RunOutcome& outcome = entry->second = rehearse_once(kernel, casting, kWholeRun);
+    // A switch that lets any number through was not read as one.
+    const bool has_dtypes =
+        casting.other_dtype.value_or(kNoDtype) != kNoDtype || !casting.dtypes.empty();
+    if (outcome == RunOutcome::Works && kernel.has_switch && has_dtypes) {
+      Casting control = casting_for(kernel);
+      control.other_dtype = kNoDtype;
+      if (outcome_of(kernel, control) == RunOutcome::Works) outcome = RunOutcome::Undecided;
+    }
+    return outcome;
+  }
+
+  RunOutcome run_with(Kernel& kernel, Casting casting, const Numbers& dtypes) {
+    auto place = kernel.tensors.begin();
+    for (const std::uint8_t dtype : dtypes) casting.dtypes[*place++] = dtype;
+    return outcome_of(kernel, casting);
+  }
+
+  Run run_in_order(Kernel& kernel, const Casting& casting, const Numbers& listed) {
+    const std::size_t count = kernel.tensors.size();
+    if (count == 0) return {outcome_of(kernel, casting)};
+    std::set<RunOutcome> outcomes;
+    for (const Numbers& dtypes : assignments_of(listed, count)) {
+      if (kernel.tensors.size() == count) outcomes.insert(run_with(kernel, casting, dtypes));
+    }
+    return {outcome_of_any(outcomes)};
+  }
+
+  // The first of two tensors is the one that is worked on.
+  Run run_beside(Kernel& kernel, const Casting& casting, std::uint8_t dtype, std::uint8_t other) {
+    const std::size_t count = kernel.tensors.size();
+    Run best = {RunOutcome::Refuses};
+    for (std::size_t i = count > 2 ? 0 : 1; i < count && kernel.tensors.size() == count; ++i) {
+      Numbers dtypes(count, dtype);
+      dtypes[i] = other;
+      const RunOutcome outcome = run_with(kernel, casting, dtypes);
+      if (outcome == RunOutcome::Works) return {outcome, dtypes};
+      if (best.outcome == RunOutcome::Refuses) best = {outcome, dtypes};
+    }
+    return best;
+  }
+
+  std::optional<Run> run_by_position(Kernel& kernel, const KernelCall& call) {
+    if (layout_.tag < 0 || !kernel.is_boxed) return std::nullopt;
+    Casting casting = casting_for(kernel);
+    std::set<std::uint8_t> all;
+    for (const KernelCall::Argument& argument : call.arguments) {
+      const ArgumentPlace place = ArgumentPlace{argument.position} * image_.target.pointer_size;
+      if (const auto tag = calls_.tags.find(argument.kind); tag != calls_.tags.end()) {
+        casting.tags[place] = tag->second;
+      }
+      if (argument.dtype.empty()) continue;
+      const std::uint8_t dtype = number_of(argument.dtype);
+      if (dtype == kNoDtype) return std::nullopt;
+      all.insert(casting.dtypes[place] = dtype);
+      // A loop over a list loses track of which argument it reads.
+      if (argument.kind == "list") casting.other_dtype = dtype;
+    }
+    if (all.size() == 1) casting.other_dtype = *all.begin();
+    return Run{outcome_of(kernel, casting)};
+  }
+
+  const OperatorVocabulary vocabulary_;
+  const KernelCalls& calls_;
+  Image image_;
+  const Program program_;
+  Surroundings surroundings_;
+  Scripts scripts_;
+  std::map<std::string, Kernel, std::less<>> kernels_;
+  TensorLayout layout_;
+};
+
+}  // namespace
+
+CallRunner kernel_runner(const BuildFiles& files, const Rules& rules, const Ledger& ledger) {
+  if (!can_be_run(ledger, selection_rules(rules, ledger.runtimes).calls))
+    return stored_runs(ledger);
+  const auto runner = std::make_shared<std::optional<KernelRunner>>();
+  return [=, &files, &rules, &ledger](std::string_view op, const KernelCall& call) {
+    if (!*runner) runner->emplace(files, rules, ledger);
+    const auto run = (*runner)->run(op, call);
+    return run ? std::optional(run->outcome) : std::nullopt;
+  };
+}
+
+void store_kernel_runs(const BuildFiles& files, const Rules& rules, Ledger& ledger) {
+  const OperatorVocabulary vocabulary(rules, ledger.runtimes);
+  const SelectionRules& selection = vocabulary.selection();
+  if (!can_be_run(ledger, selection.calls)) return;
+  const StageTimer timer("run kernels");
+  KernelRunner runner(files, rules, ledger);
+  const auto store = [&](const std::string& op, const KernelCall& call) {
+    const auto run = runner.run(op, call);
+    if (!run || (!call.beside.empty() && run->dtypes.empty())) return false;
+    KernelRun& row = ledger.kernel_runs.emplace_back(
+        KernelRun{ledger.texts.intern(op), {}, ledger.texts.intern(call.scalar), run->outcome});
+    if (call.beside.empty()) row.dtypes.push_back(ledger.texts.intern(call.tensors[0]));
+    for (const std::uint8_t dtype : run->dtypes) {
+      row.dtypes.push_back(ledger.texts.intern(vocabulary.dtype_numbered(dtype)));
+    }
+    return run->outcome == RunOutcome::Works;
+  };
+  for (const std::string& op : runner.operators()) {
+    if (vocabulary.is_always_registered(op)) continue;
+    std::vector<std::string> scalars;
+    for (const auto& entry : selection.scalars) scalars.push_back(entry.first);
+    if (!runner.takes_scalars(op)) scalars = {""};
+    for (const std::string& scalar : scalars) {
+      for (const std::string& dtype : selection.promotion) {
+        if (store(op, {{dtype}, "", scalar})) continue;
+        for (const std::string_view other : kMaskAndIndex) {
+          if (other != dtype && store(op, {{dtype}, std::string(other), scalar})) break;
+        }
+      }
+    }
+  }
+}
+
+}  // namespace sizediff

@@ -1,0 +1,111 @@
+#!/usr/bin/env python3
+"""Builds a selection of kernels for each seed, runs its model, and holds `sizediff selection` to that.
+
+Even seeds are of the fixture, and odd ones of kernels like Lite Micro's. The builds stay in
+FOLDER/SEED. Exit status 1 means that a score is below its target.
+"""
+
+import argparse
+import json
+import os
+import resource
+import subprocess
+import sys
+from concurrent.futures import ProcessPoolExecutor
+from functools import partial
+from pathlib import Path
+from random import Random
+
+from builds import TARGETS
+from selections import EMULATORS, Call, Trial, trial_of
+
+STOPPED = "builds that fail at run time and do not pass"
+NAMED = "operators that fail and are called missing"
+FOLDED = "folded builds that run and pass"
+UNFOLDED = "unfolded builds that run and pass"
+SPARED = "operators that run and are not called missing"
+SCORES = {STOPPED: 1.0, NAMED: 0.9, FOLDED: 0.95, UNFOLDED: 0.9, SPARED: 0.99}
+
+
+def runs(trial: Trial, call: Call) -> bool:
+    command = [*EMULATORS[trial.target], str(trial.program)]
+    if call.request is None:
+        return False
+    return subprocess.run(command, input=call.request, capture_output=True, timeout=60).returncode == 0
+
+
+def view_of(sizediff: Path, trial: Trial, seed: int) -> tuple[str, list[str]]:
+    """What sizediff is given. Nothing but a map names the operators of stripped Lite Micro."""
+    view = Random(-seed).choice(["symbols"] * 4 + ["stripped"] * 5 + ["snapshot"])
+    if view == "symbols":
+        return view, [str(trial.program)]
+    stripped = trial.program.with_name("stripped.bin")
+    subprocess.run([TARGETS[trial.target].prefix + "strip", trial.program, "-o", stripped], check=True)
+    arguments = [str(stripped)]
+    if trial.family == "micro":
+        arguments += ["--map", str(trial.program.with_suffix(".map"))]
+    if view == "stripped":
+        return view, arguments
+    snapshot = str(stripped.with_suffix(".snapshot"))
+    subprocess.run([str(sizediff), "snapshot", *arguments, "-o", snapshot], check=True, capture_output=True)
+    return view, [snapshot]
+
+
+def try_seed(sizediff: Path, root: Path, seed: int) -> tuple[list[tuple[str, bool]], str]:
+    folder = root / str(seed)
+    folder.mkdir(parents=True, exist_ok=True)
+    trial = trial_of(seed, folder, root / "objects")
+    failing = {call.operator for call in trial.calls if not runs(trial, call)}
+    needs = folder / "needs.txt"
+    needs.write_text("".join(f"{call.operator} {call.dtypes}\n" for call in trial.calls))
+    view, arguments = view_of(sizediff, trial, seed)
+    command = [str(sizediff), "selection", *arguments, str(needs), "--format", "json"]
+    answer = subprocess.run(command, capture_output=True, text=True)
+    if answer.returncode not in (0, 1):
+        raise RuntimeError(f"seed {seed}: {answer.stderr}")
+    report = json.loads(answer.stdout)
+    missing = {entry["operator"] for entry in report["missing"]}
+
+    passes = answer.returncode == 0
+    verdicts = [(STOPPED, not passes) if failing else (FOLDED if trial.is_folded else UNFOLDED, passes)]
+    for op in sorted({call.operator for call in trial.calls}):
+        verdicts.append((NAMED, op in missing) if op in failing else (SPARED, op not in missing))
+    lines = [f"seed {seed}: {view}, {trial.description}", *needs.read_text().splitlines()]
+    lines.append(f"fails: {' '.join(sorted(failing)) or 'nothing'}")
+    for kind in ("missing", "unknown"):
+        lines += [f"{kind}: {it['operator']} {it['dtype']}: {it['reason']}" for it in report[kind]]
+    return verdicts, "\n    ".join(lines)
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("sizediff", type=Path)
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("seeds", nargs="+", help="a number, or a range such as 100-199")
+    parser.add_argument("--jobs", type=int, default=os.cpu_count())
+    options = parser.parse_args()
+    ranges = [[int(end) for end in text.split("-")] for text in options.seeds]
+    seeds = [seed for ends in ranges for seed in range(ends[0], ends[-1] + 1)]
+    # Many of the programs abort.
+    resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+
+    verdicts = []
+    with ProcessPoolExecutor(options.jobs) as pool:
+        task = partial(try_seed, options.sizediff.resolve(), options.folder.resolve())
+        for found, account in pool.map(task, seeds):
+            verdicts += found
+            if not all(is_right for _, is_right in found):
+                print(account, flush=True)
+
+    print(f"\n{len(seeds)} seeds")
+    missed = False
+    for score, target in SCORES.items():
+        rights = [is_right for name, is_right in verdicts if name == score]
+        share = sum(rights) / len(rights) if rights else 1.0
+        missed |= share < target
+        print(f"{score:52}{sum(rights):6} of {len(rights):<6}{share:7.1%}  (target {target:.1%})")
+    return int(missed)
+
+
+if __name__ == "__main__":
+    sys.exit(main())

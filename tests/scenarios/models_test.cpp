@@ -151,6 +151,76 @@ g_model: .incbin "model"
   CHECK(work.report("why app target")["referrers"] == 1);
 }
 
+// "aten::add.out int64, XnnpackBackend".
+std::string entries(const json& report, const char* key) {
+  std::string text;
+  for (const json& entry : report[key]) {
+    text += (text.empty() ? "" : ", ") + entry["operator"].get<std::string>();
+    if (!entry["dtype"].is_null()) text += " " + entry["dtype"].get<std::string>();
+  }
+  return text;
+}
+
+TEST_CASE("a delegate or a custom operator is present only where the build registers it") {
+  const Workspace work;
+  work.write("app.cpp", R"(
+struct Backend { const char* name; int (*run)(); };
+const void* volatile registry;
+namespace executorch { [[gnu::noinline]] int enrol(const void* it) { registry = it; return 0; } }
+namespace tflite { [[gnu::noinline]] void AddCustom(const char* name) { registry = name; } }
+Backend backend = {"XnnpackBackend", [] { return 1; }};
+int enrolled = executorch::enrol(&backend);
+int main() { tflite::AddCustom("Mine"); }
+)");
+  work.must_run("g++ -O1 app.cpp -o app");
+  const auto custom = [](const char* name) {
+    return LiteCall{lite::kCustom, {lite::kInt8}, {lite::kInt8}, name};
+  };
+  work.write("here.pte", pte_file({}, {"XnnpackBackend"}));
+  work.write("here.tflite", tflite_file({custom("Mine")}));
+  work.write("absent.pte", pte_file({}, {"VulkanBackend"}));
+  work.write("absent.tflite", tflite_file({custom("Theirs"), custom("FlexAddV2")}));
+  work.must_run("sizediff selection app here.pte here.tflite");
+  CHECK(entries(answer(work, "app absent.pte"), "missing") == "VulkanBackend");
+  CHECK(entries(answer(work, "app absent.tflite"), "missing") == "Theirs, the Flex delegate");
+  // Without the code, nothing rules out an initialiser that registers it.
+  CHECK(entries(answer(work, "app --quick absent.pte"), "unknown") == "VulkanBackend");
+}
+
+TEST_CASE("a .gguf makes only other quantised dtypes unneeded, and an .onnx nothing") {
+  const Workspace work;
+  work.write("ggml.c", R"(
+#define KERNEL(name) void ggml_##name(float* x, int n) { while (n--) x[n] *= __LINE__; }
+KERNEL(vec_dot_q4_0_q8_0)
+KERNEL(vec_dot_q6_K_q8_K)
+KERNEL(compute_forward_add_f32)
+KERNEL(compute_forward_relu_f16)
+)");
+  work.write("ort.cpp", R"(
+namespace onnxruntime {
+struct OpKernelContext { int size; };
+template <class T> struct Add { int Compute(OpKernelContext* c) { return c->size + sizeof(T); } };
+template <class T> struct Mul { int Compute(OpKernelContext* c) { return c->size * sizeof(T); } };
+template struct Add<float>; template struct Add<double>; template struct Mul<float>;
+}
+)");
+  work.must_run("gcc -O1 -shared ggml.c -o ggml.so && g++ -O1 -shared ort.cpp -o ort.so");
+  work.write("q4.gguf", gguf_file({{2, 32, 0}}) + std::string(18, 'w'));
+  work.write("q5.gguf", gguf_file({{6, 32, 0}}) + std::string(22, 'w'));
+  const std::string spare = entries(work.report("selection ggml.so q4.gguf"), "unneeded");
+  CHECK(has(spare, "vec_dot q6_K"));
+  for (const char* kept : {"q4_0", "add", "relu"}) CHECK_FALSE(has(spare, kept));
+  CHECK(work.run("sizediff selection ggml.so q5.gguf").status == 1);
+  work.write("add.onnx", onnx_file({{"Add"}}, 17));
+  work.write("add.ort", ort_file({{"Add", "", 14, {onnx::kFloat32}, {onnx::kFloat32}}}));
+  work.write("sub.onnx", onnx_file({{"Sub"}}, 17));
+  CHECK(work.report("selection ort.so add.onnx")["unneeded"].empty());
+  const std::string unneeded = entries(work.report("selection ort.so add.ort"), "unneeded");
+  CHECK(has(unneeded, "Add float64"));
+  CHECK(has(unneeded, "Mul"));
+  CHECK(entries(answer(work, "ort.so sub.onnx"), "missing") == "Sub");
+}
+
 TEST_CASE("a resolver has the narrowest registration that serves every call") {
   using namespace lite;
   const Workspace work;

@@ -54,7 +54,7 @@ std::optional<Bid> bid_of(const LoadedBuild& build, const Needs& needs, const Qu
   for (const Piece& piece : binary.pieces) {
     if (is_name(binary.labels[piece.label].op)) bid.bytes += piece.size;
   }
-  if (bid.bytes == 0 || needs.sources.empty()) return std::nullopt;
+  if ((bid.bytes == 0 && binary.runtimes.empty()) || needs.sources.empty()) return std::nullopt;
   const Selection selection = check_build(build, needs, question, Measure::Load);
   bid.urgency = !selection.missing.empty() ? 2 : !selection.unknown.empty() ? 1 : 0;
   return bid;
@@ -100,6 +100,10 @@ Examples:
   report.measure = question.measure;
   report.allows_unknown = allow_unknown;
   report.selection = check_build(question.build(), list, question, report.measure);
+  for (const std::string& file : question.unread) {
+    report.selection.unknown.push_back(
+        {.op = file, .reason = "it may hold another device's kernels, and was not read"});
+  }
   std::vector<std::string>& warnings = report.selection.warnings;
   const std::vector<std::string> of_build = question.warnings();
   warnings.insert(warnings.begin(), of_build.begin(), of_build.end());

@@ -53,7 +53,8 @@ bool Demands::is_librarys(const Kernel& kernel) {
     const Owner& owner = ledger_.owners[ledger_.pieces[index].owner];
     if (last == ledger_.pieces[index].owner || !is_symbol(owner)) continue;
     last = ledger_.pieces[index].owner;
-    const NameFacts facts = rulebook_->read_name(
+    const auto read = is_on_gpu(owner.kind) ? &Rulebook::read_gpu_name : &Rulebook::read_name;
+    const NameFacts facts = (*rulebook_.*read)(
         ledger_.texts[owner.name],
         owner.object != kNoIndex ? ledger_.objects[owner.object].member : std::string());
     if (!facts.kernel.empty() && !facts.library) return false;

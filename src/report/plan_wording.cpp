@@ -66,6 +66,17 @@ std::string summary_of(const SavingEntry& entry, const SavingsPlan& plan) {
   return fmt::format("{} This counts only after {}.", text, listed(figures, figures.size()));
 }
 
+std::string beyond_the_sum(const SavingsPlan& plan) {
+  std::int64_t rest = plan.together.bytes;
+  for (const SavingEntry& entry : plan.entries) {
+    rest = std::max<std::int64_t>(rest - entry.size.bytes, 0);
+  }
+  if (rest * 50 <= plan.together.bytes) return "";
+  return fmt::format(
+      "Another {} bytes are held by more than one of these, and go only with all of them.",
+      rounded_saving(rest).substr(1));
+}
+
 bool is_among_savings(const Diagnosis& diagnosis, const Report& report) {
   if (!report.savings || report.old_build) return false;
   const std::vector<SavingEntry>& entries = report.savings->entries;

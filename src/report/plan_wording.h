@@ -20,6 +20,9 @@ std::string margin_of(const Estimate& size);
 // With what it frees of RAM, and what must come first.
 std::string summary_of(const SavingEntry& entry, const SavingsPlan& plan);
 
+// Where all the changes save more than their sum, a sentence that says why; else empty.
+std::string beyond_the_sum(const SavingsPlan& plan);
+
 // Whether the top of the report's plan says all that the diagnosis would.
 bool is_among_savings(const Diagnosis& diagnosis, const Report& report);
 

@@ -2,7 +2,8 @@
 """Does what `sizediff savings` says to a generated program for each seed, and prints a scorecard.
 
 Each saving is followed alone, and then all of them together. `size` measures each rebuild, and each
-is run. Seeds whose last three digits are 900 or more build the fixture, for the runtime's kinds. The builds stay in FOLDER/SEED. Exit status 1 means that a score is below its target.
+is run. Seeds whose last three digits are 900 or more build the fixture, for the runtime's kinds.
+The builds stay in FOLDER/SEED. Exit status 1 means that a score is below its target.
 """
 
 import argparse
@@ -285,9 +286,7 @@ def describe(seed: int) -> str:
 
 def print_scorecard(results: list[Result]) -> bool:
     """Returns whether a target is missed."""
-    print(
-        f"{'kind':28}{'offers':>7}{'in range':>10}{'least low/high':>16}{'median error':>14}{'same output':>13}"
-    )
+    print(f"{'kind':28} offers  in range  least low/high  median error  same output")
     missed = False
     for kind in sorted({it.kind for it in results}):
         own = [it for it in results if it.kind == kind]

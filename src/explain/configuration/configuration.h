@@ -17,8 +17,6 @@ struct Configuration {
   // How to build with it.
   std::string advice;
   std::vector<std::string> warnings;
-  // For a resolver: the operators that it registers with the kernels for some dtypes only.
-  std::vector<std::string> narrowed;
   // What a build from it keeps, where the form cannot ask for as little as is needed.
   std::optional<Needs> kept;
 };

@@ -84,7 +84,6 @@ Dictionary write_resolver(const Order& order) {
   for (const NeededOperator& op : operators) {
     if (const auto method = order.form.methods.find(op.name); method != order.form.methods.end()) {
       const NarrowRegistration* narrow = narrowest_for(op, order);
-      if (narrow != nullptr) order.result.narrowed.push_back(op.name);
       if (narrow != nullptr && !narrow->header.empty()) headers.insert(narrow->header);
       registrations += order.line("add", {{"method", method->second},
                                           {"use", narrow != nullptr ? narrow->expression : ""}});

@@ -57,16 +57,21 @@ Opening point_to_selection(const Prospect& prospect) {
 // that prepare an operator keep all their cases.
 std::vector<Index> in_replaced_functions(const Prospect& prospect, std::span<const Pattern> general,
                                          std::vector<Index> pieces) {
-  std::vector<std::string> narrowed;
+  std::set<std::string, std::less<>> narrowed;
   try {
-    narrowed = write_configuration(*prospect.needs, prospect.ledger, *prospect.rules).narrowed;
+    const Configuration written =
+        write_configuration(*prospect.needs, prospect.ledger, *prospect.rules);
+    if (!written.kept) return {};
+    for (const NeededOperator& op : written.kept->operators) {
+      if (!op.any_dtype) narrowed.insert(op.name);
+    }
   } catch (const Error&) {
     return {};
   }
   const Ledger& ledger = prospect.ledger;
   std::erase_if(pieces, [&](Index index) {
     const Piece& piece = ledger.pieces[index];
-    return std::ranges::count(narrowed, ledger.texts[ledger.labels[piece.label].op]) == 0 ||
+    return !narrowed.contains(ledger.texts[ledger.labels[piece.label].op]) ||
            !matches_any(general, prospect.build.name(piece.owner));
   });
   return pieces;

@@ -63,6 +63,7 @@ std::string markdown_plan(const SavingsPlan& plan, bool is_whole) {
     note("More", markdown_text(pointer_to_rest(plan)));
     return text;
   }
+  note("Together", markdown_text(beyond_the_sum(plan)));
   for (const std::string& model : first(plan.models)) note("Model", markdown_text(model));
   for (const Lead& lead : first(plan.leads)) {
     note("Worth a look", markdown_text(lead.summary) + listed_evidence(lead.evidence));

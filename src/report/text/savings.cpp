@@ -79,6 +79,7 @@ std::string plan_lines(const SavingsPlan& plan, const Terminal& terminal,
     text +=
         paragraph(fmt::format("and {} more", plan.entries.size() - most), terminal, Ink::Faint, 2);
   }
+  text += paragraph(beyond_the_sum(plan), terminal, Ink::Plain, 2);
   for (const Lead& lead : plan.leads) add_section(text, lead_lines(lead, terminal));
   std::string limits;
   for (const std::string& limit : plan.limits) limits += paragraph(limit, terminal, Ink::Faint);

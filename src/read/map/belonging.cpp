@@ -128,7 +128,9 @@ Difference function_difference(const ParsedMap& map, std::span<const Index> part
     const MapRow& row = *std::prev(next);
     if (row.section != section || row.object == kNoIndex || !row.name.starts_with(".text"))
       continue;
-    if (function.address < row.end() && function.size > row.end() - function.address) {
+    // gold gives no address for a section that it may add stubs to, so its alignment is not known.
+    const Address slack = image.provenance.linker == Linker::Gold ? 15 : 0;
+    if (function.address < row.end() && function.size > row.end() - function.address + slack) {
       return fmt::format("the function at {:#x} is {} in the ELF, and the map leaves it {}",
                          function.address, counted(as_count(function.size), "byte"),
                          with_commas(as_count(row.end() - function.address)));

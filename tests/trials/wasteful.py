@@ -277,6 +277,9 @@ def program_of(seed: int) -> Project:
         shares |= {"guard": 0.4, "classes": 0.6, "new": 0.3, "vector": 0.12, "cleanups": 0.4}
         shares |= {"throws": 0.15 * throws, "catches": 0.12 * throws, "statics": 0.45 * firmware}
     project.features = [name for name, share in shares.items() if random.random() < share]
+    # Without the flag, the C++ library needs system calls that the start-up code lacks.
+    if firmware and "vector" in project.features and "-Wl,--gc-sections" not in project.link:
+        project.link.append("-Wl,--gc-sections")
     writer, suffix = Writer(random, project), "cpp" if project.cxx else "c"
     parts = [HEAD, HEAD]
     calls = []

@@ -62,7 +62,7 @@ check_library() {
     [[ -s $prefix/share/$file ]] || fail "$file is not installed"
   done
   if nm -DC --defined-only "$prefix"/lib*/libsizediff.so |
-    grep -Ev 'sizediff::(SizeReport|Error|compare_builds|show_build)'; then
+    grep -Ev 'sizediff::(SizeReport|Error|compare_builds|show_build|plan_savings)'; then
     fail "the library exports the symbols above, which are not public"
   fi
 

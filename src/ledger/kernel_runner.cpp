@@ -358,6 +358,7 @@ void store_kernel_runs(const BuildFiles& files, const Rules& rules, Ledger& ledg
   for (const std::string& op : runner.operators()) {
     if (vocabulary.is_always_registered(op)) continue;
     std::vector<std::string> scalars;
+    scalars.reserve(selection.scalars.size());
     for (const auto& entry : selection.scalars) scalars.push_back(entry.first);
     if (!runner.takes_scalars(op)) scalars = {""};
     for (const std::string& scalar : scalars) {

@@ -11,7 +11,7 @@ from random import Random
 from builds import FIXTURES, TARGETS
 
 RUNNERS = Path(__file__).resolve().with_name("runners")
-EMULATORS = {"host": [], "aarch64": ["qemu-aarch64", "-L", "/usr/aarch64-linux-gnu"]}
+EMULATORS: dict[str, list[str]] = {"host": [], "aarch64": ["qemu-aarch64", "-L", "/usr/aarch64-linux-gnu"]}
 EMULATORS |= {"cortex-m4": ["qemu-arm"], "rv32": ["qemu-riscv32"]}
 
 # Few, so that their objects serve many seeds.

@@ -210,6 +210,8 @@ class Reader {
     const Operand ones = constant_operand(-1);
     const Operand scratch = register_operand(kScratch);
     const bool is_x86 = architecture_ == Architecture::X86_64;
+    // The zero register as a first source is spelt as another instruction.
+    if (a.constant) return false;
     if (is({"not", "mvn", "mvns"})) {
       step(Operation::Move, kScratch, kNoRegister, b.value());
       step(Operation::Xor, to, kScratch, ones);
@@ -222,8 +224,6 @@ class Reader {
       }
       step(Operation::Subtract, to, kScratch, subtrahend);
       return true;
-    } else if (a.constant) {
-      return false;
     } else if (is({"bic", "bics", "orn", "andn"})) {
       step(Operation::Move, kScratch, kNoRegister, is_x86 ? a.value() : b.value());
       step(Operation::Xor, kScratch, kScratch, ones);

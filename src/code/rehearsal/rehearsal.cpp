@@ -368,9 +368,9 @@ class Director {
     }
     const Word target = instruction.flow == Flow::Call ? exact(instruction.target)
                                                        : state.registers[instruction.through];
-    Exit exit = runs ? call(target, std::move(state)) : call(target, state);
+    Exit exit = call(target, state);
     incidents.add(exit.incidents);
-    if (!runs) exit.add(std::move(state));
+    if (!runs) exit.add(PaperState(state));
     if (exit.state) state = std::move(*exit.state);
     return exit.state.has_value();
   }

@@ -128,8 +128,10 @@ Difference function_difference(const ParsedMap& map, std::span<const Index> part
     const MapRow& row = *std::prev(next);
     if (row.section != section || row.object == kNoIndex || !row.name.starts_with(".text"))
       continue;
-    // gold gives no address for a section that it may add stubs to, so its alignment is not known.
-    const Address slack = image.provenance.linker == Linker::Gold ? 15 : 0;
+    // On AArch64 gold gives no address for a section with stubs, so its alignment is not known.
+    const bool may_be_unplaced = map.linker == Linker::Gold && row.name == ".text" &&
+                                 image.target.architecture == Architecture::AArch64;
+    const Address slack = may_be_unplaced ? 15 : 0;
     if (function.address < row.end() && function.size > row.end() - function.address + slack) {
       return fmt::format("the function at {:#x} is {} in the ELF, and the map leaves it {}",
                          function.address, counted(as_count(function.size), "byte"),

@@ -1,7 +1,7 @@
 // Builds programs for the tests, and runs the built sizediff on them.
 
 import { execFileSync, spawnSync } from "node:child_process";
-import { cpSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { cpSync, existsSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join, resolve } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
@@ -26,10 +26,13 @@ export function fixture(...settings) {
   return join(out, "program.elf");
 }
 
+let hasDemo = false;
+
 /** The old and the new build of the demo. */
 export function demo() {
   const out = join(dirname(kProgram), "demo");
-  makeFixtures(`OUT=${out}`);
+  if (!hasDemo) makeFixtures(`OUT=${out}`);
+  hasDemo = true;
   return [join(out, "op_selective.elf"), join(out, "dtype_selective.elf")];
 }
 
@@ -72,6 +75,45 @@ export function link(name, assembly, flags = []) {
 }
 
 /**
+ * Compiles and links NAME/app.elf, with its map, for the host.
+ * @param {string} name
+ * @param {Record<string, string>} sources C or C++, by the names of their files.
+ * @param {string[]} flags
+ */
+export function compile(name, sources, flags = []) {
+  const objects = Object.entries(sources).map(([file, text]) => {
+    const source = write(`${name}/${file}`, text);
+    execFileSync("cc", ["-O0", "-g", "-c", source, "-o", `${source}.o`]);
+    return `${source}.o`;
+  });
+  const stem = join(kFolder, name, "app");
+  execFileSync("cc", [...objects, "-o", `${stem}.elf`, `-Wl,-Map=${stem}.map`, ...flags]);
+  return `${stem}.elf`;
+}
+
+/**
+ * Links NAME/app.elf with a constant `table`, a variable `state` and a zeroed `arena` of these
+ * sizes. Where they do not fit, there is the map alone.
+ * @param {string} name
+ * @param {{table?: number, state?: number, arena?: number, flash?: string, ram?: number}} sizes
+ */
+export function firmware(name, sizes) {
+  const { table = 1000, state = 100, arena = 500, flash = "FLASH", ram = 8192 } = sizes;
+  const script = write(
+    `${name}/app.ld`,
+    `MEMORY { ${flash} (rx) : ORIGIN = 0x10000, LENGTH = 8192  RAM (rw) : ORIGIN = 0x20000, LENGTH = ${ram} }
+     SECTIONS { .rodata : { *(.rodata) } > ${flash} .data : { *(.data) } > RAM AT> ${flash}
+                .bss (NOLOAD) : { *(.bss) } > RAM /DISCARD/ : { *(*) } }`,
+  );
+  const assembly =
+    constant("table", table) +
+    constant("state", state).replace(".rodata", ".data") +
+    constant("arena", arena).replace(".rodata", ".bss").replace(", 1, 1", ", 1, 0");
+  const elf = link(`${name}/app`, assembly, ["-T", script, "-e", "table"]);
+  return existsSync(elf) ? elf : elf.replace(/elf$/, "map");
+}
+
+/**
  * Assembly for a constant of `size` bytes.
  * @param {string} name
  * @param {number} size
@@ -95,22 +137,36 @@ export function sizediff(...args) {
   return stdout;
 }
 
+/** @type {Map<string, string>} What has been asked before. */
+const answers = new Map();
+
+/**
+ * @param {string[]} args
+ * @param {() => string} answer
+ */
+function once(args, answer) {
+  const key = JSON.stringify(args);
+  const text = answers.get(key) ?? answer();
+  answers.set(key, text);
+  return text;
+}
+
 /**
  * @param {string[]} args
  * @returns {any}
  */
 export function jsonOf(...args) {
-  return JSON.parse(sizediff(...args, "--format", "json"));
+  return JSON.parse(once(["json", ...args], () => sizediff(...args, "--format", "json")));
 }
-
-let pageCount = 0;
 
 /**
  * The address of the HTML report.
  * @param {string[]} args
  */
 export function pageOf(...args) {
-  const path = join(kFolder, `report${pageCount++}.html`);
-  sizediff(...args, "-o", path);
-  return pathToFileURL(path).href;
+  return once(["html", ...args], () => {
+    const path = join(kFolder, `report${answers.size}.html`);
+    sizediff(...args, "-o", path);
+    return pathToFileURL(path).href;
+  });
 }

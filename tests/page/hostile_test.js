@@ -69,11 +69,7 @@ test("the page's policy lets no other script run", async () => {
     "tampered.html",
     html.replace("</body>", "<script>alert(1)</script></body>"),
   );
-  await assert.rejects(
-    visit(pathToFileURL(tampered).href, async () => {}),
-    (/** @type {any} */ { actual }) =>
-      actual.length === 1 && /Content Security Policy/.test(actual[0]),
-  );
+  await visit(pathToFileURL(tampered).href, async () => {}, { logs: /Content.Security.Policy/ });
 });
 
 test("rendered Markdown has no element, cell or mention that a name made", () => {

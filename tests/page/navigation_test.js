@@ -99,7 +99,9 @@ test("a link brings back the same view", () =>
     ];
     const errors = shown.find(({ labels }) => labels.join() === "aten::add.out,error");
     assert.deepEqual(errors?.figures, sumOf(jsonOf(...pair, ...args).rows));
-    await visit(page.url(), async (other) => assert.deepEqual(await tableRows(other), shown));
+    await page.reload();
+    await page.waitForSelector(".table .foot .name");
+    assert.deepEqual(await tableRows(page), shown);
   }));
 
 test("a fragment that makes no sense gives the first view", () =>
@@ -139,7 +141,8 @@ test("a phone's screen holds the page's width", () =>
   visit(
     report,
     async (page) => {
-      assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), 360);
+      const excess = (/** @type {Element} */ root) => root.scrollWidth - root.clientWidth;
+      assert.equal(await page.locator("html").evaluate(excess), 0);
       assert.ok(await page.locator(".rows .delta").first().isVisible());
     },
     { viewport: { width: 360, height: 740 } },

@@ -2,6 +2,7 @@
 
 /** @import { Page } from "playwright-core" */
 import assert from "node:assert/strict";
+import { statSync } from "node:fs";
 import { test } from "node:test";
 import { numbersIn, search, sumOf, tableRows, tableTotal, visit } from "./browser.js";
 import { constant, demo, fixture, jsonOf, link, pack, pageOf, write } from "./builds.js";
@@ -25,6 +26,12 @@ async function assertRows(page, json) {
   const texts = (/** @type {object[]} */ list) => list.map((row) => JSON.stringify(row)).sort();
   assert.ok(expected.length > 0);
   assert.deepEqual(texts(shown), texts(expected));
+}
+
+/** @param {Page} page */
+async function showAllDtypes(page) {
+  const more = page.getByRole("button", { name: "Show all dtypes" });
+  if ((await more.count()) > 0) await more.click();
 }
 
 test("the verdict, the totals and the waterfall are the JSON's in every measure", () =>
@@ -62,7 +69,31 @@ test("a package's figures are the JSON's in every measure, and say what they add
       const [before, after] = [json.old.totals[measure], json.new.totals[measure]];
       assert.deepEqual(numbersIn(figures.join(" ")), [before, ...steps, after]);
       assert.match(await page.locator("#verdict").innerText(), /No one device loads all of this/);
+      for (const [card, dimension] of [
+        ["#architectures", "architecture"],
+        ["#files", "path"],
+      ]) {
+        /** @type {any[]} */
+        const rows = jsonOf(...packages, "--measure", measure, "--by", dimension).rows;
+        const expected = rows.filter((row) => dimension === "architecture" || row.delta !== 0);
+        const shown = await page.locator(`${card} .share .figure`).allInnerTexts();
+        assert.deepEqual(
+          numbersIn(shown.join(" ")),
+          expected.map((row) => row.delta),
+        );
+      }
     }
+    assert.match(await page.locator(".file", { hasText: "notes.txt" }).innerText(), /added/);
+    const app = page.locator(".file", { hasText: "x64/app" });
+    await app.locator("summary").click();
+    const { findings } = jsonOf(...packages, "--measure", "file").files[0];
+    const reasons = await app.locator("li > b").allInnerTexts();
+    assert.deepEqual(
+      numbersIn(reasons.join(" ")),
+      findings.map((/** @type {any} */ it) => it.delta),
+    );
+    await page.locator("#architectures .share", { hasText: "Arm" }).click();
+    assert.deepEqual(await tableTotal(page), [statSync(arm).size, statSync(arm).size, 0]);
   });
 });
 
@@ -72,11 +103,12 @@ test("each cause is shown with its advice", () =>
       cause.advice.replaceAll("`", ""),
     );
     assert.ok(advice.length > 0);
-    assert.deepEqual(await page.locator(".advice").allTextContents(), advice);
+    assert.deepEqual(await page.locator("#causes .advice").allTextContents(), advice);
   }));
 
 test("the matrix has a cell for each row of the JSON", () =>
   visit(report, async (page) => {
+    await showAllDtypes(page);
     const cells = await page
       .locator(".matrix .cell")
       .evaluateAll((all) => all.map((cell) => cell.ariaLabel ?? ""));
@@ -97,6 +129,7 @@ test("a cell is not marked where its case has bytes in one build only, but is in
     const { rows, findings } = jsonOf(...pair);
     assert.ok(rows.some((row) => !row.dtype.startsWith("[") && row.old * row.new === 0));
     assert.ok(!findings.some(({ kind }) => /^(dtype|operator)-/.test(kind)));
+    await showAllDtypes(page);
     assert.equal(await page.locator(".matrix :is(.added, .removed)").count(), 0);
   }));
 
@@ -108,6 +141,7 @@ test("the matrix marks as many cells as the findings say that dtype cases went",
     const gone = jsonOf(...builds).findings.find(
       (/** @type {any} */ { kind }) => kind === "dtype-removed",
     );
+    await showAllDtypes(page);
     assert.equal(await page.locator(".matrix .removed").count(), numbersIn(gone.summary)[0]);
     assert.equal(await page.locator(".matrix .added, .matrix .removed[title*=float32]").count(), 0);
   });

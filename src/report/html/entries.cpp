@@ -5,8 +5,8 @@
 #include <unordered_map>
 
 #include "attribute/switch_rule.h"
-#include "base/prose.h"
 #include "diff/labels.h"
+#include "explain/ledger_lookup.h"
 
 namespace sizediff {
 namespace {
@@ -88,13 +88,6 @@ class EntrySplitter {
   Index count_ = 0;
 };
 
-std::vector<std::string> labels_in(const TextPool& pool) {
-  std::vector<std::string> labels;
-  labels.reserve(pool.size());
-  for (Index text = 0; text < pool.size(); ++text) labels.push_back(printable(pool[Text{text}]));
-  return labels;
-}
-
 void split_by_dimension(EntrySplitter& splitter, PageBuilds builds, const PageSymbols& symbols,
                         Dimension dimension, Measure measure) {
   // Templates are nearly as many as symbols, so they are folded with them.
@@ -102,7 +95,7 @@ void split_by_dimension(EntrySplitter& splitter, PageBuilds builds, const PageSy
   TextPool pool;
   const Text folded_label = folds ? pool.intern(kFoldedLabel) : Text::Empty;
   const auto wanted = [&](std::size_t side) -> const std::vector<bool>& {
-    return folds ? symbols.named[side] : builds[side].filter;
+    return folds ? symbols.named[side] : builds[side].taken();
   };
   PerBuild<Text> labels;
   if (const Diff* diff = builds[0].diff) {
@@ -128,7 +121,7 @@ void split_by_finding(EntrySplitter& splitter, PageBuilds builds, std::span<cons
         .resize(build.ledger.pieces.size(), FindingKind::Other);
   }
   const auto counts = [&](const PageBuild& build, Index piece) {
-    return build.takes(piece) && build.ledger.size_in(build.ledger.pieces[piece], measure) != 0;
+    return build.measures_of(piece).has(measure);
   };
   for (const Move& move : moves) {
     if (counts(builds[0], move.old_piece) == counts(builds[1], move.new_piece)) continue;
@@ -155,6 +148,24 @@ void split_by_evidence(EntrySplitter& splitter, PageBuilds builds, const PageSym
   });
 }
 
+void split_by_owner(EntrySplitter& splitter, PageBuilds builds, const PageSymbols& symbols) {
+  const auto owner_of = [&](std::size_t side, std::size_t i) {
+    const Piece& piece = builds[side].ledger.pieces[i];
+    const bool has_own_label = symbols.named[side][i] && piece.content != Content::Padding;
+    return has_own_label ? listed_under(builds[side].ledger, piece) : kNoIndex;
+  };
+  splitter.split("namesake", {}, [&](std::size_t side, std::size_t piece) {
+    const Index owner = owner_of(side, piece);
+    return owner == kNoIndex ? 0 : symbols.namesake_of[side][owner];
+  });
+  splitter.split("lone", {}, [&](std::size_t side, std::size_t piece) {
+    const Index owner = owner_of(side, piece);
+    if (owner == kNoIndex || builds[side].partner_of(owner) != kNoIndex) return false;
+    const Owner& it = builds[side].ledger.owners[owner];
+    return is_symbol(it) || it.kind == OwnerKind::String;
+  });
+}
+
 }  // namespace
 
 Entries sum_entries(PageBuilds builds, const PageSymbols& symbols, std::span<const Move> moves) {
@@ -169,11 +180,11 @@ Entries sum_entries(PageBuilds builds, const PageSymbols& symbols, std::span<con
   }
   split_by_dimension(splitter, builds, symbols, Dimension::Region, Measure::Ram);
 
+  split_by_owner(splitter, builds, symbols);
   split_by_finding(splitter, builds, moves, Measure::Load);
   split_by_finding(splitter, builds, moves, Measure::Ram);
   splitter.split("measures", {}, [&](std::size_t side, std::size_t piece) {
-    const Ledger& ledger = builds[side].ledger;
-    return ledger.sections[ledger.pieces[piece].section].measures.bits;
+    return builds[side].measures_of(piece).bits;
   });
   split_by_evidence(splitter, builds, symbols, "operator evidence", operator_evidence_of);
   split_by_evidence(splitter, builds, symbols, "dtype evidence", dtype_evidence_of);

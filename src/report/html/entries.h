@@ -17,7 +17,8 @@ struct EntryColumn {
 
 struct Entries {
   // One for each dimension, "symbol" first, and "ram region", "finding", "ram finding", "operator
-  // evidence", "dtype evidence" and "measures" (the bits of a MeasureSet).
+  // evidence", "dtype evidence", "measures" (the bits of a MeasureSet), "namesake" (see
+  // PageSymbols) and "lone" (1 for a symbol that has no counterpart in the other build).
   std::vector<EntryColumn> columns;
   std::vector<std::uint64_t> old_sizes;
   std::vector<std::uint64_t> new_sizes;

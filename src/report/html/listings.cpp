@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <map>
 
+#include "base/file_name.h"
 #include "base/parallel.h"
 #include "base/prose.h"
 #include "code/listing.h"
@@ -14,10 +15,6 @@
 namespace sizediff {
 namespace {
 
-// A byte of code costs the page about one byte.
-constexpr std::int64_t kMostCode = 600'000;
-constexpr std::int64_t kLargestFunction = 100'000;
-constexpr std::size_t kMostFunctions = 200;
 constexpr std::size_t kLongestName = 56;
 
 std::vector<OwnerPair> choose_functions(PageBuilds builds) {
@@ -26,13 +23,13 @@ std::vector<OwnerPair> choose_functions(PageBuilds builds) {
   });
   const auto change = [](const OwnerPair& pair) { return std::abs(pair.new_size - pair.old_size); };
   std::erase_if(pairs, [&](const OwnerPair& pair) {
-    return change(pair) == 0 || std::max(pair.old_size, pair.new_size) > kLargestFunction;
+    return change(pair) == 0 || std::max(pair.old_size, pair.new_size) > kLargestListedFunction;
   });
   std::stable_sort(pairs.begin(), pairs.end(),
                    [&](const OwnerPair& a, const OwnerPair& b) { return change(a) > change(b); });
   std::size_t count = 0;
-  for (std::int64_t code = 0; count < std::min(pairs.size(), kMostFunctions) && code < kMostCode;
-       ++count) {
+  for (std::int64_t code = 0;
+       count < std::min(pairs.size(), kMostListedFunctions) && code < kMostListedCode; ++count) {
     code += pairs[count].old_size + pairs[count].new_size;
   }
   pairs.resize(count);
@@ -100,8 +97,7 @@ std::vector<ListingPart> list_parts(const Ledger& ledger, const Image& image, De
   return parts;
 }
 
-std::vector<Listing> list_build(const PageBuild& build, const std::vector<Text>& label_of,
-                                const std::vector<OwnerPair>& functions) {
+std::vector<Listing> list_build(const PageBuild& build, const std::vector<OwnerPair>& functions) {
   const Image image = build.read_image();
   const std::unique_ptr<Decoder> decoder = make_decoder(image.target);
   if (!decoder) return {};
@@ -118,25 +114,43 @@ std::vector<Listing> list_build(const PageBuild& build, const std::vector<Text>&
     const Index owner = function.owner_in(build);
     Listing& listing = listings.emplace_back();
     if (owner == kNoIndex) continue;
-    listing = {label_of[owner],
-               list_parts(build.ledger, image, *decoder, spans_of[owner], name_at)};
+    listing = {owner, list_parts(build.ledger, image, *decoder, spans_of[owner], name_at)};
   }
   return listings;
 }
 
+// Empty where its code is at hand.
+std::string lack_of_code(const PageBuild& build) {
+  if (!build.ledger.code_spans.empty() && build.read_image) return "";
+  const Provenance& provenance = build.ledger.provenance;
+  const std::string_view name = file_name_of(provenance.path);
+  if (provenance.detail.code) return fmt::format("{} is a snapshot, which holds no code.", name);
+  if (!provenance.detail.contents) {
+    return fmt::format("{} was read as a map alone, which holds no code.", name);
+  }
+  return fmt::format(
+      "The code of {} was not read. That happens with --quick, and where sizediff does not know "
+      "the instructions of a build.",
+      name);
+}
+
 }  // namespace
 
-PerBuild<Listing> list_functions(PageBuilds builds, const PageSymbols& symbols) {
+Listings list_functions(PageBuilds builds) {
+  Listings listings;
   for (const PageBuild& build : builds) {
-    if (build.ledger.code_spans.empty() || !build.read_image) return {};
+    listings.lack = lack_of_code(build);
+    if (!listings.lack.empty()) return listings;
   }
   const std::vector<OwnerPair> functions = choose_functions(builds);
-  if (functions.empty()) return {};
-  PerBuild<Listing> listings(builds.size());
+  if (functions.empty()) return listings;
+  listings.of_builds.resize(builds.size());
   parallel_for(builds.size(), [&](std::size_t side, unsigned) {
-    listings[side] = list_build(builds[side], symbols.label_of[side], functions);
+    listings.of_builds[side] = list_build(builds[side], functions);
   });
-  if (listings.front().empty() || listings.back().empty()) return {};
+  if (listings.of_builds.front().empty() || listings.of_builds.back().empty()) {
+    return {.lack = "sizediff does not know the instructions of this processor."};
+  }
   return listings;
 }
 

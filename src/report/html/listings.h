@@ -4,9 +4,14 @@
 
 #include <string>
 
-#include "report/html/symbols.h"
+#include "report/html/page_build.h"
 
 namespace sizediff {
+
+// A byte of code costs the page about one byte.
+inline constexpr std::int64_t kMostListedCode = 600'000;
+inline constexpr std::int64_t kLargestListedFunction = 100'000;
+inline constexpr std::size_t kMostListedFunctions = 200;
 
 // The blocks of a function that have one instantiation and role, in the order of their addresses.
 // Two builds lay blocks out differently, so it is these parts that can be set side by side.
@@ -18,12 +23,20 @@ struct ListingPart {
 };
 
 struct Listing {
-  Text symbol = Text::Empty;
+  // kNoIndex where the build lacks the function.
+  Index owner = kNoIndex;
   std::vector<ListingPart> parts;
 };
 
-// For each build, a listing of each chosen function; one that the build lacks has no parts. Empty
-// unless the code of every build is at hand.
-PerBuild<Listing> list_functions(PageBuilds builds, const PageSymbols& symbols);
+struct Listings {
+  // For each build, a listing of each chosen function. Empty unless the code of all is at hand.
+  PerBuild<Listing> of_builds;
+  // Where it is not: a sentence that says why.
+  std::string lack;
+  // In a package: the one file that they are of.
+  std::string path;
+};
+
+Listings list_functions(PageBuilds builds);
 
 }  // namespace sizediff

@@ -30,6 +30,15 @@ void append_comparison(Comparison& whole, const Comparison& part) {
   }
 }
 
+void append_with_sites(Ledger& whole, const Ledger& part) {
+  const auto first = static_cast<Index>(whole.owners.size());
+  append_ledger(whole, part);
+  for (const Site& site : part.sites) {
+    whole.sites.push_back({first + site.from_owner, first + site.to_owner,
+                           whole.texts.intern(part.texts[site.file]), site.line});
+  }
+}
+
 }  // namespace
 
 PackagePage::PackagePage(bool compares, Index listed) : listed_(listed) {
@@ -37,21 +46,27 @@ PackagePage::PackagePage(bool compares, Index listed) : listed_(listed) {
 }
 
 void PackagePage::add_listings(const PackagePart& part) {
-  const PieceFilter all;
+  const PageFilter all;
   const std::vector<PageBuild> builds =
       builds_of({part.new_build, part.comparison, part.read_old_image, part.read_new_image}, all);
-  PageSymbols symbols = name_symbols(builds, kMostPageSymbols);
-  listings_ = list_functions(builds, symbols);
-  listed_names_ = std::move(symbols.labels);
+  listings_ = list_functions(builds);
+  const Ledger& ledger = part.new_build;
+  if (!ledger.sections.empty()) listings_.path = ledger.texts[ledger.sections.front().path];
+  for (std::size_t side = 0; side < listings_.of_builds.size(); ++side) {
+    const std::size_t first = (builds[side].is_old ? old_build_ : new_build_).owners.size();
+    for (Listing& listing : listings_.of_builds[side]) {
+      if (listing.owner != kNoIndex) listing.owner += first;
+    }
+  }
 }
 
 void PackagePage::add(const PackagePart& part) {
   if (part.is_binary() && part.file == listed_) add_listings(part);
   if (comparison_) {
     append_comparison(*comparison_, *part.comparison);
-    append_ledger(old_build_, part.comparison->old_build);
+    append_with_sites(old_build_, part.comparison->old_build);
   }
-  append_ledger(new_build_, part.new_build);
+  append_with_sites(new_build_, part.new_build);
 }
 
 void PackagePage::set_findings(const FileTally& tally) {
@@ -62,16 +77,6 @@ void PackagePage::set_findings(const FileTally& tally) {
 
 PageSources PackagePage::sources() const {
   return {new_build_, comparison_ ? &*comparison_ : nullptr, nullptr, nullptr, this};
-}
-
-PerBuild<Listing> PackagePage::listings(const PageSymbols& symbols) const {
-  PerBuild<Listing> all = listings_;
-  for (std::vector<Listing>& side : all) {
-    for (Listing& listing : side) {
-      listing.symbol = symbols.labels.find(listed_names_[listing.symbol]).value_or(Text::Empty);
-    }
-  }
-  return all;
 }
 
 }  // namespace sizediff

@@ -24,7 +24,7 @@ class PackagePage {
   const std::vector<Finding>& findings(Measure measure) const {
     return findings_[static_cast<std::size_t>(measure)];
   }
-  PerBuild<Listing> listings(const PageSymbols& symbols) const;
+  const Listings& listings() const { return listings_; }
 
  private:
   void add_listings(const PackagePart& part);
@@ -34,8 +34,7 @@ class PackagePage {
   std::optional<Comparison> comparison_;
   std::array<std::vector<Finding>, kMeasures.size()> findings_;
   Index listed_;
-  TextPool listed_names_;
-  PerBuild<Listing> listings_;
+  Listings listings_;
 };
 
 }  // namespace sizediff

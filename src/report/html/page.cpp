@@ -48,8 +48,9 @@ std::string title_of(const Report& report) {
     return printable(std::filesystem::path(build.path).filename().string());
   };
   if (!report.old_build) return name(report.new_build);
-  return fmt::format("{} bytes: {} → {}", with_sign(report.delta), name(*report.old_build),
-                     name(report.new_build));
+  const bool of_ram = first_measure(report) == Measure::Ram && !report.ram_findings.empty();
+  return fmt::format("{} bytes{}: {} → {}", with_sign(of_ram ? report.ram_delta() : report.delta),
+                     of_ram ? " of ram" : "", name(*report.old_build), name(report.new_build));
 }
 
 }  // namespace

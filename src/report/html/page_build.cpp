@@ -1,17 +1,46 @@
 #include "report/html/page_build.h"
 
+#include <algorithm>
+#include <functional>
+
 #include "explain/ledger_lookup.h"
+#include "report/filter.h"
 
 namespace sizediff {
 
-std::vector<PageBuild> builds_of(const PageSources& sources, const PieceFilter& filter) {
+PageFilter filter_of(const Report& report, const PageSources& sources) {
+  std::vector<Filter> filters;
+  filters.reserve(report.filters.size());
+  for (const std::string& filter : report.filters) filters.push_back(parse_filter(filter));
+  const auto passing = [&](Measure measure) -> PieceFilter {
+    if (sources.comparison != nullptr) return passing_pieces(*sources.comparison, filters, measure);
+    return {{}, passing_pieces(sources.new_build, filters, measure)};
+  };
+  PageFilter filter;
+  filter.in_any = filter.in_others = passing(Measure::Load);
+  const bool by_region = std::ranges::count(filters, Dimension::Region, &Filter::dimension) > 0;
+  filter.in_ram = by_region ? passing(Measure::Ram) : filter.in_others;
+  for (const auto side : {&PieceFilter::old_pieces, &PieceFilter::new_pieces}) {
+    std::vector<bool>& any = filter.in_any.*side;
+    std::transform(any.begin(), any.end(), (filter.in_ram.*side).begin(), any.begin(),
+                   std::logical_or<bool>());
+  }
+  return filter;
+}
+
+MeasureSet PageBuild::measures_of(std::size_t piece) const {
+  const MeasureSet all = ledger.sections[ledger.pieces[piece].section].measures;
+  if (taken().empty()) return all;
+  return (own_of(filter.in_others)[piece] ? all : MeasureSet{})
+      .with(Measure::Ram, all.has(Measure::Ram) && own_of(filter.in_ram)[piece]);
+}
+
+std::vector<PageBuild> builds_of(const PageSources& sources, const PageFilter& filter) {
   const Comparison* both = sources.comparison;
   if (both == nullptr)
-    return {{sources.new_build, false, filter.new_pieces, nullptr, {}, sources.read_new_image}};
-  return {{both->old_build, true, filter.old_pieces, &both->diff, both->old_kinds,
-           sources.read_old_image},
-          {both->new_build, false, filter.new_pieces, &both->diff, both->new_kinds,
-           sources.read_new_image}};
+    return {{sources.new_build, false, filter, nullptr, {}, sources.read_new_image}};
+  return {{both->old_build, true, filter, &both->diff, both->old_kinds, sources.read_old_image},
+          {both->new_build, false, filter, &both->diff, both->new_kinds, sources.read_new_image}};
 }
 
 std::vector<OwnerPair> pair_owners(PageBuilds builds,

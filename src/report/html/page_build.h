@@ -9,24 +9,44 @@
 
 namespace sizediff {
 
+// What --filter takes. That depends on the measure, as in `ram` bytes are in the region where they
+// run, and in the others in the one that stores them.
+struct PageFilter {
+  PieceFilter in_ram;
+  PieceFilter in_others;
+  PieceFilter in_any;
+
+  const PieceFilter& in(Measure measure) const {
+    return measure == Measure::Ram ? in_ram : in_others;
+  }
+};
+
+PageFilter filter_of(const Report& report, const PageSources& sources);
+
 struct PageBuild {
   const Ledger& ledger;
   bool is_old = false;
-  // For each piece, whether --filter takes it; empty takes all.
-  const std::vector<bool>& filter;
+  const PageFilter& filter;
   // Null for `show`, whose `kinds` are empty.
   const Diff* diff = nullptr;
   std::span<const FindingKind> kinds;
   std::function<Image()> read_image;
 
-  bool takes(std::size_t piece) const { return filter.empty() || filter[piece]; }
+  // For each piece, whether the filter takes it in any measure; empty takes all.
+  const std::vector<bool>& taken() const { return own_of(filter.in_any); }
+  bool takes(std::size_t piece) const { return taken().empty() || taken()[piece]; }
+  // Those that count the piece, and in which the filter takes it.
+  MeasureSet measures_of(std::size_t piece) const;
   Index partner_of(Index owner) const {
     return diff == nullptr ? kNoIndex
                            : (is_old ? diff->old_side : diff->new_side).owner_partner[owner];
   }
+  const std::vector<bool>& own_of(const PieceFilter& both) const {
+    return is_old ? both.old_pieces : both.new_pieces;
+  }
 };
 
-std::vector<PageBuild> builds_of(const PageSources& sources, const PieceFilter& filter);
+std::vector<PageBuild> builds_of(const PageSources& sources, const PageFilter& filter);
 
 // The old build and the new, or for `show` the new alone.
 using PageBuilds = std::span<const PageBuild>;

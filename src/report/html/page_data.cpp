@@ -6,7 +6,6 @@
 #include "base/prose.h"
 #include "names/demangle.h"
 #include "report/accounts.h"
-#include "report/filter.h"
 #include "report/html/entries.h"
 #include "report/html/listings.h"
 #include "report/html/package_page.h"
@@ -20,22 +19,29 @@ namespace {
 constexpr std::size_t kMostMovedRows = 2000;
 constexpr std::size_t kShortSymbol = 90;
 
-PieceFilter filter_of(const Report& report, const PageSources& sources) {
-  std::vector<Filter> filters;
-  filters.reserve(report.filters.size());
-  for (const std::string& filter : report.filters) filters.push_back(parse_filter(filter));
-  if (sources.comparison != nullptr)
-    return passing_pieces(*sources.comparison, filters, report.measure);
-  return {{}, passing_pieces(sources.new_build, filters, report.measure)};
-}
-
-// The script sums its own rows, and lacks only what moved.
-Report with_moved_rows(Report report) {
+// The script sums its own rows, and lacks only what moved. Of a file, it lacks what is noted of it.
+Report for_script(Report report) {
   std::erase_if(report.rows, [](const Row& row) { return row.moved == 0; });
   report.rows.resize(std::min(report.rows.size(), kMostMovedRows));
   report.without_operator.clear();
-  report.files.clear();
+  std::erase_if(report.files, [](const PackageFile& file) {
+    return file.architecture.empty() && file.unread.empty() && file.old_path.empty();
+  });
   return report;
+}
+
+// As make_report chooses them where --by is not given.
+bool has_default_dimensions(const Report& report) {
+  return !report.without_operator.empty() ||
+         report.by == std::vector{Dimension::Archive, Dimension::Object, Dimension::Symbol} ||
+         (report.is_plan && report.files.empty());
+}
+
+// A package's files were added up through the filter of the report's measure.
+bool is_tallied(const Report& report, const PageFilter& filter, Measure measure) {
+  const PieceFilter& own = filter.in(report.measure);
+  return filter.in(measure).old_pieces == own.old_pieces &&
+         filter.in(measure).new_pieces == own.new_pieces;
 }
 
 class DataWriter {
@@ -46,15 +52,20 @@ class DataWriter {
     return std::move(payload_).finish(json_.finish());
   }
 
-  void write_summary(const Report& report, const PageSources& sources, const PieceFilter& filter) {
-    write_report(json_.key("report"), with_moved_rows(report));
+  void write_summary(const Report& report, const PageSources& sources, const PageFilter& filter) {
+    write_report(json_.key("report"), for_script(report));
+    json_.key("firstMeasure").text(name_of(first_measure(report)));
+    json_.key("hasDefaultDimensions").boolean(has_default_dimensions(report));
+    json_.key("isPackage").boolean(sources.package != nullptr);
     std::vector<std::string> in_trouble;
     for (const Account& account : accounts_of(report).trouble)
       in_trouble.emplace_back(account.subject);
     json_.key("regionsInTrouble").texts(in_trouble);
     json_.key("targetsNotes").object([&] {
-      for (const Measure it : kMeasures)
-        json_.key(name_of(it)).text(printable(targets_note(report, it)));
+      for (const Measure it : kMeasures) {
+        json_.key(name_of(it))
+            .text(is_tallied(report, filter, it) ? printable(targets_note(report, it)) : "");
+      }
     });
     json_.key("measures").texts({kMeasureNames.begin(), kMeasureNames.end()});
     json_.key("dimensions").texts({kDimensionNames.begin(), kDimensionNames.end()});
@@ -66,11 +77,15 @@ class DataWriter {
       findings[i] = kMeasures[i] == report.measure ? report.findings
                     : sources.package != nullptr
                         ? sources.package->findings(kMeasures[i])
-                        : find_changes(*sources.comparison, kMeasures[i], filter);
+                        : find_changes(*sources.comparison, kMeasures[i], filter.in(kMeasures[i]));
     });
     json_.key("byMeasure").object([&] {
       for (std::size_t i = 0; i < findings.size(); ++i) {
-        json_.key(kMeasureNames[i]).object([&] { write_findings(json_, findings[i]); });
+        const bool is_right =
+            sources.package == nullptr || is_tallied(report, filter, kMeasures[i]);
+        json_.key(kMeasureNames[i]).object([&] {
+          if (is_right) write_findings(json_, findings[i]);
+        });
       }
     });
   }
@@ -97,23 +112,25 @@ class DataWriter {
     json_.key("links").object([&] {
       json_.key("relations").texts({kRelationNames.begin(), kRelationNames.end()});
       write_column("symbol", links, &SymbolLink::symbol);
+      write_column("namesake", links, &SymbolLink::namesake);
       write_column("relation", links, &SymbolLink::relation);
       write_column("other", links, &SymbolLink::other);
+      write_column("otherNamesake", links, &SymbolLink::other_namesake);
       write_column("builds", links, &SymbolLink::builds);
+      write_column("location", links, &SymbolLink::location);
+      json_.key("locations").texts(labels_in(symbols.locations));
     });
   }
 
-  void write_listings(PageBuilds builds, const PerBuild<Listing>& listings) {
+  void write_listings(PageBuilds builds, const Listings& listings, const PageSymbols& symbols) {
     json_.key("listings").object([&] {
-      for (std::size_t side = 0; side < listings.size(); ++side) {
+      json_.key("lack").text(printable(listings.lack));
+      json_.key("path").text(printable(listings.path));
+      json_.key("largest").number(kLargestListedFunction);
+      for (std::size_t side = 0; side < listings.of_builds.size(); ++side) {
         json_.key(builds[side].is_old ? "old" : "new")
-            .array(listings[side], [&](const Listing& listing) {
-              json_.object([&] {
-                json_.key("symbol").number(static_cast<Index>(listing.symbol));
-                json_.key("parts").array(listing.parts,
-                                         [&](const ListingPart& part) { write_part(part); });
-              });
-            });
+            .array(listings.of_builds[side],
+                   [&](const Listing& listing) { write_listing(listing, symbols, side); });
       }
     });
   }
@@ -125,11 +142,12 @@ class DataWriter {
     values.reserve(items.size());
     for (const Item& item : items)
       values.push_back(static_cast<std::uint64_t>(std::invoke(field, item)));
-    const ColumnPlace place = payload_.add_column(values);
+    const ColumnPlace place = payload_.add_column(std::move(values));
     json_.key(name).object([&] {
       json_.key("offset").unsigned_number(place.offset);
       json_.key("count").unsigned_number(place.count);
       json_.key("width").unsigned_number(place.width);
+      json_.key("inSteps").boolean(place.in_steps);
     });
   }
 
@@ -139,6 +157,16 @@ class DataWriter {
       if (labels[i].size() > kShortSymbol) short_labels[i] = shortened(labels[i], kShortSymbol);
     });
     json_.key("shortSymbols").texts(short_labels);
+  }
+
+  void write_listing(const Listing& listing, const PageSymbols& symbols, std::size_t side) {
+    json_.object([&] {
+      if (listing.owner != kNoIndex) {
+        json_.key("symbol").number(static_cast<Index>(symbols.label_of[side][listing.owner]));
+        json_.key("namesake").number(symbols.namesake_of[side][listing.owner]);
+      }
+      json_.key("parts").array(listing.parts, [&](const ListingPart& part) { write_part(part); });
+    });
   }
 
   void write_part(const ListingPart& part) {
@@ -156,10 +184,19 @@ class DataWriter {
 
 }  // namespace
 
+Measure first_measure(const Report& report) {
+  if (report.measure != Measure::Load || report.is_plan) return report.measure;
+  // The plan is in the measure at fault, where a region overflows or a budget fails.
+  if (report.savings) return report.savings->measure;
+  return report.ram_findings.empty() ? Measure::Load : Measure::Ram;
+}
+
 std::string page_data(const Report& report, const PageSources& sources) {
-  const PieceFilter filter = filter_of(report, sources);
+  const PageFilter filter = filter_of(report, sources);
   const std::vector<PageBuild> builds = builds_of(sources, filter);
-  PageSymbols symbols = name_symbols(builds, kMostPageSymbols);
+  const Listings listings =
+      sources.package != nullptr ? sources.package->listings() : list_functions(builds);
+  PageSymbols symbols = name_symbols(builds, listings, kMostPageSymbols);
   const std::vector<SymbolLink> links = link_symbols(builds, symbols);
   DataWriter writer;
   return writer.finish([&] {
@@ -169,8 +206,7 @@ std::string page_data(const Report& report, const PageSources& sources) {
                                          ? std::span(sources.comparison->moves)
                                          : std::span<const Move>()));
     writer.write_links(symbols, links);
-    writer.write_listings(builds, sources.package != nullptr ? sources.package->listings(symbols)
-                                                             : list_functions(builds, symbols));
+    writer.write_listings(builds, listings, symbols);
   });
 }
 

@@ -7,6 +7,9 @@
 
 namespace sizediff {
 
+// The one that the page opens on: `load` gives way to a measure that matters more.
+Measure first_measure(const Report& report);
+
 // Packed as payload.h describes.
 std::string page_data(const Report& report, const PageSources& sources);
 

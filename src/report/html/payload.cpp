@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <new>
+#include <numeric>
 
 namespace sizediff {
 namespace {
@@ -22,10 +23,13 @@ std::string deflated(std::string_view bytes) {
 
 }  // namespace
 
-ColumnPlace Payload::add_column(std::span<const std::uint64_t> values) {
+ColumnPlace Payload::add_column(std::vector<std::uint64_t> values) {
+  const bool in_steps = std::ranges::is_sorted(values) && !values.empty() &&
+                        values.back() > UINT8_MAX && values.back() <= UINT32_MAX;
+  if (in_steps) std::adjacent_difference(values.begin(), values.end(), values.begin());
   const std::uint64_t largest =
       values.empty() ? 0 : *std::max_element(values.begin(), values.end());
-  ColumnPlace place{bytes_.size(), values.size()};
+  ColumnPlace place{bytes_.size(), values.size(), 1, in_steps};
   while (place.width < 8 && largest >> (8 * place.width) != 0) place.width *= 2;
   for (const std::uint64_t value : values) append(value, place.width);
   bytes_.resize((bytes_.size() + 7) / 8 * 8);

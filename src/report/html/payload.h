@@ -6,9 +6,9 @@
 #pragma once
 
 #include <cstdint>
-#include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace sizediff {
 
@@ -17,11 +17,13 @@ struct ColumnPlace {
   std::size_t offset = 0;
   std::size_t count = 0;
   std::size_t width = 1;
+  // The values never fall, and each is stored as its step from the last, which compresses better.
+  bool in_steps = false;
 };
 
 class Payload {
  public:
-  ColumnPlace add_column(std::span<const std::uint64_t> values);
+  ColumnPlace add_column(std::vector<std::uint64_t> values);
   std::string finish(std::string_view json) &&;
 
  private:

@@ -3,7 +3,7 @@
 
 #include <string_view>
 
-#include "report/html/page_build.h"
+#include "report/html/listings.h"
 
 namespace sizediff {
 
@@ -17,13 +17,20 @@ struct PageSymbols {
   TextPool labels;
   // Of each owner; Empty for one that is listed under another, or has no bytes.
   PerBuild<Text> label_of;
+  // Of each owner: a number from 0 that tells it from others with its label, as static functions
+  // can be. Its counterpart has the same. The nameless are all 0, unless they have a listing.
+  PerBuild<Index> namesake_of;
   PerBuild<Text> label_of_piece;
   // Of each piece: its symbol is not folded.
   PerBuild<bool> named;
   std::size_t folded_count = 0;
+  TextPool locations;
 };
 
-PageSymbols name_symbols(PageBuilds builds, std::size_t most);
+PageSymbols name_symbols(PageBuilds builds, const Listings& listings, std::size_t most);
+
+// As the page shows them, each at its own number.
+std::vector<std::string> labels_in(const TextPool& pool);
 
 // What the other symbol of a link is to the first.
 enum class Relation : std::uint8_t { Referrer, Original, ErrorOriginal, Alias, Counterpart };
@@ -32,13 +39,17 @@ inline constexpr std::array<std::string_view, 5> kRelationNames = {
 
 struct SymbolLink {
   Text symbol = Text::Empty;
+  Index namesake = 0;
   Relation relation = Relation::Referrer;
   Text other = Text::Empty;
+  Index other_namesake = 0;
   // Where it holds: 1 for the old build and 2 for the new, added up.
   std::uint8_t builds = 0;
+  // The "file:line" at which a referrer refers to it, in PageSymbols::locations.
+  Text location = Text::Empty;
 };
 
-// Sorted, and each once. Adds the names of aliases to the labels.
+// Sorted, and each once. Adds the names of aliases to the labels, and fills the locations.
 std::vector<SymbolLink> link_symbols(PageBuilds builds, PageSymbols& symbols);
 
 }  // namespace sizediff

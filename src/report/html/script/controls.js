@@ -1,11 +1,13 @@
 // The controls above the treemap and the table.
 
-/** @import { PageData } from "./data.js" */
-/** @import { Go, View } from "./view.js" */
+/** @import { Tree } from "./tree.js" */
+/** @import { Go } from "./view.js" */
 import { drawEvidence } from "./causes.js";
-import { columnOf, shortLabel } from "./data.js";
+import { columnOf } from "./data.js";
 import { button, div, element, sentence, span } from "./dom.js";
+import { deltaOf, findingsIn } from "./entries.js";
 import { titleOf, withSign } from "./format.js";
+import { shortLabel } from "./names.js";
 import { findToken } from "./view.js";
 
 /**
@@ -32,52 +34,11 @@ export function drawChoice(name, options, chosen, choose) {
 }
 
 /**
- * A menu for each level, and one more to add a level.
- * @param {PageData} data
- * @param {View} view
- * @param {Go} go
- */
-export function drawGrouping(data, { by }, go) {
-  const menus = [...by, ""].map((chosen, level) => {
-    const options = data.dimensions
-      .filter((name) => chosen || !by.includes(name))
-      .map((name) => element("option", { value: name }, name));
-    const none =
-      (by.length > 1 || !chosen) && element("option", { value: "" }, chosen ? "(remove)" : "+");
-    const menu = element(
-      "select",
-      {
-        class: chosen ? "level" : "level add",
-        "aria-label": chosen ? `Level ${level + 1}` : "Add a level",
-        "data-key": `level ${level}`,
-      },
-      none,
-      options,
-    );
-    menu.value = chosen;
-    menu.addEventListener("change", () => {
-      // A dimension that another level has changes places with this one.
-      const next = by.map((name) => (name === menu.value ? chosen : name));
-      next[level] = menu.value;
-      go({ by: next.filter((name) => name) });
-    });
-    return menu;
-  });
-  return element(
-    "div",
-    { class: "control", role: "group", "aria-label": "Group by" },
-    span("caption", "Group by"),
-    menus,
-  );
-}
-
-/**
  * What the view is narrowed to, and the evidence of its finding.
- * @param {PageData} data
- * @param {View} view
+ * @param {Tree} tree
  * @param {Go} go
  */
-export function drawNarrowing(data, view, go) {
+export function drawNarrowing({ data, view, root, isLoose }, go) {
   const chips = Object.entries(view.only).map(([dimension, token]) => {
     const { labels } = columnOf(data, dimension, view.measure);
     const id = findToken(labels, token);
@@ -96,10 +57,17 @@ export function drawNarrowing(data, view, go) {
       "×",
     );
   });
-  const finding = data.byMeasure[view.measure].findings.find(
-    ({ kind }) => kind === view.only.finding,
-  );
+  const finding = findingsIn(data, view.measure).find(({ kind }) => kind === view.only.finding);
+  // Bytes that cross a filter, or of which a part moved, are one entry and two findings.
+  const elsewhere = finding && !view.search ? deltaOf(root) - finding.delta : 0;
+  const apart = `The findings count ${withSign(elsewhere)} of the table's total under other kinds.`;
   return [
+    isLoose &&
+      element(
+        "p",
+        { class: "folded" },
+        "No label holds that text. These symbols have its words, in order.",
+      ),
     chips.length > 0 &&
       div(
         "chips",
@@ -113,6 +81,7 @@ export function drawNarrowing(data, view, go) {
         "finding",
         element("p", {}, sentence(finding.summary)),
         drawEvidence(finding.evidence, withSign, go),
+        elsewhere !== 0 && element("p", { class: "folded" }, apart),
       ),
   ];
 }

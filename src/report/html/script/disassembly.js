@@ -1,11 +1,13 @@
 // A function's old and new code side by side, in one fold for each dtype and role.
 
 /** @import { Listing, ListingPart, PageData } from "./data.js" */
+/** @import { Owner } from "./links.js" */
 import { alignLines } from "./align.js";
 import { compares } from "./data.js";
 import { div, element, span } from "./dom.js";
-import { deltaOf } from "./entries.js";
+import { deltaOf, sumEntries } from "./entries.js";
 import { counted, trend, withCommas, withSign } from "./format.js";
+import { withPlainLambdas } from "./names.js";
 
 /** @typedef {{instantiation: string, role: string, old?: ListingPart, new?: ListingPart}} PartPair */
 
@@ -20,7 +22,12 @@ function codeCell(line, kind) {
   if (line === undefined) return element("td", { class: "absent" });
   if (/^L\d+:$/.test(line)) return element("td", { class: `${kind} target` }, line);
   const [mnemonic] = line.split(" ", 1);
-  return element("td", { class: kind }, element("b", {}, mnemonic), line.slice(mnemonic.length));
+  return element(
+    "td",
+    { class: kind },
+    element("b", {}, mnemonic),
+    withPlainLambdas(line.slice(mnemonic.length)),
+  );
 }
 
 /**
@@ -106,29 +113,60 @@ function pairParts(listings) {
 }
 
 /**
- * A listing for each function of this name that the page has the code of.
+ * Why the page lacks a function's code; empty for what is no function.
  * @param {PageData} data
- * @param {number} symbol
+ * @param {Owner} owner
  */
-export function drawDisassembly(data, symbol) {
-  return (data.listings.new ?? [])
+function lackOfListing(data, owner) {
+  const { symbol, namesake, content, path } = data.columns;
+  const { listings } = data;
+  const code = [];
+  for (let entry = 0; entry < data.new.length; entry++) {
+    if (symbol.values[entry] !== owner.symbol || namesake.values[entry] !== owner.namesake)
+      continue;
+    if (content.labels[content.values[entry]] === "code") code.push(entry);
+  }
+  if (code.length === 0) return "";
+  const file = path.labels[path.values[code[0]]];
+  if (data.isPackage && file !== listings.path) {
+    const which = compares(data) ? "most changed" : "largest";
+    return `A package's page has the code of its ${which} binary only. Give PACKAGE/${file} in place of the package for this one's.`;
+  }
+  if (listings.lack) return listings.lack;
+  const sizes = sumEntries(data, code);
+  if (deltaOf(sizes) === 0) return "Its code has the same size in both builds.";
+  if (Math.max(sizes.old, sizes.new) > listings.largest)
+    return `It has more than ${counted(listings.largest, "byte")} of code.`;
+  const some = counted(
+    listings.new?.length ?? 0,
+    compares(data) ? "most changed function" : "largest function",
+  );
+  return `The page has the code of the ${some} only. A --filter that takes this one brings it in.`;
+}
+
+/**
+ * A function's code, or why the page lacks it.
+ * @param {PageData} data
+ * @param {Owner} owner
+ */
+export function drawDisassembly(data, owner) {
+  const both = (data.listings.new ?? [])
     .map((listing, i) => ({ old: data.listings.old?.[i], new: listing }))
-    .filter((both) =>
-      [both.old, both.new].some(
-        (listing) => listing?.symbol === symbol && listing.parts.length > 0,
+    .find((pair) =>
+      [pair.new, pair.old].some(
+        (it) =>
+          it?.symbol === owner.symbol && it.namesake === owner.namesake && it.parts.length > 0,
       ),
-    )
-    .map((both) => {
-      let lines = 0;
-      const parts = pairParts(both).map((pair) => {
-        const open = lines < kOpenLines;
-        lines += Math.max(pair.old?.lines.length ?? 0, pair.new?.lines.length ?? 0);
-        return drawPart(pair, compares(data), open);
-      });
-      return div(
-        "listing",
-        compares(data) && div("sides", span("", "old"), span("", "new")),
-        parts,
-      );
-    });
+    );
+  if (!both) {
+    const lack = lackOfListing(data, owner);
+    return lack ? [element("p", { class: "lack" }, `None here. ${lack}`)] : [];
+  }
+  let lines = 0;
+  const parts = pairParts(both).map((pair) => {
+    const open = lines < kOpenLines;
+    lines += Math.max(pair.old?.lines.length ?? 0, pair.new?.lines.length ?? 0);
+    return drawPart(pair, compares(data), open);
+  });
+  return [div("listing", compares(data) && div("sides", span("", "old"), span("", "new")), parts)];
 }

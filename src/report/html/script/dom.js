@@ -70,22 +70,27 @@ export function card(id, title, aside, ...children) {
 }
 
 /**
- * A sentence, with what stands in backticks set as code.
+ * A sentence, with what stands in backticks set as code, and no break within a flag.
  * @param {string} text
  */
 export function sentence(text) {
-  return text.split(/`([^`]+)`/).map((part, i) => (i % 2 ? element("code", {}, part) : part));
+  const withFlags = (/** @type {string} */ words) =>
+    words.split(/(?<= )(--?[a-z]\S*)/i).map((part, i) => (i % 2 ? span("flag", part) : part));
+  return text
+    .split(/`([^`]+)`/)
+    .flatMap((part, i) => (i % 2 ? element("code", {}, withFlags(part)) : withFlags(part)));
 }
 
 /**
  * Runs `draw`, and gives the focus back to the control that had it.
  * @param {() => void} draw
+ * @param {() => HTMLElement | null} heir What gets the focus if that control is gone.
  */
-export function keepingFocus(draw) {
+export function keepingFocus(draw, heir) {
   const focused = document.activeElement;
-  const key = focused?.getAttribute("data-key");
+  const key = CSS.escape(focused?.getAttribute("data-key") ?? "");
   draw();
-  if (!key || focused?.isConnected) return;
-  const successor = document.querySelector(`[data-key="${CSS.escape(key)}"]:enabled`);
+  if (focused === document.body || document.activeElement !== document.body) return;
+  const successor = document.querySelector(`[data-key="${key}"]`) ?? heir();
   if (successor instanceof HTMLElement) successor.focus({ preventScroll: true });
 }

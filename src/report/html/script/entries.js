@@ -1,8 +1,8 @@
 // Choosing entries and summing them by a dimension: every figure below the summary comes from here.
 
-/** @import { Column, PageData } from "./data.js" */
-/** @import { View } from "./view.js" */
-import { columnOf, compares, isPlaceholder } from "./data.js";
+/** @import { Column, Finding, PageData } from "./data.js" */
+import { columnOf, compares } from "./data.js";
+import { isPlaceholder } from "./names.js";
 import { findToken, isTokenOf } from "./view.js";
 
 /**
@@ -29,37 +29,16 @@ export function entriesIn(data, measure) {
 }
 
 /**
- * The entries of which any label holds the word, in either case.
  * @param {PageData} data
  * @param {string} measure
  * @param {number[]} entries
- * @param {string} word
+ * @param {Record<string, string>} only As in a view.
  */
-function entriesHolding(data, measure, entries, word) {
-  const pattern = new RegExp(word.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"), "i");
-  const found = new Uint8Array(data.new.length);
-  for (const dimension of data.dimensions) {
-    const { labels, values } = columnOf(data, dimension, measure);
-    const holds = labels.map((label) => pattern.test(label));
-    if (!holds.includes(true)) continue;
-    for (const entry of entries) if (holds[values[entry]]) found[entry] = 1;
-  }
-  return entries.filter((entry) => found[entry]);
-}
-
-/**
- * @param {PageData} data
- * @param {View} view
- */
-export function selectEntries(data, view) {
-  let entries = entriesIn(data, view.measure);
-  for (const [name, token] of Object.entries(view.only)) {
-    const { labels, values } = columnOf(data, name, view.measure);
+export function narrowEntries(data, measure, entries, only) {
+  for (const [name, token] of Object.entries(only)) {
+    const { labels, values } = columnOf(data, name, measure);
     const id = findToken(labels, token);
     entries = entries.filter((entry) => values[entry] === id);
-  }
-  for (const word of view.search.match(/\S+/g) ?? []) {
-    entries = entriesHolding(data, view.measure, entries, word);
   }
   return entries;
 }
@@ -107,6 +86,25 @@ export function deltaOf(sizes) {
 }
 
 /**
+ * Where a package's findings are for other bytes than the filter takes in this measure, there are
+ * their sums alone.
+ * @param {PageData} data
+ * @param {string} measure
+ * @returns {Finding[]}
+ */
+export function findingsIn(data, measure) {
+  return (data.byMeasure[measure].findings ??= groupEntries(
+    data,
+    measure,
+    compares(data) ? entriesIn(data, measure) : [],
+    "finding",
+  )
+    .map((group) => ({ kind: group.label, delta: deltaOf(group), summary: "", evidence: [] }))
+    .filter(({ delta }) => delta !== 0)
+    .sort((a, b) => Math.abs(b.delta) - Math.abs(a.delta)));
+}
+
+/**
  * The part of a row's delta that is the same bytes under other labels. It is known only for the
  * report's own measure and dimensions, and is 0 for any other.
  * @param {PageData} data
@@ -142,6 +140,31 @@ function findingsSay(data, { dimension, entries }, presence) {
   );
 }
 
+/** @type {Map<string, Uint8Array>} For each label of a dimension: 1 in the old, 2 in the new. */
+const buildsOfLabels = new Map();
+
+/**
+ * Whether the other build is known to have no bytes at all with a group's label.
+ * @param {PageData} data
+ * @param {Group} group
+ */
+function isInOneBuild(data, { dimension, label, entries }) {
+  if (dimension === "symbol") return entries.every((entry) => data.columns.lone.values[entry]);
+  // The page lacks the bytes that are filtered out, and the labels of those that are folded.
+  const hides = (/** @type {string} */ filter) =>
+    !filter.startsWith(`${dimension}=`) && !/^(path|architecture)=/.test(filter);
+  if (data.report.filters.some(hides)) return false;
+  if (dimension === "template" && data.folded.count > 0) return false;
+  const { labels, values } = data.columns[dimension];
+  let builds = buildsOfLabels.get(dimension);
+  if (!builds) {
+    buildsOfLabels.set(dimension, (builds = new Uint8Array(labels.length)));
+    for (let entry = 0; entry < values.length; entry++)
+      builds[values[entry]] |= (data.old[entry] ? 1 : 0) | (data.new[entry] ? 2 : 0);
+  }
+  return builds[labels.lastIndexOf(label)] !== 3;
+}
+
 /**
  * "added" or "removed" for what only one of two builds has, unless it merely moved; else empty.
  * @param {PageData} data
@@ -149,12 +172,13 @@ function findingsSay(data, { dimension, entries }, presence) {
  * @param {number} moved
  */
 export function presenceOf(data, group, moved) {
-  if (!compares(data)) return "";
+  if (!compares(data) || isPlaceholder(group.label)) return "";
   if (["operator", "dtype", "instantiation"].includes(group.dimension)) {
-    if (isPlaceholder(group.label)) return "";
     if (findingsSay(data, group, "added")) return "added";
     return findingsSay(data, group, "removed") ? "removed" : "";
   }
-  if (deltaOf(group) === moved) return "";
-  return group.old === 0 ? "added" : group.new === 0 ? "removed" : "";
+  // A region that is new or gone is known by the linker script, and not by its bytes.
+  if (group.dimension === "region" || deltaOf(group) === moved) return "";
+  if ((group.old > 0 && group.new > 0) || !isInOneBuild(data, group)) return "";
+  return group.old === 0 ? "added" : "removed";
 }

@@ -2,15 +2,18 @@
 
 /** @import { PageData } from "./data.js" */
 /** @import { Go, View } from "./view.js" */
-import { drawChoice, drawGrouping, drawNarrowing } from "./controls.js";
+import { drawChoice, drawNarrowing } from "./controls.js";
 import { compares, knownMeasures } from "./data.js";
 import { card, div, element, fill } from "./dom.js";
 import { counted } from "./format.js";
+import { Grouping } from "./grouping.js";
+import { scrollWindowTo } from "./place.js";
 import { TreeTable } from "./table.js";
-import { Tree } from "./tree.js";
+import { keyOfTree, Tree } from "./tree.js";
 import { drawTreemap } from "./treemap.js";
 
 const kTypingPause = 150;
+const kRoomAbove = 12;
 
 /** @param {PageData} data */
 function foldingNote({ folded }) {
@@ -39,11 +42,11 @@ export class Explorer {
       spellcheck: "false",
     });
     this.choices = div("choices");
-    this.grouping = div("grouping");
+    this.grouping = new Grouping(data, go);
     this.narrowing = div("narrowing");
     this.treemap = div("treemap");
     this.table = new TreeTable(go);
-    const toolbar = div("toolbar", this.search, this.grouping);
+    const toolbar = div("toolbar", this.search, this.grouping.element);
     this.element = card(
       "explorer",
       "Where the bytes are",
@@ -84,16 +87,14 @@ export class Explorer {
 
   /** @param {View} view */
   show(view) {
-    const keyOf = (/** @type {View} */ { measure, by, only, search, sort }) =>
-      JSON.stringify([measure, by, only, search, sort]);
-    const sameTree = this.tree && keyOf(this.tree.view) === keyOf(view) ? this.tree : undefined;
+    const sameTree = this.tree?.key === keyOfTree(view) ? this.tree : undefined;
     const sameTiles = sameTree && this.area === view.area;
     this.tree = sameTree ?? new Tree(this.data, view);
     this.area = view.area;
     if (!sameTree) {
       this.search.value = view.search;
-      fill(this.grouping, drawGrouping(this.data, view, this.go));
-      fill(this.narrowing, drawNarrowing(this.data, view, this.go));
+      this.grouping.show(view.by);
+      fill(this.narrowing, drawNarrowing(this.tree, this.go));
     }
     if (!sameTiles) this.drawTiles();
     this.table.show(this.tree, view);
@@ -112,8 +113,13 @@ export class Explorer {
     );
   }
 
+  /** What gets the focus of a chip or a panel that has gone. */
+  heir() {
+    return this.narrowing.querySelector("button") ?? this.table.element;
+  }
+
   reveal() {
-    this.element.scrollIntoView();
+    scrollWindowTo(window.scrollY + this.element.getBoundingClientRect().top - kRoomAbove);
     this.table.element.focus({ preventScroll: true });
   }
 }

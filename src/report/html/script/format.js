@@ -61,7 +61,7 @@ export function trend(delta) {
 export function titleOf(kind) {
   const words = kind
     .replace(/(?<!\bgc|\bper)-/g, " ")
-    .replace("rtti", "RTTI")
+    .replace(/\b(rtti|gpu|ram)\b/, (word) => word.toUpperCase())
     .replace("ization", "isation");
   return words.charAt(0).toUpperCase() + words.slice(1);
 }
@@ -76,6 +76,15 @@ export function belowTitle({ kind, summary }) {
 }
 
 /**
+ * " at main.c:71", where that is known and the text does not say it.
+ * @param {import("./data.js").Evidence} evidence
+ */
+export function placeOf({ text, remark = "", location = "" }) {
+  const line = location.replace(/^.*[/\\]/, "");
+  return `${text} ${remark}`.includes(line) ? "" : ` at ${line}`;
+}
+
+/**
  * The lines below a finding's headline: its largest items, the rest of its delta, and its advice.
  * @param {import("./data.js").Finding} finding
  */
@@ -87,10 +96,11 @@ export function linesBelow({ delta, evidence, advice }) {
   const notes = listed.filter((item) => !figures.includes(item));
   const rest = items.reduce((sum, { bytes }) => sum - (bytes ?? 0), delta);
   const lines = items.map(
-    ({ text, bytes, remark }) => `${withSign(bytes ?? 0)} ${text}${remark ? ` (${remark})` : ""}`,
+    (item) =>
+      `${withSign(item.bytes ?? 0)} ${item.text}${item.remark ? ` (${item.remark})` : ""}${placeOf(item)}`,
   );
   if (items.length > 0 && rest !== 0) lines.push(`${withSign(rest)} the rest`);
-  return [...lines, ...notes.map(({ text }) => text), ...(advice ? [advice] : [])];
+  return [...lines, ...notes.map((item) => item.text + placeOf(item)), ...(advice ? [advice] : [])];
 }
 
 /**

@@ -6,13 +6,17 @@ import { drawCauses } from "./causes.js";
 import { div, element, fill, keepingFocus } from "./dom.js";
 import { entriesIn, sumEntries } from "./entries.js";
 import { Explorer } from "./explorer.js";
-import { drawAlarms, drawHeader, drawNotices } from "./header.js";
+import { drawHeader } from "./header.js";
 import { drawMatrix } from "./matrix.js";
+import { drawAlarms, drawNotices } from "./notices.js";
+import { drawArchitectures, drawFiles } from "./package.js";
 import { Panel } from "./panel.js";
 import { readPayload } from "./payload.js";
+import { Place, scrollWindowTo } from "./place.js";
+import { drawRegions } from "./regions.js";
 import { drawSavings } from "./savings.js";
-import { drawRegions, drawVerdict } from "./verdict.js";
-import { fragmentOf, parseView } from "./view.js";
+import { drawAdvice, drawVerdict } from "./verdict.js";
+import { changedView, fragmentOf, isOfTable, parseView } from "./view.js";
 import { drawWaterfall } from "./waterfall.js";
 
 /**
@@ -23,49 +27,75 @@ import { drawWaterfall } from "./waterfall.js";
  */
 function drawSummary(data, view, go) {
   const entries = entriesIn(data, view.measure);
+  const sizes = sumEntries(data, entries);
+  const waterfall = drawWaterfall(data, view, entries, go);
+  const causes = drawCauses(data, view.measure, go);
+  const savings = drawSavings(data, view.measure, go);
+  const files = drawFiles(data, view, entries, go);
+  const shares = div("why", files, drawArchitectures(data, view, entries, go));
   return [
     ...drawAlarms(data),
-    drawVerdict(data, view, sumEntries(data, entries), go),
+    drawVerdict(data, view, sizes, go),
+    drawAdvice(data, view, sizes, go),
     ...drawNotices(data),
-    drawRegions(data),
-    div("why", drawWaterfall(data, view, entries, go), drawCauses(data, go)),
-    drawSavings(data, go),
+    drawRegions(data, go),
+    !data.report.old && savings,
+    data.isPackage && shares,
+    div("why", waterfall, causes),
+    !data.isPackage && shares,
+    data.report.old && savings,
     drawMatrix(data, view, entries, go),
   ];
 }
 
 /** @param {PageData} data */
 function showReport(data) {
-  let fragment = "";
+  const place = new Place();
   let measure = "";
+
+  /** @param {View} view */
+  const draw = (view) => {
+    const wasInPanel = panel.shown !== "";
+    keepingFocus(
+      () => {
+        if (view.measure !== measure) fill(summary, drawSummary(data, view, go));
+        explorer.show(view);
+      },
+      () => explorer.heir(),
+    );
+    measure = view.measure;
+    panel.show(view, view.from ? explorer.tree?.nodeAt(view.from) : undefined);
+    if (wasInPanel && document.activeElement === document.body)
+      explorer.table.element.focus({ preventScroll: true });
+  };
 
   /** @type {Go} */
   const go = (change, { replace = false, reveal = false } = {}) => {
-    const view = parseView(data, location.hash);
-    // Opened rows are known by their place in the tree.
-    const toggled = change.by || change.only || change.search !== undefined ? [] : view.toggled;
-    const next = fragmentOf(data, { ...view, toggled, ...change });
-    if (replace) location.replace(next);
-    else location.hash = next;
-    update();
+    const next = fragmentOf(data, changedView(data, parseView(data, location.hash), change));
+    if (next !== place.fragment) {
+      if (replace) location.replace(next);
+      else location.hash = next;
+      place.hold(next, () => draw(parseView(data, next)));
+    }
     if (reveal) explorer.reveal();
+  };
+
+  // By a link, or by Back or Forward.
+  const arrive = () => {
+    const view = parseView(data, location.hash);
+    if (fragmentOf(data, view) === place.fragment) return;
+    const top = place.leaveFor(fragmentOf(data, view));
+    draw(view);
+    if (top !== undefined) return scrollWindowTo(top);
+    if (!isOfTable(data, view)) return;
+    explorer.table.showLinkedRow(view);
+    explorer.reveal();
+    explorer.table.follow();
   };
 
   const summary = div("summary");
   const explorer = new Explorer(data, go);
   const panel = new Panel(data, go);
-  const update = () => {
-    const view = parseView(data, location.hash);
-    if (fragmentOf(data, view) === fragment) return;
-    fragment = fragmentOf(data, view);
-    keepingFocus(() => {
-      if (view.measure !== measure) fill(summary, drawSummary(data, view, go));
-      explorer.show(view);
-    });
-    measure = view.measure;
-    panel.show(view);
-  };
-
   const footer = element(
     "footer",
     {},
@@ -78,10 +108,8 @@ function showReport(data) {
     footer,
     panel.element,
   );
-  window.addEventListener("hashchange", update);
-  update();
-  const { only, search } = parseView(data, location.hash);
-  if (search || Object.keys(only).length > 0) explorer.reveal();
+  window.addEventListener("hashchange", arrive);
+  arrive();
 }
 
 document.body.className = "loading";

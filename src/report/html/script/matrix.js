@@ -3,7 +3,7 @@
 /** @import { PageData } from "./data.js" */
 /** @import { Group } from "./entries.js" */
 /** @import { Go, View } from "./view.js" */
-import { compares, isPlaceholder } from "./data.js";
+import { compares } from "./data.js";
 import { button, card, div, element, fill, keepingFocus, span } from "./dom.js";
 import { deltaOf, groupEntries, movedIn, presenceOf } from "./entries.js";
 import {
@@ -15,16 +15,20 @@ import {
   withCommas,
   withSign,
 } from "./format.js";
+import { isPlaceholder } from "./names.js";
 import { tokenOf } from "./view.js";
 
 /** @typedef {{operator: Group, cells: Map<number, Group>, weight: number}} MatrixRow */
+/** @typedef {{dtypes: Group[], others: Group[]}} Columns The others share one. */
 
 const kFirstOperators = 16;
 // Not worth a button.
 const kFewOperators = 4;
 const kMoreOperators = 200;
-// More columns than these must be scrolled to, so the most changed then come first.
-const kDtypesInView = 20;
+// In pixels, as in matrix.css: what a column takes, and what is left of the page for all of them.
+const kMatrixLayouts = { wide: { column: 62, apart: 390 }, narrow: { column: 46, apart: 196 } };
+// A dtype with less of the change than this goes with the others.
+const kLeastDtypeShare = 0.01;
 const kShades = 5;
 const kFamilies = [/^bool/, /^u?int/, /^b?float/, /^complex/, /^[^[]/, /^\[shared/, /^/];
 
@@ -144,15 +148,17 @@ class Matrix {
 
   /**
    * @param {MatrixRow} row
-   * @param {Group[]} dtypes
+   * @param {Columns} columns
    */
-  row({ operator, cells }, dtypes) {
+  row({ operator, cells }, { dtypes, others }) {
     const delta = deltaOf(operator);
+    const rest = others.flatMap(({ id }) => cells.get(id) ?? []);
     return element(
       "tr",
       { class: isPlaceholder(operator.label) && "placeholder" },
       element("th", { scope: "row" }, this.narrowing({}, [operator], operator.label)),
       dtypes.map((dtype) => this.cell(operator, cells.get(dtype.id))),
+      others.length > 0 && this.sumOfOthers(rest),
       element(
         "td",
         { class: `sum ${this.compares ? trend(delta) : ""}` },
@@ -161,24 +167,61 @@ class Matrix {
     );
   }
 
-  /** @param {number} count How many operators to show. */
-  table(count) {
+  /** @param {Group[]} groups */
+  sumOfOthers(groups) {
+    if (groups.length === 0) return element("td", {});
+    const sum = groups.reduce((all, group) => all + deltaOf(group), 0);
+    const title = groups.map((it) => `${it.label}: ${describeSizes(it, this.compares)}`).join("\n");
+    const text = (this.compares ? roundedWithSign : rounded)(sum);
+    return element("td", { class: "others", title }, text);
+  }
+
+  /**
+   * The dtypes that changed most get a column, as far as there is room.
+   * @param {MatrixRow[]} rows
+   * @param {number} most Infinity gives each its own.
+   * @returns {Columns}
+   */
+  columns(rows, most) {
+    // Padding has no dtype, and its row gives its sum.
+    const all = this.dtypes.filter(
+      ({ id, label }) => label !== "[padding]" && rows.some(({ cells }) => cells.has(id)),
+    );
+    if (most === Infinity) return { dtypes: all, others: [] };
+    /** @type {(some: MatrixRow[], id: number) => number} */
+    const shareIn = (some, id) =>
+      some.reduce(
+        (sum, { cells }) => sum + Math.abs(deltaOf(cells.get(id) ?? { old: 0, new: 0 })),
+        0,
+      ) / some.reduce((sum, { weight }) => sum + weight, 1);
+    const named = rows.filter(({ operator }) => !isPlaceholder(operator.label));
+    const weighty = all
+      .map((dtype) => ({
+        dtype,
+        share: Math.max(shareIn(named, dtype.id), shareIn(rows, dtype.id)),
+      }))
+      .filter(({ share }) => share >= kLeastDtypeShare)
+      .sort((a, b) => b.share - a.share)
+      .map(({ dtype }) => dtype);
+    if (all.length <= Math.min(most, weighty.length + 1)) return { dtypes: all, others: [] };
+    const kept = weighty.slice(0, most - 1);
+    return {
+      dtypes: all.filter((dtype) => kept.includes(dtype)),
+      others: all.filter((dtype) => !kept.includes(dtype)),
+    };
+  }
+
+  /**
+   * @param {number} count How many operators to show.
+   * @param {number} most How many columns there is room for.
+   */
+  table(count, most) {
     const shown = [
       ...this.named.slice(0, count),
       ...this.rows.filter((row) => isPlaceholder(row.operator.label)),
     ];
-    // Padding has no dtype, and its row gives its sum.
-    const dtypes = this.dtypes.filter(
-      ({ id, label }) => label !== "[padding]" && shown.some(({ cells }) => cells.has(id)),
-    );
-    if (dtypes.length > kDtypesInView) {
-      const weight = (/** @type {Group} */ { id }) =>
-        shown.reduce(
-          (sum, { cells }) => sum + Math.abs(deltaOf(cells.get(id) ?? { old: 0, new: 0 })),
-          0,
-        );
-      dtypes.sort((a, b) => weight(b) - weight(a));
-    }
+    const columns = this.columns(shown, most);
+    const { dtypes, others } = columns;
     const heads = dtypes.map((dtype) =>
       element("th", { scope: "col" }, this.narrowing({}, [dtype], dtype.label)),
     );
@@ -196,13 +239,14 @@ class Matrix {
           {},
           element("td", {}),
           heads,
+          others.length > 0 && element("th", { scope: "col" }, `${others.length} more`),
           element("th", { scope: "col", class: "sum" }, "all"),
         ),
       ),
       element(
         "tbody",
         {},
-        shown.map((row) => this.row(row, dtypes)),
+        shown.map((row) => this.row(row, columns)),
       ),
       element(
         "tfoot",
@@ -212,13 +256,14 @@ class Matrix {
           {},
           element("th", { scope: "row" }, "all operators"),
           sums,
+          others.length > 0 && this.sumOfOthers(others),
           element("td", {}),
         ),
       ),
     );
     table.querySelector("tbody button")?.setAttribute("tabindex", "0");
     table.addEventListener("keydown", moveInMatrix);
-    return table;
+    return { table, folded: others.length };
   }
 
   legend() {
@@ -242,6 +287,11 @@ class Matrix {
   }
 }
 
+function columnsThatFit() {
+  const { column, apart } = kMatrixLayouts[window.innerWidth > 720 ? "wide" : "narrow"];
+  return Math.max(2, Math.floor((document.body.clientWidth - apart) / column));
+}
+
 /**
  * Nothing where the builds have no operator, or no operator's bytes changed.
  * @param {PageData} data
@@ -253,25 +303,35 @@ export function drawMatrix(data, view, entries, go) {
   const matrix = new Matrix(data, view.measure, entries, go);
   if (!matrix.named.some((row) => row.weight > 0)) return null;
   const body = div("");
-  const show = (/** @type {number} */ count) => {
+  let count =
+    kFirstOperators + (matrix.named.length <= kFirstOperators + kFewOperators ? kFewOperators : 0);
+  let most = columnsThatFit();
+  /** @type {(key: string, text: string, change: () => void) => HTMLElement} */
+  const more = (key, text, change) =>
+    button({ class: "more", "data-key": key }, () => (change(), show()), text);
+  const draw = () => {
     const rest = matrix.named.length - count;
-    const more =
+    const { table, folded } = matrix.table(count, most);
+    const operators =
       rest > kMoreOperators
         ? `Show ${kMoreOperators} more of ${counted(matrix.named.length, "operator")}`
         : `Show ${counted(rest, "more operator")}`;
     fill(
       body,
-      div("matrix", matrix.table(count)),
-      rest > 0 &&
-        button(
-          { class: "more", "data-key": "more operators" },
-          () => keepingFocus(() => show(count + kMoreOperators)),
-          more,
-        ),
+      div(most === Infinity ? "matrix whole" : "matrix", table),
+      div(
+        "mores",
+        rest > 0 && more("more operators", operators, () => (count += kMoreOperators)),
+        folded > 0 && more("all dtypes", "Show all dtypes", () => (most = Infinity)),
+      ),
     );
   };
-  show(
-    kFirstOperators + (matrix.named.length <= kFirstOperators + kFewOperators ? kFewOperators : 0),
-  );
+  const show = () => keepingFocus(draw, () => body.querySelector("[tabindex='0']"));
+  new ResizeObserver(() => {
+    if (most === Infinity || most === columnsThatFit()) return;
+    most = columnsThatFit();
+    requestAnimationFrame(show);
+  }).observe(body);
+  draw();
   return card("matrix", "Operators × dtypes", matrix.legend(), body);
 }

@@ -4,10 +4,15 @@
 
 /**
  * @param {ArrayBuffer} buffer
- * @param {{offset: number, count: number, width: number}} place
+ * @param {{offset: number, count: number, width: number, inSteps?: boolean}} place
  * @returns {Numbers}
  */
-function viewColumn(buffer, { offset, count, width }) {
+function viewColumn(buffer, { offset, count, width, inSteps }) {
+  if (inSteps) {
+    const sums = new Uint32Array(viewColumn(buffer, { offset, count, width }));
+    for (let i = 1; i < count; i++) sums[i] += sums[i - 1];
+    return sums;
+  }
   if (width === 1) return new Uint8Array(buffer, offset, count);
   if (width === 2) return new Uint16Array(buffer, offset, count);
   if (width === 4) return new Uint32Array(buffer, offset, count);

@@ -24,18 +24,34 @@ function drawDetails({ evidence }, go, open) {
 }
 
 /**
+ * A plan is of one measure, but knows what each change frees in RAM.
+ * @param {PageData} data
+ * @param {string} measure
+ * @returns {Saving[]}
+ */
+export function savingsIn({ report: { savings = [], together } }, measure) {
+  if (measure === together?.measure) return savings;
+  const freeing = measure === "ram" ? savings.filter(({ ram }) => ram > 0) : [];
+  return freeing.sort((a, b) => b.ram - a.ram).map((saving) => ({ ...saving, bytes: 0 }));
+}
+
+/** @param {Saving} saving */
+export function figureOfSaving({ bytes, ram }) {
+  return bytes > 0 ? withCommas(-bytes) : `${withCommas(-ram)} of RAM`;
+}
+
+/**
  * @param {Saving} saving
  * @param {Go} go
  */
 function drawSaving(saving, go) {
-  const { kind, bytes, low, high, ram, summary, advice, risk, after } = saving;
-  const figure = bytes > 0 ? withCommas(-bytes) : `${withCommas(-ram)} of RAM`;
+  const { kind, bytes, low, high, summary, advice, risk, after } = saving;
   const range = `A rebuild saves ${withCommas(low)} to ${withCommas(high)}`;
   const first = after.length > 0 ? `, after ${after.map(titleOf).join(" and ")}` : "";
   return element(
     "article",
     { class: "cause" },
-    div("line", element("h3", {}, titleOf(kind)), span("pill shrank", figure)),
+    div("line", element("h3", {}, titleOf(kind)), span("pill shrank", figureOfSaving(saving))),
     element("p", {}, sentence(summary), bytes > 0 && ` ${range}${first}.`),
     element("p", { class: "advice" }, sentence(advice)),
     risk && element("p", {}, sentence(risk)),
@@ -63,20 +79,31 @@ function drawLead(lead, go) {
 
 /**
  * @param {PageData} data
+ * @param {string} measure
  * @param {Go} go
  */
-export function drawSavings({ report }, go) {
-  const { savings = [], leads = [], limits = [], together } = report;
-  if (!together || (savings.length + leads.length === 0 && !report.plan)) return null;
+export function drawSavings(data, measure, go) {
+  const { together, plan } = data.report;
+  const isOwn = measure === together?.measure;
+  const savings = savingsIn(data, measure);
+  const leads = (data.report.leads ?? []).filter(
+    ({ kind }) => isOwn || (measure === "ram" && kind === "buffers"),
+  );
+  if (!together || (savings.length + leads.length === 0 && !(plan && isOwn))) return null;
+  const limits = isOwn
+    ? (data.report.limits ?? [])
+    : [
+        `These are from the plan for ${together.measure}. \`sizediff savings --measure ram\` plans for RAM.`,
+      ];
   return card(
     "savings",
     "What could go",
-    together.summary,
+    isOwn && together.summary,
     div(
       "causes",
       savings.map((saving) => drawSaving(saving, go)),
       leads.map((lead) => drawLead(lead, go)),
     ),
-    ...limits.map((limit) => element("p", { class: "limit" }, limit)),
+    ...limits.map((limit) => element("p", { class: "limit" }, sentence(limit))),
   );
 }

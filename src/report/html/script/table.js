@@ -2,14 +2,17 @@
 
 /** @import { Tree, TreeRow } from "./tree.js" */
 /** @import { Go, View } from "./view.js" */
-import { compares, isPlaceholder, shortLabel } from "./data.js";
+import { compares } from "./data.js";
 import { button, element, fill, span } from "./dom.js";
 import { deltaOf, movedIn, presenceOf } from "./entries.js";
 import { trend, withCommas, withSign } from "./format.js";
-import { labelsOf, pathOf } from "./tree.js";
-import { tokenOf } from "./view.js";
+import { isPlaceholder, shortLabel } from "./names.js";
+import { labelsOf } from "./tree.js";
+import { toggleOf } from "./view.js";
 
-const kRowHeight = 30;
+// In pixels. Where the table is narrow, a name has three lines and the figures two.
+const kRowHeights = { wide: 30, narrow: 46 };
+const kNarrowTable = "(max-width: 720px)";
 const kRowsInView = 18;
 const kSpareRows = 8;
 
@@ -46,6 +49,9 @@ export class TreeTable {
   toggled = [];
   active = 0;
   largest = 1;
+  rowHeight = kRowHeights.wide;
+  /** @type {Map<string, {active: number, top: number}>} Where the reader left each tree. */
+  places = new Map();
 
   /** @param {Go} go */
   constructor(go) {
@@ -60,8 +66,7 @@ export class TreeTable {
         role: "treegrid",
         "aria-label": "Sizes",
         tabindex: 0,
-        "--row": `${kRowHeight}px`,
-        "--rows-in-view": kRowsInView,
+        "--most": `${kRowHeights.wide * kRowsInView}px`,
       },
       this.head,
       this.body,
@@ -69,6 +74,14 @@ export class TreeTable {
     );
     this.element.addEventListener("scroll", () => this.drawRows());
     this.element.addEventListener("keydown", (event) => this.onKey(event));
+    const narrow = matchMedia(kNarrowTable);
+    const fit = () => {
+      this.rowHeight = narrow.matches ? kRowHeights.narrow : kRowHeights.wide;
+      this.element.style.setProperty("--row", `${this.rowHeight}px`);
+      this.drawRows();
+    };
+    narrow.addEventListener("change", fit);
+    fit();
   }
 
   /**
@@ -77,8 +90,10 @@ export class TreeTable {
    */
   show(tree, view) {
     const compared = compares(tree.data);
+    let place = { active: this.active, top: this.element.scrollTop };
     if (tree !== this.tree) {
-      this.active = this.element.scrollTop = 0;
+      if (this.tree) this.places.set(this.tree.key, place);
+      place = this.places.get(tree.key) ?? { active: 0, top: 0 };
       this.largest = tree
         .childrenOf(tree.root)
         .reduce((most, node) => Math.max(most, Math.abs(deltaOf(node))), 1);
@@ -89,11 +104,24 @@ export class TreeTable {
     this.tree = tree;
     this.toggled = view.toggled;
     this.rows = tree.rows(view.toggled);
-    this.active = Math.max(0, Math.min(this.active, this.rows.length - 1));
+    this.active = Math.max(0, Math.min(place.active, this.rows.length - 1));
     this.element.classList.toggle("single", !compared);
     this.element.setAttribute("aria-rowcount", String(this.rows.length + 2));
-    this.body.style.height = `${this.rows.length * kRowHeight}px`;
+    this.body.style.setProperty("--count", String(this.rows.length));
+    this.element.scrollTop = place.top;
     this.drawRows();
+  }
+
+  /**
+   * For a link: goes to the row of its panel, or else to the one that was opened last.
+   * @param {View} view
+   */
+  showLinkedRow({ from, toggled }) {
+    const node = this.tree?.nodeAt(from || (toggled.at(-1) ?? "").replace("s", ""));
+    const index = this.rows.findIndex((row) => row.node === node);
+    if (index < 0) return;
+    this.element.scrollTop = (index - 1) * this.rowHeight;
+    this.moveTo(index);
   }
 
   /**
@@ -122,7 +150,7 @@ export class TreeTable {
   drawRows() {
     const { tree } = this;
     if (!tree) return;
-    const first = Math.max(0, Math.floor(this.element.scrollTop / kRowHeight) - kSpareRows);
+    const first = Math.max(0, Math.floor(this.element.scrollTop / this.rowHeight) - kSpareRows);
     const rows = this.rows.slice(first, first + kRowsInView + 2 * kSpareRows);
     fill(
       this.body,
@@ -142,7 +170,8 @@ export class TreeTable {
     const { measure, only, search } = tree.view;
     const moved = search ? 0 : movedIn(tree.data, measure, { ...only, ...labelsOf(node) });
     // Where only some of an operator's bytes are chosen, their coming does not mean that it came.
-    const whole = !only.finding && (!search || node.dimension === "symbol");
+    const whole = node.dimension === "symbol" || (!only.finding && !search);
+    const distinction = tree.distinctionOf(node);
     const presence = whole && presenceOf(tree.data, node, moved);
     const label = element(
       "span",
@@ -151,6 +180,7 @@ export class TreeTable {
         title: node.label,
       },
       shortLabel(tree.data, node),
+      distinction && span("distinction", ` with ${distinction}`),
     );
     const bar = element("i", {
       class: compared ? trend(delta) : "part",
@@ -183,38 +213,49 @@ export class TreeTable {
       figureCells(node, compared),
       gridCell("change", delta !== 0 && bar),
     );
-    row.addEventListener("click", () => this.activate(index));
+    row.addEventListener("click", ({ target }) => {
+      this.active = index;
+      this.drawRows();
+      if (target instanceof Element && target.matches("[aria-expanded] .twisty")) this.toggle();
+      else this.activate();
+    });
     return row;
   }
 
-  /**
-   * Opens or closes a row, or shows its symbol's panel.
-   * @param {number} index
-   */
-  activate(index) {
-    this.moveTo(index);
-    const { node, open } = this.rows[index];
-    if (open === undefined) {
-      /** @type {typeof node | null} */
-      let symbol = node;
-      while (symbol && symbol.dimension !== "symbol") symbol = symbol.parent;
-      if (symbol) this.go({ symbol: tokenOf(symbol.label) });
-      else this.go({ only: { ...this.tree?.view.only, ...labelsOf(node) } });
-      return;
-    }
-    const path = pathOf(node);
-    const others = this.toggled.filter((other) => other !== path);
-    this.go({ toggled: others.length < this.toggled.length ? others : [...others, path] });
+  /** Shows a symbol's panel, opens or closes any other row, or narrows the view to a last one. */
+  activate() {
+    const { node, open } = this.rows[this.active];
+    const panel = (open === undefined || node.dimension === "symbol") && this.tree?.panelFor(node);
+    if (panel) this.go(panel);
+    else if (open !== undefined) this.toggle();
+    else this.go({ only: { ...this.tree?.view.only, ...labelsOf(node) } });
+  }
+
+  /** It is no step for Back to undo. */
+  toggle() {
+    if (!this.tree) return;
+    const row = toggleOf(this.tree.view, this.tree.pathOf(this.rows[this.active].node));
+    const others = this.toggled.filter((other) => other !== row);
+    const toggled = others.length < this.toggled.length ? others : [...others, row];
+    this.go({ toggled }, { replace: true });
   }
 
   /** @param {number} index */
   moveTo(index) {
     this.active = Math.max(0, Math.min(index, this.rows.length - 1));
-    const top = this.active * kRowHeight;
+    const top = this.active * this.rowHeight;
     const room =
-      this.element.clientHeight - this.head.offsetHeight - this.foot.offsetHeight - kRowHeight;
+      this.element.clientHeight - this.head.offsetHeight - this.foot.offsetHeight - this.rowHeight;
     this.element.scrollTop = Math.max(top - room, Math.min(this.element.scrollTop, top));
     this.drawRows();
+  }
+
+  /** Scrolls the window as little as shows the active row and its neighbours. */
+  follow() {
+    const row = this.body.querySelector(".active")?.getBoundingClientRect();
+    if (!row) return;
+    const below = row.bottom + row.height - document.documentElement.clientHeight;
+    window.scrollBy(0, Math.min(row.top - row.height, Math.max(0, below)));
   }
 
   /** @param {KeyboardEvent} event */
@@ -222,24 +263,26 @@ export class TreeTable {
     const { active, rows } = this;
     if (event.target !== this.element || event.altKey || rows.length === 0) return;
     const { node, open } = rows[active];
+    const page = Math.max(1, Math.floor(this.element.clientHeight / this.rowHeight) - 2);
     /** @type {Record<string, () => void>} */
     const actions = {
       ArrowDown: () => this.moveTo(active + 1),
       ArrowUp: () => this.moveTo(active - 1),
-      PageDown: () => this.moveTo(active + kRowsInView),
-      PageUp: () => this.moveTo(active - kRowsInView),
+      PageDown: () => this.moveTo(active + page),
+      PageUp: () => this.moveTo(active - page),
       Home: () => this.moveTo(0),
       End: () => this.moveTo(rows.length),
-      ArrowRight: () => (open === false ? this.activate(active) : open && this.moveTo(active + 1)),
+      ArrowRight: () => (open === false ? this.toggle() : open && this.moveTo(active + 1)),
       ArrowLeft: () =>
         open
-          ? this.activate(active)
+          ? this.toggle()
           : node.depth > 0 && this.moveTo(rows.findIndex((row) => row.node === node.parent)),
-      Enter: () => this.activate(active),
-      " ": () => this.activate(active),
+      Enter: () => this.activate(),
+      " ": () => this.activate(),
     };
     if (!Object.hasOwn(actions, event.key)) return;
     event.preventDefault();
     actions[event.key]();
+    if (document.activeElement === this.element) this.follow();
   }
 }

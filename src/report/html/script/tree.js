@@ -4,16 +4,22 @@
 /** @import { PageData } from "./data.js" */
 /** @import { Group } from "./entries.js" */
 /** @import { View } from "./view.js" */
-import { deltaOf, groupEntries, selectEntries, sumEntries } from "./entries.js";
-import { tokenOf } from "./view.js";
+import { deltaOf, entriesIn, groupEntries, narrowEntries, sumEntries } from "./entries.js";
+import { isPlaceholder, tellingWord } from "./names.js";
+import { searchEntries } from "./search.js";
+import { panelOf, toggleOf, tokenOf } from "./view.js";
 
 /**
- * @typedef {Group & {parent: TreeNode | null, depth: number, children?: TreeNode[]}} TreeNode
+ * @typedef {Group & {parent: TreeNode | null, depth: number, children?: TreeNode[],
+ *   byShortName?: Map<string, string[]>}} TreeNode
  * @typedef {{node: TreeNode, open: boolean | undefined}} TreeRow `open` is undefined for a leaf.
  */
 
 // A search that finds no more entries than this shows them without a click.
 const kFewEntries = 300;
+// Where a view has one label in each of its levels, the first of these that is free divides it.
+const kLastLevels = ["symbol", "section", "object", "content"];
+const kMostAlikeNames = 200;
 
 /** @type {Record<string, (a: Group, b: Group) => number>} */
 const kOrders = {
@@ -25,20 +31,20 @@ const kOrders = {
 };
 
 /**
- * @param {TreeNode} node
- * @returns {string}
- */
-export function pathOf(node) {
-  return node.parent && node.depth > 0 ? `${pathOf(node.parent)}.${node.id}` : String(node.id);
-}
-
-/**
  * The labels that narrow a view to a node.
  * @param {TreeNode} node
  * @returns {Record<string, string>}
  */
 export function labelsOf(node) {
   return node.parent ? { ...labelsOf(node.parent), [node.dimension]: tokenOf(node.label) } : {};
+}
+
+/**
+ * The same for views that have the same tree.
+ * @param {View} view
+ */
+export function keyOfTree({ measure, by, only, search, sort }) {
+  return JSON.stringify([measure, by, only, search, sort]);
 }
 
 export class Tree {
@@ -49,9 +55,14 @@ export class Tree {
   constructor(data, view) {
     this.data = data;
     this.view = view;
+    this.key = keyOfTree(view);
     const free = view.by.filter((dimension) => !(dimension in view.only));
-    this.levels = free.length > 0 ? free : ["symbol"];
-    const entries = selectEntries(data, view);
+    const last = kLastLevels.find((dimension) => !(dimension in view.only)) ?? "symbol";
+    this.levels = free.length > 0 ? free : [last];
+    const { measure, only, search } = view;
+    const narrowed = narrowEntries(data, measure, entriesIn(data, measure), only);
+    const { entries, isLoose } = searchEntries(data, measure, narrowed, search);
+    this.isLoose = isLoose;
     /** @type {TreeNode} */
     this.root = {
       dimension: "",
@@ -86,6 +97,61 @@ export class Tree {
   }
 
   /**
+   * What a node is known by in any view of this file that has it.
+   * @param {TreeNode} node
+   * @returns {string}
+   */
+  pathOf({ dimension, id, parent }) {
+    const own = `${this.data.dimensions.indexOf(dimension)}-${id}`;
+    return parent?.parent ? `${this.pathOf(parent)}.${own}` : own;
+  }
+
+  /** @param {string} path */
+  nodeAt(path) {
+    /** @type {TreeNode | undefined} */
+    let node = this.root;
+    for (const step of path.split(".")) {
+      const id = Number(step.split("-")[1]);
+      node = node && this.childrenOf(node).find((child) => child.id === id);
+    }
+    return node && this.pathOf(node) === path ? node : undefined;
+  }
+
+  /**
+   * The change that opens the panel of the symbol that a node is, or is a part of. Bytes that are
+   * no symbol's have none, unless they are functions of which the page has the code.
+   * @param {TreeNode} node
+   */
+  panelFor(node) {
+    const { symbol, namesake } = this.data.columns;
+    if (!("symbol" in { ...this.view.only, ...labelsOf(node) })) return undefined;
+    const label = symbol.labels[symbol.values[node.entries[0]]];
+    if (isPlaceholder(label) && !node.entries.some((entry) => namesake.values[entry]))
+      return undefined;
+    return panelOf(label, { from: this.pathOf(node) });
+  }
+
+  /**
+   * What tells a symbol from those beside it whose names are shortened to the same; else empty.
+   * @param {TreeNode} node
+   */
+  distinctionOf(node) {
+    const { parent } = node;
+    const { shortSymbols } = this.data;
+    if (!parent || node.dimension !== "symbol" || !shortSymbols[node.id]) return "";
+    if (!parent.byShortName) {
+      parent.byShortName = new Map();
+      for (const { id, label } of this.childrenOf(parent)) {
+        const name = shortSymbols[id] || label;
+        if (!parent.byShortName.get(name)?.push(label)) parent.byShortName.set(name, [label]);
+      }
+    }
+    const alike = (parent.byShortName.get(shortSymbols[node.id]) ?? []).slice(0, kMostAlikeNames);
+    const others = alike.filter((label) => label !== node.label);
+    return others.length > 0 ? tellingWord(node.label, others) : "";
+  }
+
+  /**
    * The rows that show. An only child starts open, as its row says nothing new.
    * @param {string[]} toggled
    */
@@ -98,7 +164,9 @@ export class Tree {
       const children = this.childrenOf(parent);
       const startsOpen = foundFew || children.length === 1;
       for (const node of children) {
-        const open = this.isLeaf(node) ? undefined : startsOpen !== paths.has(pathOf(node));
+        const open = this.isLeaf(node)
+          ? undefined
+          : startsOpen !== (paths.size > 0 && paths.has(toggleOf(this.view, this.pathOf(node))));
         rows.push({ node, open });
         if (open) add(node);
       }

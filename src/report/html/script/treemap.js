@@ -3,19 +3,78 @@
 /** @import { Box } from "./squarify.js" */
 /** @import { Tree, TreeNode } from "./tree.js" */
 /** @import { Go } from "./view.js" */
-import { compares, shortestLabel, shortLabel } from "./data.js";
+import { compares } from "./data.js";
 import { button, element, fill, span } from "./dom.js";
 import { deltaOf } from "./entries.js";
 import { describeSizes, rounded, roundedWithSign, trend, withCommas } from "./format.js";
+import { isPlaceholder, shortestLabel, shortLabel } from "./names.js";
 import { squarify } from "./squarify.js";
 import { labelsOf } from "./tree.js";
-import { tokenOf } from "./view.js";
 
 // In pixels. Tiles below the least area are drawn as one.
 const kLeastArea = 150;
 const kTitleHeight = 22;
-const kCharacterWidth = 6.6;
+const kLineHeight = 15;
+// Around a tile's text, on both sides together.
+const kTileEdges = { width: 13, height: 8 };
 const kLeastTitled = { width: 100, height: 64 };
+
+/**
+ * @typedef {{byChange: boolean, go: Go, widthOf: (text: string) => number}} Tiling
+ */
+
+/**
+ * The tiles within a node's. One that says only [none] gives way to its own parts where it is alone,
+ * or would take up most of an outer tile.
+ * @param {Tree} tree
+ * @param {TreeNode} node
+ * @param {boolean} areInner
+ * @returns {TreeNode[]}
+ */
+function tilesIn(tree, node, areInner = node !== tree.root) {
+  const nodes = tree.childrenOf(node);
+  const sizeOf = (/** @type {TreeNode} */ it) => it.old + it.new;
+  const mute = nodes.find(
+    (it) =>
+      isPlaceholder(it.label) &&
+      !tree.isLeaf(it) &&
+      (nodes.length === 1 || (areInner && 2 * sizeOf(it) > sizeOf(node))),
+  );
+  if (!mute) return nodes;
+  return [...nodes.filter((it) => it !== mute), ...tilesIn(tree, mute, areInner)];
+}
+
+/**
+ * Whether a node's tile is not within another.
+ * @param {Tree} tree
+ * @param {TreeNode} node
+ */
+function isOuter(tree, node) {
+  let { parent } = node;
+  while (
+    parent?.parent &&
+    tree.childrenOf(parent.parent).length === 1 &&
+    isPlaceholder(parent.label)
+  )
+    parent = parent.parent;
+  return parent === tree.root;
+}
+
+/**
+ * A text that loses its middle until it fits, as names differ most at their ends.
+ * @param {string} text
+ * @param {number} room
+ * @param {Tiling} how
+ */
+function fitted(text, room, { widthOf }) {
+  if (widthOf(text) <= room) return text;
+  for (let kept = Math.ceil((text.length * room) / widthOf(text)); kept >= 4; kept--) {
+    const end = isPlaceholder(text) ? 1 : kept >> 1;
+    const cut = `${text.slice(0, kept - end)}…${text.slice(-end)}`;
+    if (widthOf(cut) <= room) return cut;
+  }
+  return "";
+}
 
 /**
  * A group's change is that of its children without their signs, as they may cancel.
@@ -25,7 +84,7 @@ const kLeastTitled = { width: 100, height: 64 };
  */
 function weightOf(tree, node, byChange) {
   if (!byChange) return node.new;
-  const parts = node.depth === 0 && !tree.isLeaf(node) ? tree.childrenOf(node) : [node];
+  const parts = isOuter(tree, node) && !tree.isLeaf(node) ? tilesIn(tree, node) : [node];
   return parts.reduce((sum, part) => sum + Math.abs(deltaOf(part)), 0);
 }
 
@@ -51,7 +110,7 @@ function placed({ x, y, width, height }) {
  * @param {TreeNode} node
  */
 function colourOf(tree, node) {
-  if (!compares(tree.data)) return `part shade${node.depth + 2}`;
+  if (!compares(tree.data)) return `part shade${isOuter(tree, node) ? 2 : 3}`;
   const share = Math.abs(deltaOf(node)) / Math.max(node.old, node.new);
   return `${trend(deltaOf(node))} shade${share === 0 ? 0 : share < 0.1 ? 1 : share < 0.5 ? 2 : 3}`;
 }
@@ -60,20 +119,20 @@ function colourOf(tree, node) {
  * @param {Tree} tree
  * @param {TreeNode} node
  * @param {Box} box
- * @param {{byChange: boolean, go: Go}} how
+ * @param {Tiling} how
  * @returns {HTMLElement[]}
  */
 function drawTile(tree, node, box, how) {
   const nests =
-    node.depth === 0 &&
+    isOuter(tree, node) &&
     !tree.isLeaf(node) &&
     box.width >= kLeastTitled.width &&
     box.height >= kLeastTitled.height;
   const name = shortLabel(tree.data, node);
   const title = `${node.parent?.label ? `${node.parent.label}, ` : ""}${name}: ${describeSizes(node, compares(tree.data))}`;
   const narrow = () => {
-    const only = { ...tree.view.only, ...labelsOf(node) };
-    how.go(node.dimension === "symbol" ? { only, symbol: tokenOf(node.label) } : { only });
+    const panel = node.dimension === "symbol" && tree.panelFor(node);
+    how.go(panel || { only: { ...tree.view.only, ...labelsOf(node) } });
   };
   const amount = !how.byChange
     ? rounded(node.new)
@@ -84,14 +143,16 @@ function drawTile(tree, node, box, how) {
     !how.byChange && compares(tree.data) && node.old !== node.new
       ? ` (${roundedWithSign(deltaOf(node))})`
       : "";
-  const fits = (/** @type {number} */ characters) =>
-    box.width >= (characters + 2) * kCharacterWidth;
-  const caption = fits(name.length + (nests ? amount.length + 1 : 0))
-    ? name
-    : shortestLabel(tree.data, node);
-  const before = nests ? caption.length + 1 : 0;
-  const figure = fits(before + amount.length + change.length) ? amount + change : amount;
-  const hasFigure = fits(before + figure.length) && (nests || box.height >= 37);
+  // A figure is whole or left out, and comes before the length of the name.
+  const room = box.width - kTileEdges.width;
+  const lines = Math.floor((box.height - kTileEdges.height) / kLineHeight);
+  const roomForFigure = nests ? room / 2 : lines >= 2 ? room : 0;
+  const figure = [amount + change, amount].find((text) => how.widthOf(text) <= roomForFigure);
+  const roomForName = nests && figure ? room - how.widthOf(`${figure}  `) : room;
+  const caption =
+    how.widthOf(name) <= roomForName
+      ? name
+      : fitted(shortestLabel(tree.data, node), roomForName, how);
   // The table holds the same nodes, and is the way through them by keyboard.
   const tile = button(
     {
@@ -102,8 +163,7 @@ function drawTile(tree, node, box, how) {
       ...placed(box),
     },
     narrow,
-    fits(3) &&
-      box.height >= kTitleHeight && [span("name", caption), hasFigure && span("figure", figure)],
+    lines >= 1 && [caption && span("name", caption), figure && span("figure", figure)],
   );
   if (!nests) return [tile];
   const inside = {
@@ -119,11 +179,10 @@ function drawTile(tree, node, box, how) {
  * @param {Tree} tree
  * @param {TreeNode} parent
  * @param {Box} box
- * @param {{byChange: boolean, go: Go}} how
+ * @param {Tiling} how
  */
 function drawTiles(tree, parent, box, how) {
-  const weighed = tree
-    .childrenOf(parent)
+  const weighed = tilesIn(tree, parent)
     .map((node) => ({ node, weight: weightOf(tree, node, how.byChange) }))
     .filter(({ weight }) => weight > 0);
   const total = weighed.reduce((sum, { weight }) => sum + weight, 0);
@@ -140,7 +199,9 @@ function drawTiles(tree, parent, box, how) {
     return element(
       "div",
       { class: "tile rest", title: text, ...placed(place) },
-      place.width >= 64 && place.height >= 21 && text,
+      how.widthOf(text) <= place.width - kTileEdges.width &&
+        place.height >= kTitleHeight + 1 &&
+        text,
     );
   });
 }
@@ -155,9 +216,13 @@ function drawTiles(tree, parent, box, how) {
  */
 export function drawTreemap(host, tree, area, go) {
   const byChange =
-    area === "change" && tree.childrenOf(tree.root).some((node) => weightOf(tree, node, true) > 0);
+    area === "change" && tilesIn(tree, tree.root).some((node) => weightOf(tree, node, true) > 0);
   host.hidden = tree.root.new === 0 && !byChange;
   const box = { x: 0, y: 0, width: host.clientWidth, height: host.clientHeight };
-  fill(host, box.width > 0 && drawTiles(tree, tree.root, box, { byChange, go }));
+  const ruler = element("canvas", {}).getContext("2d");
+  const { fontSize, fontFamily } = getComputedStyle(host);
+  if (ruler) ruler.font = `600 ${fontSize} ${fontFamily}`;
+  const widthOf = (/** @type {string} */ text) => ruler?.measureText(text).width ?? Infinity;
+  fill(host, box.width > 0 && drawTiles(tree, tree.root, box, { byChange, go, widthOf }));
   return byChange ? "change" : "size";
 }

@@ -1,12 +1,16 @@
-// The answer in one line, the totals of each measure, and the memory regions.
+// The answer in one line, the totals of each measure, and what to do first.
 
-/** @import { Finding, PageData, Region } from "./data.js" */
+/** @import { PageData } from "./data.js" */
+/** @import { Child } from "./dom.js" */
 /** @import { Go, View } from "./view.js" */
-import { findingsOfRegion, knownMeasures } from "./data.js";
-import { button, card, div, element, span } from "./dom.js";
-import { deltaOf } from "./entries.js";
-import { counted, percent, trend, withCommas, withSign } from "./format.js";
-import { findingList } from "./header.js";
+import { causesIn } from "./causes.js";
+import { knownMeasures } from "./data.js";
+import { button, div, element, sentence, span } from "./dom.js";
+import { deltaOf, findingsIn } from "./entries.js";
+import { counted, percent, placeOf, titleOf, trend, withCommas, withSign } from "./format.js";
+import { withPlainLambdas } from "./names.js";
+import { figureOfSaving, savingsIn } from "./savings.js";
+import { panelOf } from "./view.js";
 
 /** @type {Record<string, string>} */
 const kMeanings = {
@@ -44,7 +48,7 @@ const kPhrases = {
  */
 function gist(data, measure, delta) {
   const along = Math.sign(delta) || 1;
-  const findings = data.byMeasure[measure].findings.toSorted((a, b) => along * (b.delta - a.delta));
+  const findings = findingsIn(data, measure).toSorted((a, b) => along * (b.delta - a.delta));
   const first = findings[0];
   const last = findings[findings.length - 1];
   if (!first || first.delta === 0) return "";
@@ -67,9 +71,25 @@ function gist(data, measure, delta) {
 function headline(data, measure, sizes) {
   const subject = `${data.report.filters.length > 0 ? "Filtered " : ""}${measure} size`;
   const eyebrow = div("eyebrow", subject, span("meaning", kMeanings[measure]));
-  const note = data.targetsNotes[measure] !== "" && element("p", {}, data.targetsNotes[measure]);
-  if (!data.report.old)
-    return div("headline", eyebrow, element("h1", {}, counted(sizes.new, "byte")), note);
+  const note = data.targetsNotes[measure] !== "" && " No one device loads all of this.";
+  if (!data.report.old) {
+    const { together, new: build } = data.report;
+    const models = build.models.map(
+      ({ name, bytes, summary }) => ` Model: ${name} (${counted(bytes, "byte")}; ${summary}).`,
+    );
+    return div(
+      "headline",
+      eyebrow,
+      element("h1", {}, counted(sizes.new, "byte")),
+      element(
+        "p",
+        {},
+        together?.measure === measure && element("b", {}, together.summary),
+        note,
+        measure !== "ram" && models.slice(0, 2),
+      ),
+    );
+  }
   const delta = deltaOf(sizes);
   const title =
     delta === 0
@@ -90,8 +110,7 @@ function headline(data, measure, sizes) {
     "headline",
     eyebrow,
     div("title", element("h1", {}, title), share),
-    element("p", {}, range, gist(data, measure, delta)),
-    note,
+    element("p", {}, range, gist(data, measure, delta), note),
   );
 }
 
@@ -137,79 +156,61 @@ export function drawVerdict(data, view, sizes, go) {
 }
 
 /**
- * @param {Region} region
- * @param {number | undefined} before How much of it the old build used, where that is known.
- * @param {Finding[]} findings
+ * The first advice that the measure has; for growth without any, where to look.
+ * @param {PageData} data
+ * @param {string} measure
+ * @param {number} delta
+ * @param {Go} go
+ * @returns {Child[]}
  */
-function regionBar({ name, length, used }, before, findings) {
-  const was = before ?? used;
-  const scale = Math.max(length, used, was, 1);
-  const over = used > length;
-  const limited = Number.isSafeInteger(length);
-  const stretch = (
-    /** @type {string} */ kind,
-    /** @type {number} */ from,
-    /** @type {number} */ to,
-  ) =>
-    element("i", {
-      class: kind,
-      "--from": Math.min(from, to) / scale,
-      "--size": Math.abs(to - from) / scale,
-    });
-  return div(
-    "region",
-    div(
-      "line",
-      element("b", {}, name),
-      limited && length > 0 && span(over ? "over" : "", `${percent(used, length)} full`),
-      before !== undefined && span(`change ${trend(used - was)}`, withSign(used - was)),
-    ),
-    div(
-      "gauge",
-      stretch("kept", 0, Math.min(used, was)),
-      used !== was && stretch(trend(used - was), was, used),
-      over && stretch("limit", length, used),
-    ),
-    div(
-      "line small",
-      span("", `${withCommas(used)} of ${limited ? withCommas(length) : "any size"}`),
-      over
-        ? span("change over", `${withCommas(used - length)} over`)
-        : limited && span("change", `${withCommas(length - used)} free`),
-    ),
-    findings.length > 0 &&
-      element(
-        "details",
-        { class: "small", open: findings.some(({ kind }) => kind === "moved") },
-        element("summary", {}, used > was ? "Why it grew" : "Why it shrank"),
-        findingList(findings),
-      ),
-  );
+function firstStep(data, measure, delta, go) {
+  const lead = (/** @type {string} */ text) => element("b", {}, `${text}. `);
+  const { old, new: build, together } = data.report;
+  const [cause] = causesIn(data, measure);
+  const [saving] = savingsIn(data, measure);
+  const [finding] = findingsIn(data, measure);
+  if (cause && (old || !saving)) return [lead(titleOf(cause.kind)), ...sentence(cause.advice)];
+  if (finding?.advice && delta > 0) return sentence(finding.advice);
+  if (saving)
+    return [
+      lead(`${titleOf(saving.kind)} (${figureOfSaving(saving)})`),
+      ...sentence(saving.advice),
+    ];
+  if (delta <= 0 || together?.measure === measure) return [];
+  const item = finding?.evidence.find(({ bytes }) => (bytes ?? 0) > 0);
+  const { symbol = "", text = "" } = item ?? {};
+  const name = symbol
+    ? button({ class: "link" }, () => go(panelOf(symbol)), withPlainLambdas(text))
+    : text;
+  const isDefault = measure === (data.isPackage ? "file" : "load");
+  const file = build.path.replace(/^.*[/\\]/, "");
+  return [
+    ...(item ? ["Look first at ", name, ` (${withSign(item.bytes ?? 0)})${placeOf(item)}. `] : []),
+    element("code", {}, `sizediff savings ${file}${isDefault ? "" : ` --measure ${measure}`}`),
+    " lists what could go.",
+  ];
 }
 
-/** @param {PageData} data */
-export function drawRegions(data) {
-  const { report } = data;
-  // The alarms have the findings of a region in trouble.
-  const findingsOf = (/** @type {Region} */ { name }) =>
-    data.regionsInTrouble.includes(name) ? [] : findingsOfRegion(data, name);
-  // Of a build that tells of no regions, it is not known what it used.
-  const olds = report.old?.regions.length ? report.old.regions : undefined;
-  const regions = report.new.regions.map((region) => ({
-    region,
-    before: olds && (olds.find((old) => old.name === region.name)?.used ?? 0),
-  }));
-  const bars = regions
-    .filter(({ region, before }) => region.used || before)
-    .map(({ region, before }) => regionBar(region, before, findingsOf(region)));
-  const empty = regions.length - bars.length;
-  return (
-    bars.length > 0 &&
-    card(
-      "regions",
-      "Memory regions",
-      empty > 0 && `and ${counted(empty, "empty region")}`,
-      div("regions", bars),
-    )
-  );
+/**
+ * It also points to the causes and savings that belong to another measure.
+ * @param {PageData} data
+ * @param {View} view
+ * @param {{old: number, new: number}} sizes
+ * @param {Go} go
+ */
+export function drawAdvice(data, { measure }, sizes, go) {
+  const step = firstStep(data, measure, deltaOf(sizes), go);
+  const has = (/** @type {string} */ name) =>
+    causesIn(data, name).length + savingsIn(data, name).length > 0;
+  const { together, old } = data.report;
+  const home = together?.measure ?? (data.report.measure === "ram" ? "load" : data.report.measure);
+  const pointer = !has(measure) &&
+    has(home) &&
+    knownMeasures(data).includes(home) && [
+      ` The report's ${old && !together ? "likely causes" : "savings"} are about `,
+      button({ class: "link" }, () => go({ measure: home }), home),
+      ".",
+    ];
+  if (step.length === 0 && !pointer) return null;
+  return div("notice next", element("strong", {}, "What to do"), div("body", step, pointer));
 }

@@ -6,8 +6,9 @@
 /** @import { Go, View } from "./view.js" */
 import { compares } from "./data.js";
 import { button, card, div, element, sentence, span } from "./dom.js";
-import { deltaOf, groupEntries, sumEntries } from "./entries.js";
+import { deltaOf, findingsIn, groupEntries, sumEntries } from "./entries.js";
 import { belowTitle, linesBelow, percent, titleOf, trend, withCommas, withSign } from "./format.js";
+import { withPlainLambdas } from "./names.js";
 
 /**
  * @typedef {{title: string, text: string, items?: string[], delta: number,
@@ -16,6 +17,8 @@ import { belowTitle, linesBelow, percent, titleOf, trend, withCommas, withSign }
 
 // Where the builds are more than this many times the reach of the steps, their bars are cut short.
 const kLongestBase = 2;
+// A finding with less of all the change than this lists its parts only when it is clicked.
+const kLeastListed = 0.02;
 
 /**
  * @param {PageData} data
@@ -25,10 +28,15 @@ const kLongestBase = 2;
  */
 function stepsOf(data, measure, entries) {
   if (compares(data)) {
-    return data.byMeasure[measure].findings.map((finding) => ({
+    const findings = findingsIn(data, measure);
+    const gross = findings.reduce((sum, { delta }) => sum + Math.abs(delta), 0);
+    return findings.map((finding) => ({
       title: titleOf(finding.kind),
       text: belowTitle(finding),
-      items: linesBelow(finding),
+      items:
+        finding.advice || Math.abs(finding.delta) >= kLeastListed * gross
+          ? linesBelow(finding)
+          : [],
       delta: finding.delta,
       only: { finding: finding.kind },
     }));
@@ -52,7 +60,7 @@ function stepsOf(data, measure, entries) {
  * @param {string[]} items
  */
 function stepCells(title, text, track, figure, items = []) {
-  const lines = items.map((line) => span("item", line));
+  const lines = items.map((line) => span("item", withPlainLambdas(line)));
   return [
     span("what", element("b", {}, title), text && span("text", sentence(text), lines)),
     track,
@@ -105,7 +113,7 @@ export function drawWaterfall(data, view, entries, go) {
   const rows = steps.map(({ title, text, items, delta, only }, i) => {
     const kind = compared ? trend(delta) : "part";
     return button(
-      { class: "step", "data-key": `step ${Object.values(only)}`, title: text || undefined },
+      { class: "step", "data-key": `step ${Object.values(only)}` },
       () => go({ only, search: "" }, { reveal: true }),
       stepCells(
         title,

@@ -1,0 +1,102 @@
+// Finding entries by the text of their labels, whole or as the page shows them.
+
+/** @import { PageData } from "./data.js" */
+import { columnOf } from "./data.js";
+import { shortLabel, withPlainLambdas } from "./names.js";
+
+/**
+ * A search's words. Brackets hold theirs together, so that `fir<4, 2>` is one.
+ * @param {string} search
+ */
+function wordsOf(search) {
+  const words = [""];
+  let depth = 0;
+  for (const character of search) {
+    if ("<([{".includes(character)) depth++;
+    if (">)]}".includes(character) && depth > 0) depth--;
+    if (depth === 0 && /\s/.test(character)) words.push("");
+    else words[words.length - 1] += character;
+  }
+  return words.filter((word) => word);
+}
+
+/**
+ * Either case will do, and a list with or without its spaces.
+ * @param {string} text
+ */
+function patternOf(text) {
+  const source = text
+    .replace(/[\\^$.*+?()[\]{}|]/g, "\\$&")
+    .replace(/,\s*|>\s*(?=>)|\s+/g, (gap) => (gap.trim() ? `${gap.trim()} ?` : " +"));
+  return new RegExp(source, "i");
+}
+
+/**
+ * @param {PageData} data
+ * @param {string} measure
+ * @param {number[]} entries
+ * @param {string} text
+ */
+function entriesHolding(data, measure, entries, text) {
+  const pattern = patternOf(text.replace(/^…\//, ""));
+  // Only shortening puts these into a label, or brings what is around them together.
+  const asShown = /[<({#}…]|::|\.\./.test(text);
+  const found = new Uint8Array(data.new.length);
+  for (const dimension of data.dimensions) {
+    const { labels, values } = columnOf(data, dimension, measure);
+    const holds = labels.map(
+      (label, id) =>
+        pattern.test(label) ||
+        (asShown &&
+          dimension === "symbol" &&
+          pattern.test(shortLabel(data, { dimension, id, label }))),
+    );
+    if (!holds.includes(true)) continue;
+    for (const entry of entries) if (holds[values[entry]]) found[entry] = 1;
+  }
+  return entries.filter((entry) => found[entry]);
+}
+
+/**
+ * Findings, panels and disassembly each spell a name to fit their room. Whatever they leave out,
+ * the rest is in the whole name, in order.
+ * @param {PageData} data
+ * @param {number[]} entries
+ * @param {string} text
+ */
+function entriesShortenedTo(data, entries, text) {
+  const parts = (text.match(/\w+/g) ?? []).map(
+    (part) => new RegExp(/^\d+$/.test(part) ? `(?<![\\w.])${part}(?!\\d)` : part, "gi"),
+  );
+  if (parts.length < 2) return [];
+  const { labels, values } = data.columns.symbol;
+  const holds = labels.map((label) => {
+    const whole = text.includes("lambda#") ? withPlainLambdas(label) : label;
+    let at = 0;
+    return parts.every((part) => {
+      part.lastIndex = at;
+      return part.test(whole) && (at = part.lastIndex);
+    });
+  });
+  return entries.filter((entry) => holds[values[entry]]);
+}
+
+/**
+ * The entries with a label that holds the text; else those whose labels hold each of its words;
+ * else, loosely, those of the symbols that it may be short for.
+ * @param {PageData} data
+ * @param {string} measure
+ * @param {number[]} entries
+ * @param {string} search
+ * @returns {{entries: number[], isLoose: boolean}}
+ */
+export function searchEntries(data, measure, entries, search) {
+  const text = search.trim();
+  const words = wordsOf(text);
+  let found = text ? entriesHolding(data, measure, entries, text) : entries;
+  if (found.length === 0 && words.length > 1)
+    found = words.reduce((some, word) => entriesHolding(data, measure, some, word), entries);
+  if (found.length > 0 || !/[<({]|::|\.\.\./.test(text)) return { entries: found, isLoose: false };
+  found = entriesShortenedTo(data, entries, text);
+  return { entries: found, isLoose: found.length > 0 };
+}

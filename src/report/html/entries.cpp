@@ -160,7 +160,8 @@ void split_by_owner(EntrySplitter& splitter, PageBuilds builds, const PageSymbol
   });
   splitter.split("lone", {}, [&](std::size_t side, std::size_t piece) {
     const Index owner = owner_of(side, piece);
-    if (owner == kNoIndex || builds[side].partner_of(owner) != kNoIndex) return false;
+    if (owner == kNoIndex || builds.size() == 1) return false;
+    if (builds[side].partner_of(owner) != kNoIndex) return false;
     const Owner& it = builds[side].ledger.owners[owner];
     return is_symbol(it) || it.kind == OwnerKind::String;
   });

@@ -99,7 +99,11 @@ class DataWriter {
         });
       }
     });
-    write_column("old", entries.old_sizes, std::identity());
+    // Most sizes stay as they are. That is a 0, and any other is stored as one more than it is.
+    std::vector<std::uint64_t> old_sizes = entries.old_sizes;
+    for (std::size_t i = 0; i < old_sizes.size(); ++i)
+      old_sizes[i] = old_sizes[i] == entries.new_sizes[i] ? 0 : old_sizes[i] + 1;
+    write_column("old", old_sizes, std::identity());
     write_column("new", entries.new_sizes, std::identity());
     write_short_symbols(entries.columns.front().labels);
   }

@@ -51,6 +51,9 @@ export async function readPayload(text) {
   const start = Number(new DataView(buffer).getBigUint64(end, true));
   const json = new TextDecoder().decode(new Uint8Array(buffer, start, end - start));
   const data = viewColumns(JSON.parse(json), buffer);
+  const stored = data.old;
+  data.old = new Float64Array(stored.length);
+  for (let i = 0; i < stored.length; i++) data.old[i] = stored[i] ? stored[i] - 1 : data.new[i];
   data.report.new ??= data.report.build;
   return data;
 }

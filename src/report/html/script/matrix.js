@@ -110,7 +110,7 @@ class Matrix {
   /**
    * @param {import("./dom.js").Attributes} attributes
    * @param {Group[]} groups
-   * @param {string} text
+   * @param {string} text It may break between its parts.
    * @param {string} [remark]
    */
   narrowing(attributes, groups, text, remark = "") {
@@ -120,7 +120,7 @@ class Matrix {
     return button(
       { ...attributes, tabindex: -1, title, "aria-label": title },
       () => this.go({ only, search: "" }, { reveal: true }),
-      text,
+      text.split(/(?<=::)|(?=\.)/).flatMap((part) => [part, element("wbr", {})]),
     );
   }
 

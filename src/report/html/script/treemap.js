@@ -17,6 +17,7 @@ const kTitleHeight = 22;
 const kLineHeight = 15;
 // Around a tile's text, on both sides together.
 const kTileEdges = { width: 13, height: 8 };
+const kMostNameLines = 3;
 const kLeastTitled = { width: 100, height: 64 };
 
 /**
@@ -74,6 +75,23 @@ function fitted(text, room, { widthOf }) {
     if (widthOf(cut) <= room) return cut;
   }
   return "";
+}
+
+/**
+ * A name on as many lines as it needs and has. The last one gives up what does not fit.
+ * @param {string} text
+ * @param {number} room
+ * @param {number} lines
+ * @param {Tiling} how
+ * @returns {string}
+ */
+function wrapped(text, room, lines, how) {
+  if (lines < 2 || how.widthOf(text) <= room) return fitted(text, room, how);
+  const words = text.split(/(?<=[ _/<(]|::)|(?=\.\w)|(?<=[a-z])(?=[A-Z])/);
+  let first = "";
+  while (how.widthOf(first + words[0]) <= room) first += words.shift();
+  const rest = first.length >= 3 && wrapped(words.join(""), room, lines - 1, how);
+  return rest ? `${first}\n${rest}` : fitted(text, room, how);
 }
 
 /**
@@ -152,7 +170,12 @@ function drawTile(tree, node, box, how) {
   const caption =
     how.widthOf(name) <= roomForName
       ? name
-      : fitted(shortestLabel(tree.data, node), roomForName, how);
+      : wrapped(
+          shortestLabel(tree.data, node),
+          roomForName,
+          nests ? 1 : Math.min(lines - 1, kMostNameLines),
+          how,
+        );
   // The table holds the same nodes, and is the way through them by keyboard.
   const tile = button(
     {

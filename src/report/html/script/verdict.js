@@ -185,7 +185,13 @@ function firstStep(data, measure, delta, go) {
   const isDefault = measure === (data.isPackage ? "file" : "load");
   const file = build.path.replace(/^.*[/\\]/, "");
   return [
-    ...(item ? ["Look first at ", name, ` (${withSign(item.bytes ?? 0)})${placeOf(item)}. `] : []),
+    ...(item
+      ? [
+          "Look first at ",
+          name,
+          `${placeOf(item)} (${withSign(item.bytes ?? 0)} of the ${kPhrases[finding.kind] ?? finding.kind}). `,
+        ]
+      : []),
     element("code", {}, `sizediff savings ${file}${isDefault ? "" : ` --measure ${measure}`}`),
     " lists what could go.",
   ];

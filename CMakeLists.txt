@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.24)
 project(sizediff VERSION 0.2.0 LANGUAGES C CXX)
 
 option(SIZEDIFF_TESTS "Build the tests" ON)
+option(SIZEDIFF_UNITY "Compile each folder of src/ as one file; off, small edits rebuild sooner" ON)
 option(SIZEDIFF_WERROR "Treat warnings in src/ as errors" OFF)
 option(SIZEDIFF_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 option(SIZEDIFF_FUZZ "Build the fuzzer, with the sanitizers; needs Clang" OFF)

@@ -43,7 +43,7 @@ struct Suspect : Switch {
   }
 };
 
-struct Rule {
+struct Criterion {
   SwitchRule name;
   bool (*holds)(const Suspect&);
 };
@@ -51,14 +51,14 @@ struct Rule {
 using enum SwitchRule;
 
 // These go by the switch alone, and come first.
-constexpr Rule kScreening[] = {
+constexpr Criterion kScreening[] = {
     {DefaultMessage, [](const Suspect& s) { return s.message == Message::UnhandledDtype; }},
     {OutsideKernel, [](const Suspect& s) { return !s.in_kernel; }},
     {ForeignValue, [](const Suspect& s) { return s.is_foreign(); }},
     {OtherParameter, [](const Suspect& s) { return s.on_other_parameter; }},
 };
 
-constexpr Rule kRules[] = {
+constexpr Criterion kRules[] = {
     {Field, [](const Suspect& s) { return s.several() && s.others_fail() && s.reads_dtype; }},
     {LikeDtypes,
      [](const Suspect& s) { return s.others_fail() && s.like_dtypes() && s.has_few_unnamed(); }},
@@ -88,8 +88,8 @@ constexpr Rule kRules[] = {
     {LoneFloat, [](const Suspect& s) { return s.float_in_byte(); }},
 };
 
-SwitchRule first_that_holds(std::span<const Rule> rules, const Suspect& suspect) {
-  for (const Rule& rule : rules) {
+SwitchRule first_that_holds(std::span<const Criterion> rules, const Suspect& suspect) {
+  for (const Criterion& rule : rules) {
     if (rule.holds(suspect)) return rule.name;
   }
   return None;

@@ -28,7 +28,7 @@ Content kind_of(const Piece& piece) {
   return piece.content == Content::Zero ? Content::Data : piece.content;
 }
 
-std::uint64_t content_key(const Entry& entry) {
+std::uint64_t piece_content_key(const Entry& entry) {
   return static_cast<std::uint64_t>(kind_of(*entry.piece)) + entry.architecture;
 }
 
@@ -36,7 +36,7 @@ std::uint64_t key_without_operator(const Entry& entry) {
   const std::uint64_t dtypes = static_cast<Index>(entry.label->instantiation);
   return mix(
       static_cast<Index>(entry.label->dtype),
-      (dtypes << 8) + (content_key(entry) << 1) + (entry.label->role == Role::Error ? 1 : 0));
+      (dtypes << 8) + (piece_content_key(entry) << 1) + (entry.label->role == Role::Error ? 1 : 0));
 }
 
 std::uint64_t label_key(const Entry& entry) {
@@ -174,16 +174,17 @@ void match_pieces(MatchSide& old_side, Members olds, MatchSide& new_side, Member
   const auto always = [](Entries) { return true; };
   // The same instructions cut another way have only been relabelled.
   if (same_code) {
-    rounds.run(content_key, [](Entries group) { return group[0].piece->content == Content::Code; });
+    rounds.run(piece_content_key,
+               [](Entries group) { return group[0].piece->content == Content::Code; });
   }
   rounds.run(strict_key, always);
   rounds.run(label_key, always);
   rounds.run(key_without_operator,
              [](Entries group) { return !names_differ(group, &CommonLabel::op); });
-  rounds.run([](const Entry& entry) { return mix(content_key(entry), entry.piece->size); },
+  rounds.run([](const Entry& entry) { return mix(piece_content_key(entry), entry.piece->size); },
              [](Entries group) { return !names_differ(group, &CommonLabel::instantiation); });
   if (!one_each) return;
-  rounds.run(content_key, [&](Entries group) {
+  rounds.run(piece_content_key, [&](Entries group) {
     return is_only_piece_of_its_content(old_side, *group.front().piece) &&
            is_only_piece_of_its_content(new_side, *group.back().piece) &&
            !names_differ(group, &CommonLabel::op) &&

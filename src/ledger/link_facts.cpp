@@ -11,7 +11,7 @@ namespace sizediff {
 namespace {
 
 // A longer gap is space that a linker script has reserved.
-constexpr std::uint64_t kWidestAlignment = 64;
+constexpr std::uint64_t kWidestPadding = 64;
 
 class FactFinder {
  public:
@@ -29,7 +29,7 @@ class FactFinder {
       if (next != extents.data() + extents.size() && next->section == extent.section) {
         const std::uint64_t gap = next->address - extent.end();
         const std::uint64_t alignment = next->address & (0 - next->address);
-        if (gap < std::min(alignment, kWidestAlignment)) owner.padding = gap;
+        if (gap < std::min(alignment, kWidestPadding)) owner.padding = gap;
       }
       if (owner.kind == OwnerKind::Variable && holds_vectors(extent.address)) {
         owner.root = Root::VectorTable;

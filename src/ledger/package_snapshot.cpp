@@ -11,7 +11,6 @@
 namespace sizediff {
 namespace {
 
-constexpr NumberForm kHash = {NumberForm::Coding::Fixed};
 constexpr std::uint64_t kLargestPackage = std::uint64_t{1} << 40;
 
 static_assert(static_cast<int>(MemberKind::Sealed) == 3);
@@ -29,11 +28,6 @@ struct Extras {
   // For each member, the number of its column; 0 for none.
   std::vector<std::uint64_t> snapshots;
 };
-
-template <typename Member>
-SnapshotField<Member> field(std::string_view name, Member member, NumberForm form = {}) {
-  return {name, member, form};
-}
 
 // Serves both directions, as in snapshot.cpp.
 void store_package(auto& store, auto& package, auto& extras) {

@@ -17,7 +17,6 @@ namespace {
 
 using Coding = NumberForm::Coding;
 
-constexpr NumberForm kHash = {Coding::Fixed};
 constexpr NumberForm kMeasureBits = {.count = 1U << kMeasures.size()};
 constexpr NumberForm kRising = {Coding::Step};
 
@@ -31,11 +30,6 @@ NumberForm sorted_index_into(const auto& table) {
   return {.coding = Coding::Step, .count = table.size(), .sorted = true};
 }
 NumberForm up_to(auto last) { return {.count = static_cast<std::uint64_t>(last) + 1}; }
-
-template <typename Member>
-SnapshotField<Member> field(std::string_view name, Member member, NumberForm form = {}) {
-  return {name, member, form};
-}
 
 auto measures_field() {
   return field(

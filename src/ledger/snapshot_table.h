@@ -41,6 +41,13 @@ struct SnapshotField {
   NumberForm form;
 };
 
+template <typename Member>
+SnapshotField<Member> field(std::string_view name, Member member, NumberForm form = {}) {
+  return {name, member, form};
+}
+
+inline constexpr NumberForm kHash = {NumberForm::Coding::Fixed};
+
 class SnapshotWriter {
  public:
   // The names of the columns start with `prefix`.
@@ -68,13 +75,13 @@ class SnapshotWriter {
     std::uint64_t previous = 0;
     for (const Row& row : rows) {
       const auto& value = std::invoke(field.member, row);
-      using Value = std::decay_t<decltype(value)>;
-      if constexpr (std::is_same_v<Value, std::string>) {
+      using Cell = std::decay_t<decltype(value)>;
+      if constexpr (std::is_same_v<Cell, std::string>) {
         put_string(out, value);
-      } else if constexpr (std::is_same_v<Value, std::optional<std::string>>) {
+      } else if constexpr (std::is_same_v<Cell, std::optional<std::string>>) {
         put_varint(out, value ? 1 : 0);
         if (value) put_string(out, *value);
-      } else if constexpr (std::is_same_v<Value, std::vector<Text>>) {
+      } else if constexpr (std::is_same_v<Cell, std::vector<Text>>) {
         put_varint(out, value.size());
         for (const Text text : value) put_varint(out, static_cast<Index>(text));
       } else {
@@ -122,17 +129,17 @@ class SnapshotReader {
     std::uint64_t previous = 0;
     for (Row& row : rows) {
       auto& value = std::invoke(field.member, row);
-      using Value = std::decay_t<decltype(value)>;
-      if constexpr (std::is_same_v<Value, std::string>) {
+      using Cell = std::decay_t<decltype(value)>;
+      if constexpr (std::is_same_v<Cell, std::string>) {
         if (bytes) value = cursor.string();
-      } else if constexpr (std::is_same_v<Value, std::optional<std::string>>) {
+      } else if constexpr (std::is_same_v<Cell, std::optional<std::string>>) {
         if (bytes && cursor.varint() != 0) value = cursor.string();
-      } else if constexpr (std::is_same_v<Value, std::vector<Text>>) {
+      } else if constexpr (std::is_same_v<Cell, std::vector<Text>>) {
         if (bytes) value = get_texts(cursor, form);
       } else {
         const std::uint64_t number =
             bytes ? get_number(cursor, form, previous) : static_cast<std::uint64_t>(value);
-        value = static_cast<Value>(number);
+        value = static_cast<Cell>(number);
         if (static_cast<std::uint64_t>(value) != number || !allows(form, number, previous)) {
           cursor.refuse("holds a value that is out of range or out of order");
         }

@@ -17,7 +17,6 @@
 namespace sizediff {
 namespace {
 
-constexpr std::size_t kNowhere = std::string_view::npos;
 constexpr std::size_t kRustHashDigits = 16;
 // Microsoft's compiler replaces a longer name with its hash.
 constexpr std::size_t kLongestMicrosoftName = 4096;
@@ -42,19 +41,19 @@ bool is_safe_for_microsoft(std::string_view name) {
   return length * (repeats + 1) <= kLongestDemangled * 4;
 }
 
-// The position that `B<base 62>_` at `at` refers to; kNowhere for other text.
+// The position that `B<base 62>_` at `at` refers to; std::string_view::npos for other text.
 std::size_t rust_reference(std::string_view body, std::size_t at) {
   constexpr std::string_view kDigits =
       "0123456789abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ";
-  if (body[at] != 'B') return kNowhere;
+  if (body[at] != 'B') return std::string_view::npos;
   std::size_t value = 0;
   for (std::size_t next = at + 1; next < body.size() && value < at; ++next) {
     if (body[next] == '_') return next == at + 1 ? 0 : value + 1;
     const std::size_t digit = kDigits.find(body[next]);
-    if (digit == kNowhere) break;
+    if (digit == std::string_view::npos) break;
     value = value * kDigits.size() + digit;
   }
-  return kNowhere;
+  return std::string_view::npos;
 }
 
 bool is_safe_for_rust(std::string_view body) {
@@ -151,8 +150,9 @@ std::string_view without_rust_hash(std::string_view name) {
   const std::string_view body = name.ends_with('E') ? name.substr(0, name.size() - 1) : name;
   if (body.size() <= kRustHashDigits) return name;
   const std::string_view stem = body.substr(0, body.size() - kRustHashDigits);
-  const bool hashed = stem.ends_with(body.size() < name.size() ? "17h" : "::h") &&
-                      body.find_first_not_of("0123456789abcdef", stem.size()) == kNowhere;
+  const bool hashed =
+      stem.ends_with(body.size() < name.size() ? "17h" : "::h") &&
+      body.find_first_not_of("0123456789abcdef", stem.size()) == std::string_view::npos;
   return hashed ? stem.substr(0, stem.size() - 3) : name;
 }
 

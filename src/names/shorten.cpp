@@ -19,7 +19,7 @@ constexpr std::string_view kGap = "...";
 constexpr std::size_t kShortArgument = 15;
 
 // Each level reads its text again, so this bounds the work on a hostile name.
-constexpr unsigned kDeepestArgument = 8;
+constexpr unsigned kDeepestShortened = 8;
 
 // `Telling` keeps short arguments, and the function that a lambda is from. `Short` drops that too.
 enum class Arguments : std::uint8_t { Nested, Flat, Telling, Short, Hidden };
@@ -78,7 +78,7 @@ std::string local_name(const Spelling& spelling) {
 // The innermost one in an argument, which is where the chain of templates started.
 std::string innermost_local(std::string_view item, unsigned depth = 0) {
   const bool has_local = item.find(")::") != item.npos || item.find(" const::") != item.npos;
-  if (depth == kDeepestArgument || !has_local) return {};
+  if (depth == kDeepestShortened || !has_local) return {};
   const Spelling spelling = parse_spelling(named_by(item));
   for (const NamePart& part : spelling.parts) {
     for (const std::string_view inner : items_of(part.arguments)) {

@@ -6,7 +6,6 @@
 namespace sizediff {
 namespace {
 
-constexpr std::size_t kNowhere = std::string_view::npos;
 constexpr std::string_view kAnonymous = "(anonymous namespace)";
 constexpr std::string_view kOperator = "operator";
 
@@ -20,7 +19,7 @@ std::size_t end_of_run(std::string_view text, std::size_t at, std::string_view c
 
 std::size_t past(std::string_view text, std::size_t at, char last) {
   const std::size_t found = text.find(last, at);
-  return found == kNowhere ? text.size() : found + 1;
+  return found == std::string_view::npos ? text.size() : found + 1;
 }
 
 bool ends_word(char c) {
@@ -111,7 +110,7 @@ std::string_view preamble_of(std::string_view text) {
                                std::find_if_not(start.begin(), start.end(), is_prose));
   for (const std::string_view last : {" for ", " to "}) {
     const std::size_t found = words.find(last);
-    if (found != kNowhere) return text.substr(0, found + last.size());
+    if (found != std::string_view::npos) return text.substr(0, found + last.size());
   }
   return {};
 }
@@ -157,7 +156,7 @@ Spelling parse_spelling(std::string_view text) {
     if (is_finished(spelling.parts, text.substr(at))) break;
   }
   const std::size_t clone = text.find(" [clone ", at);
-  if (clone != kNowhere) spelling.rest = text.substr(clone);
+  if (clone != std::string_view::npos) spelling.rest = text.substr(clone);
   if (has_at(text, at, " (.")) spelling.rest = text.substr(at);
   return spelling;
 }

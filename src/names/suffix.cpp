@@ -8,14 +8,12 @@
 namespace sizediff {
 namespace {
 
-constexpr std::size_t kNowhere = std::string_view::npos;
-
 constexpr std::array<std::string_view, 16> kCloneWords = {
     "cold",   "constprop",   "isra",   "part",    "lto_priv", "llvm",    "localalias",   "clone",
     "__uniq", "specialized", "__part", "argprom", "argelim",  "_omp_fn", "omp_outlined", "hot"};
 
 bool is_number(std::string_view text) {
-  return !text.empty() && text.find_first_not_of("0123456789") == kNowhere;
+  return !text.empty() && text.find_first_not_of("0123456789") == std::string_view::npos;
 }
 
 // Where the last suffix starts, in any of the three spellings.
@@ -23,19 +21,19 @@ std::size_t last_suffix(std::string_view name) {
   // No suffix is longer, and names can be very long.
   const std::size_t start = name.size() - std::min<std::size_t>(name.size(), 96);
   const std::string_view tail = name.substr(start);
-  std::size_t at = kNowhere;
+  std::size_t at = std::string_view::npos;
   if (name.ends_with(']')) {
     at = tail.rfind(" [clone .");
   } else if (name.ends_with(')')) {
     at = tail.rfind(" (.");
-  } else if (tail.find('.') != kNowhere) {
+  } else if (tail.find('.') != std::string_view::npos) {
     at = tail.rfind('.');
     const std::string_view word = tail.substr(at + 1);
     if (!is_number(word) && std::count(kCloneWords.begin(), kCloneWords.end(), word) == 0) {
-      at = kNowhere;
+      at = std::string_view::npos;
     }
   }
-  return at == kNowhere || start + at == 0 ? kNowhere : start + at;
+  return at == std::string_view::npos || start + at == 0 ? std::string_view::npos : start + at;
 }
 
 }  // namespace
@@ -43,7 +41,7 @@ std::size_t last_suffix(std::string_view name) {
 std::string_view without_suffixes(std::string_view name) {
   // In Microsoft's names @ is a separator.
   if (!name.starts_with('?')) name = name.substr(0, name.find('@', 1));
-  for (std::size_t at = last_suffix(name); at != kNowhere; at = last_suffix(name)) {
+  for (std::size_t at = last_suffix(name); at != std::string_view::npos; at = last_suffix(name)) {
     name = name.substr(0, at);
   }
   return name;
@@ -51,13 +49,14 @@ std::string_view without_suffixes(std::string_view name) {
 
 bool is_numbered_static(std::string_view name) {
   const std::size_t at = name.find_first_of(".$");
-  return at != kNowhere && at > 0 && is_number(name.substr(at + 1));
+  return at != std::string_view::npos && at > 0 && is_number(name.substr(at + 1));
 }
 
 std::string_view hot_part_of(std::string_view name) {
   std::size_t at = last_suffix(name);
-  if (at != kNowhere && is_number(name.substr(at + 1))) at = last_suffix(name = name.substr(0, at));
-  if (at == kNowhere) return {};
+  if (at != std::string_view::npos && is_number(name.substr(at + 1)))
+    at = last_suffix(name = name.substr(0, at));
+  if (at == std::string_view::npos) return {};
   const std::string_view suffix = name.substr(at);
   const bool cold =
       suffix == ".cold" || suffix.starts_with(" [clone .cold") || suffix.starts_with(" (.cold");

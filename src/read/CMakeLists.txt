@@ -1,4 +1,4 @@
-sizediff_stage(read USES names NEEDS archive dw flatbuffers lz4 zlib zstd)
+sizediff_stage(read USES names NEEDS archive dw flatbuffers lz4 zlib zstd APART map/dialects model)
 target_link_libraries(sizediff_read PRIVATE ${CMAKE_DL_LIBS})
 
 # See lief/contained.h. The sanitizers reserve more addresses than its limit on memory allows.

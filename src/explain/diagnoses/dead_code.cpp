@@ -17,7 +17,7 @@
 namespace sizediff {
 namespace {
 
-constexpr std::int64_t kLeastBytes = 256;
+constexpr std::int64_t kLeastDeadBytes = 256;
 
 // Whether the links differ, and `loose` did not merely get more unused code to keep.
 std::optional<DeadCode> kept_only_in(const Survey& loose, const Survey& tight) {
@@ -40,7 +40,7 @@ std::optional<DeadCode> kept_only_in(const Survey& loose, const Survey& tight) {
   DeadCode dead = dead_code_in(loose);
   const auto in_both = std::ranges::count_if(
       dead.symbols, [&](Index owner) { return loose.partner(owner) != kNoIndex; });
-  if (dead.functions < 2 || dead.bytes < std::max(kLeastBytes, (loose.load - tight.load) / 2) ||
+  if (dead.functions < 2 || dead.bytes < std::max(kLeastDeadBytes, (loose.load - tight.load) / 2) ||
       in_both * 2 > std::ssize(dead.symbols) || dead_code_in(tight).bytes * 4 >= dead.bytes) {
     return std::nullopt;
   }
@@ -158,7 +158,7 @@ std::optional<Cause> find_in_both(const Survey& build, const Survey& old_build) 
   if (orphans.empty() || !is_much(build, dead, removal)) return std::nullopt;
   // What is dead now and was not, less what the change did save.
   const std::int64_t missed = dead.bytes - dead_code_in(old_build).bytes;
-  if (missed < std::max(kLeastBytes, old_build.load - build.load)) return std::nullopt;
+  if (missed < std::max(kLeastDeadBytes, old_build.load - build.load)) return std::nullopt;
   Cause cause = describe(build, dead, "");
   cause.diagnosis.evidence = build.largest(orphans);
   cause.diagnosis.summary = fmt::format(

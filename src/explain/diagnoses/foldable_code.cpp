@@ -19,7 +19,7 @@
 namespace sizediff {
 namespace {
 
-constexpr std::int64_t kLeastBytes = 256;
+constexpr std::int64_t kLeastFoldedBytes = 256;
 
 // In the trials these saved between none and all of what lld does, by rules that are not modelled.
 bool folds_less(Linker linker) { return linker == Linker::Gold || linker == Linker::Mold; }
@@ -118,7 +118,8 @@ std::optional<Cause> find_folding_change(const Inquiry& inquiry) {
     const std::vector<Fold> folds = find_folds(apart.link());
     const std::vector<Fold> made = made_in_other(apart, other, folds);
     const std::int64_t bytes = bytes_folded(apart.link(), made);
-    if (bytes < kLeastBytes / 2 || bytes_folded(other.link(), find_folds(other.link())) >= bytes) {
+    if (bytes < kLeastFoldedBytes / 2 ||
+        bytes_folded(other.link(), find_folds(other.link())) >= bytes) {
       continue;
     }
     // Compilers fold too, more so with LTO.
@@ -178,7 +179,7 @@ std::optional<Cause> find_foldable_code(const Inquiry& inquiry) {
     std::erase_if(telling,
                   [&](const Fold& fold) { return build.ledger.owners[fold.copy].per_operator; });
   }
-  if (bytes_folded(build.link(), telling) < std::max(kLeastBytes, least)) return std::nullopt;
+  if (bytes_folded(build.link(), telling) < std::max(kLeastFoldedBytes, least)) return std::nullopt;
   return describe_copies(build, folds);
 }
 

@@ -16,7 +16,7 @@
 namespace sizediff {
 namespace {
 
-constexpr std::int64_t kLeastBytes = 128;
+constexpr std::int64_t kLeastCopiedBytes = 128;
 
 // Leaves the templates that the old build's operators did not have copies of already. Inlining
 // hides some copies in each build, so a few more are no change.
@@ -69,7 +69,7 @@ std::optional<Cause> find_per_operator_instances(const Inquiry& inquiry) {
   const Survey& build = inquiry.build;
   const std::vector<bool> is_copy = flags_of(families, build);
   const std::int64_t bytes = build.saving_without(is_copy);
-  const std::int64_t least = std::max(kLeastBytes, build.load / 500);
+  const std::int64_t least = std::max(kLeastCopiedBytes, build.load / 500);
   if (bytes < least) return std::nullopt;
 
   // A shared helper can be larger than a copy that is fitted to its one caller, or be cloned all

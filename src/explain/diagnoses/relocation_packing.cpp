@@ -14,7 +14,7 @@ namespace sizediff {
 namespace {
 
 // Below this it is not worth asking more of the loader.
-constexpr std::int64_t kLeastBytes = 2048;
+constexpr std::int64_t kLeastPackedBytes = 2048;
 
 // An older loader crashes on such a file, or refuses it.
 std::string advice_for(const Provenance& build) {
@@ -62,7 +62,7 @@ std::optional<Cause> find_relocation_packing(const Inquiry& inquiry) {
   const auto saving = static_cast<std::int64_t>(build.packable);
   // Firmware that relocates itself does so with code of its own.
   if (build.packing != Packing::Plain || !build.regions.empty() ||
-      saving < std::max(kLeastBytes, inquiry.build.load / 50)) {
+      saving < std::max(kLeastPackedBytes, inquiry.build.load / 50)) {
     return std::nullopt;
   }
   const std::int64_t bytes = relocation_bytes(inquiry.build.ledger);

@@ -28,7 +28,7 @@ struct Family {
   bool by_clue = false;
 };
 
-std::vector<Family> families_of(std::span<const Share> copies, std::int64_t delta) {
+std::vector<Family> families_of_copies(std::span<const Share> copies, std::int64_t delta) {
   std::map<std::string, Family> by_name;
   for (const Share& copy : copies.first(std::min(copies.size(), kMostCopiesNamed))) {
     const Ledger& ledger = copy.example->ledger();
@@ -78,7 +78,7 @@ std::string remark_on(const Family& family, const Sides& sides) {
 
 void describe_duplicates(Finding& finding, Changes changes, const Context& context) {
   const std::vector<Share> copies = shares_of(changes, symbol_key);
-  const std::vector<Family> families = families_of(copies, finding.delta);
+  const std::vector<Family> families = families_of_copies(copies, finding.delta);
   const bool grew = finding.delta > 0;
   std::int64_t count = 0;
   std::set<std::uint64_t> keys;

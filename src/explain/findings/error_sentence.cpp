@@ -33,17 +33,18 @@ bool names_a_function(const Change& change) {
 }
 
 // By Content.
-constexpr std::array<std::string_view, kContentNames.size()> kParts = {"code that logs or aborts",
-                                                                       "strings",
-                                                                       "constants",
-                                                                       "zeroed data",
-                                                                       "unwind tables",
-                                                                       "relocations",
-                                                                       "padding",
-                                                                       "symbol tables"};
+constexpr std::array<std::string_view, kContentNames.size()> kErrorParts = {
+    "code that logs or aborts",
+    "strings",
+    "constants",
+    "zeroed data",
+    "unwind tables",
+    "relocations",
+    "padding",
+    "symbol tables"};
 
 struct Composition {
-  std::array<std::int64_t, kParts.size()> bytes = {};
+  std::array<std::int64_t, kErrorParts.size()> bytes = {};
   // Not among `bytes`.
   std::int64_t checks = 0;
   std::int64_t function_names = 0;
@@ -106,9 +107,9 @@ Message most_repeated_message(Changes changes, std::int64_t delta) {
 // What the bytes are, the largest first.
 std::vector<Evidence> items_of(const Composition& parts, std::int64_t direction) {
   std::vector<Evidence> items;
-  items.reserve(kParts.size() + 1);
-  for (std::size_t i = 0; i < kParts.size(); ++i) {
-    items.push_back({std::string(kParts[i]), "", parts.bytes[i]});
+  items.reserve(kErrorParts.size() + 1);
+  for (std::size_t i = 0; i < kErrorParts.size(); ++i) {
+    items.push_back({std::string(kErrorParts[i]), "", parts.bytes[i]});
   }
   const std::string_view more = direction > 0 ? "more" : "fewer";
   Evidence& code = items[static_cast<std::size_t>(Content::Code)];

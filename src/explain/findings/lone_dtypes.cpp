@@ -133,8 +133,8 @@ struct DtypeSwitch {
   Index owner = 0;
   std::set<std::string_view> dtypes;
 };
-using Place = std::pair<std::string_view, DtypeInventory::Dtypes>;
-using Switches = std::map<Place, std::vector<DtypeSwitch>>;
+using SwitchPlace = std::pair<std::string_view, DtypeInventory::Dtypes>;
+using Switches = std::map<SwitchPlace, std::vector<DtypeSwitch>>;
 
 Switches switches_of(const Ledger& ledger) {
   Switches switches;
@@ -185,7 +185,7 @@ std::vector<bool> lone_dtype_labels(const Side& side) {
     const Label& label = ledger.labels[i];
     const DtypeInventory::Dtypes lacked = others.lacks(ledger, label);
     if (lacked.empty() || stubs[i] || lasting_names[i]) continue;
-    const Place place = {ledger.texts[label.op], {lacked.begin(), lacked.end() - 1}};
+    const SwitchPlace place = {ledger.texts[label.op], {lacked.begin(), lacked.end() - 1}};
     lone[i] = !is_switch_unseen(lacked.back(), own_switches[place], other_switches[place], lasting);
     if (!lone[i] || !is_name(label.op)) continue;
     doubtful[{ledger.texts[label.op], lacked.back()}].push_back(i);

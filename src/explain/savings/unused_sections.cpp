@@ -20,7 +20,7 @@
 namespace sizediff {
 namespace {
 
-constexpr std::int64_t kLeastBytes = 256;
+constexpr std::int64_t kLeastUnusedBytes = 256;
 
 // The sections that are there for the processor or for start-up code, though nothing refers to
 // them. A script that was written for a link which removes nothing need not say so.
@@ -77,12 +77,13 @@ DeadCode dead_code_in(const Survey& build) {
 }
 
 bool is_much(const Survey& build, const DeadCode& dead, Removal removal) {
-  if (removal == Removal::NotAskedFor) return dead.bytes >= std::max(kLeastBytes, build.load / 100);
+  if (removal == Removal::NotAskedFor)
+    return dead.bytes >= std::max(kLeastUnusedBytes, build.load / 100);
   const Provenance& provenance = build.ledger.provenance;
   // Only a map tells a static program's own code from its C library's.
   if (!provenance.detail.map && provenance.needed_libraries.empty()) return false;
   return provenance.kind == BuildKind::Program && dead.functions >= 2 &&
-         dead.bytes >= std::max(kLeastBytes, build.load / 20);
+         dead.bytes >= std::max(kLeastUnusedBytes, build.load / 20);
 }
 
 std::string keep_advice(const Survey& build) {

@@ -14,7 +14,7 @@ namespace {
 
 constexpr auto kOneLine = JsonWriter::Layout::OneLine;
 constexpr std::size_t kChainsShown = 3;
-constexpr std::size_t kRowsShown = 8;
+constexpr std::size_t kWhyRowsShown = 8;
 constexpr std::size_t kMatchesShown = 25;
 constexpr std::size_t kWidestName = 60;
 
@@ -302,7 +302,7 @@ class WhyText {
         terminal_, Ink::Strong);
     const std::size_t width = with_commas(why.retains[0].bytes).size();
     for (const RetainedPart& part :
-         std::span(why.retains).first(shown(why.retains.size(), kRowsShown))) {
+         std::span(why.retains).first(shown(why.retains.size(), kWhyRowsShown))) {
       text += named_line(fmt::format("  {:>{}}  ", with_commas(part.bytes), width), part.symbol,
                          part.object.empty() ? "" : "  " + short_object(part.object));
     }
@@ -314,7 +314,7 @@ class WhyText {
     std::string text = paragraph("The evidence for its labels", terminal_, Ink::Strong);
     for (const LabelsByEvidence& some : why.labels) {
       text += paragraph(
-          fmt::format("{}: {} by {}", listed(some.labels, shown(some.labels.size(), kRowsShown)),
+          fmt::format("{}: {} by {}", listed(some.labels, shown(some.labels.size(), kWhyRowsShown)),
                       counted(some.bytes, "byte"), some.evidence),
           terminal_, Ink::Plain, 4, "  ");
     }

@@ -13,10 +13,10 @@ namespace sizediff {
 namespace {
 
 // A stored report may hold any number.
-constexpr std::size_t kMostItems = 30;
+constexpr std::size_t kMostSavingItems = 30;
 
 template <typename Item>
-std::span<const Item> first(const std::vector<Item>& items, std::size_t most = kMostItems) {
+std::span<const Item> first(const std::vector<Item>& items, std::size_t most = kMostSavingItems) {
   return std::span(items).first(std::min(items.size(), most));
 }
 
@@ -51,7 +51,8 @@ std::string markdown_plan(const SavingsPlan& plan, bool is_whole) {
   std::string text = is_whole ? "" : fmt::format("#### {}\n\n", markdown_text(headline_of(plan)));
   if (!plan.entries.empty()) {
     text += markdown_row({"bytes", "what could go"}) + markdown_row({"--:", ":--"});
-    for (const SavingEntry& entry : first(plan.entries, is_whole ? kMostItems : kTopSavings)) {
+    for (const SavingEntry& entry :
+         first(plan.entries, is_whole ? kMostSavingItems : kTopSavings)) {
       text += row_of(entry, plan);
     }
     text += '\n';

@@ -21,7 +21,7 @@ constexpr std::size_t kShortestReason = 6;
 std::string files_table(const Report& report, const Terminal& terminal, std::size_t most) {
   const bool compares = report.old_build.has_value();
   const std::optional<Measure> beside = measure_beside(report);
-  Table table(1, {{files_headline(report)}, {std::string(name_of(report.measure))}});
+  Grid table(1, {{files_headline(report)}, {std::string(name_of(report.measure))}});
   if (compares) table[0].push_back({"delta"});
   if (beside) table[0].push_back({std::string(name_of(*beside))});
   for (Cell& cell : table[0]) cell.ink = Ink::Strong;

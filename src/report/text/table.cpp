@@ -209,10 +209,10 @@ void collect_lines(const Group& group, std::size_t level, std::vector<Line>& lin
                    rest, Ink::Faint});
 }
 
-Table figures_of(const Report& report, const std::vector<Line>& lines) {
+Grid figures_of(const Report& report, const std::vector<Line>& lines) {
   const bool any_moved = std::any_of(lines.begin(), lines.end(),
                                      [](const Line& line) { return line.sums.moved != 0; });
-  Table table(1, {{""}, {"bytes"}, {"share"}});
+  Grid table(1, {{""}, {"bytes"}, {"share"}});
   if (report.old_build) table[0] = {{""}, {"old"}, {"new"}, {"delta"}};
   if (any_moved) table[0].push_back({"moved"});
   const auto whole = static_cast<double>(lines.back().sums.new_size);
@@ -268,7 +268,7 @@ std::string text_table(const Report& report, const Terminal& terminal,
   collect_lines(*outermost, 0, lines);
   lines.push_back({0, "total", root.sums, Ink::Strong});
 
-  Table table = figures_of(report, lines);
+  Grid table = figures_of(report, lines);
   std::size_t first = report.by.size() - 1;
   for (const Entry& entry : root.rows) {
     if (entry.label(0) != kPaddingLabel) first = std::min(first, entry.skipped + outermost->depth);

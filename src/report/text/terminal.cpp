@@ -25,7 +25,7 @@ std::string cut_to(const std::string& text, std::size_t width) {
   return std::string(first_characters(text, width - std::min<std::size_t>(width, 3))) + "...";
 }
 
-std::vector<std::size_t> column_widths(const Table& lines) {
+std::vector<std::size_t> column_widths(const Grid& lines) {
   std::vector<std::size_t> widths(1);
   for (const std::vector<Cell>& line : lines) {
     widths.resize(std::max(widths.size(), line.size()));
@@ -97,14 +97,14 @@ void add_section(std::string& text, std::string_view section) {
 
 Cell delta_cell(std::int64_t delta) { return {with_sign(delta), ink_of_delta(delta)}; }
 
-std::size_t room_for_labels(const Table& lines, const Terminal& terminal) {
+std::size_t room_for_labels(const Grid& lines, const Terminal& terminal) {
   const std::vector<std::size_t> widths = column_widths(lines);
   std::size_t figures = 0;
   for (std::size_t i = 1; i < widths.size(); ++i) figures += kGap + widths[i];
   return std::max(terminal.width, figures + kNarrowestLabel) - figures;
 }
 
-std::string aligned(const Table& lines, const Terminal& terminal) {
+std::string aligned(const Grid& lines, const Terminal& terminal) {
   std::vector<std::size_t> widths = column_widths(lines);
   widths[0] = std::min(widths[0], room_for_labels(lines, terminal));
   std::string text;
@@ -123,7 +123,7 @@ std::string aligned(const Table& lines, const Terminal& terminal) {
   return text;
 }
 
-std::string aligned_with_note(const Table& lines, std::string_view note, const Terminal& terminal) {
+std::string aligned_with_note(const Grid& lines, std::string_view note, const Terminal& terminal) {
   std::string text = aligned(lines, terminal);
   if (note.empty()) return text;
   const std::vector<std::size_t> widths = column_widths(lines);

@@ -43,19 +43,19 @@ struct Cell {
   Ink ink = Ink::Plain;
 };
 
-using Table = std::vector<std::vector<Cell>>;
+using Grid = std::vector<std::vector<Cell>>;
 
 // With its sign, in the ink of its direction.
 Cell delta_cell(std::int64_t delta);
 
 // Whole lines. The first column is set to the left and gives way where the terminal is too narrow;
 // the others are set to the right.
-std::string aligned(const Table& lines, const Terminal& terminal);
+std::string aligned(const Grid& lines, const Terminal& terminal);
 
 // As aligned(), with a remark beside the last line or, where there is no room, below it.
-std::string aligned_with_note(const Table& lines, std::string_view note, const Terminal& terminal);
+std::string aligned_with_note(const Grid& lines, std::string_view note, const Terminal& terminal);
 
 // What aligned() leaves for the first column.
-std::size_t room_for_labels(const Table& lines, const Terminal& terminal);
+std::size_t room_for_labels(const Grid& lines, const Terminal& terminal);
 
 }  // namespace sizediff

@@ -155,7 +155,7 @@ std::string causes(const Report& report, const Terminal& terminal, std::size_t m
                       Ink::Plain, 4, "  - ");
     // Its evidence is the answer: the steps from the size on disk to what counts.
     if (diagnosis.kind != "archive-overhead") continue;
-    Table steps;
+    Grid steps;
     for (const Evidence& step : diagnosis.evidence) {
       steps.push_back({{"      " + step.text}, {with_commas(step.bytes.value_or(0))}});
     }

@@ -65,9 +65,8 @@ std::string rounding_note(const BuildSummary& before, const BuildSummary& after)
 
 std::string regions_table(const Report& report, const Terminal& terminal) {
   const bool comparing = report.old_build.has_value();
-  Table table = {comparing
-                     ? heading_cells({"region", "old", "new", "delta", "size", "free", "full"})
-                     : heading_cells({"region", "used", "size", "free", "full"})};
+  Grid table = {comparing ? heading_cells({"region", "old", "new", "delta", "size", "free", "full"})
+                          : heading_cells({"region", "used", "size", "free", "full"})};
   for (const RegionChange& change : region_changes(report)) {
     if (!change.is_idle() || report.new_build.regions.size() <= kFewRegions) {
       table.push_back(region_line(change, comparing));
@@ -77,8 +76,8 @@ std::string regions_table(const Report& report, const Terminal& terminal) {
 }
 
 std::string totals_table(const Report& report, const Terminal& terminal) {
-  Table table = {report.old_build ? heading_cells({"", "old", "new", "delta"})
-                                  : heading_cells({"", "bytes"})};
+  Grid table = {report.old_build ? heading_cells({"", "old", "new", "delta"})
+                                 : heading_cells({"", "bytes"})};
   const bool memory_only = is_about_memory(report);
   for (const Measure measure : kMeasures) {
     if (memory_only && (measure == Measure::File || measure == Measure::Stripped)) continue;

@@ -147,6 +147,13 @@ TEST_CASE("what is printed counts as a log only where the messages look like a l
   CHECK(cause_of(printing("_ZN4plum5writeEPKc", "<plum> step")).kind == "");
 }
 
+TEST_CASE("a few printed messages are no cause of a change hundreds of times their size") {
+  const Speech speech = {"", "printf", Behaviour::Ordinary, "[DEBUG] step"};
+  Ledger grown = talker(speech, 6);
+  grown.pieces[0].size += 50'000;
+  CHECK(cause_between(talker(speech, 0), grown).kind == "");
+}
+
 // Six functions that print with one format, wherever inlining has put that.
 Ledger sharing_a_format(int printing) {
   LedgerBuilder build = program();

@@ -91,6 +91,8 @@ std::optional<Cause> only_in(const Survey& loud, const Survey& quiet, bool is_ne
 
   std::int64_t bytes = 0;
   for (const Index message : messages) bytes += loud.owners[message].load;
+  // Between two releases of a large program, some small part of it has always stopped printing.
+  if (bytes * 100 < std::abs(loud.load - quiet.load)) return std::nullopt;
   return Cause{
       {.summary = fmt::format(
            "Logging is on in the {} build only: {} print log messages with {}, and "

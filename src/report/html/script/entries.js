@@ -66,9 +66,12 @@ export function groupEntries(data, measure, entries, dimension) {
   const { labels, values } = columnOf(data, dimension, measure);
   /** @type {Map<number, Group>} */
   const groups = new Map();
+  /** @type {Group | undefined} */
+  let group;
   for (const entry of entries) {
     const id = values[entry];
-    let group = groups.get(id);
+    // Neighbours mostly agree.
+    if (group?.id !== id) group = groups.get(id);
     if (!group) {
       group = { dimension, id, label: labels[id], old: 0, new: 0, entries: [] };
       groups.set(id, group);

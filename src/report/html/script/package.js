@@ -120,6 +120,11 @@ export function drawFiles(data, view, entries, go) {
  * @param {Go} go
  */
 export function drawArchitectures(data, view, entries, go) {
+  if (
+    data.columns.architecture.labels.filter((it) => it && !isPlaceholder(it)).length < 2 &&
+    !data.isPackage
+  )
+    return null;
   const groups = rankedGroups(data, view, entries, "architecture");
   const note = data.targetsNotes[view.measure];
   return (

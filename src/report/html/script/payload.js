@@ -21,6 +21,8 @@ function viewColumn(buffer, { offset, count, width, inSteps }) {
 
 /** @param {string} text */
 function fromBase64(text) {
+  // Browsers have this from 2025 on.
+  if ("fromBase64" in Uint8Array) return /** @type {any} */ (Uint8Array).fromBase64(text);
   const characters = atob(text);
   const bytes = new Uint8Array(characters.length);
   for (let i = 0; i < bytes.length; i++) bytes[i] = characters.charCodeAt(i);
@@ -52,7 +54,9 @@ export async function readPayload(text) {
   const json = new TextDecoder().decode(new Uint8Array(buffer, start, end - start));
   const data = viewColumns(JSON.parse(json), buffer);
   const stored = data.old;
-  data.old = new Float64Array(stored.length);
+  data.old = new (
+    stored instanceof Float64Array || data.new instanceof Float64Array ? Float64Array : Uint32Array
+  )(stored.length);
   for (let i = 0; i < stored.length; i++) data.old[i] = stored[i] ? stored[i] - 1 : data.new[i];
   data.report.new ??= data.report.build;
   return data;

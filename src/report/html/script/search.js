@@ -2,7 +2,7 @@
 
 /** @import { PageData } from "./data.js" */
 import { columnOf } from "./data.js";
-import { shortLabel, withPlainLambdas } from "./names.js";
+import { withPlainLambdas } from "./names.js";
 
 /**
  * A search's words. Brackets hold theirs together, so that `fir<4, 2>` is one.
@@ -41,18 +41,26 @@ function entriesHolding(data, measure, entries, text) {
   const pattern = patternOf(text.replace(/^…\//, ""));
   // Only shortening puts these into a label, or brings what is around them together.
   const asShown = /[<({#}…]|::|\.\./.test(text);
+  const spell = /lambda|#/i.test(text) ? withPlainLambdas : String;
   const found = new Uint8Array(data.new.length);
   for (const dimension of data.dimensions) {
     const { labels, values } = columnOf(data, dimension, measure);
-    const holds = labels.map(
-      (label, id) =>
-        pattern.test(label) ||
-        (asShown &&
-          dimension === "symbol" &&
-          pattern.test(shortLabel(data, { dimension, id, label }))),
-    );
-    if (!holds.includes(true)) continue;
-    for (const entry of entries) if (holds[values[entry]]) found[entry] = 1;
+    const holds = (/** @type {number} */ id) => {
+      if (pattern.test(labels[id])) return true;
+      const shown =
+        asShown &&
+        dimension === "symbol" &&
+        (data.shortSymbols[id] || (spell !== String && labels[id]));
+      return shown && pattern.test(spell(shown));
+    };
+    // Most dimensions have few labels, of which none matches.
+    if (labels.length < entries.length / 10 && !labels.some((_, id) => holds(id))) continue;
+    // 1 for no and 2 for yes, once a label has been looked at.
+    const known = new Uint8Array(labels.length);
+    for (const entry of entries) {
+      const id = values[entry];
+      if (!found[entry] && (known[id] ||= holds(id) ? 2 : 1) === 2) found[entry] = 1;
+    }
   }
   return entries.filter((entry) => found[entry]);
 }
@@ -93,9 +101,9 @@ function entriesShortenedTo(data, entries, text) {
 export function searchEntries(data, measure, entries, search) {
   const text = search.trim();
   const words = wordsOf(text);
-  let found = text ? entriesHolding(data, measure, entries, text) : entries;
-  if (found.length === 0 && words.length > 1)
-    found = words.reduce((some, word) => entriesHolding(data, measure, some, word), entries);
+  let found = words.reduce((some, word) => entriesHolding(data, measure, some, word), entries);
+  const whole = words.length > 1 ? entriesHolding(data, measure, found, text) : [];
+  if (whole.length > 0) found = whole;
   if (found.length > 0 || !/[<({]|::|\.\.\./.test(text)) return { entries: found, isLoose: false };
   found = entriesShortenedTo(data, entries, text);
   return { entries: found, isLoose: found.length > 0 };

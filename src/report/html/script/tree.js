@@ -142,7 +142,8 @@ export class Tree {
     if (!parent.byShortName) {
       parent.byShortName = new Map();
       for (const { id, label } of this.childrenOf(parent)) {
-        const name = shortSymbols[id] || label;
+        const name = shortSymbols[id];
+        if (!name) continue;
         if (!parent.byShortName.get(name)?.push(label)) parent.byShortName.set(name, [label]);
       }
     }

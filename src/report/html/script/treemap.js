@@ -37,8 +37,8 @@ function tilesIn(tree, node, areInner = node !== tree.root) {
   const sizeOf = (/** @type {TreeNode} */ it) => it.old + it.new;
   const mute = nodes.find(
     (it) =>
-      isPlaceholder(it.label) &&
       !tree.isLeaf(it) &&
+      isPlaceholder(it.label) &&
       (nodes.length === 1 || (areInner && 2 * sizeOf(it) > sizeOf(node))),
   );
   if (!mute) return nodes;
@@ -102,7 +102,7 @@ function wrapped(text, room, lines, how) {
  */
 function weightOf(tree, node, byChange) {
   if (!byChange) return node.new;
-  const parts = isOuter(tree, node) && !tree.isLeaf(node) ? tilesIn(tree, node) : [node];
+  const parts = !tree.isLeaf(node) && isOuter(tree, node) ? tilesIn(tree, node) : [node];
   return parts.reduce((sum, part) => sum + Math.abs(deltaOf(part)), 0);
 }
 

@@ -287,7 +287,7 @@ class RunJudge {
       const Dtypes& all = vocabulary_.selection().promotion;
       if (std::ranges::none_of(all, works) && aborts("float32")) outcome = RunOutcome::Aborts;
     }
-    if (outcome == RunOutcome::Aborts) {
+    if (outcome == RunOutcome::Aborts || outcome == RunOutcome::Idle) {
       note("", Presence::Missing, "every path through its kernel fails");
     }
   }

@@ -272,11 +272,30 @@ class Checker {
     return verdicts;
   }
 
+  // A kernel that returns without work has lost its cases only if they had a way to abort.
+  bool may_fail(const Kernel& kernel) const {
+    std::set<Index> own;
+    for (const Index piece : kernel.pieces) {
+      if (ledger_.labels[ledger_.pieces[piece].label].role == Role::Error) return true;
+      own.insert(ledger_.pieces[piece].owner);
+    }
+    const auto leaves = [&](const Reference& it) {
+      return it.kind == ReferenceKind::Call && !own.contains(it.to_owner);
+    };
+    return std::ranges::any_of(own, [&](Index owner) {
+      return ledger_.owners[owner].behaviour != Behaviour::Ordinary ||
+             std::ranges::any_of(kernels_.graph().from(owner), leaves);
+    });
+  }
+
   // By dtype, or under the empty one for the whole operator. What is present may be left out.
   std::map<std::string, Verdict> judge_kernel(const NeededOperator& need, const Kernel& kernel) {
     std::map<std::string, Verdict> verdicts;
-    if (const auto run = judge_by_running(kernel.name, need, runner_,
-                                          kernels_.handlings_of(kernel, {}), vocabulary_)) {
+    const auto run = need.calls.empty() && !may_fail(kernel)
+                         ? std::nullopt
+                         : judge_by_running(kernel.name, need, runner_,
+                                            kernels_.handlings_of(kernel, {}), vocabulary_);
+    if (run) {
       for (const DtypeVerdict& it : *run) verdicts[it.dtype] = it.verdict;
       return verdicts;
     }

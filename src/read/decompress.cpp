@@ -68,7 +68,8 @@ bool decompress_into(Compression method, Bytes stream, std::span<std::uint8_t> c
   }
   if (method == Compression::Lz4) {
     return std::max(size, stream.size()) <= LZ4_MAX_INPUT_SIZE &&
-           LZ4_decompress_safe(as_text(stream).data(), reinterpret_cast<char*>(contents.data()),
+           LZ4_decompress_safe(reinterpret_cast<const char*>(stream.data()),
+                               reinterpret_cast<char*>(contents.data()),
                                static_cast<int>(stream.size()),
                                static_cast<int>(size)) == static_cast<int>(size);
   }

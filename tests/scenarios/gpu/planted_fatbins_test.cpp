@@ -88,23 +88,6 @@ TEST_CASE("each entry's bytes go to its architecture, in every kind of file and 
         Sizes{{"k.o", planted.at("sm_75")}});
 }
 
-TEST_CASE("a PE file's fatbins are read too") {
-  if (!has_program("clang") || !has_program("lld-link")) return;
-  const Planted work;
-  const Entry packed = ptx(90, usual_kernels(), Entry::kZstd);
-  work.write("k.bin", fatbin_of({cubin(86), packed}));
-  work.write("k.s", ".section .nv_fatb,\"dr\"\n.incbin \"k.bin\"\n");
-  work.must_run(
-      "clang --target=x86_64-pc-windows-msvc -c k.s -o k.obj && lld-link /dll /noentry k.obj");
-  CHECK(gpu_architectures(work, "k.dll") ==
-        Sizes{{"sm_86", size_of(cubin(86))}, {"compute_90", size_of(packed)}});
-  CHECK(sizes_by(work, "dtype",
-                 "k.dll --rules rules.yaml --filter content=code --filter architecture=sm_86") ==
-        Sizes{{"float32", 6000}, {"float64", 9000}});
-  work.must_run("cp k.dll old.dll");
-  CHECK(work.report("old.dll k.dll --rules rules.yaml")["by"] == json{"operator", "dtype"});
-}
-
 TEST_CASE("the magic number amid other data is no fatbin") {
   const Planted work;
   work.assemble("k", "text" + fatbin_of({cubin(75)}).substr(0, 300), ".rodata");

@@ -8,10 +8,22 @@ target_precompile_headers(sizediff_precompiled PRIVATE
   <algorithm> <array> <filesystem> <functional> <map> <memory> <optional> <set> <span> <string>
   <unordered_map> <unordered_set> <vector> <fmt/format.h>)
 
+# The files of one folder are compiled as one, which takes a third of the time, so their private
+# names must differ. Those of the folders `apart` are variants of one thing, with the same names.
+function(sizediff_compile_by_folder target name sources apart)
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ${SIZEDIFF_UNITY} UNITY_BUILD_MODE GROUP)
+  foreach(source IN LISTS sources)
+    cmake_path(RELATIVE_PATH source OUTPUT_VARIABLE folder)
+    cmake_path(GET folder PARENT_PATH folder)
+    if(NOT folder IN_LIST apart)
+      string(MAKE_C_IDENTIFIER "${name}/${folder}" group)
+      set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
+    endif()
+  endforeach()
+endfunction()
+
 # sizediff_stage(NAME [USES FOLDER...] [NEEDS DEPENDENCY...] [APART SUBFOLDER...])
-# Makes sizediff_NAME from every source in the current folder. The files of one folder are compiled
-# as one, which takes a third of the time, so their private names must differ. Those of the APART
-# folders are variants of one thing, with the same names.
+# Makes sizediff_NAME from every source in the current folder.
 function(sizediff_stage name)
   cmake_parse_arguments(PARSE_ARGV 1 stage "" "" "USES;NEEDS;APART")
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
@@ -20,15 +32,7 @@ function(sizediff_stage name)
   list(TRANSFORM stage_NEEDS PREPEND dep::)
   set(target sizediff_${name})
   add_library(${target} STATIC ${sources} ${PROJECT_BINARY_DIR}/precompiled.cpp)
-  set_target_properties(${target} PROPERTIES UNITY_BUILD ${SIZEDIFF_UNITY} UNITY_BUILD_MODE GROUP)
-  foreach(source IN LISTS sources)
-    cmake_path(RELATIVE_PATH source OUTPUT_VARIABLE folder)
-    cmake_path(GET folder PARENT_PATH folder)
-    if(NOT folder IN_LIST stage_APART)
-      string(MAKE_C_IDENTIFIER "${name}/${folder}" group)
-      set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
-    endif()
-  endforeach()
+  sizediff_compile_by_folder(${target} ${name} "${sources}" "${stage_APART}")
   target_include_directories(${target} PUBLIC ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR}/include)
   target_link_libraries(${target} PUBLIC ${stage_USES} dep::fmt PRIVATE ${stage_NEEDS})
   target_precompile_headers(${target} REUSE_FROM sizediff_precompiled)

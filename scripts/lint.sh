@@ -34,6 +34,15 @@ done < <(sed -n 's/^[a-z0-9]*_INCLUDE:PATH=//p' "$build/CMakeCache.txt" | sort -
 
 # From version 22 it leaves system headers alone, and takes a quarter of the time.
 clang_tidy=$(scripts/get-tool.sh clang-tidy clang-tools=22 clang-22)
-printf '%s\n' "${files[@]}" | grep '\.cpp$' |
-  xargs -P "$jobs" -I FILE "$clang_tidy" --quiet FILE -- "${flags[@]}" 2> >(grep -v 'warnings\? generated' >&2)
+
+# Of the whole tree, the files that the build compiles as one are checked as one, in an eighth of the
+# time. Named files are checked alone, which also finds a missing #include.
+list_units() {
+  local groups=()
+  (($# > 0)) || mapfile -t groups < <(jq --raw-output '.[].file | select(contains("/Unity/"))' "$build/compile_commands.json")
+  printf '%s\n' "${groups[@]}" "${files[@]}" | grep -E '\.(cpp|cxx)$' |
+    grep -vxFf <(sed -n "s|^#include \"$PWD/\(.*\)\"|\1|p" "${groups[@]}" </dev/null)
+}
+list_units "$@" | xargs -d '\n' -P "$jobs" -I FILE "$clang_tidy" --quiet --config-file=.clang-tidy FILE -- "${flags[@]}" \
+  2> >(grep -v 'warnings\? generated' >&2)
 echo "The sources pass clang-format and clang-tidy."

@@ -10,11 +10,11 @@ mkdir -p "$logs"
 
 list_runs() {
   local file folder
-  for file in $(cd tests && find scenarios -name '*_test.cpp' | sort -r); do
-    echo "$1/tests/test_scenarios" "$logs/$(tr / . <<<"${file%_test.cpp}")" "*/$file"
-  done
   for folder in $(find tests -name '*_test.cpp' | cut -d/ -f2 | sort -u | grep -vx scenarios); do
     echo "$1/tests/test_$folder" "$logs/$folder" '*'
+  done
+  for file in $(cd tests && find scenarios -name '*_test.cpp' | sort); do
+    echo "$1/tests/test_scenarios" "$logs/$(tr / . <<<"${file%_test.cpp}")" "*/$file"
   done
 }
 

@@ -27,6 +27,7 @@ foreach(folder IN LISTS folders)
     list(FILTER sources EXCLUDE REGEX "/tests/[a-z]+/lief/")
   endif()
   add_executable(test_${folder} EXCLUDE_FROM_ALL ${sources})
+  sizediff_compile_by_folder(test_${folder} test "${sources}" "")
   set_target_properties(test_${folder} PROPERTIES POSITION_INDEPENDENT_CODE ON)
   target_link_libraries(test_${folder} PRIVATE test_support)
   # The precompiled header is a library's, and so is -fPIC where a program would be -fPIE.

@@ -9,8 +9,8 @@
 namespace sizediff::test {
 namespace {
 
-constexpr Lanes kInt = lane(3), kLong = lane(4), kFloat = lane(6);
-constexpr Switch kDtypeSwitch = {.live = kInt | kLong | kFloat,
+constexpr Lanes kIntLane = lane(3), kLongLane = lane(4), kFloatLane = lane(6);
+constexpr Switch kDtypeSwitch = {.live = kIntLane | kLongLane | kFloatLane,
                                  .width = 1,
                                  .fallback = Fallback::Aborts,
                                  .message = Message::UnhandledDtype};
@@ -48,7 +48,11 @@ TEST_CASE("a library's kernel goes to the operator that alone calls it") {
 
 TEST_CASE("a case has its dtype, several values share theirs, and the tests are dispatch") {
   ProgramBuilder program;
-  program.kernel("add_out").switches(kDtypeSwitch).in_tests().in_case(kFloat).in_case(kInt | kLong);
+  program.kernel("add_out")
+      .switches(kDtypeSwitch)
+      .in_tests()
+      .in_case(kFloatLane)
+      .in_case(kIntLane | kLongLane);
   CHECK(program.describe("add_out", 0) == "add_out - compute");
   CHECK(program.describe("add_out", 1) == "add_out - dispatch");
   CHECK(program.describe("add_out", 2) == "add_out float32 compute");
@@ -58,10 +62,10 @@ TEST_CASE("a case has its dtype, several values share theirs, and the tests are 
 
 TEST_CASE("a function has the outer dtypes that its callers agree on, and then its own") {
   ProgramBuilder program;
-  program.kernel("add_out").switches(kDtypeSwitch).in_case(kLong).calls("any");
-  program.in_case(kFloat).calls("lambda").calls("any");
+  program.kernel("add_out").switches(kDtypeSwitch).in_case(kLongLane).calls("any");
+  program.in_case(kFloatLane).calls("lambda").calls("any");
   program.function("lambda").switches(kDtypeSwitch);
-  program.in_case(kInt).calls("inner").in_case(kLong).calls("inner").in_case(kFloat);
+  program.in_case(kIntLane).calls("inner").in_case(kLongLane).calls("inner").in_case(kFloatLane);
   program.function("any").function("inner");
   CHECK(program.describe("lambda", 1) == "add_out float32 int32 compute");
   CHECK(program.describe("lambda", 3) == "add_out float32 compute");

@@ -15,7 +15,7 @@
 namespace sizediff::test {
 namespace {
 
-Ledger ledger_of(const std::string& path) {
+Ledger ledger_without_dwarf(const std::string& path) {
   return analyze(open_build({path}, InputFile::open(path)), load_rules(), {.debug_info = false});
 }
 
@@ -50,14 +50,14 @@ void check_against_linker(const std::string& target, const std::string& settings
   const Workspace workspace;
   const std::string all = shell_quoted(build.objects) + "/*.o";
   workspace.must_run(fmt::format("ar rcS all.a {0} && ar rcS reversed.a $(ls -r {0})", all));
-  const Ledger archive = ledger_of(workspace.path("all.a"));
+  const Ledger archive = ledger_without_dwarf(workspace.path("all.a"));
   CHECK(archive.provenance.warnings.empty());
 
   std::map<std::string, std::int64_t> unlinked = labelled_code(archive);
   std::int64_t whole = 0;
   std::int64_t alike = 0;
   std::string differences;
-  for (const auto& [row, bytes] : labelled_code(ledger_of(build.elf))) {
+  for (const auto& [row, bytes] : labelled_code(ledger_without_dwarf(build.elf))) {
     // The compiler's own routines are in no object of the fixture.
     if (row.starts_with("__")) continue;
     whole += bytes;
@@ -69,7 +69,7 @@ void check_against_linker(const std::string& target, const std::string& settings
   CHECK(alike * 100 >= whole * 98);
 
   // Where its sections are put is no part of what a function or a table is.
-  const auto reversed = fingerprints_of(ledger_of(workspace.path("reversed.a")));
+  const auto reversed = fingerprints_of(ledger_without_dwarf(workspace.path("reversed.a")));
   std::string changed;
   for (const auto& [name, print] : fingerprints_of(archive)) {
     if (reversed.at(name) != print) changed += name + "\n";
@@ -123,7 +123,7 @@ TEST_CASE("functions of an object are copies only if they refer to the same") {
       INFO(target, " ", std::string(flags));
       workspace.must_run(
           fmt::format("{}gcc -O1 -fdata-sections {} -c a.c", tool_prefix(target), flags));
-      CHECK(copies_in(ledger_of(workspace.path("a.o"))) ==
+      CHECK(copies_in(ledger_without_dwarf(workspace.path("a.o"))) ==
             std::set<std::string>{"same_a", "same_b"});
     }
   }
@@ -137,7 +137,7 @@ TEST_CASE("a call in an archive is followed further than its branch could reach"
   workspace.write("c.c", "void far_away(void) {}");
   workspace.must_run(
       "arm-none-eabi-gcc -mcpu=cortex-m4 -O1 -c a.c b.c c.c && ar rc x.a a.o b.o c.o");
-  const Ledger ledger = ledger_of(workspace.path("x.a"));
+  const Ledger ledger = ledger_without_dwarf(workspace.path("x.a"));
   REQUIRE(ledger.references.size() == 1);
   CHECK(ledger.references[0].kind == ReferenceKind::Call);
   CHECK(ledger.texts[ledger.owners[ledger.references[0].to_owner].name] == "far_away");
@@ -148,7 +148,7 @@ TEST_CASE("an archive with members for several processors is not looked into, an
   const Workspace workspace;
   workspace.write("a.c", "int twice(int x) { return 2 * x; }");
   workspace.must_run("gcc -c a.c && aarch64-linux-gnu-gcc -c a.c -o b.o && ar rcS x.a a.o b.o");
-  const Provenance build = ledger_of(workspace.path("x.a")).provenance;
+  const Provenance build = ledger_without_dwarf(workspace.path("x.a")).provenance;
   CHECK_FALSE(build.detail.code);
   REQUIRE(build.warnings.size() == 1);
   CHECK(build.warnings[0].text.find("has members for several processors") != std::string::npos);

@@ -1,6 +1,7 @@
 #include <doctest/doctest.h>
 #include <fmt/format.h>
 
+#include "scenarios/json_report.h"
 #include "support/fixture.h"
 #include "support/workspace.h"
 
@@ -8,13 +9,6 @@ namespace sizediff::test {
 namespace {
 
 using Json = nlohmann::json;
-
-Json finding_of(const Json& report, const std::string& kind) {
-  for (const Json& finding : report["findings"]) {
-    if (finding["kind"] == kind) return finding;
-  }
-  return {{"delta", 0}, {"summary", ""}};
-}
 
 std::int64_t delta_of(const Json& report, const std::string& kind) {
   return finding_of(report, kind)["delta"];

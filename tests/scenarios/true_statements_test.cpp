@@ -3,6 +3,7 @@
 #include <doctest/doctest.h>
 #include <fmt/format.h>
 
+#include "scenarios/json_report.h"
 #include "support/workspace.h"
 
 namespace sizediff::test {
@@ -11,13 +12,6 @@ namespace {
 using Json = nlohmann::json;
 
 constexpr std::string_view kArm = "arm-none-eabi-gcc -mcpu=cortex-m4 -mthumb -Os -nostdlib";
-
-Json finding_of(const Json& report, const std::string& kind) {
-  for (const Json& finding : report["findings"]) {
-    if (finding["kind"] == kind) return finding;
-  }
-  return {{"delta", 0}};
-}
 
 bool mentions(const Json& json, const std::string& words) {
   return json.dump().find(words) != std::string::npos;

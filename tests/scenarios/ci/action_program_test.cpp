@@ -14,10 +14,10 @@ namespace {
 
 // A job that uses version 1.2.3 of the action from org/sizediff, whose release is in `kRelease`.
 // Each package has a file `origin`. scripts/check-install.sh tries the real `make package`.
-struct Job {
+struct InstallJob {
   static constexpr const char* kRelease = "org/sizediff/releases/download/v1.2.3";
 
-  Job() {
+  InstallJob() {
     for (const std::string origin : {"built", "released", "given"}) {
       folder.write(origin + "/origin", origin);
       folder.must_run(fmt::format("mkdir {0}/bin && ln -s {1} {0}/bin && tar -czf {0}.tar.gz {0}",
@@ -77,7 +77,7 @@ struct Job {
 
 TEST_CASE("the action takes its release's package once, and sends no token for it") {
   if (!can_run_action()) return;
-  Job job;
+  InstallJob job;
   CHECK(job.origin() == "released");
   CHECK_FALSE(std::filesystem::exists(job.folder.path("seen")));
   const std::vector<Request> requests = job.site.requests();
@@ -88,13 +88,13 @@ TEST_CASE("the action takes its release's package once, and sends no token for i
 
 TEST_CASE("the action builds sizediff where no release has a package of its source and machine") {
   if (!can_run_action()) return;
-  Job job;
+  InstallJob job;
   SUBCASE("no release") { job.folder.must_run("rm -r org"); }
   SUBCASE("source that changed since") { job.folder.write("action/src/new.cpp", ""); }
   SUBCASE("an action in the job's checkout") { job.github.inputs["github.action_repository"] = ""; }
   SUBCASE("another processor's") {
     job.folder.must_run(
-        fmt::format("mv {} {}/sizediff-1.2.3-linux-vax.tar.gz", job.package, Job::kRelease));
+        fmt::format("mv {} {}/sizediff-1.2.3-linux-vax.tar.gz", job.package, InstallJob::kRelease));
     job.write_checksums();
   }
   CHECK_FALSE(has(job.push().out, "::warning"));
@@ -103,7 +103,7 @@ TEST_CASE("the action builds sizediff where no release has a package of its sour
 
 TEST_CASE("the action builds sizediff, with a warning, in place of a bad download") {
   if (!can_run_action()) return;
-  Job job;
+  InstallJob job;
   SUBCASE("cut short") { job.folder.must_run("truncate -s -4 " + job.package); }
   SUBCASE("whole but another") { job.folder.must_run("cp given.tar.gz " + job.package); }
   SUBCASE("dropped") { job.package_status = Reply::kDrop; }
@@ -122,7 +122,7 @@ TEST_CASE("the action builds sizediff, with a warning, in place of a bad downloa
 
 TEST_CASE("a package that the action is given serves that step alone, and only if it is whole") {
   if (!can_run_action()) return;
-  Job job;
+  InstallJob job;
   job.github.inputs["inputs.sizediff"] = job.site.url() + "/given.tar.gz";
   CHECK(job.origin() == "given");
   job.folder.must_run("truncate -s -4 given.tar.gz");
@@ -133,7 +133,7 @@ TEST_CASE("a package that the action is given serves that step alone, and only i
 
 TEST_CASE("the action builds sizediff without the job's variables, and caches it by its source") {
   if (!can_run_action()) return;
-  Job job;
+  InstallJob job;
   job.folder.must_run("rm -r org");
   for (const char* name :
        {"CC", "CXX", "LDFLAGS", "BUILD", "DEPS", "CMAKE_TOOLCHAIN_FILE", "CPATH"}) {

@@ -14,7 +14,7 @@ namespace {
 using Json = nlohmann::json;
 
 // Each build differs from `old` by one definition. NAME.use has the linker's use of each region.
-const Workspace& builds() {
+const Workspace& region_builds() {
   static const Workspace kFolder;
   [[maybe_unused]] static const bool kLinked = [] {
     kFolder.write("a.c", R"(
@@ -57,8 +57,8 @@ const Workspace& builds() {
   return kFolder;
 }
 
-std::string output_of(const std::string& arguments) {
-  return builds().run("COLUMNS=110 sizediff " + arguments).out;
+std::string output_on_regions(const std::string& arguments) {
+  return region_builds().run("COLUMNS=110 sizediff " + arguments).out;
 }
 
 std::size_t count_in(const std::string& text, std::string_view part) {
@@ -76,7 +76,7 @@ std::string move_in(const Json& findings, int bytes) {
 }
 
 std::int64_t linkers_use(const std::string& build, const std::string& region) {
-  const std::string table = builds().read(build + ".use");
+  const std::string table = region_builds().read(build + ".use");
   std::istringstream line(table.substr(table.find(" " + region + ":") + region.size() + 2));
   std::int64_t size = 0;
   std::string unit;
@@ -86,7 +86,7 @@ std::int64_t linkers_use(const std::string& build, const std::string& region) {
 
 TEST_CASE("the findings of each region sum to the change that the linker reports") {
   for (const std::string build : {"variable", "larger", "initialised", "fast", "hot", "scripted"}) {
-    const Json report = builds().report(fmt::format("old.map {}.map", build));
+    const Json report = region_builds().report(fmt::format("old.map {}.map", build));
     for (const std::string region : {"FLASH", "IRAM", "DTCM", "RAM"}) {
       INFO(build, " ", region);
       std::int64_t sum = 0;
@@ -100,25 +100,26 @@ TEST_CASE("the findings of each region sum to the change that the linker reports
 
 TEST_CASE("a table that loses its const has moved, and has not grown") {
   for (const char* files : {"old.elf variable.elf", "old.map variable.map"}) {
-    const Json report = builds().report(files);
+    const Json report = region_builds().report(files);
     const std::string summary = move_in(report["ram_findings"], 1024);
     CHECK(summary.starts_with("crc_table moved from FLASH to RAM (.rodata to .data)"));
     CHECK(has(summary, "Make it const"));
     CHECK(move_in(report["region_findings"]["RAM"], 1024) == summary);
-    CHECK(count_in(output_of(files), "crc_table moved") == 1);
+    CHECK(count_in(output_on_regions(files), "crc_table moved") == 1);
   }
-  CHECK(has(move_in(builds().report("variable.elf old.elf")["ram_findings"], -1024), "now const"));
+  CHECK(has(move_in(region_builds().report("variable.elf old.elf")["ram_findings"], -1024),
+            "now const"));
 }
 
 TEST_CASE("what a table gains on its way is growth, and no part of the move") {
-  const Json findings = builds().report("old.elf larger.elf")["region_findings"]["RAM"];
+  const Json findings = region_builds().report("old.elf larger.elf")["region_findings"]["RAM"];
   move_in(findings, 1024);
   CHECK(findings.at(1)["kind"] == "resized");
   CHECK(findings.at(1)["delta"] == 44 * 4);
 }
 
 TEST_CASE("a buffer that gets an initialiser has moved into flash") {
-  const Json report = builds().report("old.elf initialised.elf");
+  const Json report = region_builds().report("old.elf initialised.elf");
   const std::string summary = move_in(report["findings"], 2000);
   CHECK(summary.starts_with("buffer moved from .bss to .data"));
   CHECK(has(summary, "no longer all zero"));
@@ -126,10 +127,10 @@ TEST_CASE("a buffer that gets an initialiser has moved into flash") {
 }
 
 TEST_CASE("a move between two memories is told once, though no measure shows it") {
-  const Json regions = builds().report("old.elf fast.elf")["region_findings"];
+  const Json regions = region_builds().report("old.elf fast.elf")["region_findings"];
   CHECK(has(move_in(regions["DTCM"], 2000), "A section attribute puts it there"));
   move_in(regions["RAM"], -2000);
-  const std::string text = output_of("old.elf fast.elf");
+  const std::string text = output_on_regions("old.elf fast.elf");
   INFO(text);
   CHECK(has(text, "Why DTCM grew\n  +2,000  buffer moved from RAM to DTCM"));
   CHECK(count_in(text, "buffer moved") == 1);
@@ -137,7 +138,9 @@ TEST_CASE("a move between two memories is told once, though no measure shows it"
 
 TEST_CASE("a map tells a move by the linker script from one by an attribute") {
   const auto reason = [](const std::string& files) {
-    return builds().report(files)["region_findings"]["IRAM"][0]["summary"].get<std::string>();
+    return region_builds()
+        .report(files)["region_findings"]["IRAM"][0]["summary"]
+        .get<std::string>();
   };
   CHECK(reason("old.map hot.map").ends_with("A section attribute puts it there"));
   CHECK(reason("hot.map old.map").ends_with("It lost its section attribute"));
@@ -145,14 +148,14 @@ TEST_CASE("a map tells a move by the linker script from one by an attribute") {
 }
 
 TEST_CASE("every format leads with the region that overflows, and says why once") {
-  builds().write("iram.yaml", "budgets:\n  - {region: IRAM, max_growth: 100}\n");
+  region_builds().write("iram.yaml", "budgets:\n  - {region: IRAM, max_growth: 100}\n");
   for (const std::string budget : {"", " --budget iram.yaml"}) {
-    const std::string text = output_of("old.elf hot.map -o - -o hot.json" + budget);
+    const std::string text = output_on_regions("old.elf hot.map -o - -o hot.json" + budget);
     INFO(text);
     CHECK(text.find("Why ") == text.find("Why IRAM grew"));
     CHECK(has(text, "filter moved from FLASH to IRAM"));
     CHECK(count_in(text, "filter moved") == 1);
-    const std::string comment = output_of("comment hot.json --dry-run");
+    const std::string comment = output_on_regions("comment hot.json --dry-run");
     INFO(comment);
     CHECK(has(comment, "### `IRAM` grew by"));
     CHECK(comment.find("| why ") == comment.find("| why `IRAM` grew"));
@@ -161,17 +164,17 @@ TEST_CASE("every format leads with the region that overflows, and says why once"
 }
 
 TEST_CASE("a renamed region changes by what was added to it, and nothing has moved") {
-  const Json regions = builds().report("old.elf renamed.elf")["region_findings"];
+  const Json regions = region_builds().report("old.elf renamed.elf")["region_findings"];
   CHECK_FALSE(regions.contains("FLASH"));
   const Json& first = regions.at("ROM").at(0);
   CHECK(first["kind"] == "resized");
   CHECK(first["delta"] == 44 * 4);
   const std::int64_t growth = linkers_use("renamed", "ROM") - linkers_use("old", "FLASH");
-  CHECK(has(output_of("old.elf renamed.elf --format markdown"), "| `ROM` (was `FLASH`) |"));
+  CHECK(has(output_on_regions("old.elf renamed.elf --format markdown"), "| `ROM` (was `FLASH`) |"));
   for (const std::int64_t limit : {growth - 1, growth}) {
-    builds().write("rom.yaml",
-                   fmt::format("budgets:\n  - {{region: ROM, max_growth: {}}}\n", limit));
-    CHECK(has(output_of("old.elf renamed.elf --budget rom.yaml"), "Over budget") ==
+    region_builds().write("rom.yaml",
+                          fmt::format("budgets:\n  - {{region: ROM, max_growth: {}}}\n", limit));
+    CHECK(has(output_on_regions("old.elf renamed.elf --budget rom.yaml"), "Over budget") ==
           (limit < growth));
   }
 }
@@ -179,7 +182,7 @@ TEST_CASE("a renamed region changes by what was added to it, and nothing has mov
 TEST_CASE("a renamed region is one row, and a filter takes it by either name") {
   const std::string pair = "old.elf renamed.elf --by region";
   for (const std::string filter : {"", " --filter region=ROM", " --filter region=FLASH"}) {
-    const Json rows = builds().report(pair + filter)["rows"];
+    const Json rows = region_builds().report(pair + filter)["rows"];
     REQUIRE(rows.size() == 1);
     CHECK(rows[0]["region"] == "ROM");
     CHECK(rows[0]["delta"] == 44 * 4);
@@ -188,7 +191,7 @@ TEST_CASE("a renamed region is one row, and a filter takes it by either name") {
 
 TEST_CASE("a filter for a region finds what runs there") {
   const auto symbols = [](const std::string& arguments) {
-    const Json report = builds().report(arguments + " --by symbol");
+    const Json report = region_builds().report(arguments + " --by symbol");
     return report["rows"].dump();
   };
   CHECK(has(symbols("show hot.map --filter region=IRAM"), "filter"));
@@ -196,7 +199,8 @@ TEST_CASE("a filter for a region finds what runs there") {
   CHECK_FALSE(has(symbols("show hot.map --filter region=IRAM"), "crc_table"));
   const std::string in_ram = symbols("show variable.elf --filter region=RAM");
   CHECK((has(in_ram, "crc_table") && has(in_ram, "buffer")));
-  CHECK(builds().report("old.elf hot.map --filter region=IRAM")["findings"][0]["kind"] == "moved");
+  CHECK(region_builds().report("old.elf hot.map --filter region=IRAM")["findings"][0]["kind"] ==
+        "moved");
 }
 
 }  // namespace

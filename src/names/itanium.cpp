@@ -34,12 +34,24 @@ BoundedParser& parser() {
   return instance;
 }
 
+// Up to version 14 LLVM writes `A<B<int> >`, as GNU's tools do, and later `A<B<int>>`. Labels and
+// budgets must not depend on which one sizediff was built with.
+void append_with_brackets_apart(std::string_view text, std::string& out) {
+  for (std::size_t at = 0; (at = text.find(">>")) != text.npos; text.remove_prefix(at + 1)) {
+    const std::string_view before = text.substr(0, at);
+    const bool is_shift = before.ends_with("operator") || before.ends_with(' ');
+    out += text.substr(0, at + 1);
+    if (!is_shift) out += ' ';
+  }
+  out += text;
+}
+
 void print(const Node* node, std::string& out) {
   if (!parser().is_printable(node)) return;
   const std::size_t capacity = 1024;
   ast::OutputBuffer buffer(static_cast<char*>(std::malloc(capacity)), capacity);
   node->print(buffer);
-  out.append(buffer.getBuffer(), buffer.getCurrentPosition());
+  append_with_brackets_apart({buffer.getBuffer(), buffer.getCurrentPosition()}, out);
   std::free(buffer.getBuffer());
 }
 

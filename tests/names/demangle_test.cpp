@@ -58,6 +58,12 @@ TEST_CASE("a name of over 1,024 bytes, which GNU's demangler refuses, is demangl
   CHECK(demangled("_Z2000" + identifier + "v") == identifier + "()");
 }
 
+TEST_CASE("closing brackets stand apart and shifts do not, as c++filt has them") {
+  CHECK(demangled("_Z1fI1AI1BIiEEEvv") == "void f<A<B<int> > >()");
+  CHECK(demangled("_ZN1ArsI1BIiEEEvv") == "void A::operator>><B<int> >()");
+  CHECK(demangled("_ZN1AI1BIiEErSEi") == "A<B<int> >::operator>>=(int)");
+}
+
 TEST_CASE("a name that would print exponentially long stays mangled") {
   CHECK(demangled(doubling_name(1)) == "f(A<int, int>, A<A<int, int>, A<int, int> >)");
   for (const std::string& name :

@@ -7,12 +7,13 @@
 #include <algorithm>
 #include <filesystem>
 #include <map>
-#include <sstream>
+#include <optional>
 
 #include "ledger/analyze.h"
 #include "ledger/dimension.h"
 #include "support/fixture.h"
 #include "support/locations.h"
+#include "support/text.h"
 #include "support/workspace.h"
 
 namespace sizediff::test {
@@ -39,21 +40,26 @@ std::string dtype_in(const std::string& function, unsigned pointer_size) {
   return kTypes.contains(type) ? kTypes.at(type) : "";
 }
 
-// For each address, the dtype of its outermost inlined call that has one.
-std::vector<std::string> recorded_dtypes(const std::string& listing, unsigned pointer_size) {
-  std::vector<std::string> dtypes;
-  std::istringstream lines(listing);
+struct Record {
+  // Of its outermost inlined call that has one.
+  std::string dtype;
+  std::string calls;
+};
+
+std::vector<Record> records_in(const std::string& listing, unsigned pointer_size) {
+  std::vector<Record> records;
   // The innermost call comes first and the function itself last, whose name is no evidence here.
   std::string of_last_frame;
-  for (std::string line; std::getline(lines, line);) {
+  for (const std::string& line : lines_of(listing)) {
     if (line.starts_with("0x")) {
-      dtypes.emplace_back();
+      records.emplace_back();
     } else if (!of_last_frame.empty()) {
-      dtypes.back() = of_last_frame;
+      records.back().dtype = of_last_frame;
     }
+    records.back().calls += line.substr(line.find(' '));
     of_last_frame = dtype_in(line.substr(0, line.rfind(" at ")), pointer_size);
   }
-  return dtypes;
+  return records;
 }
 
 struct Agreement {
@@ -72,31 +78,38 @@ Agreement measure(const std::string& elf, const std::string& map, const std::str
   REQUIRE(ledger.provenance.detail.code);
 
   std::string addresses;
-  std::vector<std::string> labelled;
+  // Nothing for the byte before a span.
+  std::vector<std::optional<std::string>> labelled;
   for (const CodeSpan& span : ledger.code_spans) {
     const Piece& piece = ledger.pieces[span.piece];
     const Label& label = ledger.labels[piece.label];
     if (piece.content != Content::Code || label.op == Text::Empty || label.role == Role::Error)
       continue;
+    addresses += fmt::format("{:#x}\n", span.address - 1);
+    labelled.emplace_back();
     for (Address at = span.address; at < span.address + span.size; at += kStride) {
       addresses += fmt::format("{:#x}\n", at);
       labelled.emplace_back(instantiation_label(ledger, label));
     }
   }
   workspace.write("addresses", addresses);
-  const std::vector<std::string> recorded =
-      recorded_dtypes(workspace.must_run(fmt::format("{}addr2line -apifCr -e {} <addresses",
-                                                     tool_prefix(target), shell_quoted(elf))),
-                      target.starts_with("cortex") || target == "rv32" ? 4 : 8);
+  const std::vector<Record> recorded =
+      records_in(workspace.must_run(fmt::format("{}addr2line -apifCr -e {} <addresses",
+                                                tool_prefix(target), shell_quoted(elf))),
+                 target.starts_with("cortex") || target == "rv32" ? 4 : 8);
   REQUIRE(recorded.size() == labelled.size());
 
   Agreement agreement;
+  // What GCC hoists out of a loop has no place in the source, and passes for the code before it.
+  std::string carried_over;
   for (std::size_t i = 0; i < recorded.size(); ++i) {
-    if (recorded[i].empty()) continue;
-    const bool agrees =
-        ("+" + labelled[i] + "+").find("+" + recorded[i] + "+") != std::string::npos;
-    const bool is_silent =
-        labelled[i].empty() || labelled[i].find(kSharedLabel) != std::string::npos;
+    if (!labelled[i]) carried_over = recorded[i].calls;
+    if (recorded[i].calls == carried_over) continue;
+    carried_over.clear();
+    if (recorded[i].dtype.empty()) continue;
+    const std::string& label = *labelled[i];
+    const bool agrees = has("+" + label + "+", "+" + recorded[i].dtype + "+");
+    const bool is_silent = label.empty() || has(label, kSharedLabel);
     ++agreement.judged;
     agreement.agree += agrees ? 1 : 0;
     agreement.disagree += !agrees && !is_silent ? 1 : 0;

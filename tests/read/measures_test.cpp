@@ -40,6 +40,9 @@ TEST_CASE("the measures equal those of size and strip, for each linker and kind 
     }
   }
   check_against_binutils(work, "g++ -static plain.o");
+  // In an object, strip 2.44 aligns no section to over 8 bytes, where 2.40 keeps each one's own.
+  work.must_run(
+      "objcopy --set-section-alignment '.*data*=8' --set-section-alignment '.*bss=8' hosted.o");
   check_against_binutils(work, "g++ -r hosted.o");
 }
 

@@ -121,7 +121,8 @@ class PlantedPair {
   static void check_rows(const std::string& name, std::int64_t planted,
                          const std::string& right_row, Rows rows) {
     if (planted == 0) return;
-    INFO(name, " should add ", planted, " to '", right_row, "' of ", nlohmann::json(rows).dump());
+    const std::string all_rows = nlohmann::json(rows).dump();
+    INFO(name, " should add ", planted, " to '", right_row, "' of ", all_rows);
     const std::int64_t right = rows[right_row];
     rows.erase(right_row);
     const bool lands_in_its_row =

@@ -1,5 +1,5 @@
-// A small program in which bytes can be planted: PLANT(n) in its source becomes 400 bytes of no-ops
-// in build n, and nothing in the others. For x86-64.
+// A small program in which bytes can be planted: PLANT(n) in its source becomes 1,024 bytes of
+// no-ops in build n, and nothing in the others. For x86-64.
 #pragma once
 
 #include <fmt/format.h>
@@ -47,7 +47,8 @@ class PlantedSource : public Workspace {
   }
 
  private:
-  static constexpr int kPlanted = 400;
+  // The alignment of loops can swallow 5% of much less.
+  static constexpr int kPlanted = 1024;
 
   void build(int place) const { must_run(fmt::format(fmt::runtime(command_), place)); }
 

@@ -102,20 +102,24 @@ void widen_forbidden_dtype(const Budget& budget, const Ledger& ledger, const std
 // Pieces are matched with the help of their labels, which other rules upset. So this matches them
 // by their owners' names alone: what a symbol loses under one label and gains under another moved.
 Diff matched_by_owner(const Comparison& both) {
-  std::unordered_map<std::uint64_t, Index> numbers;
-  const auto number_of = [&](const Owner& owner) {
-    return numbers.try_emplace(owner.key, static_cast<Index>(numbers.size())).first->second;
+  const Index paired = static_cast<Index>(both.new_build.owners.size());
+  // Only those without a partner go by their names, as the statics of several files can share one.
+  std::unordered_map<std::uint64_t, Index> by_key;
+  const auto number_by_key = [&](const Owner& owner) {
+    return by_key.try_emplace(owner.key, paired + static_cast<Index>(by_key.size())).first->second;
   };
   Diff diff;
   for (const Piece& piece : both.new_build.pieces) {
-    diff.new_side.match.push_back(number_of(both.new_build.owners[piece.owner]));
+    const bool has_partner = both.diff.new_side.owner_partner[piece.owner] != kNoIndex;
+    diff.new_side.match.push_back(has_partner ? piece.owner
+                                              : number_by_key(both.new_build.owners[piece.owner]));
   }
   for (const Piece& piece : both.old_build.pieces) {
     const Index partner = both.diff.old_side.owner_partner[piece.owner];
-    diff.old_side.match.push_back(number_of(partner == kNoIndex ? both.old_build.owners[piece.owner]
-                                                                : both.new_build.owners[partner]));
+    diff.old_side.match.push_back(
+        partner != kNoIndex ? partner : number_by_key(both.old_build.owners[piece.owner]));
   }
-  diff.match_count = static_cast<Index>(numbers.size());
+  diff.match_count = paired + static_cast<Index>(by_key.size());
   return diff;
 }
 

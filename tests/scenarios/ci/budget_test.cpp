@@ -327,6 +327,27 @@ TEST_CASE("an operator that only new rules can name has not grown") {
   CHECK(has(grown.out, "grew by 100 bytes"));
 }
 
+TEST_CASE("under new rules, statics that share a name neither add to a growth nor hide one") {
+  const Workspace work;
+  work.write("kernel.c",
+             "static const char table[SIZE] = {1};\nint NAME(int i) { return table[i]; }");
+  work.write("main.c",
+             "int dsp_a_run(int), dsp_b_run(int);\n"
+             "int main(int i, char** v) { return dsp_a_run(i) + dsp_b_run(i); }");
+  work.write("dsp.yaml", "runtime: DSP\nkernels: [dsp_(*)_run]");
+  work.write("budget.yaml", "budgets: [{operator: a, max_growth: 0}]");
+  work.must_run(R"(link() { gcc -c kernel.c -DNAME=dsp_a_run -DSIZE=$2 -o a.o &&
+                            gcc -c kernel.c -DNAME=dsp_b_run -DSIZE=$3 -o b.o &&
+                            gcc main.c a.o b.o -Wl,-Map=$1.map -o $1.elf; } &&
+                   link old 1024 2048 && link other_grew 1024 4096 && link own_grew 2048 1024 &&
+                   sizediff snapshot old.elf -o old.snapshot)");
+  const std::string gate = "sizediff --rules dsp.yaml --budget budget.yaml old.snapshot ";
+  CHECK(work.run(gate + "other_grew.elf").status == 0);
+  const Outcome grown = work.run(gate + "own_grew.elf");
+  CHECK(grown.status == 1);
+  CHECK(has(grown.out, "grew by 1,024 bytes"));
+}
+
 TEST_CASE("rules that cut the same functions differently trip no budget, in either direction") {
   grown().write("errors.yaml", "errors: {reports: ['*apply_*', '*resize_like*', '*get_load_*']}");
   const std::string elf = dtype_selective_fixture().elf;

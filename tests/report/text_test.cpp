@@ -5,19 +5,14 @@
 
 #include <algorithm>
 #include <random>
-#include <sstream>
 
 #include "report/text/table.h"
+#include "support/text.h"
 
 namespace sizediff {
 namespace {
 
-std::vector<std::string> lines_of(const std::string& text) {
-  std::vector<std::string> lines;
-  std::istringstream stream(text);
-  for (std::string line; std::getline(stream, line);) lines.push_back(line);
-  return lines;
-}
+using test::lines_of;
 
 Report busy_report(unsigned seed = 1) {
   std::mt19937 random(seed);
@@ -46,6 +41,11 @@ TEST_CASE("the text fits a screen and the terminal's width") {
     CHECK(lines.size() >= 35);
     for (const std::string& line : lines) CHECK(line.size() <= width);
   }
+}
+
+TEST_CASE("a flag that is longer than a line stays whole") {
+  const std::string flag = "-Wl,--wrap=" + std::string(100, 'x');
+  CHECK(paragraph("Link with " + flag + " too.", {40}) == "Link with\n" + flag + "\ntoo.\n");
 }
 
 TEST_CASE("each level of the table sums to the line above it, however much is folded") {

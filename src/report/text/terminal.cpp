@@ -81,7 +81,12 @@ std::string paragraph(std::string_view text, const Terminal& terminal, Ink ink, 
     std::string_view line = first_characters(rest, room);
     if (line.size() < rest.size()) {
       const std::size_t blank = rest.rfind(' ', line.size());
-      if (blank != std::string_view::npos && blank > 0) line = rest.substr(0, blank);
+      if (blank != std::string_view::npos && blank > 0) {
+        line = rest.substr(0, blank);
+      } else if (rest.starts_with('-')) {
+        // A flag stays whole, so that it can be copied.
+        line = rest.substr(0, rest.find(' '));
+      }
     }
     lines += lines.empty() && !lead.empty() ? std::string(lead) : std::string(indent, ' ');
     lines += painted(printable(line), ink, terminal) + '\n';

@@ -238,8 +238,7 @@ void fuzz_option(std::string_view input) {
   if (input[0] == 'r') parse_region(word);
   if (input[0] == 'g') growth_budget(word, std::nullopt).limit.of(INT64_MAX);
   if (input[0] == 'f') passing_pieces(build, std::array{parse_filter(word)}, Measure::Load);
-  const OperatorVocabulary vocabulary(built_in_rules(), build.runtimes);
-  for (const Subject& subject : find_subjects(build, word, vocabulary, Measure::Load)) {
+  for (const Subject& subject : find_subjects(build, word, built_in_rules(), Measure::Load)) {
     explain_why(build, subject, Measure::Load, 3);
   }
   names_near(build, word);
@@ -253,6 +252,7 @@ void fuzz_answer(std::string_view input) {
   parse_account(text);
   parse_github_event(text);
   error_message(text);
+  next_link(text);
   comment_json(text);
 }
 

@@ -49,8 +49,7 @@ ExitStatus run_why(CommandLine& line) {
   if (report.name.empty()) fail("NAME is empty.");
 
   const auto subjects_in = [&](const Ledger& binary) {
-    return find_subjects(binary, report.name, OperatorVocabulary(question.rules, binary.runtimes),
-                         question.measure);
+    return find_subjects(binary, report.name, question.rules, question.measure);
   };
   const Ledger& ledger = question.load([&](const LoadedBuild& build) -> std::optional<Bid> {
     const Ledger& binary = build.ledger;

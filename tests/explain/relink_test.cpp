@@ -202,8 +202,7 @@ class Trial {
 
 std::int64_t promised(const Ledger& ledger, const std::string& name) {
   const Rules rules = load_rules();
-  const std::vector<Subject> subjects =
-      find_subjects(ledger, name, OperatorVocabulary(rules, ledger.runtimes), Measure::Load);
+  const std::vector<Subject> subjects = find_subjects(ledger, name, rules, Measure::Load);
   REQUIRE_MESSAGE(!subjects.empty(), name);
   return explain_why(ledger, subjects[0], Measure::Load, 0).retained.value();
 }

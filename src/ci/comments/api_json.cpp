@@ -89,6 +89,21 @@ PullRequest parse_github_event(const std::string& text) {
   return {0, owner + ":" + text_at(run, {"head_branch"}), text_at(run, {"head_sha"})};
 }
 
+std::string next_link(const std::string& links) {
+  for (std::size_t open = links.find('<'); open != std::string::npos;) {
+    const std::size_t close = links.find('>', open);
+    if (close == std::string::npos) break;
+    const std::size_t following = links.find('<', close);
+    std::string parameters = links.substr(close, following - close);
+    std::erase(parameters, '"');
+    if (parameters.find("rel=next") != std::string::npos) {
+      return links.substr(open + 1, close - open - 1);
+    }
+    open = following;
+  }
+  return "";
+}
+
 std::string error_message(const std::string& text) {
   const Json json = parse(text);
   if (!json.is_object()) return text.starts_with('<') ? "" : text.substr(0, text.find('\n'));

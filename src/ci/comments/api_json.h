@@ -1,4 +1,4 @@
-// The JSON that GitHub and GitLab send and take. A value that is absent, or of another type than
+// What GitHub and GitLab send and take. A JSON value that is absent, or of another type than
 // expected, reads as empty or 0.
 #pragma once
 
@@ -35,6 +35,9 @@ std::string parse_account(const std::string& text);
 // The pull request that a GitHub workflow runs for. A workflow_run event gives its head and not
 // its number.
 PullRequest parse_github_event(const std::string& text);
+
+// The target of `<...>; rel="next"` in a Link header, or empty.
+std::string next_link(const std::string& links);
 
 // What the body of a failed request says, be it JSON or plain text.
 std::string error_message(const std::string& text);

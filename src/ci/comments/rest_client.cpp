@@ -53,22 +53,6 @@ bool is_redirect(const HttpResponse& response) {
   return response.status / 100 == 3 && !response.header("location").empty();
 }
 
-// The target of `<...>; rel="next"` in a Link header, or empty.
-std::string next_link(const std::string& links) {
-  for (std::size_t open = links.find('<'); open != std::string::npos;) {
-    const std::size_t close = links.find('>', open);
-    if (close == std::string::npos) break;
-    const std::size_t following = links.find('<', close);
-    std::string parameters = links.substr(close, following - close);
-    std::erase(parameters, '"');
-    if (parameters.find("rel=next") != std::string::npos) {
-      return links.substr(open + 1, close - open - 1);
-    }
-    open = following;
-  }
-  return "";
-}
-
 Url parse_api_url(const std::string& text) {
   std::optional<Url> url = parse_url(text);
   if (!url) fail("the API's address must be an http or https URL, with no user name or password.");

@@ -10,11 +10,12 @@
 #include "base/glob.h"
 #include "base/letter_case.h"
 #include "base/parallel.h"
-
 #include "ledger/dimension.h"
 #include "ledger/gpu_lookup.h"
 #include "names/demangle.h"
 #include "names/suffix.h"
+#include "rules/c_library.h"
+#include "rules/operator_vocabulary.h"
 
 namespace sizediff {
 namespace {
@@ -132,7 +133,8 @@ class Finder {
   std::vector<Subject> found_;
 };
 
-void find_closest(Finder& finder, std::string_view name, const OperatorVocabulary& vocabulary) {
+void find_closest(Finder& finder, std::string_view name, const OperatorVocabulary& vocabulary,
+                  const CLibrary& library) {
   const auto is_it = [&](std::string_view text) { return text == name; };
   finder.add_operators(is_it);
   finder.add_architectures(is_it);
@@ -161,6 +163,8 @@ void find_closest(Finder& finder, std::string_view name, const OperatorVocabular
     return;
   }
   finder.add_operators_spelt(name, vocabulary);
+  const std::vector<std::string> others = library.other_names(name);
+  finder.add_symbols([&](std::string_view spelt) { return std::ranges::count(others, spelt) > 0; });
   finder.add_files([&](std::string_view path) {
     return !path.ends_with(')') && is_stem_of(name, file_name_of(path));
   });
@@ -230,10 +234,10 @@ std::optional<std::size_t> remoteness(std::string_view wanted, std::string_view 
 
 }  // namespace
 
-std::vector<Subject> find_subjects(const Ledger& ledger, std::string_view name,
-                                   const OperatorVocabulary& vocabulary, Measure measure) {
+std::vector<Subject> find_subjects(const Ledger& ledger, std::string_view name, const Rules& rules,
+                                   Measure measure) {
   Finder finder(ledger);
-  find_closest(finder, name, vocabulary);
+  find_closest(finder, name, OperatorVocabulary(rules, ledger.runtimes), CLibrary(rules));
   std::vector<Subject> subjects = std::move(finder.found());
   add_sizes(ledger, measure, subjects);
   std::stable_sort(subjects.begin(), subjects.end(),

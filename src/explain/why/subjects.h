@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "explain/ledger_lookup.h"
-#include "rules/operator_vocabulary.h"
+#include "rules/rulebook.h"
 
 namespace sizediff {
 
@@ -28,9 +28,10 @@ struct Subject {
 };
 
 // The things that `name` spells most closely, the largest first: whole labels, else names without
-// parameters, namespaces or folders, else other spellings of an operator, else a pattern.
-std::vector<Subject> find_subjects(const Ledger& ledger, std::string_view name,
-                                   const OperatorVocabulary& vocabulary, Measure measure);
+// parameters, namespaces or folders, else a pattern, else other spellings of an operator or of a
+// function of the C library.
+std::vector<Subject> find_subjects(const Ledger& ledger, std::string_view name, const Rules& rules,
+                                   Measure measure);
 
 // A few names that `name` may be a part or a misspelling of, the nearest first.
 std::vector<std::string> names_near(const Ledger& ledger, std::string_view name);

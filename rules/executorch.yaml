@@ -154,6 +154,7 @@ selection:
     without_elements: [aten::empty.out, dim_order_ops::_empty_dim_order.out]
     unless: ATen
     own: [aten::*, dim_order_ops::*, executorch_prim::*, quantized_decomposed::*, cortex_m::*, llama::*]
+    own_namespaces: [torch::executor*, executorch::*, cortex_m::*]
     # Until August 2025. Since then a switch's default returns, and a lost switch shows by that.
     skip_switches: [aten::copy.out, aten::copy_, aten::index_put.out, aten::index_put_,
                     aten::native_dropout.out, aten::scatter*, aten::select_scatter.out,
@@ -205,12 +206,12 @@ savings:
   unused-operators:
     - step: select
       figures: {per operator: 16}
-      edit: "Select the model's operators, with the list from {} --emit ops.yaml"
+      edit: "Select the model's operators, with the list from {} --emit selective_build.yaml"
       risk: A model with other operators will then fail to load.
   unused-dtypes:
     - step: select
       figures: {percent of doubt: 18}
-      edit: "Select dtypes at compile time, as this says: {} --emit ops.yaml"
+      edit: "Select dtypes at compile time, as this says: {} --emit selective_build.yaml"
       risk: A model with other dtypes will then abort.
   per-operator-instantiation:
     - step: share

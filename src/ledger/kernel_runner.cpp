@@ -3,12 +3,15 @@
 #include <algorithm>
 #include <map>
 #include <memory>
+#include <mutex>
 #include <set>
 
 #include "attribute/registration.h"
+#include "base/parallel.h"
 #include "base/stage_timer.h"
 #include "code/rehearsal/rehearsal.h"
 #include "ledger/kernel_assignments.h"
+#include "names/demangle.h"
 #include "rules/operator_vocabulary.h"
 #include "rules/selection_rules.h"
 
@@ -26,8 +29,7 @@ constexpr std::uint8_t kNoDtype = 100;
 
 bool can_be_run(const Ledger& ledger, const KernelCalls& calls) {
   const Provenance& build = ledger.provenance;
-  return !calls.context.empty() && build.detail.code &&
-         (build.kind == BuildKind::Program || build.kind == BuildKind::SharedLibrary) &&
+  return !calls.context.empty() && build.detail.code && is_linked(build.kind) &&
          std::ranges::find_first_of(ledger.runtimes, calls.unless) == ledger.runtimes.end();
 }
 
@@ -58,8 +60,7 @@ class KernelRunner {
                                rules)),
         surroundings_{program_.memory, program_.layout, *program_.rulebook, program_.names,
                       program_.code.behaviours},
-        scripts_(surroundings_),
-        endings_(scripts_) {
+        libraries_(job_count()) {
     // The level only tells errors from other messages, and without names none is sure.
     surroundings_.nameless_log = {program_.code.nameless_log, kLeastErrorLevel};
     if (!image_.target.big_endian) find_entries();
@@ -67,6 +68,7 @@ class KernelRunner {
       const auto kernel = kernels_.find(ledger.texts[entry.op]);
       if (kernel != kernels_.end()) kernel->second.has_switch = true;
     }
+    find_borrowed_names();
     find_layout();
   }
 
@@ -76,10 +78,12 @@ class KernelRunner {
     DtypeNumbers dtypes;
   };
 
-  std::optional<Run> run(std::string_view op, const KernelCall& call) {
+  // Different operators can be run at once, each by a worker of its own.
+  std::optional<Run> run(std::string_view op, const KernelCall& call, unsigned worker = 0) {
     const auto found = kernels_.find(op);
     if (found == kernels_.end()) return std::nullopt;
-    doubt_ = {};
+    found->second.worker = worker;
+    found->second.doubt = {};
     std::optional<Run> result = call.arguments.empty() ? run_listed(found->second, call)
                                                        : run_by_position(found->second, call);
     if (result && result->outcome == RunOutcome::Works && may_have_lost_switch(op, found->second)) {
@@ -94,7 +98,11 @@ class KernelRunner {
     for (const auto& entry : kernels_) names.push_back(entry.first);
     return names;
   }
-  bool takes_scalars(const std::string& op) { return !scalars_of(kernels_.at(op)).empty(); }
+  bool takes_scalars(const std::string& op, unsigned worker) {
+    Kernel& kernel = kernels_.at(op);
+    kernel.worker = worker;
+    return !scalars_of(kernel).empty();
+  }
 
  private:
   static constexpr std::int64_t kLeastErrorLevel = 2;
@@ -110,13 +118,33 @@ class KernelRunner {
     bool is_boxed = true;
     // As the ledger has it.
     bool has_switch = false;
+    unsigned worker = 0;
     bool is_surveyed = false;
     std::set<ArgumentPlace> tensors;
     std::set<ArgumentPlace> tagged;
     std::optional<std::vector<ArgumentPlace>> scalars;
     using Key = std::tuple<decltype(Casting::dtypes), int, decltype(Casting::tags)>;
     std::map<Key, Result> outcomes;
+    // Of the call in hand: a reading of it that works, and has a way to an abort without a message.
+    struct {
+      SilentAborts aborts = SilentAborts::None;
+      Casting casting;
+    } doubt;
   };
+
+  // The functions that one worker has read.
+  struct Library {
+    explicit Library(const Surroundings& surroundings) : scripts(surroundings) {}
+
+    Scripts scripts;
+    Endings endings{scripts};
+  };
+
+  Rehearsal play(const Kernel& kernel, const Casting& casting, const RehearsalLimits& limits) {
+    std::unique_ptr<Library>& library = libraries_[kernel.worker];
+    if (!library) library = std::make_unique<Library>(surroundings_);
+    return rehearse(library->scripts, library->endings, kernel.entry, casting, limits);
+  }
 
   // An operator with several entries has a kernel for each set of dtypes, which the runtime picks
   // by a key that we do not read.
@@ -130,17 +158,30 @@ class KernelRunner {
     for (Index i = 0; i < program_.names.size() && boxed.empty(); ++i) {
       const NameFacts& facts = program_.name(i);
       const Entity& entity = program_.entity(i);
-      // What is local to a function, and a compiler's clones, have other parameters.
-      if (entity.kind == OwnerKind::Function && !facts.kernel.empty() && !facts.in_argument &&
-          !entity.name.starts_with("_ZZ") && entity.name.find('.') == entity.name.npos &&
-          entity.name.find(facts.kernel) != entity.name.npos &&
-          entity.name.find(calls_.context) != entity.name.npos) {
-        direct[facts.kernel].insert(entity.address);
-      }
+      if (is_whole_kernel(entity, facts)) direct[facts.kernel].insert(entity.address);
     }
     for (const auto& [op, entries] : boxed.empty() ? direct : boxed) {
       if (entries.size() == 1) kernels_[op] = {*entries.begin(), !boxed.empty()};
     }
+  }
+
+  void find_borrowed_names() {
+    for (Index i = 0; i < program_.names.size() && !calls_.own_namespaces.empty(); ++i) {
+      const NameFacts& facts = program_.name(i);
+      const Entity& entity = program_.entity(i);
+      if (is_whole_kernel(entity, facts) &&
+          !matches_glob(calls_.own_namespaces, namespace_of(entity.name))) {
+        borrowed_keys_.insert(vocabulary_.key_of(facts.kernel));
+      }
+    }
+  }
+
+  // What is local to a function, and a compiler's clones, have other parameters.
+  bool is_whole_kernel(const Entity& entity, const NameFacts& facts) const {
+    return entity.kind == OwnerKind::Function && !facts.kernel.empty() && !facts.in_argument &&
+           !entity.name.starts_with("_ZZ") && entity.name.find('.') == entity.name.npos &&
+           entity.name.find(facts.kernel) != entity.name.npos &&
+           entity.name.find(calls_.context) != entity.name.npos;
   }
 
   // The dtype is the byte of an argument that most instructions read, and a box's tag likewise.
@@ -149,8 +190,7 @@ class KernelRunner {
     std::size_t surveyed = 0;
     for (const auto& [op, kernel] : kernels_) {
       if (vocabulary_.is_always_registered(op) || ++surveyed > kMostSurveyed) continue;
-      Readings readings =
-          rehearse(scripts_, endings_, kernel.entry, casting_for(kernel), kSurvey).readings;
+      Readings readings = play(kernel, casting_for(kernel), kSurvey).readings;
       for (auto& [place, readers] : readings.bytes) all.bytes[place].merge(readers);
       for (auto& [offset, readers] : readings.words) all.words[offset].merge(readers);
     }
@@ -186,7 +226,7 @@ class KernelRunner {
   Casting casting_for(const Kernel& kernel) const { return {layout_, kernel.is_boxed}; }
 
   Result rehearse_once(Kernel& kernel, const Casting& casting, const RehearsalLimits& limits) {
-    Rehearsal rehearsal = rehearse(scripts_, endings_, kernel.entry, casting, limits);
+    Rehearsal rehearsal = play(kernel, casting, limits);
     kernel.tensors.merge(rehearsal.readings.tensors);
     kernel.tagged.merge(rehearsal.readings.tagged);
     return {rehearsal.outcome, rehearsal.silent_aborts, rehearsal.may_refuse};
@@ -209,8 +249,7 @@ class KernelRunner {
         if (tag == calls_.tags.end()) return true;
         Casting casting = casting_for(kernel);
         casting.tags[place] = tag->second;
-        return !rehearse(scripts_, endings_, kernel.entry, casting, kUnboxing)
-                    .readings.tensors.empty();
+        return !play(kernel, casting, kUnboxing).readings.tensors.empty();
       };
       if (!kernel.tensors.contains(place) &&
           std::ranges::all_of(vocabulary_.selection().scalars, is_taken)) {
@@ -241,8 +280,8 @@ class KernelRunner {
 
   RunOutcome outcome_of(Kernel& kernel, const Casting& casting) {
     const Result result = result_of(kernel, casting);
-    if (result.outcome == RunOutcome::Works && result.silent_aborts > doubt_.aborts) {
-      doubt_ = {result.silent_aborts, casting};
+    if (result.outcome == RunOutcome::Works && result.silent_aborts > kernel.doubt.aborts) {
+      kernel.doubt = {result.silent_aborts, casting};
     }
     return result.outcome;
   }
@@ -254,10 +293,12 @@ class KernelRunner {
   }
 
   // Nearly every switch that is whole has both of the wide floats, and many have the integers too.
-  bool keeps_all_dtypes() {
+  bool keeps_all_dtypes(unsigned worker) {
     bool has_whole_switch = false;
-    for (auto& [op, kernel] : kernels_) {
+    for (const auto& [op, found] : kernels_) {
       if (!matches_glob(calls_.own, op) || vocabulary_.is_always_registered(op)) continue;
+      // Another worker may have the kernel itself.
+      Kernel kernel = {found.entry, found.is_boxed, found.has_switch, worker};
       const std::set floats = {outcome_with_only(kernel, "float32"),
                                outcome_with_only(kernel, "float64")};
       if (!floats.contains(RunOutcome::Works)) continue;
@@ -292,17 +333,18 @@ class KernelRunner {
   // An assertion, and a switch that has lost every case and whose default aborts, are the same
   // code without logging. So it takes the rules' word, or a build that selects no dtypes.
   bool may_have_lost_switch(std::string_view op, Kernel& kernel) {
-    if (doubt_.aborts == SilentAborts::None) return false;
+    if (kernel.doubt.aborts == SilentAborts::None) return false;
     // With other tensors than the runtime's, a kernel only borrows its operator's name.
     const bool is_runtimes_own =
-        matches_glob(calls_.own, op) &&
-        (layout_.elements >= 0 || doubt_.aborts == SilentAborts::AmongFirstChecks);
+        matches_glob(calls_.own, op) && !borrowed_keys_.contains(vocabulary_.key_of(op)) &&
+        (layout_.elements >= 0 || kernel.doubt.aborts == SilentAborts::AmongFirstChecks);
     if (is_runtimes_own &&
-        (!matches_glob(calls_.skip_switches, op) || shows_switch(kernel, doubt_.casting))) {
+        (!matches_glob(calls_.skip_switches, op) || shows_switch(kernel, kernel.doubt.casting))) {
       return false;
     }
-    if (!keeps_all_dtypes_) keeps_all_dtypes_ = keeps_all_dtypes();
-    return !*keeps_all_dtypes_;
+    std::call_once(asked_for_all_dtypes_,
+                   [&] { keeps_all_dtypes_ = keeps_all_dtypes(kernel.worker); });
+    return !keeps_all_dtypes_;
   }
 
   RunOutcome run_with(Kernel& kernel, Casting casting, const DtypeNumbers& dtypes) {
@@ -394,17 +436,40 @@ class KernelRunner {
   Image image_;
   const Program program_;
   Surroundings surroundings_;
-  Scripts scripts_;
-  Endings endings_;
+  std::vector<std::unique_ptr<Library>> libraries_;
   std::map<std::string, Kernel, std::less<>> kernels_;
+  std::set<std::string> borrowed_keys_;
   TensorLayout layout_;
-  std::optional<bool> keeps_all_dtypes_;
-  // Of the call in hand: a reading of it that works, and has a way to an abort without a message.
-  struct {
-    SilentAborts aborts = SilentAborts::None;
-    Casting casting;
-  } doubt_;
+  std::once_flag asked_for_all_dtypes_;
+  bool keeps_all_dtypes_ = false;
 };
+
+using TriedCall = std::pair<KernelCall, KernelRunner::Run>;
+
+// Each dtype with each kind of scalar: alone, or else beside a mask or an index.
+std::vector<TriedCall> try_calls(KernelRunner& runner, const std::string& op,
+                                 const SelectionRules& selection, unsigned worker) {
+  std::vector<TriedCall> tried;
+  const auto works = [&](const KernelCall& call) {
+    const auto run = runner.run(op, call, worker);
+    if (!run || (!call.beside.empty() && run->dtypes.empty())) return false;
+    tried.emplace_back(call, *run);
+    return does_work(run->outcome);
+  };
+  std::vector<std::string> scalars;
+  scalars.reserve(selection.scalars.size());
+  for (const auto& entry : selection.scalars) scalars.push_back(entry.first);
+  if (!runner.takes_scalars(op, worker)) scalars = {""};
+  for (const std::string& scalar : scalars) {
+    for (const std::string& dtype : selection.promotion) {
+      if (works({{dtype}, "", scalar})) continue;
+      for (const std::string_view other : kMaskAndIndex) {
+        if (other != dtype && works({{dtype}, std::string(other), scalar})) break;
+      }
+    }
+  }
+  return tried;
+}
 
 }  // namespace
 
@@ -425,29 +490,20 @@ void store_kernel_runs(const BuildFiles& files, const Rules& rules, Ledger& ledg
   if (!can_be_run(ledger, selection.calls)) return;
   const StageTimer timer("run kernels");
   KernelRunner runner(files, rules, ledger);
-  const auto store = [&](const std::string& op, const KernelCall& call) {
-    const auto run = runner.run(op, call);
-    if (!run || (!call.beside.empty() && run->dtypes.empty())) return false;
-    KernelRun& row = ledger.kernel_runs.emplace_back(
-        KernelRun{ledger.texts.intern(op), {}, ledger.texts.intern(call.scalar), run->outcome});
-    if (call.beside.empty()) row.dtypes.push_back(ledger.texts.intern(call.tensors[0]));
-    for (const std::uint8_t dtype : run->dtypes) {
-      row.dtypes.push_back(ledger.texts.intern(vocabulary.dtype_numbered(dtype)));
+  const std::vector<std::string> operators = runner.operators();
+  std::vector<std::vector<TriedCall>> tried(operators.size());
+  parallel_for(operators.size(), [&](std::size_t i, unsigned worker) {
+    if (!vocabulary.is_always_registered(operators[i])) {
+      tried[i] = try_calls(runner, operators[i], selection, worker);
     }
-    return does_work(run->outcome);
-  };
-  for (const std::string& op : runner.operators()) {
-    if (vocabulary.is_always_registered(op)) continue;
-    std::vector<std::string> scalars;
-    scalars.reserve(selection.scalars.size());
-    for (const auto& entry : selection.scalars) scalars.push_back(entry.first);
-    if (!runner.takes_scalars(op)) scalars = {""};
-    for (const std::string& scalar : scalars) {
-      for (const std::string& dtype : selection.promotion) {
-        if (store(op, {{dtype}, "", scalar})) continue;
-        for (const std::string_view other : kMaskAndIndex) {
-          if (other != dtype && store(op, {{dtype}, std::string(other), scalar})) break;
-        }
+  });
+  for (std::size_t i = 0; i < operators.size(); ++i) {
+    for (const auto& [call, run] : tried[i]) {
+      KernelRun& row = ledger.kernel_runs.emplace_back(KernelRun{
+          ledger.texts.intern(operators[i]), {}, ledger.texts.intern(call.scalar), run.outcome});
+      if (call.beside.empty()) row.dtypes.push_back(ledger.texts.intern(call.tensors[0]));
+      for (const std::uint8_t dtype : run.dtypes) {
+        row.dtypes.push_back(ledger.texts.intern(vocabulary.dtype_numbered(dtype)));
       }
     }
   }

@@ -37,7 +37,7 @@ std::int64_t read_word(const RuleReader& reader, const Node& node) {
 
 KernelCalls read_calls(const RuleReader& reader, const Node& node) {
   reader.check_keys(node, {"context", "dtype_word", "elements_word", "tags", "without_elements",
-                           "unless", "own", "skip_switches"});
+                           "unless", "own", "skip_switches", "own_namespaces"});
   if (!node["context"]) reader.mistake(node, "'calls' needs 'context'");
   KernelCalls calls = {reader.text(node["context"]), read_word(reader, node["dtype_word"]),
                        read_word(reader, node["elements_word"])};
@@ -48,6 +48,7 @@ KernelCalls read_calls(const RuleReader& reader, const Node& node) {
   calls.unless = reader.texts(node["unless"]);
   calls.own = reader.texts(node["own"]);
   calls.skip_switches = reader.texts(node["skip_switches"]);
+  calls.own_namespaces = reader.texts(node["own_namespaces"]);
   return calls;
 }
 

@@ -41,6 +41,8 @@ struct KernelCalls {
   std::vector<std::string> own;
   // ...but these also have a way past their switches, and it may be one that has lost its cases.
   std::vector<std::string> skip_switches;
+  // A kernel whose function is seen to lie in none of these only borrows its operator's name.
+  std::vector<std::string> own_namespaces;
 };
 
 struct SelectionRules {

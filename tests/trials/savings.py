@@ -197,7 +197,7 @@ def make_edits(project: Project, edit: str) -> None:
     if script := re.search(r"--version-script that has ({.*?};)", edit):
         project.sources["exports.txt"] = script[1]
         project.link.append("-Wl,--version-script=exports.txt")
-    if "--emit ops.yaml" in edit:
+    if "--emit selective_build.yaml" in edit:
         project.switches["OPERATORS"] = " ".join(project.needs)
     if "dtypes at compile time" in edit:
         project.switches |= {"SELECT_DTYPES": "1", "FOLD_SELECTION": "1"}

@@ -98,8 +98,12 @@ void Scratchpad::forget_array(Address address) {
 
 bool Scratchpad::join(const Scratchpad& other) {
   bool changed = false;
+  auto twin = other.slots_.begin();
   for (Slot& slot : slots_) {
-    Word theirs = other.load(slot.address, slot.size);
+    while (twin != other.slots_.end() && twin->address < slot.address) ++twin;
+    const bool has_twin =
+        twin != other.slots_.end() && twin->address == slot.address && twin->size == slot.size;
+    Word theirs = has_twin ? twin->value : other.load(slot.address, slot.size);
     if (theirs == slot.value) continue;
     // Without the upper half, a 32-bit address in the stack would not be known for one.
     const std::uint64_t upper = ~mask_of_bytes(slot.size);

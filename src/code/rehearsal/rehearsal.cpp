@@ -192,6 +192,11 @@ class Director {
     note(incidents, failure, decider, [] { return Ending(); });
   }
 
+  void note_block(Incidents& incidents, const Script& script, Index block, Decider decider) {
+    note(incidents, script.blocks[block].failure, decider,
+         [&] { return endings_.of_block(script, block); });
+  }
+
   void push_return_address(PaperState& state) const {
     if (link_ != kNoRegister) {
       state.registers[link_] = exact(kReturnAddress);
@@ -200,7 +205,7 @@ class Director {
     }
   }
 
-  Exit call(const Word& target, PaperState state) {
+  Exit call(const Word& target, PaperState&& state) {
     const Registers saved = state.registers;
     push_return_address(state);
     Exit exit = enter(target, std::move(state), saved);
@@ -216,7 +221,7 @@ class Director {
   }
 
   // What a function that is not run leaves behind.
-  Exit skip(PaperState state, const Word& result) const {
+  Exit skip(PaperState&& state, const Word& result) const {
     for (Register r = 0; r < kScratch; ++r) {
       if ((target_.convention.caller_saved & mask_of(r)) != 0) state.registers[r] = {};
     }
@@ -227,7 +232,7 @@ class Director {
   }
 
   // Its result is lost where it is given a dtype or a constant to work on.
-  Exit skip_unseen(PaperState state, bool is_import) {
+  Exit skip_unseen(PaperState&& state, bool is_import) {
     const Word first = state.registers[parameters_[0]];
     const bool is_settled = (first.is_exact(1) && first.marks != 0) || first.is_lost() ||
                             (is_import && stage_.is_constant_data(first));
@@ -237,7 +242,7 @@ class Director {
     return exit;
   }
 
-  Exit enter(const Word& target, PaperState state, const Registers& saved) {
+  Exit enter(const Word& target, PaperState&& state, const Registers& saved) {
     if (!target.is_exact()) {
       Exit exit = skip_unseen(std::move(state), false);
       exit.incidents.undecided = target.is_lost();
@@ -275,7 +280,7 @@ class Director {
     return exit;
   }
 
-  Exit perform(Activation function, PaperState state) {
+  Exit perform(Activation&& function, PaperState&& state) {
     go(function, kEntryBlock, std::move(state), function.exit.incidents);
     while (!function.pending.empty() && !must_stop()) {
       Visit& visit = function.visits.at(*function.pending.begin());
@@ -283,7 +288,8 @@ class Director {
       visit.is_pending = false;
       Incidents incidents;
       const std::uint32_t fork = visit.state.fork;
-      perform_block(function, function.script.blocks[visit.block], visit.state, incidents);
+      perform_block(function, function.script.blocks[visit.block], PaperState(visit.state),
+                    incidents);
       if (visit.state.fork == fork) visit.incidents.add(incidents);
     }
     for (const auto& entry : function.visits) function.exit.incidents.add(entry.second.incidents);
@@ -292,12 +298,10 @@ class Director {
 
   // A state that is joined stands for all before it, so what those came to is forgotten: they knew
   // more than is true of every round of a loop.
-  void go(Activation& function, Index to, PaperState state, Incidents& incidents) {
+  void go(Activation& function, Index to, PaperState&& state, Incidents& incidents) {
     const Script::Block& block = function.script.blocks[to];
-    if (block.failure != Failure::None) {
-      return note(incidents, block.failure, state.last_branch,
-                  [&] { return endings_.of_block(function.script, to); });
-    }
+    if (block.failure != Failure::None)
+      return note_block(incidents, function.script, to, state.last_branch);
     const auto [entry, is_new] = function.visits.try_emplace(block.rank);
     Visit& visit = entry->second;
     // A loop whose exit only fails has no fork, and would go on for ever.
@@ -317,13 +321,13 @@ class Director {
     function.pending.insert(block.rank);
   }
 
-  void leave(Activation& function, const Word& target, PaperState state, Incidents& incidents) {
+  void leave(Activation& function, const Word& target, PaperState&& state, Incidents& incidents) {
     Exit exit = enter(target, std::move(state), function.saved);
     incidents.add(exit.incidents);
     if (exit.state) function.exit.add(std::move(*exit.state));
   }
 
-  void finish(Activation& function, const Instruction& last, PaperState state) const {
+  void finish(Activation& function, const Instruction& last, PaperState&& state) const {
     // The decoder does not say what Arm's `pop {r4, pc}` restores.
     if (target_.architecture == Architecture::Arm && last.through == kNoRegister) {
       for (Register r = 4; r < 12; ++r) state.registers[r] = function.saved[r];
@@ -332,7 +336,7 @@ class Director {
   }
 
   void jump_to_register(Activation& function, const Script::Block& block, const Word& target,
-                        PaperState state, Incidents& incidents) {
+                        PaperState&& state, Incidents& incidents) {
     if (target.is_exact()) {
       if (target.bits == kReturnAddress) return function.exit.add(std::move(state));
       state.last_branch = Decider::Dtypes;
@@ -346,15 +350,15 @@ class Director {
       if (edge.otherwise) continue;
       state.fork = ++forks_;
       if (edge.to == kReturnSink) {
-        leave(function, target, state, incidents);
+        leave(function, target, PaperState(state), incidents);
       } else {
-        go(function, edge.to, state, incidents);
+        go(function, edge.to, PaperState(state), incidents);
       }
     }
   }
 
   // The way out of a block that its last instruction's condition gives.
-  void take(Activation& function, const Script::Block& block, bool is_taken, PaperState state,
+  void take(Activation& function, const Script::Block& block, bool is_taken, PaperState&& state,
             Incidents& incidents) {
     const Script::Line& line = function.script.lines[block.end - 1];
     const Instruction& last = line.instruction;
@@ -384,10 +388,10 @@ class Director {
     return nullptr;
   }
 
-  void branch(Activation& function, const Script::Block& block, const Word& flags, PaperState state,
-              Incidents& incidents) {
-    const Condition condition = function.script.lines[block.end - 1].instruction.condition;
-    if (const std::optional<bool> is_taken = holds(condition, flags)) {
+  void branch(Activation& function, const Script::Block& block, const Word& flags,
+              PaperState&& state, Incidents& incidents) {
+    const Instruction& last = function.script.lines[block.end - 1].instruction;
+    if (const std::optional<bool> is_taken = holds(last.condition, flags)) {
       state.last_branch = Decider::Dtypes;
       return take(function, block, *is_taken, std::move(state), incidents);
     }
@@ -397,7 +401,13 @@ class Director {
     };
     if (std::ranges::none_of(block.edges, fails)) state.fork = ++forks_;
     ++state.checks;
-    take(function, block, true, state, incidents);
+    // Most branches are checks, and a way that fails needs no copy of the state.
+    const Edge* taken = edge_of(block, true);
+    if (last.flow == Flow::Jump && taken != nullptr && taken->to >= kEntryBlock && fails(*taken)) {
+      note_block(incidents, function.script, taken->to, state.last_branch);
+    } else {
+      take(function, block, true, PaperState(state), incidents);
+    }
     take(function, block, false, std::move(state), incidents);
   }
 
@@ -411,14 +421,16 @@ class Director {
     }
     const Word target = instruction.flow == Flow::Call ? exact(instruction.target)
                                                        : state.registers[instruction.through];
-    Exit exit = call(target, state);
+    std::optional<PaperState> passing_by;
+    if (!runs) passing_by = state;
+    Exit exit = call(target, std::move(state));
     incidents.add(exit.incidents);
-    if (!runs) exit.add(PaperState(state));
+    if (passing_by) exit.add(std::move(*passing_by));
     if (exit.state) state = std::move(*exit.state);
     return exit.state.has_value();
   }
 
-  void perform_block(Activation& function, const Script::Block& block, PaperState state,
+  void perform_block(Activation& function, const Script::Block& block, PaperState&& state,
                      Incidents& incidents) {
     Script::Line* const lines = function.script.lines.data();
     limits_.instructions -= block.end - block.first;

@@ -1,5 +1,7 @@
 #include "code/rehearsal/word.h"
 
+#include "read/byte_reader.h"
+
 #include <algorithm>
 #include <bit>
 
@@ -9,9 +11,8 @@ namespace {
 // No dtype's number is higher.
 constexpr std::uint64_t kHighestDtype = 63;
 
-std::uint64_t with_sign(std::uint64_t number, unsigned size) {
-  const unsigned spare = size >= 8 ? 0 : 64 - 8 * size;
-  return static_cast<std::uint64_t>(static_cast<std::int64_t>(number << spare) >> spare);
+std::uint64_t sign_extended(std::uint64_t number, unsigned size) {
+  return static_cast<std::uint64_t>(sign_extend(number, std::min(8 * size, 64U)));
 }
 
 // The bits below the first that is not known: all that a sum or a product can be sure of.
@@ -60,14 +61,14 @@ Word joined(const Word& old, const Word& other) {
 
 Word Arithmetic::cut(const Word& a, unsigned size, bool is_signed) const {
   if (a.base != kNoIndex && size >= pointer_size_) {
-    return {a.base == Word::kInStack ? a.bits : with_sign(a.bits, pointer_size_), 0, a.base};
+    return {a.base == Word::kInStack ? a.bits : sign_extended(a.bits, pointer_size_), 0, a.base};
   }
   if (size >= 8 && a.base == kNoIndex) return a;
   const Word number = as_number(a);
   const std::uint64_t low = mask_of_bytes(size);
-  return is_signed
-             ? partly(with_sign(number.bits, size), with_sign(number.known, size), number.marks)
-             : partly(number.bits & low, number.known | ~low, number.marks);
+  return is_signed ? partly(sign_extended(number.bits, size), sign_extended(number.known, size),
+                            number.marks)
+                   : partly(number.bits & low, number.known | ~low, number.marks);
 }
 
 Word Arithmetic::sum(const Word& a, const Word& b, bool subtracts) const {

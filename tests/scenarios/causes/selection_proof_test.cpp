@@ -209,6 +209,33 @@ TEST_CASE("a kernel that aborts with some shapes, as a switch has lost every cas
   }
 }
 
+TEST_CASE("a vendor's kernel under one of the runtime's names gets no benefit of the doubt") {
+  const Workspace work;
+  std::string source = kForkedRuntime;
+  const std::string kernel = "[[gnu::noipa]] void neg_out";
+  source.replace(source.find(kernel), kernel.size(), R"(}
+    namespace vendor::native {
+    using namespace executorch::runtime;
+    [[gnu::noipa]] void relu_out(KernelRuntimeContext& context, TensorImpl& t) {
+      t.dim == 1 ? fill<SECOND>(context, t) : fill<0x40>(context, t);
+    }
+    }
+    namespace executorch::runtime {
+    )" + kernel);
+  const std::string table = "Kernel kernels[] = {";
+  source.insert(source.find(table) + table.size(),
+                R"(KERNEL("aten::relu.out", vendor::native::relu_out), )");
+  work.write("forked.cpp", source);
+  for (const std::string second : {"0", "0x40"}) {
+    work.must_run("g++ -std=c++20 -Os -DDEFAULT='runtime_abort()' forked.cpp -o program -DSECOND=" +
+                  second);
+    const bool runs = work.run("./program aten::relu.out 6 4 1").status == 0;
+    CHECK(runs == (second != "0"));
+    CHECK(check(work, "program", "aten::relu.out float32").status == (runs ? 0 : 1));
+    CHECK(check(work, "program", "aten::neg.out float32").status == 0);
+  }
+}
+
 TEST_CASE("a kernel key that leaves out tensors is judged by the dtypes that it has") {
   const Workspace work;
   build_forked(work, "0x40", "runtime_abort()");

@@ -7,7 +7,7 @@
 #include "base/fail.h"
 #include "base/side_by_side.h"
 #include "explain/diagnoses/diagnoses.h"
-#include "explain/diagnoses/survey.h"
+#include "explain/survey.h"
 #include "report/models.h"
 
 namespace sizediff {

@@ -5,8 +5,8 @@
 #include <algorithm>
 
 #include "api/load_needs.h"
-#include "explain/diagnoses/survey.h"
 #include "explain/savings/unstripped.h"
+#include "explain/survey.h"
 #include "report/regions.h"
 #include "sizediff/error.h"
 
@@ -33,24 +33,16 @@ bool is_ram(const Ledger& ledger, std::string_view region) {
   });
 }
 
-// A budget's subject starts with its measure, or names its region.
 Measure measure_at_fault(const Ledger& ledger, const Report& report) {
+  const auto of_region = [&](std::string_view name) {
+    return is_ram(ledger, name) ? Measure::Ram : Measure::Load;
+  };
   const BudgetResult* breach = first_breach(report);
+  if (breach != nullptr && !breach->region.empty()) return of_region(breach->region);
+  if (breach != nullptr && breach->measure && total(ledger, *breach->measure))
+    return *breach->measure;
   const Region* overflow = first_overflow(report);
-  std::string_view subject;
-  if (breach != nullptr) subject = breach->subject;
-  for (const Measure measure : kMeasures) {
-    if (subject.substr(0, subject.find(' ')) == name_of(measure) && total(ledger, measure)) {
-      return measure;
-    }
-  }
-  constexpr std::string_view kRegion = "region ";
-  if (subject.starts_with(kRegion) || overflow != nullptr) {
-    const std::string_view region =
-        subject.starts_with(kRegion) ? subject.substr(kRegion.size()) : overflow->name;
-    return is_ram(ledger, region) ? Measure::Ram : Measure::Load;
-  }
-  return report.measure;
+  return overflow != nullptr ? of_region(overflow->name) : report.measure;
 }
 
 }  // namespace
@@ -60,23 +52,29 @@ bool wants_savings(const Report& report) {
          first_overflow(report) != nullptr;
 }
 
-void add_savings(const Survey& build, const Request& request, const Rules& rules, Report& report) {
-  const Measure measure = request.is_plan ? report.measure : measure_at_fault(build.ledger, report);
+SavingsPlan savings_for(const Survey& build, std::span<const std::string> needs_paths,
+                        const Rules& rules, Measure measure) {
   Needs needs;
   std::string limit;
   try {
-    needs = load_needs(request.needs, build.ledger, rules);
+    needs = load_needs(needs_paths, build.ledger, rules);
   } catch (const Error& error) {
     // A model that the user did not name is no reason to withhold the rest.
-    if (!request.needs.empty()) throw;
+    if (!needs_paths.empty()) throw;
     limit = error.what();
   }
-  SavingsPlan& plan = report.savings.emplace(
-      find_savings_with_stripping(build, rules, measure, needs.sources.empty() ? nullptr : &needs));
+  SavingsPlan plan =
+      find_savings_with_stripping(build, rules, measure, needs.sources.empty() ? nullptr : &needs);
   if (!limit.empty()) plan.limits.push_back(limit);
   for (const NeedsSource& source : needs.sources) {
     plan.models.push_back(fmt::format("{} ({})", source.name, source.summary));
   }
+  return plan;
+}
+
+void add_savings(const Survey& build, const Request& request, const Rules& rules, Report& report) {
+  const Measure measure = request.is_plan ? report.measure : measure_at_fault(build.ledger, report);
+  report.savings = savings_for(build, request.needs, rules, measure);
 }
 
 }  // namespace sizediff

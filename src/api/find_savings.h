@@ -11,6 +11,10 @@ struct Survey;
 // region overflows; it is then in the measure at fault.
 bool wants_savings(const Report& report);
 
+// Without `needs_paths`, the needs are those of the models that the build holds.
+SavingsPlan savings_for(const Survey& build, std::span<const std::string> needs_paths,
+                        const Rules& rules, Measure measure);
+
 void add_savings(const Survey& build, const Request& request, const Rules& rules, Report& report);
 
 }  // namespace sizediff

@@ -34,16 +34,12 @@ Index most_telling(const PackageParts& parts) {
 
 void add_plan(const Request& request, const Rules& rules, const PackagePart& part,
               PackagePlanner& planner) {
-  Request own = request;
   // Most of a package's binaries run no model.
-  if (part.new_build.runtimes.empty()) own.needs.clear();
-  own.is_plan = true;
-  Report report;
-  report.measure = planner.binary_measure();
+  const std::span needs(request.needs.data(),
+                        part.new_build.runtimes.empty() ? 0 : request.needs.size());
   const Survey survey(part.new_build, rules);
-  add_savings(survey, own, rules, report);
   // With one package, its files and its members have the same numbers.
-  planner.add(part.file, survey, std::move(*report.savings));
+  planner.add(part.file, survey, savings_for(survey, needs, rules, planner.binary_measure()));
 }
 
 }  // namespace

@@ -282,7 +282,7 @@ std::vector<const Extent*> tables_in(const Program& program) {
 
 std::vector<Index> variables_only_read(const Program& program) {
   const Provenance& provenance = program.image.provenance;
-  if (!provenance.detail.code || provenance.kind > BuildKind::SharedLibrary) return {};
+  if (!provenance.detail.code || !is_linked(provenance.kind)) return {};
   const std::vector<const Extent*> tables = tables_in(program);
   const std::unique_ptr<Decoder> decoder =
       tables.empty() ? nullptr : make_decoder(program.image.target);

@@ -3,24 +3,10 @@
 #include <algorithm>
 #include <unordered_map>
 
+#include "attribute/coincidences.h"
 #include "base/stage_timer.h"
 
 namespace sizediff {
-namespace {
-
-// At fixed addresses a number in the code, such as a set of flags, can fall inside some function. A
-// real pointer leads to its start. Only a symbol tells for sure where that is.
-bool is_number(const CodeReference& reference, Index to, const Image& image, const Layout& layout) {
-  if (reference.access != Access::Pointer || image.target.position_independent) return false;
-  const Entity& entity = layout.entities[to];
-  if (entity.kind != OwnerKind::Function || entity.name.empty()) return false;
-  const Extent* extent = layout.extent_at(reference.target);
-  return extent != nullptr && extent->content == Content::Code &&
-         extent->address != reference.target;
-}
-
-}  // namespace
-
 Link link_to(const Layout& layout, Index entity, Address target, Access access) {
   const Entity& to = layout.entities[entity];
   const bool has_inside = to.kind != OwnerKind::Function && to.kind != OwnerKind::Import;

@@ -1,10 +1,10 @@
 #include "attribute/program.h"
 
-#include <algorithm>
-
+#include "attribute/coincidences.h"
 #include "attribute/open_variables.h"
 #include "attribute/stripped/recovered_names.h"
 #include "attribute/unnamed_data.h"
+#include "base/heap.h"
 #include "code/sharing/shared_work.h"
 
 namespace sizediff {
@@ -23,10 +23,7 @@ Program trace_program(const Image& image, std::vector<Symbol> symbols,
   shared.reset();
   close_open_variables(memory, code, layout);
   std::vector<Pointer> pointers = find_data_pointers(memory, layout);
-  std::erase_if(pointers, [&](const Pointer& pointer) {
-    const auto above = std::ranges::upper_bound(plain_data, pointer.at, {}, &AddressRange::address);
-    return above != plain_data.begin() && pointer.at - above[-1].address < above[-1].size;
-  });
+  drop_numbers(pointers, plain_data, image, layout, *rulebook);
   add_unnamed_data(memory, placements, code, pointers, layout);
   ClassTree classes;
   std::map<Index, LabelEvidence> recovered;
@@ -40,6 +37,7 @@ Program trace_program(const Image& image, std::vector<Symbol> symbols,
   }
   PartGraph graph(memory, layout, code, pointers, markers);
   code.drop_references();
+  give_back_freed_memory();
   return {image,
           std::move(memory),
           std::move(placements),

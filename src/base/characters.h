@@ -8,6 +8,9 @@
 namespace sizediff {
 
 inline bool is_digit(char c) { return c >= '0' && c <= '9'; }
+inline bool is_upper(char c) { return c >= 'A' && c <= 'Z'; }
+inline bool is_letter(char c) { return is_upper(c) || (c >= 'a' && c <= 'z'); }
+inline bool is_ascii(char c) { return static_cast<unsigned char>(c) < 0x80; }
 
 inline bool starts_character(char byte) {
   return (static_cast<unsigned char>(byte) & 0xc0) != 0x80;

@@ -36,6 +36,7 @@ struct MeasureSet {
   }
   bool operator==(const MeasureSet&) const = default;
 };
+inline constexpr MeasureSet kInMemory = MeasureSet{}.with(Measure::Load).with(Measure::Ram);
 
 enum class Content : std::uint8_t {
   Code,

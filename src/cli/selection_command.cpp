@@ -121,14 +121,13 @@ Examples:
     const Configuration configuration = write_configuration(list, ledger, question.rules);
     require_inputs_unchanged();
     write_output(*emit, configuration.text);
-    const std::int64_t unneeded = report.selection.saving;
+    // It frees nothing of a build that cannot take it.
+    const std::int64_t unneeded = is_foreign ? 0 : report.selection.saving;
     const std::int64_t freed =
-        configuration.kept
+        configuration.kept && !is_foreign
             ? check_selection(ledger, *configuration.kept, question.rules, report.measure).saving
             : unneeded;
     report.emitted = {*emit, configuration.advice, freed, unneeded - freed};
-    // It frees nothing of a build that cannot take it.
-    if (is_foreign) report.emitted = {*emit, configuration.advice, 0, 0};
     warnings.insert(warnings.end(), configuration.warnings.begin(), configuration.warnings.end());
   }
   question.answer(report, warnings);

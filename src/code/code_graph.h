@@ -40,7 +40,8 @@ struct CodeReference {
   std::uint16_t zone = 0;
   Access access = Access::Pointer;
   // As in SeenReference.
-  bool is_derived = false;
+  bool is_derived : 1 = false;
+  bool lacks_thumb_bit : 1 = false;
 };
 
 // An array in a CodeGraph's storage; a quarter smaller than a std::span, as there are millions.

@@ -73,8 +73,7 @@ class ProgramTracer {
         (size <= kSmallFunction ? small : large).push_back(entity);
       }
     }
-    // Two builds that went in step would trace each function that they share at the same time.
-    if (shared_ != nullptr && shared_->is_second_in_turn()) {
+    if (shared_ != nullptr && shared_->turns.is_second()) {
       for (std::vector<Index>* list : {&small, &large}) {
         std::ranges::rotate(*list, list->begin() + std::ssize(*list) / 2);
       }

@@ -268,7 +268,10 @@ void ZoneBuilder::collect_references(const FunctionView& function,
   for (SeenReference& reference : seen) {
     for (const JumpTable& table : tables) {
       if (table.address != reference.target) continue;
-      reference = {table.address, table.jump, Access::Table, false, reference.origin};
+      reference = {.target = table.address,
+                   .instruction = table.jump,
+                   .access = Access::Table,
+                   .origin = reference.origin};
     }
   }
   std::sort(seen.begin(), seen.end(), [](const SeenReference& a, const SeenReference& b) {
@@ -283,8 +286,8 @@ void ZoneBuilder::collect_references(const FunctionView& function,
       if (body.part_at(next->target) != kNoIndex) continue;
       const Index entity = function.surroundings.layout.entity_at(next->target);
       if (entity == kNoIndex || entity != function.callees[next->instruction]) {
-        references_.push_back(
-            {next->target, entity, zone_of_[next->instruction], next->access, next->is_derived});
+        references_.push_back({next->target, entity, zone_of_[next->instruction], next->access,
+                               next->is_derived, next->lacks_thumb_bit});
         sources_.push_back(*next);
         add_site(next->instruction, entity);
       }

@@ -208,6 +208,7 @@ LabelColumns label_columns(const Ledger& old_build, const Ledger& new_build, con
                           label_column(new_build, dimension, measure, pool, new_wanted)};
   if (dimension == Dimension::Object || dimension == Dimension::Archive) {
     const std::vector<Text> renames = object_renames(old_build, new_build, diff, dimension, pool);
+    if (std::ranges::count(renames, Text::Empty) == std::ssize(renames)) return columns;
     apply_renames(old_build, columns, [&](const Owner& owner) {
       return owner.object == kNoIndex ? Text::Empty : renames[owner.object];
     });

@@ -49,9 +49,8 @@ Ledger analyze(const BuildFiles& files, const Rules& rules, const Detail& limit,
 void mark_prebuilt(Ledger& ledger, const Rules& rules) {
   const RuleFiles files(rules, ledger.runtimes);
   for (Object& object : ledger.objects) {
-    const std::string_view name =
-        file_name_of(object.archive.empty() ? object.member : object.archive);
-    object.prebuilt = files.matching(&RuleFile::prebuilt, name) != nullptr;
+    object.prebuilt =
+        files.matching(&RuleFile::prebuilt, file_name_of(object.linked_file())) != nullptr;
   }
 }
 

@@ -77,7 +77,10 @@ class Coverer {
     // The slots of a trial link are no bytes of the build.
     if (section.purpose == Purpose::OffsetTable && section.measures == MeasureSet{}) return;
     remainder_of_.clear();
+    first_stroke_ = static_cast<Index>(cover_.strokes.size());
     waiting_ = sorted_attachments();
+    served_.clear();
+    next_served_ = 0;
     Address at = section.address;
     for (const Extent& extent : program_.layout.extents_in(section_)) {
       if (extent.kind == ExtentKind::Reserved) continue;
@@ -92,11 +95,10 @@ class Coverer {
   [[gnu::flatten]] void add(Stroke stroke, std::uint64_t size) {
     stroke.section = section_;
     Index& last = last_stroke_[stroke.holder];
-    if (last != kNoIndex) {
+    if (last != kNoIndex && last >= first_stroke_) {
       Stroke& earlier = cover_.strokes[last];
-      if (earlier.section == section_ && earlier.label == stroke.label &&
-          earlier.part == stroke.part && earlier.content == stroke.content &&
-          earlier.size + size <= kLargestStroke) {
+      if (earlier.label == stroke.label && earlier.part == stroke.part &&
+          earlier.content == stroke.content && earlier.size + size <= kLargestStroke) {
         earlier.size += static_cast<std::uint32_t>(size);
         return;
       }
@@ -200,15 +202,34 @@ class Coverer {
     return attribution_.labels.intern(label);
   }
 
+  // The entity that the first waiting attachment serves. Those of a table lie all over the build,
+  // and a processor waits for memory far less when it looks for many at once.
+  Index served_by_next() {
+    constexpr std::size_t kBatch = 64;
+    if (next_served_ < served_.size()) return served_[next_served_];
+    served_.clear();
+    next_served_ = 0;
+    for (const Index i : waiting_.first(std::min(kBatch, waiting_.size()))) {
+      served_.push_back(program_.layout.entity_at(attachments_[i].serves));
+    }
+    for (const Index entity : served_) {
+      if (entity == kNoIndex) continue;
+      __builtin_prefetch(&program_.entity(entity).address);
+      __builtin_prefetch(&entry_labels_[entity]);
+      __builtin_prefetch(&last_stroke_[entity]);
+    }
+    return served_[0];
+  }
+
   void cover_gap(Address at, Address end) {
     const Section& section = image_.sections[section_];
-    for (; !waiting_.empty() && at < end; waiting_ = waiting_.subspan(1)) {
+    for (; !waiting_.empty() && at < end; waiting_ = waiting_.subspan(1), ++next_served_) {
       const Attachment& attachment = attachments_[waiting_.front()];
       if (attachment.address >= end) break;
       const Address start = std::max(at, attachment.address);
       const Address stop = std::min(end, attachment.address + attachment.size);
-      const Index entity = start < stop ? program_.layout.entity_at(attachment.serves) : kNoIndex;
-      if (entity == kNoIndex) continue;
+      const Index entity = served_by_next();
+      if (start >= stop || entity == kNoIndex) continue;
       cover_remainder(at, start);
       Content content = section.content;
       if (content <= Content::Data) {
@@ -285,6 +306,10 @@ class Coverer {
   Index section_ = 0;
   // The section's attachments that are yet to be reached.
   std::span<const Index> waiting_;
+  // What some of them serve, and the position of the first.
+  std::vector<Index> served_;
+  std::size_t next_served_ = 0;
+  Index first_stroke_ = 0;
   std::map<Index, Index> remainder_of_;
   std::vector<std::uint32_t> zone_sizes_;
 };

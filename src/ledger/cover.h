@@ -10,7 +10,7 @@ namespace sizediff {
 
 // Bytes with one holder and one label. A holder is an entity, or one of Cover::remainders, which
 // are numbered on from the entities.
-struct Stroke {
+struct [[gnu::packed]] Stroke {
   std::uint32_t size = 0;
   Index holder = 0;
   Index section = 0;

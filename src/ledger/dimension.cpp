@@ -155,32 +155,35 @@ std::string instantiation_label(const Ledger& ledger, const Label& label) {
 std::vector<Text> label_column(const Ledger& ledger, Dimension dimension, Measure measure,
                                TextPool& pool, const std::vector<bool>& wanted) {
   const LabelSource source = source_of(ledger, dimension, measure);
-  const auto is_wanted = [&](std::size_t i) { return wanted.empty() || wanted[i]; };
-
-  std::vector<Index> row_of(ledger.pieces.size(), kNoIndex);
+  // It has each piece's row until the rows have their labels.
+  std::vector<Text> column(ledger.pieces.size(), Text::Empty);
+  const auto for_each_wanted = [&](const auto& visit) {
+    auto is_wanted = wanted.begin();
+    for (std::size_t i = 0; i < column.size(); ++i) {
+      if (wanted.empty() || *is_wanted++) visit(ledger.pieces[i], column[i]);
+    }
+  };
   std::vector<bool> seen(source.row_count);
   std::vector<Index> rows;
-  for (std::size_t i = 0; i < row_of.size(); ++i) {
-    if (!is_wanted(i)) continue;
-    const Index row = row_of[i] = source.row(ledger.pieces[i]);
-    if (row == kNoIndex || seen[row]) continue;
+  for_each_wanted([&](const Piece& piece, Text& cell) {
+    const Index row = source.row_count > 0 ? source.row(piece) : kNoIndex;
+    cell = Text{row};
+    if (row == kNoIndex || seen[row]) return;
     seen[row] = true;
     rows.push_back(row);
-  }
+  });
 
   const std::vector<Text> labels = intern_labels(source, rows, pool);
   const Text none = pool.intern(kNoneLabel);
-  std::vector<Text> column(row_of.size(), Text::Empty);
-  for (std::size_t i = 0; i < column.size(); ++i) {
-    if (!is_wanted(i)) continue;
-    if (row_of[i] != kNoIndex) column[i] = labels[row_of[i]];
-    if (column[i] != Text::Empty) continue;
-    const Piece& piece = ledger.pieces[i];
+  for_each_wanted([&](const Piece& piece, Text& cell) {
+    const auto row = static_cast<Index>(cell);
+    cell = row != kNoIndex ? labels[row] : Text::Empty;
+    if (cell != Text::Empty) return;
     // Padding inside an object is in no archive if the object is in none.
     const bool padding = source.names_padding && piece.content == Content::Padding &&
-                         (dimension != Dimension::Archive || row_of[i] == kNoIndex);
-    column[i] = padding ? Text::Padding : none;
-  }
+                         (dimension != Dimension::Archive || row == kNoIndex);
+    cell = padding ? Text::Padding : none;
+  });
   return column;
 }
 

@@ -8,6 +8,8 @@
 #include <tuple>
 
 #include "base/buckets.h"
+#include "base/parallel.h"
+#include "base/side_by_side.h"
 #include "base/stage_timer.h"
 #include "ledger/clues.h"
 #include "ledger/data_use.h"
@@ -59,26 +61,22 @@ class PieceMaker {
                      [&](Index a, Index b) { return piece_of_[a] < piece_of_[b]; });
 
     ledger_.references.reserve(links);
-    std::vector<std::uint64_t> targets;
-    for (auto part = parts.begin(); part != parts.end();) {
-      const Index piece = piece_of_[*part];
-      targets.clear();
-      for (; part != parts.end() && piece_of_[*part] == piece; ++part) {
-        for (const Link& link : graph.links_of_part(*part)) {
-          const Index from = ledger_.pieces[piece].owner;
-          if (owner_of_[link.to] == from || is_stray(link, ledger_.owners[from])) continue;
-          targets.push_back(std::uint64_t{owner_of_[link.to]} << 1 |
-                            (link.access == Access::Call ? 0 : 1));
-        }
-      }
-      std::sort(targets.begin(), targets.end());
-      for (auto same = targets.begin(); same != targets.end();) {
-        const auto next = std::upper_bound(same, targets.end(), *same);
-        ledger_.references.push_back(
-            {piece, static_cast<Index>(*same >> 1),
-             static_cast<std::uint16_t>(std::min<std::ptrdiff_t>(next - same, 0xffff)),
-             (*same & 1) != 0 ? ReferenceKind::Use : ReferenceKind::Call});
-        same = next;
+    // A few runs of parts at a time, as all at once would double the memory.
+    constexpr std::size_t kRun = 4096;
+    std::vector<std::span<const Index>> runs;
+    for (std::span<const Index> rest = parts; !rest.empty();
+         rest = rest.subspan(runs.back().size())) {
+      std::size_t size = std::min(kRun, rest.size());
+      while (size < rest.size() && piece_of_[rest[size]] == piece_of_[rest[size - 1]]) ++size;
+      runs.push_back(rest.first(size));
+    }
+    std::vector<std::vector<Reference>> found(8 * job_count());
+    for (std::size_t first = 0; first < runs.size(); first += found.size()) {
+      found.resize(std::min(found.size(), runs.size() - first));
+      parallel_for(found.size(),
+                   [&](std::size_t i, unsigned) { find_references(runs[first + i], found[i]); });
+      for (const std::vector<Reference>& some : found) {
+        ledger_.references.insert(ledger_.references.end(), some.begin(), some.end());
       }
     }
   }
@@ -123,6 +121,33 @@ class PieceMaker {
   }
 
  private:
+  // `parts` are in the order of their pieces.
+  void find_references(std::span<const Index> parts, std::vector<Reference>& references) const {
+    references.clear();
+    std::vector<std::uint64_t> targets;
+    for (auto part = parts.begin(); part != parts.end();) {
+      const Index piece = piece_of_[*part];
+      const Index from = ledger_.pieces[piece].owner;
+      targets.clear();
+      for (; part != parts.end() && piece_of_[*part] == piece; ++part) {
+        for (const Link& link : program_.graph.links_of_part(*part)) {
+          if (owner_of_[link.to] == from || is_stray(link, ledger_.owners[from])) continue;
+          targets.push_back(std::uint64_t{owner_of_[link.to]} << 1 |
+                            (link.access == Access::Call ? 0 : 1));
+        }
+      }
+      std::sort(targets.begin(), targets.end());
+      for (auto same = targets.begin(); same != targets.end();) {
+        const auto next = std::upper_bound(same, targets.end(), *same);
+        references.push_back(
+            {piece, static_cast<Index>(*same >> 1),
+             static_cast<std::uint16_t>(std::min<std::ptrdiff_t>(next - same, 0xffff)),
+             (*same & 1) != 0 ? ReferenceKind::Use : ReferenceKind::Call});
+        same = next;
+      }
+    }
+  }
+
   // For a table's first piece and an owner that it points to, the pieces of the entries that do.
   using EntriesByReference = std::map<std::pair<Index, Index>, std::set<Index>>;
 
@@ -173,7 +198,9 @@ class PieceMaker {
   }
 
   void add_pieces_of(Index owner, std::vector<Stroke>& strokes) {
-    const auto kind_of = [](const Stroke& s) { return std::tie(s.section, s.content, s.label); };
+    const auto kind_of = [](const Stroke& s) {
+      return std::tuple(Index{s.section}, Content{s.content}, s.label);
+    };
     std::sort(strokes.begin(), strokes.end(), [&](const Stroke& a, const Stroke& b) {
       return std::tuple(kind_of(a), a.part) < std::tuple(kind_of(b), b.part);
     });
@@ -257,9 +284,8 @@ Ledger settle_ledger(const Program& program, Attribution attribution,
   PieceMaker maker(program, prints, duplicates, owner_of, ledger);
   maker.add_pieces(cover.strokes);
   cover.strokes = std::vector<Stroke>();
-  maker.add_references();
+  side_by_side([&] { maker.add_references(); }, [&] { maker.add_code_spans(); });
   maker.give_references_to_entries(attribution.overlays);
-  maker.add_code_spans();
   add_gpu_code(program, gpu, cover.remainders, owner_of, ledger);
 
   std::vector<Warning>& warnings = ledger.provenance.warnings;

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "base/vocabulary.h"
@@ -78,6 +79,9 @@ struct Object {
   SymbolsListed symbols_listed = SymbolsListed::Globals;
   // The rules know it as a toolchain's library or start-up file, which its user does not compile.
   bool prebuilt = false;
+
+  // What the linker was given.
+  std::string_view linked_file() const { return archive.empty() ? member : archive; }
 };
 
 // How a part of the build was compiled: a DWARF producer or a recorded command line.

@@ -78,6 +78,9 @@ struct BudgetResult {
   std::string summary;
   // The findings behind a breach.
   std::vector<Finding> findings;
+  // What the limit is set in: a region, or else a measure. A `forbid` has neither.
+  std::string region;
+  std::optional<Measure> measure;
 };
 
 struct Rename {

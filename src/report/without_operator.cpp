@@ -6,6 +6,7 @@
 #include <functional>
 #include <map>
 
+#include "base/side_by_side.h"
 #include "explain/clue_wording.h"
 #include "explain/ledger_lookup.h"
 #include "report/rows.h"
@@ -171,8 +172,11 @@ std::vector<Row> rows_without_operator(const Comparison& comparison, Measure mea
   const auto pieces = [&](bool with_row) {
     return PieceFilter{before.pieces(largest, with_row), after.pieces(largest, with_row)};
   };
-  return merged(group_rows(comparison, kBySymbol, measure, pieces(true)),
-                group_rows(comparison, kByLibrary, measure, pieces(false)), clues);
+  std::vector<Row> symbols;
+  std::vector<Row> others;
+  side_by_side([&] { symbols = group_rows(comparison, kBySymbol, measure, pieces(true)); },
+               [&] { others = group_rows(comparison, kByLibrary, measure, pieces(false)); });
+  return merged(symbols, others, clues);
 }
 
 }  // namespace sizediff

@@ -1,5 +1,7 @@
 #include "rules/dtype_spellings.h"
 
+#include "base/characters.h"
+
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -9,8 +11,6 @@ namespace {
 
 // The label of a type that is no dtype.
 constexpr std::string_view kNoDtype = "none";
-
-bool is_upper(char c) { return c >= 'A' && c <= 'Z'; }
 
 // Words are parted by underscores, or start with a capital as in `EvalInt8`.
 bool is_word_boundary(std::string_view name, std::size_t at) {

@@ -28,6 +28,10 @@ const RuleFile& BuiltInRules::whole() const {
   return whole_;
 }
 
+void BuiltInRules::prepare() const {
+  if (!is_taken_.exchange(true)) whole();
+}
+
 Rules load_rules(std::span<const std::string> user_files) {
   auto parsed = std::make_shared<Rules::Parsed>();
   std::uint64_t version = 0;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <atomic>
 #include <deque>
 #include <functional>
 #include <mutex>
@@ -22,10 +23,13 @@ class BuiltInRules {
 
   const RuleFile& head() const { return head_; }
   const RuleFile& whole() const;
+  // Parses the whole, unless another thread is at it.
+  void prepare() const;
 
  private:
   EmbeddedFile source_;
   RuleFile head_;
+  mutable std::atomic<bool> is_taken_ = false;
   mutable std::once_flag parsed_;
   mutable RuleFile whole_;
 };

@@ -7,7 +7,9 @@
 #include <mutex>
 #include <optional>
 
+#include "base/file_name.h"
 #include "base/hash.h"
+#include "base/parallel.h"
 #include "rules/groups.h"
 #include "rules/idle_rules.h"
 #include "rules/loaded_rules.h"
@@ -69,6 +71,10 @@ struct Rulebook::State {
       }
       return found[file] && !has_signs;
     };
+    // Two builds share this work between them.
+    parallel_for(parsed.built_in.size(), [&](std::size_t i, unsigned) {
+      if (applies(parsed.users.size() + i)) parsed.built_in[i].prepare();
+    });
     for (std::size_t file = 0; file < heads.size(); ++file) {
       if (file < parsed.users.size()) {
         (applies(file) ? files : unrecognised).push_back(heads[file]);
@@ -155,6 +161,12 @@ std::string Rulebook::kernel_of_file(std::string_view member) const {
   return first_reading(state_->kernel_files, member, [&](const ActiveRule& active) {
     std::vector<std::string> dtypes;
     return read_marked(active, active.rule.match.captured(member), state_->spellings, dtypes);
+  });
+}
+
+bool Rulebook::is_prebuilt(std::string_view path) const {
+  return std::ranges::any_of(state_->files, [&](const RuleFile* file) {
+    return matches_any(file->prebuilt, file_name_of(path));
   });
 }
 

@@ -88,6 +88,9 @@ class Rulebook {
   // empty for other files.
   std::string kernel_of_file(std::string_view member) const;
 
+  // Whether an archive or an object is a toolchain's, which its user does not compile.
+  bool is_prebuilt(std::string_view path) const;
+
   // Whether a registration table could hold this string as an operator's name: `aten::add.out`.
   bool is_operator_name(std::string_view text) const;
 

@@ -133,6 +133,8 @@ std::string summary_of(const Budget& budget, const BudgetResult& result, std::in
 
 void explain_breach(BudgetResult& result, const Budget& budget, const BudgetedBuilds& given,
                     const Measured& measured, GroupFinder& finder) {
+  result.region = measured.region;
+  result.measure = measured.measure;
   if (given.comparison != nullptr) {
     result.findings = measured.region.empty()
                           ? find_changes(*given.comparison, measured.measure,

@@ -24,6 +24,8 @@ struct SeenReference {
   Access access = Access::Pointer;
   // The code gets there by an offset from another address, so the linker saw only that other one.
   bool is_derived = false;
+  // A pointer that a Cortex-M could not call.
+  bool lacks_thumb_bit = false;
   Origin origin = Origin::None;
 };
 
@@ -111,7 +113,7 @@ class Tracker {
   void note_access(Value address);
   Value note_pointer(Value value);
   void note_indirect_branch(Index block, Value through, std::vector<JumpTable>& tables);
-  void refer(Address target, Origin origin, Access access, bool is_derived = false);
+  void refer(SeenReference reference);
 
   const Memory& memory_;
   const Target& target_;

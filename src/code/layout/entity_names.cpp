@@ -102,8 +102,7 @@ EntityNames read_names(const Image& image, const Layout& layout, const Rulebook&
   const auto read = [&](std::string_view name, std::string_view file) {
     return shared != nullptr ? shared->read(rulebook, name, file) : rulebook.read_name(name, file);
   };
-  // Two builds that went in step would read each name that they share at the same time.
-  const std::size_t start = shared != nullptr && shared->is_second_in_turn() ? facts.size() / 2 : 0;
+  const std::size_t start = shared != nullptr && shared->turns.is_second() ? facts.size() / 2 : 0;
   parallel_for(facts.size(), [&](std::size_t item, unsigned) {
     const std::size_t i = (start + item) % facts.size();
     const Entity& entity = layout.entities[i];

@@ -3,11 +3,11 @@
 #pragma once
 
 #include <array>
-#include <atomic>
 #include <mutex>
 #include <vector>
 
 #include "base/hash_index.h"
+#include "code/sharing/turns.h"
 #include "rules/rulebook.h"
 
 namespace sizediff {
@@ -18,8 +18,7 @@ class SharedNames {
   // As Rulebook::read_name.
   NameFacts read(const Rulebook& rulebook, std::string_view name, std::string_view member);
 
-  // True for every second caller.
-  bool is_second_in_turn() { return turns_++ % 2 == 1; }
+  Turns turns;
 
  private:
   struct Shard {
@@ -31,7 +30,6 @@ class SharedNames {
   };
 
   std::array<Shard, 64> shards_;
-  std::atomic<unsigned> turns_ = 0;
 };
 
 }  // namespace sizediff

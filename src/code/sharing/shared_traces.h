@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "code/sharing/recipe.h"
+#include "code/sharing/turns.h"
 
 namespace sizediff {
 
@@ -32,8 +33,7 @@ class SharedTraces {
   TraceArena new_trace_arena();
   std::vector<TraceArena> trace_arenas();
 
-  // True for every second caller.
-  bool is_second_in_turn() { return turns_++ % 2 == 1; }
+  Turns turns;
 
  private:
   // About what one libtorch leaves.
@@ -55,7 +55,6 @@ class SharedTraces {
   std::vector<TraceArena> recipe_arenas_;
   std::vector<TraceArena> trace_arenas_;
   std::atomic<std::size_t> recipe_bytes_ = 0;
-  std::atomic<unsigned> turns_ = 0;
 };
 
 }  // namespace sizediff

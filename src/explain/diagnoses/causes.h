@@ -3,8 +3,8 @@
 
 #include <optional>
 
-#include "explain/diagnoses/survey.h"
 #include "explain/findings/findings.h"
+#include "explain/survey.h"
 
 namespace sizediff {
 

@@ -8,9 +8,9 @@
 #include "base/prose.h"
 #include "explain/diagnoses/causes.h"
 #include "explain/diagnoses/section_flags.h"
-#include "explain/diagnoses/tools.h"
 #include "explain/ledger_lookup.h"
 #include "explain/savings/unused_sections.h"
+#include "explain/tools.h"
 #include "explain/wording.h"
 #include "read/link_flags.h"
 

@@ -10,9 +10,9 @@
 #include "base/prose.h"
 #include "explain/diagnoses/causes.h"
 #include "explain/diagnoses/section_flags.h"
-#include "explain/diagnoses/tools.h"
 #include "explain/link/folding.h"
 #include "explain/savings/identical_code.h"
+#include "explain/tools.h"
 #include "explain/wording.h"
 #include "names/demangle.h"
 

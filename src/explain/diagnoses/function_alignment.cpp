@@ -6,7 +6,7 @@
 #include <set>
 
 #include "base/prose.h"
-#include "explain/diagnoses/tools.h"
+#include "explain/tools.h"
 
 namespace sizediff {
 namespace {

@@ -7,8 +7,8 @@
 
 #include "base/prose.h"
 #include "explain/diagnoses/causes.h"
-#include "explain/diagnoses/tools.h"
 #include "explain/paging.h"
+#include "explain/tools.h"
 
 namespace sizediff {
 namespace {

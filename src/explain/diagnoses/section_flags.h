@@ -5,7 +5,7 @@
 #include <span>
 #include <string>
 
-#include "explain/diagnoses/survey.h"
+#include "explain/survey.h"
 
 namespace sizediff {
 

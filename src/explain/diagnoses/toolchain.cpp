@@ -11,7 +11,7 @@
 #include "base/file_name.h"
 #include "base/prose.h"
 #include "explain/diagnoses/causes.h"
-#include "explain/diagnoses/tools.h"
+#include "explain/tools.h"
 
 namespace sizediff {
 namespace {

@@ -9,7 +9,6 @@
 #include <algorithm>
 #include <map>
 #include <set>
-#include <unordered_set>
 #include <utility>
 
 #include "explain/findings/dtype_inventory.h"
@@ -98,14 +97,20 @@ std::vector<bool> stub_labels(const Ledger& ledger) {
   return stubs;
 }
 
-// The owners that the other build has too, if only as another name of a folded one.
+// Whether `side`'s owner has one of the names that are flagged among the other build's texts.
+bool is_among(const std::vector<bool>& names, const Side& side, Index owner) {
+  const auto name = side.other.texts.find(side.ledger.texts[side.ledger.owners[owner].name]);
+  return name && names[static_cast<Index>(*name)];
+}
+
+// The owners with a switch that the other build has too, if only as another name of a folded one.
 std::vector<bool> lasting_owners(const Side& side) {
-  std::unordered_set<std::string_view> folded;
-  for (const Alias& alias : side.other.aliases) folded.insert(side.other.texts[alias.name]);
+  std::vector<bool> folded(side.other.texts.size());
+  for (const Alias& alias : side.other.aliases) folded[static_cast<Index>(alias.name)] = true;
   std::vector<bool> lasting(side.ledger.owners.size());
-  for (std::size_t i = 0; i < lasting.size(); ++i) {
-    lasting[i] = side.diff.owner_partner[i] != kNoIndex ||
-                 folded.contains(side.ledger.texts[side.ledger.owners[i].name]);
+  for (const DtypeCase& it : side.ledger.dtype_cases) {
+    lasting[it.owner] =
+        side.diff.owner_partner[it.owner] != kNoIndex || is_among(folded, side, it.owner);
   }
   return lasting;
 }
@@ -113,21 +118,17 @@ std::vector<bool> lasting_owners(const Side& side) {
 // The labels whose dtypes are read from a name that the other build has too. Folded functions keep
 // only the dtypes that all their names agree on.
 std::vector<bool> labels_of_lasting_names(const Side& side) {
-  std::unordered_set<std::string_view> names;
+  std::vector<bool> names(side.other.texts.size());
   for (const Alias& alias : side.other.aliases) {
-    names.insert(
-        {side.other.texts[alias.name], side.other.texts[side.other.owners[alias.owner].name]});
+    names[static_cast<Index>(alias.name)] = true;
+    names[static_cast<Index>(side.other.owners[alias.owner].name)] = true;
   }
   const Ledger& ledger = side.ledger;
   std::vector<bool> lasting(ledger.labels.size());
-  Index asked = kNoIndex;
-  bool is_lasting = false;
   for (const Piece& piece : ledger.pieces) {
-    if (names.empty() || ledger.labels[piece.label].dtype_evidence != LabelEvidence::Name) continue;
-    if (std::exchange(asked, piece.owner) != piece.owner) {
-      is_lasting = names.contains(ledger.texts[ledger.owners[piece.owner].name]);
+    if (ledger.labels[piece.label].dtype_evidence == LabelEvidence::Name && !lasting[piece.label]) {
+      lasting[piece.label] = is_among(names, side, piece.owner);
     }
-    if (is_lasting) lasting[piece.label] = true;
   }
   return lasting;
 }

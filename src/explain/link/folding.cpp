@@ -10,6 +10,7 @@
 
 #include "base/hash.h"
 #include "base/hash_index.h"
+#include "explain/tools.h"
 
 namespace sizediff {
 namespace {
@@ -27,9 +28,7 @@ struct Body {
 // matter. Only Clang does.
 bool folds_tables(const Provenance& build) {
   return build.linker != Linker::Gold && build.linker != Linker::Mold &&
-         std::ranges::any_of(build.toolchains, [](const std::string& comment) {
-           return comment.find("clang") != std::string::npos;
-         });
+         has_compiler(build, "Clang");
 }
 
 std::vector<Body> bodies_of(const LinkModel& link) {

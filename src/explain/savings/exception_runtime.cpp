@@ -7,10 +7,10 @@
 #include <set>
 
 #include "base/prose.h"
-#include "explain/diagnoses/tools.h"
 #include "explain/link/removal.h"
 #include "explain/savings/exceptions.h"
 #include "explain/savings/kinds.h"
+#include "explain/tools.h"
 
 namespace sizediff {
 namespace {

@@ -4,8 +4,8 @@
 
 #include <set>
 
-#include "explain/diagnoses/tools.h"
 #include "explain/savings/kinds.h"
+#include "explain/tools.h"
 
 namespace sizediff {
 

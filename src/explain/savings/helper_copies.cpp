@@ -6,9 +6,9 @@
 
 #include "base/parallel.h"
 #include "base/prose.h"
-#include "explain/diagnoses/tools.h"
 #include "explain/savings/kinds.h"
 #include "explain/savings/savings.h"
+#include "explain/tools.h"
 #include "explain/wording.h"
 
 namespace sizediff {

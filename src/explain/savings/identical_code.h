@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "explain/diagnoses/survey.h"
+#include "explain/survey.h"
 
 namespace sizediff {
 

@@ -8,8 +8,8 @@
 #include <set>
 
 #include "base/prose.h"
-#include "explain/diagnoses/tools.h"
 #include "explain/savings/kinds.h"
+#include "explain/tools.h"
 #include "explain/wording.h"
 
 namespace sizediff {

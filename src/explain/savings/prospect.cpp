@@ -9,8 +9,8 @@
 
 #include "base/file_name.h"
 #include "base/prose.h"
-#include "explain/diagnoses/tools.h"
 #include "explain/ledger_lookup.h"
+#include "explain/tools.h"
 #include "explain/wording.h"
 #include "names/demangle.h"
 #include "read/link_flags.h"

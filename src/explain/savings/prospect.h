@@ -10,9 +10,9 @@
 #include <vector>
 
 #include "base/append.h"
-#include "explain/diagnoses/survey.h"
 #include "explain/savings/offer.h"
 #include "explain/selection/selection.h"
+#include "explain/survey.h"
 
 namespace sizediff {
 

@@ -38,7 +38,7 @@ Estimate size_of_copy(const Prospect& prospect, const Remedy& remedy, Measure me
 
 std::optional<RuntimeCopy> find_runtime_copy(const Survey& build, Measure measure) {
   const Ledger& ledger = build.ledger;
-  if (ledger.provenance.kind > BuildKind::SharedLibrary) return std::nullopt;
+  if (!is_linked(ledger.provenance.kind)) return std::nullopt;
   const Prospect prospect(build);
   const Remedy* remedy = prospect.remedies("duplicate-files").step("runtime");
   if (remedy == nullptr) return std::nullopt;

@@ -3,7 +3,7 @@
 
 #include <optional>
 
-#include "explain/diagnoses/survey.h"
+#include "explain/survey.h"
 #include "rules/remedy.h"
 
 namespace sizediff {

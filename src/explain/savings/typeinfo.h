@@ -1,19 +1,19 @@
 // The classes of a build, and what goes with their run-time type information.
 #pragma once
 
-#include <map>
 #include <string_view>
+#include <unordered_map>
 
-#include "explain/diagnoses/survey.h"
 #include "explain/savings/offer.h"
+#include "explain/survey.h"
 
 namespace sizediff {
 
-// By the class's name as the symbol spells it.
+// By the class's name as the symbol spells it, in no order.
 struct Classes {
-  std::map<std::string_view, Index> vtables;
-  std::map<std::string_view, Index> typeinfos;
-  std::map<std::string_view, Index> type_names;
+  std::unordered_map<std::string_view, Index> vtables;
+  std::unordered_map<std::string_view, Index> typeinfos;
+  std::unordered_map<std::string_view, Index> type_names;
 };
 
 Classes classes_of(const Survey& build);

@@ -6,7 +6,7 @@
 #include <cmath>
 
 #include "base/prose.h"
-#include "explain/diagnoses/survey.h"
+#include "explain/survey.h"
 
 namespace sizediff {
 namespace {

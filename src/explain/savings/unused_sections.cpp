@@ -11,10 +11,10 @@
 
 #include "base/prose.h"
 #include "explain/diagnoses/recorded_flags.h"
-#include "explain/diagnoses/tools.h"
 #include "explain/ledger_lookup.h"
 #include "explain/link/removal.h"
 #include "explain/savings/kinds.h"
+#include "explain/tools.h"
 #include "explain/wording.h"
 
 namespace sizediff {

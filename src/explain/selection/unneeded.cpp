@@ -11,6 +11,7 @@
 
 #include "diff/diff.h"
 #include "explain/selection/packed_weights.h"
+#include "explain/tools.h"
 
 namespace sizediff {
 namespace {
@@ -38,9 +39,7 @@ std::int64_t mean_logging_block(const Ledger& ledger) {
 // Whether the blocks that report one switch's cases share their ends. Clang for x86-64 writes each
 // out in full.
 bool shares_ends_of_reports(const Provenance& build) {
-  return build.processor != Processor::X86_64 ||
-         std::none_of(build.toolchains.begin(), build.toolchains.end(),
-                      [](const std::string& text) { return text.find("clang") != text.npos; });
+  return build.processor != Processor::X86_64 || !has_compiler(build, "Clang");
 }
 
 // What a block that logs a dropped case takes: as much as the operators' mean block that logs, or

@@ -23,7 +23,6 @@ namespace sizediff {
 namespace {
 
 constexpr MeasureSet kOnDisk = MeasureSet{}.with(Measure::File);
-constexpr MeasureSet kInMemory = MeasureSet{}.with(Measure::Load).with(Measure::Ram);
 
 // The members that are no objects with machine code.
 struct ForeignMembers {

@@ -19,8 +19,6 @@
 namespace sizediff {
 namespace {
 
-constexpr MeasureSet kInMemory = MeasureSet{}.with(Measure::Load).with(Measure::Ram);
-
 MachOFile file_of(const BuildFiles& files) {
   return open_macho(files.paths.path, files.file.bytes(),
                     *static_cast<const lief::MachOTables*>(files.tables.get()));
@@ -151,12 +149,6 @@ Image read_macho(const BuildFiles& files, const Detail& detail) {
   return image;
 }
 
-std::optional<InputFile> find_xcodes_map(const BuildPaths& paths, const MachOFile& file) {
-  return open_companion(paths,
-                        fmt::format("{}-LinkMap-normal-{}.txt", paths.path,
-                                    file.processor == Processor::X86_64 ? "x86_64" : "arm64"));
-}
-
 void open_macho_build(BuildFiles& files) {
   const BuildPaths& paths = files.paths;
   const std::array whole = {files.file.bytes()};
@@ -174,7 +166,7 @@ void open_macho_build(BuildFiles& files) {
          paths.path, paths.map_option);
   }
   files.map = open_map(paths);
-  if (!files.map) files.map = find_xcodes_map(paths, file);
+  if (!files.map) files.map = open_companion(paths, xcodes_map_of(paths.path, file.processor));
   files.detail = {.symbol_table = has_symbol_table(file),
                   .map = files.map.has_value() || has_debug_map(file),
                   .debug_info = false,

@@ -2,6 +2,7 @@
 
 #include <optional>
 
+#include "base/characters.h"
 #include "base/fail.h"
 #include "base/unicode.h"
 #include "read/decompress.h"
@@ -33,8 +34,6 @@ InputFile with_newlines(const InputFile& file) {
   std::replace(text.begin(), text.end(), '\r', '\n');
   return {file.path(), std::move(text)};
 }
-
-bool is_ascii(char c) { return static_cast<unsigned char>(c) < 0x80; }
 
 // Latin-1 has an accent or two inside a word. GBK has runs of bytes above ASCII that stand alone.
 bool looks_like_gbk(std::string_view text) {

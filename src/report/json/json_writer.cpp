@@ -5,12 +5,12 @@
 #include <algorithm>
 #include <utility>
 
+#include "base/characters.h"
 #include "base/prose.h"
 
 namespace sizediff {
 namespace {
 
-bool is_ascii(char c) { return static_cast<unsigned char>(c) < 0x80; }
 // In a log, a CI runner takes "##[" for a command.
 bool is_plain(char c) {
   return is_ascii(c) && c >= ' ' && c != '"' && c != '\\' && c != 0x7f && c != '#';

@@ -14,9 +14,7 @@ constexpr std::size_t kLongestSentence = 1000;
 constexpr std::string_view kAnonymous = "(anonymous namespace)";
 constexpr std::size_t kNowhere = std::string_view::npos;
 
-bool is_letter(char c) {
-  return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || (c & 0x80) != 0;
-}
+bool may_be_letter(char c) { return is_letter(c) || !is_ascii(c); }
 
 // Renderers give up on long fences, so the fence stays short and a run of backticks is broken up.
 std::string code_span(std::string_view text) {
@@ -42,13 +40,14 @@ bool is_plain(std::string_view word) {
     const char before = i > 0 ? word[i - 1] : ' ';
     const char c = word[i];
     const char after = i + 1 < word.size() ? word[i + 1] : ' ';
-    const bool in_word =
-        (c == '-' || c == '\'') && (is_letter(before) || is_digit(before)) && is_letter(after);
+    const bool in_word = (c == '-' || c == '\'') && (may_be_letter(before) || is_digit(before)) &&
+                         may_be_letter(after);
     const bool in_number =
         (c == ',' || c == '.' || c == '-') && is_digit(before) && is_digit(after);
     const bool sign = (c == '+' || c == '-') && i == 0 && is_digit(after);
     const bool percent = c == '%' && is_digit(before) && after == ' ';
-    if (!is_letter(c) && !is_digit(c) && !in_word && !in_number && !sign && !percent) return false;
+    if (!may_be_letter(c) && !is_digit(c) && !in_word && !in_number && !sign && !percent)
+      return false;
   }
   return true;
 }

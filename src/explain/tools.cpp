@@ -1,4 +1,4 @@
-#include "explain/diagnoses/tools.h"
+#include "explain/tools.h"
 
 #include <algorithm>
 

@@ -1,4 +1,4 @@
-#include "explain/diagnoses/survey.h"
+#include "explain/survey.h"
 
 #include <algorithm>
 

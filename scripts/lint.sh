@@ -27,7 +27,7 @@ make -s -C fixtures OBJECTS="$generated" "$generated"/selected_{operators,dtypes
 # The build's own commands name a header that only its compiler can read precompiled. One set of
 # flags also covers the sources that the build leaves out, such as the fuzz targets.
 flags=(-std=c++20 -fdeclspec -Isrc -Iinclude -Itests -Ifixtures "-I$generated" -DSOURCE_FOLDER='""' -DBUILD_FOLDER='""'
-  -DSIZEDIFF_VERSION='""' -DTABLE_SIZE=1 -DNAME='""' -DKERNEL=flip_out)
+  -DSIZEDIFF_VERSION='""' -DDOCTEST_COUNTER=__COUNTER__ -DTABLE_SIZE=1 -DNAME='""' -DKERNEL=flip_out)
 while read -r folder; do
   [[ $folder == /usr/include* ]] || flags+=(-isystem "$folder")
 done < <(sed -n 's/^[a-z0-9]*_INCLUDE:PATH=//p' "$build/CMakeCache.txt" | sort -u)

@@ -8,6 +8,8 @@ target_link_libraries(test_support PUBLIC sizediff_base dep::doctest dep::json P
   dep::flatbuffers)
 # Tests spend their time in the code under test, so they are compiled the quickest way.
 target_compile_options(test_support PUBLIC -O0)
+# Under Clang 22 doctest would name a test after its line, and the files of a folder share lines.
+target_compile_definitions(test_support PUBLIC DOCTEST_COUNTER=__COUNTER__)
 target_precompile_headers(test_support PRIVATE <algorithm> <filesystem> <functional> <map> <random>
   <span> <fmt/format.h> <nlohmann/json.hpp>)
 set_source_files_properties(support/locations.cpp PROPERTIES COMPILE_DEFINITIONS

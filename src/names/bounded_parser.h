@@ -46,7 +46,7 @@ class NodeArena {
   }
 
   template <typename T, typename... Args>
-  T* makeNode(Args&&... args) {  // NOLINT(readability-identifier-naming): LLVM calls it
+  T* makeNode(Args&&... args) {  // LLVM calls it so.
     NodeCost cost{.order = made_++};
     (add<std::is_same_v<T, ast::ParameterPack>>(cost, args), ...);
     if constexpr (std::is_same_v<T, ast::ParameterPackExpansion> ||
@@ -65,7 +65,7 @@ class NodeArena {
     return node;
   }
 
-  void* allocateNodeArray(std::size_t count) {  // NOLINT(readability-identifier-naming)
+  void* allocateNodeArray(std::size_t count) {
     return memory_.allocate((count + 1) * sizeof(void*), alignof(void*));
   }
 

@@ -21,8 +21,9 @@ using CurrentGrammar = ast::AbstractManglingParser<Derived, Arena>;
 
 #else
 
-// NOLINTBEGIN(readability-identifier-naming): LLVM calls these
+// The names of its functions are those that LLVM calls.
 template <typename Derived, typename Arena>
+// NOLINTNEXTLINE(bugprone-crtp-constructor-accessibility): it takes over LLVM's constructor.
 class CurrentGrammar : public ast::AbstractManglingParser<Derived, Arena> {
   using Base = ast::AbstractManglingParser<Derived, Arena>;
 
@@ -77,7 +78,6 @@ class CurrentGrammar : public ast::AbstractManglingParser<Derived, Arena> {
 
   unsigned unprinted_ = 0;
 };
-// NOLINTEND(readability-identifier-naming)
 
 #endif
 

@@ -104,10 +104,9 @@ inline std::optional<std::uint64_t> number_in(std::string_view word, Notation no
     return std::nullopt;
   }
   std::uint64_t number = 0;
-  const char* end = word.data() + word.size();
-  const auto result =
-      std::from_chars(word.data(), end, number, notation == Notation::Decimal ? 10 : 16);
-  if (result.ec != std::errc() || result.ptr != end) return std::nullopt;
+  const auto result = std::from_chars(word.data(), word.data() + word.size(), number,
+                                      notation == Notation::Decimal ? 10 : 16);
+  if (result.ec != std::errc() || result.ptr != word.data() + word.size()) return std::nullopt;
   return number;
 }
 

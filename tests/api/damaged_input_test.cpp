@@ -1,6 +1,6 @@
 #include <doctest/doctest.h>
 #include <sys/resource.h>
-#include <unistd.h>
+#include <sys/time.h>
 
 #include <csignal>
 #include <filesystem>
@@ -23,21 +23,25 @@ constexpr bool kSanitized = false;
 #endif
 
 // While it lives the process has 4 GB of addresses, unless AddressSanitizer needs terabytes, and
-// an alarm aborts it, which makes doctest say what was being read.
+// a timer aborts it, which makes doctest say what was being read.
 class Guard {
  public:
-  Guard() : handler_(std::signal(SIGALRM, [](int) { std::abort(); })) {
+  Guard() : handler_(std::signal(SIGPROF, [](int) { std::abort(); })) {
     getrlimit(RLIMIT_AS, &before_);
     const rlimit capped = {std::min<rlim_t>(before_.rlim_cur, 4'000'000'000), before_.rlim_max};
     if (!kSanitized) setrlimit(RLIMIT_AS, &capped);
   }
   ~Guard() {
-    alarm(0);
-    std::signal(SIGALRM, handler_);
+    allow_seconds(0);
+    std::signal(SIGPROF, handler_);
     setrlimit(RLIMIT_AS, &before_);
   }
 
-  void allow_ten_seconds() const { alarm(10); }
+  // Of processor time, which a busy machine does not use up.
+  void allow_seconds(int seconds) const {
+    const itimerval timer = {.it_value = {.tv_sec = seconds}};
+    setitimer(ITIMER_PROF, &timer, nullptr);
+  }
 
  private:
   void (*handler_)(int);
@@ -115,6 +119,10 @@ TEST_CASE(
     std::vector<std::string> seeds;
     std::istringstream names(work.must_run("ls " + kind));
     for (std::string name; names >> name;) seeds.push_back(name);
+    if (seeds.empty()) {
+      report_skipped("no installed compiler makes inputs of the kind " + kind);
+      continue;
+    }
     Tally tally;
     for (int number = 0; number < count; ++number) {
       std::mt19937 random(number);
@@ -132,7 +140,7 @@ TEST_CASE(
         options.new_map = kind == "map" ? damaged : map;
         if (kind == "map") damaged = whole = elf;
       }
-      guard.allow_ten_seconds();
+      guard.allow_seconds(10);
       expect_result_or_refusal(whole, damaged, options, number % 2 == 0, tally);
     }
     // Otherwise the damage is too mild or too crude to test much.

@@ -10,8 +10,10 @@
 #include "base/input_file.h"
 #include "explain/needs/model_needs.h"
 #include "sizediff/error.h"
+#include "support/analysis.h"
 #include "support/locations.h"
 #include "support/model_files.h"
+#include "support/refusal.h"
 #include "support/text.h"
 #include "support/workspace.h"
 
@@ -20,11 +22,6 @@ using namespace sizediff::test;
 
 namespace {
 
-const Rules& rules() {
-  static const Rules built_in = load_rules();
-  return built_in;
-}
-
 Needs needs_in(const std::vector<std::string>& files) {
   const Workspace work;
   std::vector<std::string> paths;
@@ -32,7 +29,7 @@ Needs needs_in(const std::vector<std::string>& files) {
   for (const std::string& file : files) {
     paths.push_back(work.write(fmt::format("needs-{}", paths.size()), file));
   }
-  return read_needs(paths, rules());
+  return read_needs(paths, built_in_rules());
 }
 
 // "ADD int8; MUL *".
@@ -48,12 +45,7 @@ std::string spelt(const Needs& needs) {
 }
 
 std::string refusal_of(const std::vector<std::string>& files) {
-  try {
-    needs_in(files);
-  } catch (const Error& error) {
-    return error.what();
-  }
-  return "";
+  return refusal_from([&] { needs_in(files); });
 }
 
 std::string small_tflite() {
@@ -102,7 +94,7 @@ TEST_CASE("real models have the operators that their own schemas give") {
   for (const std::string& row : std::span(rows).subspan(1)) {
     const std::string file = row.substr(0, row.find('\t'));
     INFO(file);
-    const Needs needs = read_needs(std::array{*shared_path("models/" + file)}, rules());
+    const Needs needs = read_needs(std::array{*shared_path("models/" + file)}, built_in_rules());
     std::vector<std::string> names;
     names.reserve(needs.operators.size());
     for (const NeededOperator& op : needs.operators) names.push_back(op.name);
@@ -191,7 +183,7 @@ TEST_CASE("a model that is cut short is refused, and one with changed bytes is r
   const Workspace work;
   const auto is_refused = [&](const std::string& bytes) {
     try {
-      read_needs(std::array{work.write("damaged", bytes)}, rules());
+      read_needs(std::array{work.write("damaged", bytes)}, built_in_rules());
     } catch (const Error& error) {
       REQUIRE(has(error.what(), "damaged"));
       return true;
@@ -238,11 +230,11 @@ TEST_CASE("a model of 4 GB is read without touching its weights") {
     const std::array path = {work.write("large", start)};
     std::filesystem::resize_file(path[0], weights_at + kWeights);
     const auto before = faults();
-    CHECK(read_needs(path, rules()).sources.at(0).bytes == weights_at + kWeights);
+    CHECK(read_needs(path, built_in_rules()).sources.at(0).bytes == weights_at + kWeights);
     // Even in pages of 2 MiB the weights would take 2,048.
     CHECK(faults() - before < 1000);
     std::filesystem::resize_file(path[0], weights_at + kWeights - 1);
-    CHECK_THROWS_WITH(read_needs(path, rules()), doctest::Contains("past"));
+    CHECK_THROWS_WITH(read_needs(path, built_in_rules()), doctest::Contains("past"));
   }
 }
 

@@ -3,6 +3,7 @@
 #include <sstream>
 
 #include "code/isa/decoder.h"
+#include "support/locations.h"
 #include "support/workspace.h"
 
 #ifdef __x86_64__
@@ -67,6 +68,12 @@ TEST_CASE("x86-64 instructions that Capstone may not know are stepped over") {
   table:)");
   workspace.must_run("gcc -c a.s");
   CHECK(check_against_objdump(workspace, "a.o") == 9);
+}
+
+#else
+
+TEST_CASE("x86 instructions have the lengths that objdump gives") {
+  sizediff::test::report_skipped("these tests are written in x86 instructions");
 }
 
 #endif

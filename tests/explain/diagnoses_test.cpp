@@ -5,18 +5,13 @@
 #include <doctest/doctest.h>
 #include <fmt/format.h>
 
-#include "ledger/analyze.h"
+#include "support/analysis.h"
 #include "support/ledger_builder.h"
 #include "support/text.h"
 #include "support/workspace.h"
 
 namespace sizediff::test {
 namespace {
-
-const Rules& built_in() {
-  static const Rules kRules = load_rules();
-  return kRules;
-}
 
 // A runtime that no built-in file knows, with its vendor's C library.
 const Rules& plum() {
@@ -43,12 +38,12 @@ Diagnosis only_one(const std::vector<Diagnosis>& diagnoses) {
   return diagnoses.empty() ? Diagnosis() : diagnoses[0];
 }
 
-Diagnosis cause_between(const Ledger& before, const Ledger& after, const Rules& rules = built_in(),
-                        Measure measure = Measure::Load) {
+Diagnosis cause_between(const Ledger& before, const Ledger& after,
+                        const Rules& rules = built_in_rules(), Measure measure = Measure::Load) {
   return only_one(diagnose(compare(before, after), rules, measure));
 }
 
-Diagnosis cause_in(const Ledger& build, const Rules& rules = built_in(),
+Diagnosis cause_in(const Ledger& build, const Rules& rules = built_in_rules(),
                    Measure measure = Measure::Load) {
   return only_one(diagnose(build, rules, measure));
 }
@@ -97,7 +92,7 @@ Ledger talker(const Speech& speech, int speaking) {
   return build.finish();
 }
 
-Diagnosis cause_of(const Speech& speech, const Rules& rules = built_in()) {
+Diagnosis cause_of(const Speech& speech, const Rules& rules = built_in_rules()) {
   return cause_between(talker(speech, 0), talker(speech, 6), rules);
 }
 
@@ -401,7 +396,7 @@ Ledger with_unused_code(const Rules& rules) {
 }
 
 TEST_CASE("unused code can be removed, but for what shares a section in a prebuilt library") {
-  const Diagnosis cause = cause_in(with_unused_code(built_in()));
+  const Diagnosis cause = cause_in(with_unused_code(built_in_rules()));
   CHECK(cause.kind == "no-gc-sections");
   CHECK(cause.saving == 700 + 2000);
   CHECK(cause_in(with_unused_code(plum()), plum()).saving == 700);
@@ -422,11 +417,12 @@ Ledger paged(std::uint32_t code, std::uint32_t gaps) {
 
 TEST_CASE("a step of one page for a few bytes of code is page rounding") {
   const Diagnosis cause =
-      cause_between(paged(4080, 6), paged(4100, 4082), built_in(), Measure::Stripped);
+      cause_between(paged(4080, 6), paged(4100, 4082), built_in_rules(), Measure::Stripped);
   CHECK(cause.summary ==
         "The stripped file grew by 4,096 bytes, exactly 1 page: 4,076 of it is page rounding, and "
         "its contents changed by +20.");
-  CHECK(cause_between(paged(4080, 6), paged(8176, 6), built_in(), Measure::Stripped).kind == "");
+  CHECK(cause_between(paged(4080, 6), paged(8176, 6), built_in_rules(), Measure::Stripped).kind ==
+        "");
 }
 
 TEST_CASE("an archive's overhead and its code add up to its size on disk") {

@@ -13,7 +13,6 @@ namespace {
 constexpr int kOwners = 24;
 using Set = std::bitset<kOwners>;
 
-// Each owner has one piece, and a caller before it; further calls go anywhere.
 LedgerBuilder& entry(LedgerBuilder& build, const std::string& object) {
   build.object(object).function("main").code(1).last_owner().root = Root::Entry;
   return build;
@@ -37,6 +36,7 @@ std::int64_t saved(const Ledger& ledger, const Cut& cut) {
   return LinkModel(ledger).without(cut).in(Measure::Load).bytes;
 }
 
+// Each owner has one piece, and a caller before it; further calls go anywhere.
 Ledger random_graph(unsigned seed) {
   std::mt19937 random(seed);
   std::vector<std::vector<int>> callees(kOwners);

@@ -10,7 +10,7 @@
 
 #include "base/environment.h"
 #include "explain/why/why.h"
-#include "ledger/analyze.h"
+#include "support/analysis.h"
 #include "support/fixture.h"
 #include "support/locations.h"
 #include "support/text.h"
@@ -123,8 +123,7 @@ class Trial {
   }
 
   Ledger analyse(const Detail& detail) const {
-    const BuildPaths paths = {work_.path("app.elf"), work_.path("app.map")};
-    return analyze(open_build(paths, InputFile::open(paths.path)), load_rules(), detail);
+    return ledger_of({work_.path("app.elf"), work_.path("app.map")}, detail);
   }
 
   // Nothing where the member has left no symbol in the build, or the link then fails.
@@ -185,10 +184,10 @@ class Trial {
     for (const std::string& symbol : without)
       empty += fmt::format(".globl {0}\n.hidden {0}\n{0}:\n", symbol);
     work_.write("empty.s", empty);
-    const Outcome outcome = work_.run(
-        fmt::format("{0} -c empty.s && {0} -Wl,-z,muldefs,-Map={3}.map empty.o {1} -o {3}.elf && "
-                    "{2}size {3}.elf | awk 'NR == 2 {{print $1 + $2}}'",
-                    program_.driver, program_.inputs, program_.tools, name));
+    const Outcome outcome = work_.run(fmt::format(
+        "{0} -c empty.s && {0} -Wl,-z,muldefs,-Map={3}.map empty.o {1} -o {3}.elf >&2 && "
+        "{2}size {3}.elf | awk 'NR == 2 {{print $1 + $2}}'",
+        program_.driver, program_.inputs, program_.tools, name));
     return outcome.status == 0 ? std::optional(std::stoll(outcome.out)) : std::nullopt;
   }
 
@@ -201,8 +200,8 @@ class Trial {
 };
 
 std::int64_t promised(const Ledger& ledger, const std::string& name) {
-  const Rules rules = load_rules();
-  const std::vector<Subject> subjects = find_subjects(ledger, name, rules, Measure::Load);
+  const std::vector<Subject> subjects =
+      find_subjects(ledger, name, built_in_rules(), Measure::Load);
   REQUIRE_MESSAGE(!subjects.empty(), name);
   return explain_why(ledger, subjects[0], Measure::Load, 0).retained.value();
 }

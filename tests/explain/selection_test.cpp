@@ -5,18 +5,15 @@
 
 #include "explain/selection/completion.h"
 #include "sizediff/error.h"
+#include "support/analysis.h"
 #include "support/ledger_builder.h"
+#include "support/refusal.h"
 #include "support/workspace.h"
 
 namespace sizediff::test {
 namespace {
 
-const Rules& rules() {
-  static const Rules built_in = load_rules();
-  return built_in;
-}
-
-Needs list_of(const std::string& text) { return read_model_list({"list", text}, rules()); }
+Needs list_of(const std::string& text) { return read_model_list({"list", text}, built_in_rules()); }
 
 // "a: float32 int8+bool; b: any".
 std::string summary_of(const std::string& text) {
@@ -30,12 +27,7 @@ std::string summary_of(const std::string& text) {
 }
 
 std::string refusal_of(const std::string& text) {
-  try {
-    list_of(text);
-  } catch (const Error& error) {
-    return error.what();
-  }
-  return "";
+  return refusal_from([&] { list_of(text); });
 }
 
 std::string names_of(const std::vector<SelectionEntry>& entries) {
@@ -71,7 +63,7 @@ class Build {
   LedgerBuilder& builder() { return build_; }
 
   Selection check(const std::string& list) {
-    return check_selection(build_.finish(), list_of(list), rules(), Measure::Load);
+    return check_selection(build_.finish(), list_of(list), built_in_rules(), Measure::Load);
   }
 
  private:
@@ -255,7 +247,7 @@ TEST_CASE("the rules' advice on rebuilding comes with unneeded dtypes, and not w
 
 TEST_CASE("a selection is completed with what its calls lead to") {
   const std::vector<std::string> runtimes = {"ExecuTorch"};
-  const OperatorVocabulary vocabulary(rules(), runtimes);
+  const OperatorVocabulary vocabulary(built_in_rules(), runtimes);
   const auto completed = [&](const std::string& line) {
     return fmt::format("{}",
                        fmt::join(dtypes_to_select(list_of(line).operators[0], vocabulary), " "));

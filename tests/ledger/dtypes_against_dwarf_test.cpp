@@ -9,8 +9,8 @@
 #include <map>
 #include <optional>
 
-#include "ledger/analyze.h"
 #include "ledger/dimension.h"
+#include "support/analysis.h"
 #include "support/fixture.h"
 #include "support/locations.h"
 #include "support/text.h"
@@ -73,8 +73,7 @@ Agreement measure(const std::string& elf, const std::string& map, const std::str
   const Workspace workspace;
   workspace.must_run(
       fmt::format("{}objcopy --strip-debug {} bare.elf", tool_prefix(target), shell_quoted(elf)));
-  const BuildPaths paths = {workspace.path("bare.elf"), map};
-  const Ledger ledger = analyze(open_build(paths, InputFile::open(paths.path)), load_rules());
+  const Ledger ledger = ledger_of({workspace.path("bare.elf"), map});
   REQUIRE(ledger.provenance.detail.code);
 
   std::string addresses;

@@ -165,7 +165,8 @@ TEST_CASE("code that Clang has outlined from has the traces that it has alone") 
       "stripped.so");
   REQUIRE(workspace.must_run("nm named.so").find("OUTLINED_FUNCTION") != std::string::npos);
   for (const char* name : {"named.so", "stripped.so"}) {
-    CHECK(check_sharing({workspace.path(name), workspace.path(name)}) > 0);
+    CHECK(check_sharing({workspace.path(name), workspace.path(name)}) >
+          check_sharing({workspace.path(name)}));
   }
 }
 
@@ -174,8 +175,8 @@ TEST_CASE("two builds of the fixture share traces, and each has those that it ha
     if (!can_build_for(target)) continue;
     INFO(target);
     const std::string settings = target == "host" ? "" : "TARGET=" + target;
-    CHECK(check_sharing(
-              {build_fixture(settings).elf, build_fixture(settings + " SELECT_DTYPES=1").elf}) > 0);
+    const std::string selective = build_fixture(settings + " SELECT_DTYPES=1").elf;
+    CHECK(check_sharing({build_fixture(settings).elf, selective}) > check_sharing({selective}));
   }
 }
 

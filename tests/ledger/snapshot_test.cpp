@@ -9,6 +9,7 @@
 #include "ledger/format_1.h"
 #include "ledger/snapshot_file.h"
 #include "sizediff/error.h"
+#include "support/refusal.h"
 
 namespace sizediff {
 namespace {
@@ -70,12 +71,7 @@ std::string write(const Ledger& ledger) { return write_snapshot({&ledger, 1}); }
 Ledger read(const std::string& bytes) { return read_snapshot(InputFile("base.snap", bytes)); }
 
 std::string refusal(const std::string& bytes) {
-  try {
-    read(bytes);
-  } catch (const Error& error) {
-    return error.what();
-  }
-  return "accepted";
+  return test::refusal_from([&] { read(bytes); });
 }
 
 SnapshotColumns sample_columns() {

@@ -6,8 +6,8 @@
 #include <algorithm>
 #include <set>
 
-#include "ledger/analyze.h"
 #include "ledger/snapshot.h"
+#include "support/analysis.h"
 #include "support/fixture.h"
 #include "support/locations.h"
 
@@ -39,14 +39,14 @@ TEST_CASE("snapshots of both formats have the keys and fingerprints of a new bui
   CHECK(hashes_of(stored(1)) == hashes_of(stored(2)));
   if (!can_build_for("cortex-m4")) return;
   const FixtureBuild build = build_fixture("TARGET=cortex-m4 OPERATORS=relu.out");
-  const Ledger fresh = analyze(open_build({build.elf}, InputFile::open(build.elf)), load_rules());
+  const Ledger fresh = ledger_of({build.elf});
   const Ledger old = stored(1);
   CHECK(owner_called(old, "kModel").key == owner_called(fresh, "kModel").key);
   CHECK(owner_called(old, "kModel").fingerprint == owner_called(fresh, "kModel").fingerprint);
-  // Another compiler makes other code.
-  if (old.provenance.toolchains == fresh.provenance.toolchains) {
-    CHECK(hashes_of(old) == hashes_of(fresh));
+  if (old.provenance.toolchains != fresh.provenance.toolchains) {
+    return report_skipped("the stored snapshots are of another Arm compiler's code");
   }
+  CHECK(hashes_of(old) == hashes_of(fresh));
 }
 
 // As the fixture's source and its map have them.

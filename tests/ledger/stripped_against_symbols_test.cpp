@@ -7,19 +7,15 @@
 #include <map>
 
 #include "attribute/operator_seeds.h"
-#include "ledger/analyze.h"
 #include "rules/operator_spellings.h"
 #include "shipped_runtimes.h"
+#include "support/analysis.h"
 #include "support/workspace.h"
 
 namespace sizediff::test {
 namespace {
 
 using BytesByName = std::map<std::string, std::int64_t>;
-
-Ledger ledger_of(const std::string& path) {
-  return analyze(open_build({path}, InputFile::open(path)), load_rules());
-}
 
 // Empty for [none] and [shared]. "Mfcc" is registered by Register_MFCC.
 std::string operator_of(const Ledger& ledger, const Piece& piece) {
@@ -114,8 +110,8 @@ void check(std::string_view what, const Score& score) {
 void check_library(const std::string& path) {
   const Workspace workspace;
   workspace.must_run("strip -o stripped.so " + shell_quoted(path));
-  const Ledger named = ledger_of(path);
-  const Ledger stripped = ledger_of(workspace.path("stripped.so"));
+  const Ledger named = ledger_of({path});
+  const Ledger stripped = ledger_of({workspace.path("stripped.so")});
   REQUIRE(named.provenance.detail.symbol_table);
   REQUIRE_FALSE(stripped.provenance.detail.symbol_table);
   check("operators' totals", score_totals(named, stripped));
@@ -125,7 +121,7 @@ void check_library(const std::string& path) {
 // Each operator's kernel has that many bytes planted in it, and a few hundred of its own.
 void check_plants(const Workspace& workspace, const ShippedRuntime& runtime, bool finds_all) {
   constexpr std::int64_t kOwnBytes = 1500;
-  BytesByName found = bytes_by_operator(ledger_of(workspace.path("stripped.so")));
+  BytesByName found = bytes_by_operator(ledger_of({workspace.path("stripped.so")}));
   for (const auto& plant : runtime.plants) {
     const std::string& op = plant.first;
     const std::int64_t planted = plant.second;
@@ -201,7 +197,7 @@ TEST_CASE("what Arm assembly seems to call when it is read as Thumb gives no ope
   workspace.must_run(
       "clang++ --target=armv7a-linux-androideabi -mthumb -fuse-ld=lld -O2 -shared -fPIC -nostdlib "
       "-fvisibility=hidden -fno-exceptions -s runtime.cpp -o stripped.so");
-  CHECK(bytes_by_operator(ledger_of(workspace.path("stripped.so")))["mul"] >=
+  CHECK(bytes_by_operator(ledger_of({workspace.path("stripped.so")}))["mul"] >=
         runtime.plants["MUL"]);
 }
 
@@ -209,7 +205,7 @@ TEST_CASE("a stripped kernel has the dtype of its class") {
   const Workspace workspace;
   workspace.write("runtime.cpp", like_onnx_runtime().source);
   workspace.must_run("g++ -O2 -s -shared -fPIC -fvisibility=hidden runtime.cpp -o stripped.so");
-  const Ledger ledger = ledger_of(workspace.path("stripped.so"));
+  const Ledger ledger = ledger_of({workspace.path("stripped.so")});
   BytesByName by_dtype;
   for (const Piece& piece : ledger.pieces) {
     const Label& label = ledger.labels[piece.label];

@@ -7,8 +7,8 @@
 #include <set>
 
 #include "attribute/operator_seeds.h"
-#include "ledger/analyze.h"
 #include "ledger/dimension.h"
+#include "support/analysis.h"
 #include "support/fixture.h"
 #include "support/workspace.h"
 
@@ -16,7 +16,7 @@ namespace sizediff::test {
 namespace {
 
 Ledger ledger_without_dwarf(const std::string& path) {
-  return analyze(open_build({path}, InputFile::open(path)), load_rules(), {.debug_info = false});
+  return ledger_of({path}, {.debug_info = false});
 }
 
 // The bytes of the operators' code, by function and label.

@@ -16,11 +16,13 @@ const large = firmware("large", { table: 1700, state: 130, arena: 900 });
  */
 function assertMeasures(args, measures) {
   return visit(`${pageOf(...args)}#by=region`, async (page) => {
+    let rowCount = 0;
     for (const measure of measures) {
       const json = jsonOf(...args, "--measure", measure, "--by", "region");
       const what = `${args.slice(2).join(" ")} in ${measure}`;
       /** @type {{rows: any[], findings?: any[]}} */
       const { rows, findings } = json;
+      rowCount += rows.length;
       await page.locator(`.measure[data-key="total ${measure}"]`).dispatchEvent("click");
       const shown = (await tableRows(page)).map(({ labels, figures }) => [labels, figures].join());
       const figuresOf = (/** @type {any} */ row) =>
@@ -36,6 +38,7 @@ function assertMeasures(args, measures) {
         assert.equal(await page.locator("button.step .text").count(), findings.length, what);
       }
     }
+    assert.notEqual(rowCount, 0, args.join(" "));
   });
 }
 
@@ -46,7 +49,7 @@ async function openedOn(page) {
 
 test("under a filter for a region, every measure has the command line's figures", async () => {
   const measures = ["ram", "file", "stripped", "load"];
-  for (const filter of ["region=RAM", "region=FLASH", "region=[[]none]"]) {
+  for (const filter of ["region=RAM", "region=FLASH", "region=[none]"]) {
     await assertMeasures([small, large, "--filter", filter], measures);
   }
   await assertMeasures(["show", large, "--filter", "region=FLASH"], measures);
@@ -60,7 +63,7 @@ test("under a filter for a region, every measure has the command line's figures"
 
 test("under filters of every other kind, every measure has the command line's figures", async () => {
   for (const filters of [
-    ["operator=aten::mul*", "dtype=float*", "instantiation=*", "role=kernel", "role=error"],
+    ["operator=aten::mul*", "dtype=float*", "instantiation=*", "role=compute", "role=error"],
     ["content=data", "content=zero", "section=.bss", "section=.data*", "architecture=x86-64"],
     ["symbol=*e*", "template=*e*", "namespace=*e*", "source=*.cpp", "object=*.o*", "archive=*.a"],
   ]) {

@@ -45,6 +45,7 @@ TEST_CASE("DWARF 4 and 5 give sources and inlined calls, however they are compre
         report_skipped("objcopy cannot compress with zstd");
         continue;
       }
+      REQUIRE(packing.status == 0);
       check_debug_info(image_of({work.path("packed")}));
     }
   }

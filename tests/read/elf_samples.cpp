@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "sizediff/error.h"
+#include "support/refusal.h"
 
 namespace sizediff::test {
 
@@ -58,12 +59,7 @@ Image image_of(const BuildPaths& paths, const Detail& limit) {
 }
 
 std::string refusal_of(const BuildPaths& paths) {
-  try {
-    image_of(paths);
-    return "";
-  } catch (const Error& error) {
-    return error.what();
-  }
+  return refusal_from([&] { image_of(paths); });
 }
 
 std::uint64_t total(const Image& image, Measure measure) {

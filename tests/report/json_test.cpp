@@ -5,6 +5,7 @@
 #include <nlohmann/json.hpp>
 
 #include "sizediff/error.h"
+#include "support/refusal.h"
 
 namespace sizediff {
 namespace {
@@ -24,12 +25,7 @@ const Json kPlain = Json::parse(R"({
 })");
 
 std::string refusal(const std::string& text) {
-  try {
-    report_from_json(text, "r.json");
-  } catch (const Error& error) {
-    return error.what();
-  }
-  return "accepted";
+  return test::refusal_from([&] { report_from_json(text, "r.json"); });
 }
 
 std::string refusal(const char* place, const Json& value) {
@@ -85,7 +81,7 @@ TEST_CASE("a stored report that is not sound is refused, with the place") {
   CHECK(refusal("[]") == no + "its top level is not an object.");
   CHECK(refusal(std::string(100000, '[')) == no + "it nests more than 32 deep.");
   CHECK(refusal(kPlain.dump().substr(0, 90)).starts_with("r.json is not JSON"));
-  CHECK(refusal("/a_later_key", "[[[[") == "accepted");
+  CHECK(refusal("/a_later_key", "[[[[") == "");
 }
 
 }  // namespace

@@ -3,6 +3,7 @@
 #include <doctest/doctest.h>
 
 #include "report/markdown/markdown_text.h"
+#include "support/text.h"
 
 namespace sizediff {
 namespace {
@@ -19,9 +20,7 @@ Report growth() {
   return report;
 }
 
-bool holds(const std::string& text, std::string_view part) {
-  return text.find(part) != std::string::npos;
-}
+using test::has;
 
 TEST_CASE("the verdict says which way the size went") {
   Report report = growth();
@@ -51,23 +50,23 @@ TEST_CASE("Markdown opens with what is broken and ends with folded tables") {
                                              "<summary>By operator<"};
   REQUIRE(sections.size() == expected.size());
   for (std::size_t i = 0; i < sections.size(); ++i) {
-    CHECK_MESSAGE(holds(sections[i], expected[i]), sections[i]);
+    CHECK_MESSAGE(has(sections[i], expected[i]), sections[i]);
     CHECK(sections[i].ends_with("\n\n"));
   }
-  CHECK(holds(sections[0], "500 bytes too much\n> - **+1,500** error paths"));
+  CHECK(has(sections[0], "500 bytes too much\n> - **+1,500** error paths"));
 }
 
 TEST_CASE("a region has a delta only where both builds tell of their regions") {
   Report report = growth();
   report.new_build.regions = {{"FLASH", 0, 1000, 400}};
-  CHECK(holds(render_markdown(report), "| `FLASH` | 400 | 1,000 | 600 | 40.0% |\n"));
+  CHECK(has(render_markdown(report), "| `FLASH` | 400 | 1,000 | 600 | 40.0% |\n"));
   report.old_build->regions = {{"FLASH", 0, 1000, 300}};
-  CHECK(holds(render_markdown(report), "| `FLASH` | 400 | 1,000 | 600 | 40.0% | +100 |\n"));
+  CHECK(has(render_markdown(report), "| `FLASH` | 400 | 1,000 | 600 | 40.0% | +100 |\n"));
 }
 
 TEST_CASE("rows past the top are summed, so that the table adds up") {
   const std::string text = render_markdown(growth(), 1);
-  CHECK(holds(text, "| `add` | 100 | 1,100 | +1,000 |\n| 2 other rows | 1,900 | 2,400 | +500 |\n"));
+  CHECK(has(text, "| `add` | 100 | 1,100 | +1,000 |\n| 2 other rows | 1,900 | 2,400 | +500 |\n"));
 }
 
 TEST_CASE("a plain sentence stays as it is") {

@@ -5,20 +5,15 @@
 
 #include "names/demangle.h"
 #include "rules/loaded_rules.h"
+#include "rules/messages.h"
 #include "rules/rules_of_build.h"
+#include "support/text.h"
 #include "support/workspace.h"
 
 namespace sizediff::test {
 namespace {
 
 using namespace std::string_view_literals;
-
-std::vector<std::string> lines_of(const std::string& text) {
-  std::vector<std::string> lines;
-  std::istringstream stream(text);
-  for (std::string line; std::getline(stream, line);) lines.push_back(line);
-  return lines;
-}
 
 TEST_CASE("every built-in file parses, and its head holds all its signs") {
   const Rules rules = load_rules();
@@ -200,27 +195,18 @@ TEST_CASE("each runtime's kernels give their operator and dtypes") {
 TEST_CASE("a message tells of a dtype that a switch lacks, of another failure, or of neither") {
   const Rulebook rules = rules_of_build({"tflite::f()", "executorch::runtime::f()"});
   const auto kind_of = [&](std::string_view text) {
-    std::string kind;
-    for (const Runtime& runtime : rules.runtimes()) {
-      for (const std::string& part : runtime.error_messages) {
-        if (kind.empty() && text.find(part) != text.npos) kind = "error";
-      }
-      for (const std::string& part : runtime.unhandled_dtype_messages) {
-        if (text.find(part) != text.npos) kind = "dtype";
-      }
-    }
-    return kind;
+    return kind_of_message(text, rules.runtimes());
   };
   for (const char* text :
        {"OP only supports FLOAT32 and INT8, got %s.", "Type %d not supported.",
         "Indices of type '%s' are not supported by op.", "Op doesn't support type: %s",
         "Unsupported output datatype for op: %s"}) {
     CAPTURE(text);
-    CHECK(kind_of(text) == "dtype");
+    CHECK(kind_of(text) == Message::UnhandledDtype);
   }
-  CHECK(kind_of("In function %s(), assert failed: %s") == "error");
-  CHECK(kind_of("Output type is %d, requires float.") == "error");
-  CHECK(kind_of("Unsupported ReduceType: %d").empty());
+  CHECK(kind_of("In function %s(), assert failed: %s") == Message::Error);
+  CHECK(kind_of("Output type is %d, requires float.") == Message::Error);
+  CHECK(kind_of("Unsupported ReduceType: %d") == Message::Other);
 }
 
 TEST_CASE("a conversion of CMSIS-NN keeps its dtypes in its name") {

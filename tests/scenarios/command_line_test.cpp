@@ -1,6 +1,5 @@
 #include <doctest/doctest.h>
 #include <fmt/format.h>
-#include <unistd.h>
 
 #include "support/fixture.h"
 #include "support/workspace.h"
@@ -123,7 +122,7 @@ TEST_CASE_FIXTURE(Demo, "a file that cannot be written whole is left as it was")
   check_refused("snapshot old.elf --rules own.yaml -o own.yaml", "own.yaml is an input");
   check_refused("selection old.elf own.yaml -o own.yaml", "own.yaml is an input");
   check_refused("show old.elf --linked-in new.elf -o new.elf", "new.elf is an input");
-  if (access("/dev/full", W_OK) == 0) check_refused("show old.elf >/dev/full", "standard output");
+  check_refused("show old.elf >/dev/full", "standard output");
 
   write("out/r.json", "earlier");
   CHECK(run("ulimit -f 1; sizediff old.elf new.elf -o out/r.json").status == 2);

@@ -6,6 +6,10 @@
 
 namespace sizediff::test {
 
+inline bool mentions(const nlohmann::json& value, const std::string& text) {
+  return value.dump().find(text) != std::string::npos;
+}
+
 // One that is absent says nothing, and has a delta of 0.
 inline nlohmann::json finding_of(const nlohmann::json& report, const std::string& kind) {
   for (const nlohmann::json& finding : report["findings"]) {

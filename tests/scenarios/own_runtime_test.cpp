@@ -91,7 +91,7 @@ TEST_CASE("without its rules a made-up runtime has no operators and no dtypes") 
 TEST_CASE("a rule that matches nothing is a warning, and a mistake is refused with its line") {
   if (!PlantedSource::is_possible()) return;
   const PlumBuilds plum;
-  CHECK(plum.run("sizediff show 0.elf --rules plum.yaml").err.find("plum.yaml") ==
+  CHECK(plum.warnings_of("sizediff show 0.elf --rules plum.yaml").find("plum.yaml") ==
         std::string::npos);
 
   plum.write("idle.yaml", "kernels:\n  - pear_(*)\n");
@@ -101,7 +101,7 @@ TEST_CASE("a rule that matches nothing is a warning, and a mistake is refused wi
 
   // What only the new build has is no idle rule.
   plum.must_run("echo 'void pear_add() {} int main() {}' | g++ -x c++ - -o pear.elf");
-  CHECK(plum.run("sizediff 0.elf pear.elf --rules idle.yaml").err.find("idle.yaml") ==
+  CHECK(plum.warnings_of("sizediff 0.elf pear.elf --rules idle.yaml").find("idle.yaml") ==
         std::string::npos);
   CHECK(plum.run("sizediff 0.elf 0.elf --rules idle.yaml").err.find("idle.yaml:2") !=
         std::string::npos);

@@ -142,14 +142,14 @@ TEST_CASE("an operator is new in a stripped library only if the old one would ha
   CHECK(added_since("hidden.so").empty());
 }
 
-TEST_CASE("a static library is no different from the snapshot that the last release made of it") {
-  // Its code was not looked into then, which is what --quick does now.
+TEST_CASE("a static library is no different from its quick snapshot") {
   const Workspace work;
   work.must_run(
       fmt::format("cp {}/libportable_kernels.a x.a", shell_quoted(build_fixture().objects)));
   work.must_run("sizediff snapshot --quick x.a -o x.snapshot");
   const nlohmann::json report = work.report("x.snapshot x.a --by operator,dtype,role,symbol");
   CHECK(report["findings"].empty());
+  CHECK(!report["rows"].empty());
   for (const nlohmann::json& row : report["rows"]) CHECK(row["delta"] == 0);
 }
 

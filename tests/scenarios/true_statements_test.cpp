@@ -13,10 +13,6 @@ using Json = nlohmann::json;
 
 constexpr std::string_view kArm = "arm-none-eabi-gcc -mcpu=cortex-m4 -mthumb -Os -nostdlib";
 
-bool mentions(const Json& json, const std::string& words) {
-  return json.dump().find(words) != std::string::npos;
-}
-
 Json row_of(const Json& report, const std::string& dimension, const std::string& label) {
   for (const Json& row : report["rows"]) {
     if (row[dimension] == label) return row;

@@ -47,6 +47,14 @@ std::string tool_prefix(const std::string& target) {
 
 bool can_build_for(const std::string& target) { return has_program(tool_prefix(target) + "g++"); }
 
+bool can_link_newlib() {
+  if (!can_build_for("cortex-m4")) return false;
+  const bool has_newlib =
+      Workspace().must_run("arm-none-eabi-gcc -print-file-name=libc_nano.a").starts_with('/');
+  if (!has_newlib) report_skipped("arm-none-eabi-gcc has no newlib-nano");
+  return has_newlib;
+}
+
 bool is_built_to_decode(const std::string& target) {
   return CS_API_MAJOR >= 5 || !target.starts_with("rv");
 }

@@ -29,6 +29,9 @@ std::string tool_prefix(const std::string& target);
 // the test is skipped.
 bool can_build_for(const std::string& target);
 
+// As can_build_for, for firmware that links newlib.
+bool can_link_newlib();
+
 // Whether this build of sizediff is meant to decode a TARGET's code; RISC-V needs Capstone 5. This
 // is no skip: processors_test.cpp checks what a build without it does.
 bool is_built_to_decode(const std::string& target);

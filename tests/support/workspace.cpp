@@ -11,6 +11,7 @@
 
 #include "base/input_file.h"
 #include "support/locations.h"
+#include "support/text.h"
 
 namespace sizediff::test {
 namespace {
@@ -67,9 +68,27 @@ Outcome Workspace::run(const std::string& command) const {
 
 std::string Workspace::must_run(const std::string& command) const {
   const Outcome outcome = run(command);
-  INFO(command, "\n", outcome.err);
-  REQUIRE(outcome.status == 0);
+  // Not an assertion, so that a test which only runs commands has checked nothing.
+  if (outcome.status != 0) FAIL(command, "\nexits with ", outcome.status, "\n", outcome.err);
   return outcome.out;
+}
+
+std::string Workspace::warnings_of(const std::string& command) const {
+  return must_run("{ " + command + "; } 2>&1 >/dev/null");
+}
+
+std::int64_t Workspace::number(const std::string& command) const {
+  return std::stoll(must_run(command));
+}
+
+std::int64_t load_by_size(const Workspace& work, const std::string& elf) {
+  return work.number("size " + shell_quoted(elf) + " | awk 'NR == 2 {print $1 + $2}'");
+}
+
+void check_outcome(const Outcome& outcome, int status, const std::string& words) {
+  INFO(outcome.out, outcome.err);
+  CHECK(outcome.status == status);
+  CHECK(has(outcome.out + outcome.err, words));
 }
 
 nlohmann::json Workspace::report(const std::string& arguments) const {

@@ -36,11 +36,21 @@ class Workspace {
   Outcome run(const std::string& command) const;
   // As run, but the test fails unless the status is 0. Returns standard output.
   std::string must_run(const std::string& command) const;
+  // As must_run, but returns standard error.
+  std::string warnings_of(const std::string& command) const;
+  // As must_run, for a command that prints a number.
+  std::int64_t number(const std::string& command) const;
   // What `sizediff ARGUMENTS --format json` prints; it must succeed.
   nlohmann::json report(const std::string& arguments) const;
 
  private:
   std::string folder_;
 };
+
+// Text and data, by `size`.
+std::int64_t load_by_size(const Workspace& work, const std::string& elf);
+
+// The words may be in either output.
+void check_outcome(const Outcome& outcome, int status, const std::string& words);
 
 }  // namespace sizediff::test

@@ -79,7 +79,7 @@ def is_true(kind: str, item: Json, old: Build, new: Build) -> bool | None:
     if kind.startswith("dtype-") and (case := re.fullmatch(r"(\w+) in (aten::\S+)", text)):
         return has.has_case(case[1], case[2]) and not lacks.has_case(case[1], case[2])
     if kind.startswith("library-") and (member := re.fullmatch(r"(?:\S+\()?([\w.+-]+\.o)\)?", text)):
-        return not lacks.links(member[1])
+        return has.links(member[1]) and not lacks.links(member[1])
     if kind.startswith("symbols-") and known:
         return has.has(item["symbol"]) and not lacks.has(item["symbol"])
     if kind == "resized" and known and item["bytes"] and plain(text) in plain(item["symbol"]):

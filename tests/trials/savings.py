@@ -25,6 +25,14 @@ from wasteful import MACHINES, Project, project_of
 
 Saving = dict[str, Any]
 SCRIPT = Path(__file__).resolve().with_name("runnable.ld")
+# Of all that builds are made from, besides their projects.
+STAMP = hashlib.sha1(
+    b"".join(
+        it.read_bytes()
+        for it in [Path(__file__), SCRIPT, *sorted(builds.FIXTURES.rglob("*"))]
+        if it.is_file()
+    )
+).hexdigest()[:12]
 BOARDS = {"cortex-m0": "mps2-an385", "cortex-m3": "mps2-an385", "cortex-m4": "mps2-an386"}
 NOTHROW_NEW = """
 void* operator new(size_t n, const std::nothrow_t&) noexcept { return malloc(n); }
@@ -164,7 +172,7 @@ def run_program(project: Project, folder: Path) -> str:
 
 
 def build(project: Project, root: Path) -> Built:
-    folder = root / ("build-" + hashlib.sha1((repr(project) + SCRIPT.read_text()).encode()).hexdigest()[:12])
+    folder = root / STAMP / ("build-" + hashlib.sha1(repr(project).encode()).hexdigest()[:12])
     record = folder / "result.json"
     if not record.exists():
         folder.mkdir(parents=True, exist_ok=True)
@@ -317,7 +325,11 @@ def main() -> int:
         ]
         if lines:
             print(describe(seed), *lines, sep="\n    ", flush=True)
-    return int(print_scorecard(results))
+    missed = print_scorecard(results)
+    untried = set(options.kind) - {it.kind for it in results}
+    if untried or not results:
+        print(f"These seeds offer no saving{' of the kind ' * bool(untried)}{', '.join(sorted(untried))}.")
+    return int(missed or bool(untried) or not results)
 
 
 if __name__ == "__main__":

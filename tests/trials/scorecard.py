@@ -31,12 +31,16 @@ def try_seeds(
     print(f"\n{len(seeds)} seeds")
 
 
-def print_scores(targets: dict[str, float], verdicts: list[tuple[str, bool]]) -> bool:
-    """Returns whether a target is missed."""
+def print_scores(targets: dict[str, float], verdicts: list[tuple[str, bool]], seeds: list[str]) -> bool:
+    """Returns whether a target is missed. One that nothing puts to the test is, but for a lone seed."""
     missed = False
     for score, target in targets.items():
         rights = [is_right for name, is_right in verdicts if name == score]
-        share = sum(rights) / len(rights) if rights else 1.0
+        if not rights:
+            missed |= len(seeds) > 1 or "-" in seeds[0]
+            print(f"{score:52}not judged by these seeds")
+            continue
+        share = sum(rights) / len(rights)
         missed |= share < target
         print(f"{score:52}{sum(rights):6} of {len(rights):<6}{share:7.1%}  (target {target:.1%})")
     return missed

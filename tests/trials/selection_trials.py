@@ -83,11 +83,12 @@ def main() -> int:
     # Many of the programs abort.
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
     verdicts = []
-    for _, (found, account) in try_seeds(try_seed, command_line(__doc__).parse_args()):
+    options = command_line(__doc__).parse_args()
+    for _, (found, account) in try_seeds(try_seed, options):
         verdicts += found
         if not all(is_right for _, is_right in found):
             print(account, flush=True)
-    return int(print_scores(SCORES, verdicts))
+    return int(print_scores(SCORES, verdicts, options.seeds))
 
 
 if __name__ == "__main__":

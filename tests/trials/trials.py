@@ -56,11 +56,12 @@ def describe(seed: int) -> str:
 
 def main() -> int:
     verdicts = []
-    for seed, found in try_seeds(try_seed, command_line(__doc__).parse_args()):
+    options = command_line(__doc__).parse_args()
+    for seed, found in try_seeds(try_seed, options):
         verdicts += [(it.score, it.right) for it in found]
         if wrong := [it.claim[:200] for it in found if not it.right]:
             print(describe(seed), *wrong, sep="\n    ", flush=True)
-    return int(print_scores(TARGETS, verdicts))
+    return int(print_scores(TARGETS, verdicts, options.seeds))
 
 
 if __name__ == "__main__":

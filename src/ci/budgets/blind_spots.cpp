@@ -34,8 +34,9 @@ bool is_reserved(std::string_view name) { return name.starts_with('_') && !is_ma
 
 bool is_temporary(const Object& object) { return object.label.starts_with(kTemporaryObject); }
 
+// What is unread of GPU code has a doubt of its own.
 bool is_nameless_code(const Piece& piece, const Owner& owner) {
-  return piece.content == Content::Code && !is_symbol(owner);
+  return piece.content == Content::Code && !is_symbol(owner) && !is_on_gpu(owner.kind);
 }
 
 bool links_elf(Linker linker) { return linker != Linker::Apple && !links_windows(linker); }

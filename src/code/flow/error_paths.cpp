@@ -10,12 +10,6 @@ namespace {
 
 constexpr std::uint64_t kHighestLogLevel = 7;
 
-bool holds_any(std::string_view text, const std::vector<std::string>& parts) {
-  return std::any_of(parts.begin(), parts.end(), [&](const std::string& part) {
-    return text.find(part) != std::string_view::npos;
-  });
-}
-
 Message message_at(Address address, const Surroundings& surroundings) {
   // The telling words come early in a message, and __PRETTY_FUNCTION__ can take kilobytes.
   constexpr std::size_t kLongestMessage = 400;
@@ -23,13 +17,7 @@ Message message_at(Address address, const Surroundings& surroundings) {
   const Bytes bytes = surroundings.memory.bytes_from(address);
   const auto text = leading_string(bytes.first(std::min(bytes.size(), kLongestMessage)));
   if (!text || text->size() < kShortestMessage) return Message::None;
-  Message message = Message::Other;
-  for (const Runtime& runtime : surroundings.rulebook.runtimes()) {
-    if (holds_any(*text, runtime.unhandled_dtype_messages)) return Message::UnhandledDtype;
-    if (holds_any(*text, runtime.unselected_dtype_messages)) return Message::UnselectedDtype;
-    if (holds_any(*text, runtime.error_messages)) message = Message::Error;
-  }
-  return message;
+  return kind_of_message(*text, surroundings.rulebook.runtimes());
 }
 
 std::optional<std::uint64_t> first_argument_at(const FunctionView& function, Index instruction) {

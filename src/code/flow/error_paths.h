@@ -9,13 +9,12 @@
 #include <vector>
 
 #include "code/flow/tracker.h"
+#include "rules/messages.h"
 
 namespace sizediff {
 
-// The strings that a block refers to, the most telling last.
-enum class Message : std::uint8_t { None, Other, Error, UnselectedDtype, UnhandledDtype };
-
 struct BlockFacts {
+  // The most telling of the strings that it refers to.
   Message message = Message::None;
   bool error = false;
   // It can reach a return.

@@ -155,8 +155,9 @@ Figures link(const Workspace& work, const Project& project, const std::string& l
   work.write("app.s", project.source);
   work.write("app.ld", project.script);
   std::istringstream lines(work.must_run(fmt::format(
-      "as app.s -o app.o && {} -e 0 -T app.ld app.o -Map=app.map -o app.elf --noinhibit-exec "
-      "--no-check-sections 2>/dev/null; size -A app.elf | awk '/^\\./ {{print $1, $2}}'; "
+      "rm -f app.elf app.map app.hex; as app.s -o app.o && {} -e 0 -T app.ld app.o -Map=app.map -o "
+      "app.elf --noinhibit-exec "
+      "--no-check-sections; size -A app.elf | awk '/^\\./ {{print $1, $2}}'; "
       "nm -t d app.elf | awk '{{print $3, $1 + 0}}' CONVFMT=%d OFMT=%d; "
       "objcopy -O verilog app.elf app.hex && echo load $(grep -v @ app.hex | tr -d '\\r' | wc -w)",
       linker)));

@@ -22,7 +22,7 @@ bool is_held_by(const Workspace& work, const std::string& symbol, const std::str
 }
 
 TEST_CASE("half of a double in the C library is no pointer to the first variable in RAM") {
-  if (!can_build_for("cortex-m4")) return;
+  if (!can_link_newlib()) return;
   const Workspace work;
   link_firmware(work, R"(
     #include <stdio.h>
@@ -37,7 +37,7 @@ TEST_CASE("half of a double in the C library is no pointer to the first variable
 }
 
 TEST_CASE("an even number is no pointer to Thumb code, nor an odd one to a virtual table") {
-  if (!can_build_for("cortex-m4")) return;
+  if (!can_link_newlib()) return;
   const Workspace work;
   const std::string source = R"(
     #define APART __attribute__((noipa))

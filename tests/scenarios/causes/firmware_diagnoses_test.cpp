@@ -65,21 +65,13 @@ class Firmware {
   Workspace work;
 };
 
-bool can_build() {
-  if (!can_build_for("cortex-m4")) return false;
-  const bool has_newlib =
-      Workspace().must_run("arm-none-eabi-gcc -print-file-name=nano.specs").starts_with('/');
-  if (!has_newlib) report_skipped("arm-none-eabi-gcc has no newlib-nano");
-  return has_newlib;
-}
-
 constexpr const char* kInputs[] = {"old.elf new.elf", "new.elf old.elf", "old.elf new.elf --quick",
                                    "old.map new.map", "old-alone new-alone"};
 
 }  // namespace
 
 TEST_CASE("literal pools that align every Thumb function are no change of optimisation") {
-  if (!can_build()) return;
+  if (!can_link_newlib()) return;
   const Firmware firmware;
   firmware.build("old");
   for (const char* flags : {"-UNDEBUG", "-fstack-protector-all"}) {
@@ -94,7 +86,7 @@ TEST_CASE("literal pools that align every Thumb function are no change of optimi
 }
 
 TEST_CASE("-O2 on Thumb is found from every kind of input") {
-  if (!can_build()) return;
+  if (!can_link_newlib()) return;
   const Firmware firmware;
   firmware.compare({}, {"-O2"});
   for (const std::string inputs : kInputs) {
@@ -104,7 +96,7 @@ TEST_CASE("-O2 on Thumb is found from every kind of input") {
 }
 
 TEST_CASE("-O2 on Thumb is found where only functions with a literal pool change their size") {
-  if (!can_build()) return;
+  if (!can_link_newlib()) return;
   const Firmware firmware;
   std::string text = "volatile int sink;\n";
   std::string calls;
@@ -130,7 +122,7 @@ TEST_CASE("-O2 on Thumb is found where only functions with a literal pool change
 }
 
 TEST_CASE("copies of position-independent Arm code are found in a program with fixed addresses") {
-  if (!can_build()) return;
+  if (!can_link_newlib()) return;
   const Firmware firmware;
   // The functions are alike in pairs.
   std::string text = "static volatile int a, b;\n";
@@ -152,7 +144,7 @@ TEST_CASE("copies of position-independent Arm code are found in a program with f
 }
 
 TEST_CASE("recorded flags outrank the alignment of functions") {
-  if (!can_build()) return;
+  if (!can_link_newlib()) return;
   const Firmware firmware;
   for (const std::string record : {"-g", "-frecord-gcc-switches"}) {
     INFO(record);
@@ -163,7 +155,7 @@ TEST_CASE("recorded flags outrank the alignment of functions") {
 }
 
 TEST_CASE("link-time optimisation is named, by the map or by the debug info") {
-  if (!can_build()) return;
+  if (!can_link_newlib()) return;
   const Firmware firmware;
   const nlohmann::json report = firmware.compare({}, {"-flto"});
   REQUIRE(kinds_of(report) == "optimization-differs");
@@ -179,12 +171,13 @@ TEST_CASE("link-time optimisation is named, by the map or by the debug info") {
 }
 
 TEST_CASE("what stays unused in a prebuilt C library is no part of no-gc-sections") {
-  if (!can_build()) return;
+  if (!can_link_newlib()) return;
   const Firmware firmware;
   const nlohmann::json report = firmware.compare({"-DUSED=2"}, {"-DUSED=2", "--specs=nano.specs"});
   REQUIRE(kinds_of(report) == "no-gc-sections");
   check_near_rebuild(report["diagnoses"][0]["saving"], firmware.work, "new.elf", "old.elf");
   const std::string kept = firmware.work.must_run("nm old.elf");
+  CHECK(mentions(report["diagnoses"][0]["evidence"], "symbol"));
   for (const nlohmann::json& evidence : report["diagnoses"][0]["evidence"]) {
     if (!evidence.contains("symbol")) continue;
     CHECK(kept.find(" " + evidence["symbol"].get<std::string>() + "\n") == std::string::npos);
@@ -192,15 +185,13 @@ TEST_CASE("what stays unused in a prebuilt C library is no part of no-gc-section
 
   const nlohmann::json alone = firmware.work.report("show new.elf");
   REQUIRE(kinds_of(alone) == "no-gc-sections");
-  if (!alone["diagnoses"][0]["saving"].is_null()) {
-    check_near_rebuild(alone["diagnoses"][0]["saving"], firmware.work, "new.elf", "old.elf");
-  }
+  check_near_rebuild(alone["diagnoses"][0]["saving"], firmware.work, "new.elf", "old.elf");
   CHECK(kinds_of(firmware.work.report("show old.elf")) == "");
   CHECK(kinds_of(firmware.work.report("show old-alone")) == "");
 }
 
 TEST_CASE("the advice to remove unused code names each section that would go with it") {
-  if (!can_build()) return;
+  if (!can_link_newlib()) return;
   const Firmware firmware;
   firmware.work.write("a.c", source() + R"(
 void tick(void) {}
@@ -219,7 +210,7 @@ __attribute__((section(".image_header"))) const int header[4] = {7};
 }
 
 TEST_CASE("the full C library in place of newlib-nano is another toolchain") {
-  if (!can_build()) return;
+  if (!can_link_newlib()) return;
   const Firmware firmware;
   const nlohmann::json report = firmware.compare({}, {"", "-Wl,--gc-sections"});
   REQUIRE(kinds_of(report) == "toolchain-differs");
@@ -230,7 +221,7 @@ TEST_CASE("the full C library in place of newlib-nano is another toolchain") {
 }
 
 TEST_CASE("a logging macro that prints is a change of logging, and other printing is not") {
-  if (!can_build()) return;
+  if (!can_link_newlib()) return;
   const Firmware firmware;
   const auto logs_in = [](int functions) {
     return Recipe{fmt::format(
@@ -249,7 +240,7 @@ TEST_CASE("a logging macro that prints is a change of logging, and other printin
 }
 
 TEST_CASE("a change of assertions counts the calls of new functions apart") {
-  if (!can_build()) return;
+  if (!can_link_newlib()) return;
   const Firmware firmware;
   const nlohmann::json report = firmware.compare({"-DUSED=30"}, {"-UNDEBUG"});
   REQUIRE(firmware.work.must_run("arm-none-eabi-readelf -r a.o | grep -c __assert_func") == "40\n");
@@ -258,7 +249,7 @@ TEST_CASE("a change of assertions counts the calls of new functions apart") {
 }
 
 TEST_CASE("unwind tables in a C program are no exceptions") {
-  if (!can_build()) return;
+  if (!can_link_newlib()) return;
   const Firmware firmware;
   // A large frame takes more unwinding than .ARM.exidx has room for.
   const std::string frames = "'-DSAY(n)=volatile int big[9000]; big[n] = puts(0)'";
@@ -269,10 +260,11 @@ TEST_CASE("unwind tables in a C program are no exceptions") {
 }
 
 TEST_CASE("page rounding is no cause in firmware, unless the question is about the file") {
-  if (!can_build()) return;
+  if (!can_link_newlib()) return;
   const Firmware firmware;
   const nlohmann::json report =
-      firmware.compare({}, {"", Recipe().link + " -Wl,-z,max-page-size=65536"});
+      firmware.compare({"", Recipe().link + " -Wl,-z,max-page-size=4096"},
+                       {"", Recipe().link + " -Wl,-z,max-page-size=65536"});
   const auto stripped = [&](const std::string& name) {
     return std::stoi(firmware.work.must_run("arm-none-eabi-strip -o s " + name + "; stat -c %s s"));
   };

@@ -6,16 +6,11 @@
 #include <cstdlib>
 #include <string>
 
+#include "scenarios/json_report.h"
 #include "support/fixture.h"
 #include "support/workspace.h"
 
 namespace sizediff::test {
-
-// Text and data, by `size`.
-inline std::int64_t load_by_size(const Workspace& work, const std::string& elf) {
-  return std::stoll(
-      work.must_run("size " + shell_quoted(elf) + " | awk 'NR == 2 {print $1 + $2}'"));
-}
 
 inline void check_near_rebuild(const nlohmann::json& estimate, const Workspace& work,
                                const std::string& elf, const std::string& rebuilt) {
@@ -35,10 +30,6 @@ inline std::string kinds_of(const nlohmann::json& report) {
     CHECK(diagnosis["advice"] != "");
   }
   return kinds;
-}
-
-inline bool mentions(const nlohmann::json& value, const std::string& text) {
-  return value.dump().find(text) != std::string::npos;
 }
 
 // A build of the fixture with few operators, of which three are elementwise.

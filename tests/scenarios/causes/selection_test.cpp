@@ -94,7 +94,7 @@ TEST_CASE("a build that runs its model misses nothing and has next to nothing un
   work.must_run(shell_quoted(folded.elf));
   const Result result = check(folded.elf, model_list());
   CHECK(result.list("missing") == "");
-  CHECK(result.json["saving"] < load_by_size(work, folded.elf) / 50);
+  CHECK(result.json["saving"].get<std::int64_t>() < load_by_size(work, folded.elf) / 50);
   CHECK(result.list("unknown") == "");
   CHECK(result.status == 0);
   CHECK(result.json["advice"].empty());

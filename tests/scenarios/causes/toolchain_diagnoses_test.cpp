@@ -272,6 +272,7 @@ TEST_CASE("each linker accepts the advice on page rounding") {
     builder.build("old", command + "65536,-z,common-page-size=65536" +
                              (linker == "gold" ? "" : ",-z,separate-code"));
     builder.build("new", command + "4096");
+    int tried = 0;
     for (const std::string pair : {"old.elf new.elf", "new.elf old.elf"}) {
       const nlohmann::json report = builder.work.report(pair + " --measure stripped");
       REQUIRE(kinds_of(report) == "page-rounding");
@@ -279,8 +280,11 @@ TEST_CASE("each linker accepts the advice on page rounding") {
       const std::size_t start = advice.find("-Wl,");
       if (start == std::string::npos) continue;
       const std::string option = advice.substr(start, advice.find_first_of(" .", start) - start);
-      builder.build("advised", fmt::format("{}4096 {}", command, option));
+      // Linkers only warn of a -z that they do not know.
+      builder.build("advised", fmt::format("{}4096 -Wl,--fatal-warnings {}", command, option));
+      ++tried;
     }
+    CHECK(tried > 0);
   }
 }
 

@@ -46,11 +46,7 @@ SECTIONS {
 // Null without the compiler or newlib-nano.
 const Workspace* firmware() {
   static const Workspace work;
-  if (!has_program("arm-none-eabi-gcc")) return nullptr;
-  if (!work.must_run("arm-none-eabi-gcc -print-file-name=libc_nano.a").starts_with('/')) {
-    report_skipped("arm-none-eabi-gcc has no newlib-nano");
-    return nullptr;
-  }
+  if (!can_link_newlib()) return nullptr;
   static const bool built = [] {
     work.write("main.c", kFirmware);
     work.write("link.ld", kScript);
@@ -70,11 +66,7 @@ const Workspace* firmware() {
 }
 
 std::string library_sentence(const Workspace& work, const std::string& pair) {
-  const nlohmann::json report = work.report(pair);
-  for (const nlohmann::json& finding : report["findings"]) {
-    if (finding["kind"] == "library-added") return finding["summary"];
-  }
-  return "";
+  return finding_of(work.report(pair), "library-added")["summary"];
 }
 
 }  // namespace
@@ -90,7 +82,7 @@ TEST_CASE("printf retains what a link of newlib without it saves") {
   }
   check_near_rebuild(work->report("why prints_whole.elf printf")["retained"], *work,
                      "prints_whole.elf", "quiet_whole.elf");
-  CHECK(work->report("why prints.elf _vfprintf_r")["retained"] <
+  CHECK(work->report("why prints.elf _vfprintf_r")["retained"].get<std::int64_t>() <
         work->report("why prints.elf printf")["retained"]);
 }
 
@@ -172,7 +164,8 @@ TEST_CASE(
     }
     link plain x && link divides 'x / x' && link both 'x * x / x')-");
   const nlohmann::json why = work.report("why both.elf __aeabi_dmul");
-  CHECK(why["retained"] <= load_by_size(work, "both.elf") - load_by_size(work, "divides.elf"));
+  CHECK(why["retained"].get<std::int64_t>() <=
+        load_by_size(work, "both.elf") - load_by_size(work, "divides.elf"));
   CHECK(why["kept_by"] == "__aeabi_ddiv");
   check_near_rebuild(work.report("why divides.elf __aeabi_ddiv")["retained"], work, "divides.elf",
                      "plain.elf");

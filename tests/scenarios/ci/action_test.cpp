@@ -11,12 +11,6 @@ using Json = nlohmann::json;
 
 constexpr const char* kUsesAction = "steps: [{uses: org/sizediff@main}]\n";
 
-void check_run(const Outcome& outcome, int status, const std::string& words) {
-  INFO(outcome.out, outcome.err);
-  CHECK(outcome.status == status);
-  CHECK(has(outcome.out + outcome.err, words));
-}
-
 TEST_CASE("only the pull request that brings the action in passes without a baseline") {
   if (!can_run_action()) return;
   FakeGitHub github;
@@ -26,12 +20,12 @@ TEST_CASE("only the pull request that brings the action in passes without a base
   }
   github.history.add_file("change", FakeGitHub::kWorkflow, kUsesAction);
   github.history.commit("change", 5000);
-  check_run(github.pull_request(), 0, "::notice title=sizediff::No baseline yet");
+  check_outcome(github.pull_request(), 0, "::notice title=sizediff::No baseline yet");
   CHECK(has(github.comment(), "no baseline"));
 
   github.history.merge("main", "main", "change");
   github.history.commit("change", 2000);
-  check_run(github.pull_request(), 1, "run this workflow on main");
+  check_outcome(github.pull_request(), 1, "run this workflow on main");
 }
 
 TEST_CASE("a baseline that has expired, is a fork's or cannot be looked for fails the job") {
@@ -41,14 +35,14 @@ TEST_CASE("a baseline that has expired, is a fork's or cannot be looked for fail
   github.push();
   github.history.commit("change", 8);
   github.service.faults = {{"GET", {403, "{}"}}};
-  check_run(github.pull_request(), 1, "actions: read");
+  check_outcome(github.pull_request(), 1, "actions: read");
   github.artifacts[0]["expired"] = true;
-  check_run(github.pull_request(), 1, "Growth cannot be checked");
+  check_outcome(github.pull_request(), 1, "Growth cannot be checked");
   github.artifacts[0]["expired"] = false;
   github.artifacts[0]["workflow_run"]["head_repository_id"] = 2;
-  check_run(github.pull_request(), 1, "Growth cannot be checked");
+  check_outcome(github.pull_request(), 1, "Growth cannot be checked");
   github.labels = {{{"name", "size-accepted"}}};
-  check_run(github.pull_request(), 0, "growth is accepted");
+  check_outcome(github.pull_request(), 0, "growth is accepted");
 }
 
 TEST_CASE("a pull request answers for its own bytes, however the base branch has moved on") {
@@ -71,15 +65,16 @@ TEST_CASE("a pull request answers for its own bytes, however the base branch has
   github.artifacts.insert(github.artifacts.end(), 120, other);
 
   const Json event = github.request_event();
-  check_run(github.run("pull_request", event, "change", merged), 0, "grew by 32 bytes");
-  check_run(github.run("pull_request", event, "change", merged, head), 0, "grew by 32 bytes");
+  check_outcome(github.run("pull_request", event, "change", merged), 0, "grew by 32 bytes");
+  check_outcome(github.run("pull_request", event, "change", merged, head), 0, "grew by 32 bytes");
   const std::string tip = github.history.git("rev-parse main");
-  check_run(github.run("pull_request_target", event, "change", tip, merged), 0, "grew by 32 bytes");
-  check_run(github.run("pull_request_target", event, "change", tip), 1,
-            "neither the change's head");
+  check_outcome(github.run("pull_request_target", event, "change", tip, merged), 0,
+                "grew by 32 bytes");
+  check_outcome(github.run("pull_request_target", event, "change", tip), 1,
+                "neither the change's head");
 
   github.history.commit("change", 2016);
-  check_run(github.pull_request(), 1, "::error title=sizediff::Over budget");
+  check_outcome(github.pull_request(), 1, "::error title=sizediff::Over budget");
   CHECK(has(github.comment(), "grew by 2,048 bytes"));
   github.folder.must_run("test -s downloaded/*/report.html");
   CHECK(github.artifacts.size() == 123);
@@ -95,7 +90,7 @@ TEST_CASE("a job that has no checkout is taken to have built the merge commit") 
   github.history.commit("main", 4000);
   github.job_variables["GIT_DIR"] = "absent";
   github.push();
-  check_run(github.pull_request(), 0, "grew by 32 bytes");
+  check_outcome(github.pull_request(), 0, "grew by 32 bytes");
 }
 
 TEST_CASE("a base without a snapshot gives way to its nearest ancestor, on any branch") {
@@ -112,7 +107,7 @@ TEST_CASE("a base without a snapshot gives way to its nearest ancestor, on any b
   github.history.commit("main", 2000);
   github.push();
   const Outcome outcome = github.pull_request("release/1");
-  check_run(outcome, 1, "grew by 2,000 bytes");
+  check_outcome(outcome, 1, "grew by 2,000 bytes");
   CHECK(has(outcome.out, "its ancestor " + nearest.substr(0, 7)));
 }
 
@@ -121,7 +116,7 @@ TEST_CASE("an entry of a merge queue is compared with the entry ahead, for which
   FakeGitHub github;
   github.push();
   github.history.commit("change", 4000, "Grow\n\nSize-Accepted: the first one's reason");
-  check_run(github.merge_group("main"), 0, "the first one's reason");
+  check_outcome(github.merge_group("main"), 0, "the first one's reason");
   const Json late = github.artifacts.at(1);
   const std::string ahead = late["workflow_run"]["head_sha"];
   github.artifacts[1]["name"] = "not there yet";
@@ -137,11 +132,11 @@ TEST_CASE("an entry of a merge queue is compared with the entry ahead, for which
 
   github.history.git("branch -f change main");
   github.history.commit("change", 32);
-  check_run(github.merge_group(ahead), 0, "grew by 32 bytes");
+  check_outcome(github.merge_group(ahead), 0, "grew by 32 bytes");
   github.history.commit("change", 2016);
-  check_run(github.merge_group(ahead, true), 1, "grew by 2,048 bytes");
+  check_outcome(github.merge_group(ahead, true), 1, "grew by 2,048 bytes");
   github.labels = {{{"name", "size-accepted"}}};
-  check_run(github.merge_group(ahead), 0, "the label size-accepted");
+  check_outcome(github.merge_group(ahead), 0, "the label size-accepted");
 }
 
 TEST_CASE("a snapshot is kept only of the commit that it is filed under") {
@@ -149,9 +144,9 @@ TEST_CASE("a snapshot is kept only of the commit that it is filed under") {
   FakeGitHub github;
   const std::string tip = github.history.git("rev-parse main");
   const std::string other = github.history.commit("change", 4000);
-  check_run(github.run("workflow_dispatch", Json::object(), "main", tip, other), 0,
-            "no snapshot is kept");
-  check_run(github.run("workflow_run", Json::object(), "main", tip), 0, "no snapshot is kept");
+  check_outcome(github.run("workflow_dispatch", Json::object(), "main", tip, other), 0,
+                "no snapshot is kept");
+  check_outcome(github.run("workflow_run", Json::object(), "main", tip), 0, "no snapshot is kept");
   CHECK(github.artifacts.empty());
   CHECK(github.run("workflow_dispatch", Json::object(), "main", tip).status == 0);
   CHECK(github.artifacts.size() == 1);
@@ -192,7 +187,7 @@ TEST_CASE("a region from the action's options is in the baseline too, so its gro
       github.folder.write("budget.yaml", "budgets: [{region: ROM, max_growth: 0}]");
   github.push();
   github.history.commit("change", 512);
-  check_run(github.pull_request(), 1, "region ROM grew by 512 bytes");
+  check_outcome(github.pull_request(), 1, "region ROM grew by 512 bytes");
 }
 
 TEST_CASE("a fork's run warns that it cannot comment, and a second workflow posts its report") {
@@ -201,7 +196,7 @@ TEST_CASE("a fork's run warns that it cannot comment, and a second workflow post
   github.push();
   github.history.commit("change", 512);
   github.service.read_only = true;
-  check_run(github.pull_request(), 0, "::warning");
+  check_outcome(github.pull_request(), 0, "::warning");
 
   github.service.read_only = false;
   github.service.routes["/repos/org/app/pulls"] = [](const Request&) {

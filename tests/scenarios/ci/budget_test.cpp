@@ -34,10 +34,6 @@ Json results_of(const std::string& yaml, const std::string& arguments = "old.elf
   return Json::parse(outcome.out)["budgets"];
 }
 
-int load_of(const std::string& elf) {
-  return std::stoi(grown().must_run("size " + elf + " | awk 'NR == 2 { print $1 + $2 }'"));
-}
-
 TEST_CASE("growth equal to the limit passes, and a byte more does not") {
   CHECK(status_of("old.elf new.elf --max-growth 1KiB") == 0);
   CHECK(status_of("old.elf new.elf --max-growth 1023") == 1);
@@ -49,7 +45,7 @@ TEST_CASE("growth equal to the limit passes, and a byte more does not") {
 }
 
 TEST_CASE("a percentage of growth is of the old size") {
-  const int percent = 1024 * 100 / load_of("old.elf");
+  const std::int64_t percent = 1024 * 100 / load_by_size(grown(), "old.elf");
   CHECK(status_of(fmt::format("old.elf new.elf --max-growth {}%", percent)) == 1);
   CHECK(status_of(fmt::format("old.elf new.elf --max-growth {}%", percent + 1)) == 0);
 }
@@ -112,10 +108,10 @@ TEST_CASE("show holds a build to limits on size, and says that growth is not che
   const auto budget = [](int size) {
     return fmt::format("budgets: [{{max_size: {}, max_growth: 0}}]", size);
   };
-  const Outcome met = with_budget(budget(load_of("new.elf")), "show new.elf");
+  const Outcome met = with_budget(budget(load_by_size(grown(), "new.elf")), "show new.elf");
   CHECK(met.status == 0);
   CHECK(has(met.err, "not checked"));
-  CHECK(with_budget(budget(load_of("new.elf") - 1), "show new.elf").status == 1);
+  CHECK(with_budget(budget(load_by_size(grown(), "new.elf") - 1), "show new.elf").status == 1);
 }
 
 TEST_CASE("a mistake in a budget file is an error with its line") {
@@ -202,7 +198,7 @@ TEST_CASE("a baseline that tells less changes no figure of size") {
   CHECK(results[0]["actual"] == 2024);
   CHECK(results[1]["actual"] == 2024);
   CHECK(results[2]["actual"] == 576);
-  CHECK(results[3]["actual"] == load_of("new.elf"));
+  CHECK(results[3]["actual"] == load_by_size(grown(), "new.elf"));
   CHECK(results[3]["findings"][0]["delta"] == 1024);
   CHECK(results_of("budgets: [{measure: file, max_size: 1}]", "old.map new.elf")[0]["actual"] ==
         std::stoi(grown().must_run("wc -c <new.elf")));

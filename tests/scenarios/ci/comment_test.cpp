@@ -1,6 +1,7 @@
 #include <doctest/doctest.h>
 #include <fmt/format.h>
 
+#include <chrono>
 #include "fake_service.h"
 #include "firmware.h"
 
@@ -243,7 +244,9 @@ TEST_CASE("a rate limit is waited out for as long as the server says") {
               {"X-RateLimit-Reset", "1000000000"}}};
   }
   job.service.faults = {{"POST", limit}};
+  const auto start = std::chrono::steady_clock::now();
   CHECK(has(job.comment("grew.json").err, "Waiting 1 second"));
+  CHECK(std::chrono::steady_clock::now() - start >= std::chrono::seconds(1));
   CHECK(job.service.comments.size() == 1);
 }
 

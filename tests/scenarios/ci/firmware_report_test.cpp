@@ -93,7 +93,7 @@ TEST_CASE("where only one map has regions, a warning gives the options for the o
   const std::string command = "sizediff old.elf bare.elf";
   CHECK(has(firmware().run(command).err, "add" + flash + ram));
   CHECK(has(firmware().run(command + flash).err, "add" + ram));
-  CHECK_FALSE(has(firmware().run(command + flash + ram).err, "--region"));
+  CHECK_FALSE(has(firmware().warnings_of(command + flash + ram), "--region"));
   CHECK(has(firmware().run("sizediff old.elf table.elf" + flash).err, "--region is not used"));
 }
 

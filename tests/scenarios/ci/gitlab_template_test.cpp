@@ -144,27 +144,21 @@ std::string each_token() {
   return variables;
 }
 
-void check_job(const Outcome& outcome, int status, const std::string& words) {
-  INFO(outcome.out, outcome.err);
-  CHECK(outcome.status == status);
-  CHECK(has(outcome.out + outcome.err, words));
-}
-
 TEST_CASE("only the merge request that brings the GitLab job in passes without a baseline") {
   if (!can_run_job()) return;
   Project project;
   project.variables = each_token();
   project.history.add_file("change", ".gitlab-ci.yml", kConfiguration);
   project.history.commit("change", 5000);
-  check_job(project.detached(), 0, "No baseline yet");
+  check_outcome(project.detached(), 0, "No baseline yet");
 
   project.history.git("branch -f main change");
   project.push();
   project.history.commit("change", 2000);
   project.folder.must_run("rm -r kept/1");
-  check_job(project.detached(), 2, "run a pipeline on main");
+  check_outcome(project.detached(), 2, "run a pipeline on main");
   project.variables += " CI_MERGE_REQUEST_LABELS=size-accepted";
-  check_job(project.detached(), 0, "growth is accepted");
+  check_outcome(project.detached(), 0, "growth is accepted");
 }
 
 TEST_CASE("the GitLab job fails where its token is refused, or is shown nothing") {
@@ -173,10 +167,10 @@ TEST_CASE("the GitLab job fails where its token is refused, or is shown nothing"
   project.push();
   project.history.commit("change", 8);
   project.variables = "GITLAB_TOKEN=expired";
-  check_job(project.detached(), 2, "status 401");
+  check_outcome(project.detached(), 2, "status 401");
   project.variables = "";
   project.service.routes.clear();
-  check_job(project.detached(), 2, "Growth cannot be checked");
+  check_outcome(project.detached(), 2, "Growth cannot be checked");
 }
 
 TEST_CASE("a merge request answers for its own bytes, however the target has moved on") {
@@ -187,15 +181,15 @@ TEST_CASE("a merge request answers for its own bytes, however the target has mov
   project.history.commit("change", 2048);
   project.history.commit("main", 4000, "Grow\n\nSize-Accepted: another's reason");
   project.push();
-  check_job(project.detached(), 1, "grew by 2,048 bytes");
-  check_job(project.merged(), 1, "grew by 2,048 bytes");
+  check_outcome(project.detached(), 1, "grew by 2,048 bytes");
+  check_outcome(project.merged(), 1, "grew by 2,048 bytes");
 
   project.history.merge("change", "change", "main");
   project.history.commit("change", -2016);
   project.history.commit("main", -3000);
   project.push();
-  check_job(project.detached(), 0, "grew by 32 bytes");
-  check_job(project.merged(), 0, "grew by 32 bytes");
+  check_outcome(project.detached(), 0, "grew by 32 bytes");
+  check_outcome(project.merged(), 0, "grew by 32 bytes");
   project.folder.must_run(
       "test -s sizediff-report/report.html && test ! -e sizediff-report/base.snapshot");
   if (project.variables.empty())
@@ -219,10 +213,10 @@ TEST_CASE("a target without a snapshot gives way to its nearest ancestor") {
   project.history.commit("main", 2000);
   project.push();
   const Outcome outcome = project.detached("release/1");
-  check_job(outcome, 1, "grew by 2,000 bytes");
+  check_outcome(outcome, 1, "grew by 2,000 bytes");
   CHECK(has(outcome.out, "its ancestor " + nearest));
   project.push("release/1");
-  check_job(project.detached("release/1"), 1, "grew by 1,600 bytes");
+  check_outcome(project.detached("release/1"), 1, "grew by 1,600 bytes");
 }
 
 TEST_CASE("a snapshot that came with no list of commits serves wherever its commit can be told") {
@@ -232,14 +226,14 @@ TEST_CASE("a snapshot that came with no list of commits serves wherever its comm
   project.push();
   project.folder.must_run("rm kept/*/baselines");
   project.variables = "GITLAB_TOKEN=";
-  check_job(project.detached(), 1, "grew by 2,048 bytes");
+  check_outcome(project.detached(), 1, "grew by 2,048 bytes");
 
   project.history.commit("main", 4000);
   project.push();
   project.folder.must_run("rm kept/*/baselines");
-  check_job(project.detached(), 2, "set GITLAB_TOKEN");
+  check_outcome(project.detached(), 2, "set GITLAB_TOKEN");
   project.variables = "";
-  check_job(project.detached(), 1, "grew by 2,048 bytes");
+  check_outcome(project.detached(), 1, "grew by 2,048 bytes");
 }
 
 TEST_CASE("a car of a merge train is compared with the car ahead, whose trailer is not its own") {
@@ -247,17 +241,17 @@ TEST_CASE("a car of a merge train is compared with the car ahead, whose trailer 
   Project project;
   project.push();
   project.history.commit("change", 4000, "Grow\n\nSize-Accepted: the first one's reason");
-  check_job(project.merged("merge_train"), 0, "the first one's reason");
+  check_outcome(project.merged("merge_train"), 0, "the first one's reason");
   const std::string ahead = project.jobs.back().commit;
   project.jobs.back().status = "running";
 
   project.history.git("branch ahead " + ahead + " && git branch -f change main");
   project.history.commit("change", 2048);
   const Outcome outcome = project.merged("merge_train", ahead);
-  check_job(outcome, 1, "grew by 2,048 bytes");
+  check_outcome(outcome, 1, "grew by 2,048 bytes");
   CHECK(has(outcome.out, "Waiting for the job on " + ahead));
   project.history.commit("change", 0, "Grow\n\nSize-Accepted: its own reason");
-  check_job(project.merged("merge_train", ahead, true), 0, "its own reason");
+  check_outcome(project.merged("merge_train", ahead, true), 0, "its own reason");
 }
 
 TEST_CASE("the GitLab job accepts growth for a label, or a trailer below the clone's depth") {
@@ -272,8 +266,8 @@ TEST_CASE("the GitLab job accepts growth for a label, or a trailer below the clo
   project.variables = "";
   project.history.commit("change", 0, "Grow\n\nSize-Accepted: new model");
   project.history.commit("change", 0);
-  check_job(project.detached(), 0, "new model");
-  check_job(project.merged(), 0, "new model");
+  check_outcome(project.detached(), 0, "new model");
+  check_outcome(project.merged(), 0, "new model");
   project.variables =
       "SIZEDIFF_ACCEPT_LABEL= SIZEDIFF_ACCEPT_TRAILER= CI_MERGE_REQUEST_LABELS=size-accepted";
   CHECK(project.detached().status == 1);

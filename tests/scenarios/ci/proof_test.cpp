@@ -194,6 +194,7 @@ TEST_CASE("a forbidden name that is a slip away from a real one is warned of") {
         "symbol: calloc", "operator: aten::add.out, section: .bss"}) {
     const Outcome outcome = gate(show, fmt::format("forbid: [{{{}}}]", entry));
     INFO(entry, "\n", outcome.err);
+    CHECK(outcome.status < 2);
     CHECK_FALSE(has(outcome.err, "misspelt"));
   }
 }

@@ -152,12 +152,14 @@ TEST_CASE("every format leads with the region that overflows, and says why once"
   for (const std::string budget : {"", " --budget iram.yaml"}) {
     const std::string text = output_on_regions("old.elf hot.map -o - -o hot.json" + budget);
     INFO(text);
+    REQUIRE(has(text, "Why IRAM grew"));
     CHECK(text.find("Why ") == text.find("Why IRAM grew"));
     CHECK(has(text, "filter moved from FLASH to IRAM"));
     CHECK(count_in(text, "filter moved") == 1);
     const std::string comment = output_on_regions("comment hot.json --dry-run");
     INFO(comment);
     CHECK(has(comment, "### `IRAM` grew by"));
+    REQUIRE(has(comment, "| why `IRAM` grew"));
     CHECK(comment.find("| why ") == comment.find("| why `IRAM` grew"));
     CHECK(count_in(comment, "filter moved") == 1);
   }
@@ -174,8 +176,8 @@ TEST_CASE("a renamed region changes by what was added to it, and nothing has mov
   for (const std::int64_t limit : {growth - 1, growth}) {
     region_builds().write("rom.yaml",
                           fmt::format("budgets:\n  - {{region: ROM, max_growth: {}}}\n", limit));
-    CHECK(has(output_on_regions("old.elf renamed.elf --budget rom.yaml"), "Over budget") ==
-          (limit < growth));
+    CHECK(region_builds().run("sizediff old.elf renamed.elf --budget rom.yaml").status ==
+          (limit < growth ? 1 : 0));
   }
 }
 

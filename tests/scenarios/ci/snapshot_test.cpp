@@ -78,10 +78,11 @@ TEST_CASE("a snapshot with debug info shows no change against its build without"
 }
 
 TEST_CASE("a snapshot has the same bytes for any number of jobs, from any folder, and made again") {
-  demo().must_run(
-      "sizediff snapshot new.elf --jobs 1 -o - | cmp - new.snapshot && "
-      "sizediff snapshot \"$PWD/new.elf\" --jobs 5 -o - | cmp - new.snapshot && "
-      "gzip <new.snapshot | sizediff snapshot - -o - | cmp - new.snapshot");
+  for (const std::string command :
+       {"sizediff snapshot new.elf --jobs 1", "sizediff snapshot \"$PWD/new.elf\" --jobs 5",
+        "gzip <new.snapshot | sizediff snapshot -"}) {
+    CHECK_MESSAGE(demo().run(command + " -o - | cmp - new.snapshot").status == 0, command);
+  }
 }
 
 TEST_CASE("a snapshot that is cut short is refused by name, and the output is left as it was") {

@@ -57,10 +57,8 @@ class Cuda : public Workspace {
     must_run(
         fmt::format("nvcc -O2 -Xcompiler -fPIC -c k.cu -o {0}.o {1} && g++ -shared {0}.o -o {0}.so",
                     name, flags));
-    return report("show --quick " + name + ".so")["build"]["totals"]["load"];
+    return load_by_size(*this, name + ".so");
   }
-
-  std::int64_t number(const std::string& command) const { return std::stoll(must_run(command)); }
 
   // Of what cuobjdump extracts for an architecture, the instructions of each kernel as readelf has
   // them.

@@ -158,7 +158,8 @@ TEST_CASE("an entry that cannot be read is counted whole, with a warning") {
     const Outcome shown = work.run("sizediff show k.o");
     CHECK(has(shown.err, "k.o: 1 entry of GPU code"));
     CHECK(has(shown.err, expected));
-    CHECK(work.gate("show k.o", "forbid: [{operator: div}]").status != 0);
+    check_outcome(work.gate("show k.o", "forbid: [{operator: div}]"), 2,
+                  "some GPU code could not be read");
   }
 }
 
@@ -314,8 +315,8 @@ TEST_CASE("a snapshot that knows nothing of GPU code shows no false change") {
 
   work.assemble("more", fatbin_of({cubin(86), cubin(89), ptx(90, usual_kernels(), Entry::kZstd)}));
   CHECK(work.report(stored + " more.o")["delta"] == size_of(cubin(89)));
-  CHECK(work.gate(stored + " more.o", "budgets: [{architecture: sm_*, max_growth: 100}]").status !=
-        0);
+  check_outcome(work.gate(stored + " more.o", "budgets: [{architecture: sm_*, max_growth: 100}]"),
+                2, "an old snapshot");
 }
 
 }  // namespace

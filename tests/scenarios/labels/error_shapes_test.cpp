@@ -1,6 +1,7 @@
 #include <doctest/doctest.h>
 
 #include "scenarios/labels/small_runtime.h"
+#include "support/locations.h"
 
 #ifdef __x86_64__
 
@@ -102,6 +103,12 @@ TEST_CASE("a program that ends in a trap or an endless loop is no error path") {
   CHECK(rows[0]["role"] == "[none]");
   CHECK(is_about(rows[0]["bytes"], 5000));
   CHECK(is_about(rows[1]["bytes"], 1000));
+}
+
+#else
+
+TEST_CASE("error paths of each shape are found") {
+  sizediff::test::report_skipped("these tests are written in x86 instructions");
 }
 
 #endif

@@ -58,14 +58,14 @@ TEST_CASE("a function is a copy of another whatever the outliner has cut out of 
                   "bl OUTLINED_FUNCTION_1; 1: mov x0, #5; ret") == "duplicates");
 }
 
-TEST_CASE("so it is in a stripped file") {
+TEST_CASE("an outlined copy is found in a stripped file") {
   if (!can_build_for("aarch64")) return;
   const std::string start = "cbz x2, 1f; bl OUTLINED_FUNCTION_0; bl OUTLINED_FUNCTION_";
   CHECK(kind_with(start + "1; 1: b OUTLINED_FUNCTION_4", "-s") == "duplicates");
   CHECK(kind_with(start + "2; 1: b OUTLINED_FUNCTION_4", "-s") == "symbols-added");
 }
 
-TEST_CASE("it is none if an outlined run, a callee or a branch differs") {
+TEST_CASE("a function is no copy if an outlined run, a callee or a branch differs") {
   if (!can_build_for("aarch64")) return;
   for (const char* second :
        {"cbz x2, 1f; bl OUTLINED_FUNCTION_3; bl OUTLINED_FUNCTION_1; 1: b OUTLINED_FUNCTION_4",

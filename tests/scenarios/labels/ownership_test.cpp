@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include "support/locations.h"
 #include "support/workspace.h"
 
 #ifdef __x86_64__
@@ -107,6 +108,12 @@ TEST_CASE("functions are copies only if what they call is the same too") {
   workspace.must_run("for n in old copy other; do gcc -O1 $n.c -o $n.elf; done");
   CHECK(workspace.report("old.elf copy.elf")["findings"][0]["kind"] == "duplicates");
   CHECK(workspace.report("old.elf other.elf")["findings"][0]["kind"] == "symbols-added");
+}
+
+#else
+
+TEST_CASE("planted bytes go to their owners") {
+  sizediff::test::report_skipped("these tests are written in x86 instructions");
 }
 
 #endif

@@ -1,6 +1,7 @@
 #include <doctest/doctest.h>
 
 #include "scenarios/labels/small_runtime.h"
+#include "support/locations.h"
 
 #ifdef __x86_64__
 
@@ -319,6 +320,12 @@ TEST_CASE("cases keep their dtypes where evenly spaced values are rotated into a
     CHECK(is_about(build.bytes({kAdd, "dtype=bool"}), 2000));
     CHECK(is_about(build.bytes({kAdd, "dtype=bfloat16"}), 2500));
   });
+}
+
+#else
+
+TEST_CASE("switches of each shape are found") {
+  sizediff::test::report_skipped("these tests are written in x86 instructions");
 }
 
 #endif

@@ -28,8 +28,6 @@ class Samples : public Workspace {
     return has_program("clang++") && has_program("lld") && has_program("llvm-size");
   }
 
-  std::int64_t number(const std::string& command) const { return std::stoll(must_run(command)); }
-
   // Checks that they add up.
   Sizes rows(const std::string& build, const std::string& by,
              const std::string& measure = "load") const {

@@ -1,4 +1,4 @@
-// Maps that the linkers on this machine write, against `size` and the linkers' own reports.
+// Maps that the installed linkers write, against `size` and the linkers' own reports.
 #include <doctest/doctest.h>
 #include <fmt/format.h>
 
@@ -186,8 +186,9 @@ TEST_CASE("a stripped program and its map name the symbols that the whole progra
     INFO(linker);
     work.must_run(link_program(linker, "app") + " && strip app.elf -o stripped.elf");
     const std::string view = " --map app.map --by symbol --filter object=main.o";
-    CHECK(work.report("show stripped.elf" + view)["rows"] ==
-          work.report("show app.elf" + view)["rows"]);
+    const json rows = work.report("show app.elf" + view)["rows"];
+    CHECK(!rows.empty());
+    CHECK(work.report("show stripped.elf" + view)["rows"] == rows);
   }
 }
 

@@ -56,7 +56,7 @@ std::int64_t used(const json& build, const std::string& region) {
   return -1;
 }
 
-// Has each trait for which the count by flags was wrong. Snapshots of it are stored.
+// Has each trait that section flags alone would miscount. Snapshots of it are stored.
 void link_with_all_traits(const Workspace& work, const std::string& name, int data = 4000,
                           int stack = 1024) {
   link(work, name,

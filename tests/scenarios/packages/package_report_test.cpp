@@ -20,8 +20,8 @@ TEST_CASE("every kind of package adds up to its size, its files' sizes and what 
   if (!SmallApp::is_possible()) return;
   const SmallApp app;
   const std::int64_t unpacked = app.number("find new -type f -exec cat {} + | wc -c");
-  const std::int64_t load =
-      app.number("llvm-size -A new/jni/*/*.so | awk '$3 > 0 {s += $2} END {print s}'");
+  const std::int64_t load = app.number(
+      "llvm-size -A new/jni/*/*.so | awk '$3 > 0 && !/relro_padding/ {s += $2} END {print s}'");
   for (const std::string name :
        {"a.aar", "a.tar", "a.tar.gz", "a.tar.bz2", "a.tar.xz", "a.tar.zst"}) {
     INFO(name);
@@ -143,7 +143,7 @@ TEST_CASE("an unchanged binary is analysed only where the rows need it, and then
   if (!SmallApp::is_possible()) return;
   const SmallApp app;
   app.must_run("rm {old,new}/jni/*/libcore.so");
-  CHECK_FALSE(has(app.run("sizediff old new --timings").err, "attribute"));
+  CHECK_FALSE(has(app.warnings_of("sizediff old new --timings"), "attribute"));
   const Outcome inside = app.run("sizediff old new --by symbol --format json --timings");
   const Outcome alone = app.run("sizediff show new/jni/arm64-v8a/libsame.so --timings");
   CHECK(lines_with(alone.err, "attribute") > 0);

@@ -24,9 +24,6 @@ class SmallApp : public Workspace {
 
   // By the extension of `package`: a tar file with its compression, or else a zip file.
   void pack(const std::string& folder, const std::string& package) const;
-
-  // What a shell command prints, which is a number.
-  std::int64_t number(const std::string& command) const { return std::stoll(must_run(command)); }
 };
 
 // The first of `items` whose `key` is `value`. The test fails where there is none.

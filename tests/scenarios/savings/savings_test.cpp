@@ -127,7 +127,7 @@ TEST_CASE("RTTI is not offered for a C++ library that is linked in, with a map o
 }
 
 TEST_CASE("the smaller printf that is offered can print all of the program's formats") {
-  if (!can_build_for("cortex-m4")) return;
+  if (!can_link_newlib()) return;
   const auto change = [](const std::string& format) {
     const Program app(kArm + " -w", fmt::format("#include <stdio.h>\nvolatile int x;\n"
                                                 "int main() {{ printf(\"{}\", x, x); }}",
@@ -175,7 +175,7 @@ TEST_CASE("only a table that nothing writes, keeps or returns could be const") {
     APART int f(int i) { pointer = kept; return kept[i]; }
     int main(int i, char**) { return a(i) + b(i) + c(i) + d(i) + e(i) + f(i) + buffer[i]++; })";
   for (const std::string& compiler : {kHost, kArm}) {
-    if (compiler == kArm && !can_build_for("cortex-m4")) return;
+    if (compiler == kArm && !can_link_newlib()) return;
     const Program app(compiler, source);
     const json plan = app.build("app", "", "--measure ram");
     CHECK(entry_of(plan, "const-tables")["change"] == "Declare summed and only_read const.");
@@ -188,7 +188,7 @@ TEST_CASE("only a table that nothing writes, keeps or returns could be const") {
 }
 
 TEST_CASE("a region of RAM that is nearly full brings its largest buffers into any plan") {
-  if (!can_build_for("cortex-m4")) return;
+  if (!can_link_newlib()) return;
   const Program app(
       kArm + " -nostartfiles -T" + shell_quoted(source_path("tests/trials/firmware.ld")),
       "char frame[125000];\nint main(int i, char**) { return frame[i]++; }");

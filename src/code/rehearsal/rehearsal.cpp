@@ -388,6 +388,22 @@ class Director {
     return nullptr;
   }
 
+  // A tensor that has as many dimensions as an empty list has none, so the list is never read.
+  void assume_equal(const Script& script, const Script::Block& block, PaperState& state) const {
+    const bool compares_itself = script.lines[block.end - 1].instruction.step_count > 0;
+    const Index at = compares_itself ? block.end - 1 : std::max(block.end - 1, block.first + 1) - 1;
+    const Instruction& test = script.lines[at].instruction;
+    const Step& step = test.steps[0];
+    if (test.step_count != 1 || (test.conditional && !compares_itself) ||
+        step.operation != Operation::Compare || step.size != target_.pointer_size ||
+        step.b.base == kNoRegister || step.b.index != kNoRegister || step.b.constant != 0) {
+      return;
+    }
+    Word& a = state.registers[step.a];
+    Word& b = state.registers[step.b.base];
+    if ((a == exact(0) || b == exact(0)) && !a.is_lost() && !b.is_lost()) a = b = exact(0);
+  }
+
   void branch(Activation& function, const Script::Block& block, const Word& flags,
               PaperState&& state, Incidents& incidents) {
     const Instruction& last = function.script.lines[block.end - 1].instruction;
@@ -406,8 +422,11 @@ class Director {
     if (last.flow == Flow::Jump && taken != nullptr && taken->to >= kEntryBlock && fails(*taken)) {
       note_block(incidents, function.script, taken->to, state.last_branch);
     } else {
-      take(function, block, true, PaperState(state), incidents);
+      PaperState copy = state;
+      if (last.condition == Condition::Equal) assume_equal(function.script, block, copy);
+      take(function, block, true, std::move(copy), incidents);
     }
+    if (last.condition == Condition::NotEqual) assume_equal(function.script, block, state);
     take(function, block, false, std::move(state), incidents);
   }
 

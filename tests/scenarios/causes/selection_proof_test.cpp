@@ -129,6 +129,17 @@ int main(int, char** words) {
 }
 )";
 
+// With one more kernel, which `source` defines as `function`.
+std::string forked_runtime_with(const std::string& op, const std::string& function,
+                                const std::string& source) {
+  std::string runtime = kForkedRuntime;
+  const std::string table = "Kernel kernels[] = {";
+  return runtime.replace(
+      runtime.find(table), table.size(),
+      fmt::format("}} {} namespace executorch::runtime {{ {}KERNEL(\"{}\", {}), ", source, table,
+                  op, function));
+}
+
 void build_forked(const Workspace& work, const char* second, const char* otherwise) {
   work.write("forked.cpp", kForkedRuntime);
   work.must_run(fmt::format(
@@ -211,21 +222,13 @@ TEST_CASE("a kernel that aborts with some shapes, as a switch has lost every cas
 
 TEST_CASE("a vendor's kernel under one of the runtime's names gets no benefit of the doubt") {
   const Workspace work;
-  std::string source = kForkedRuntime;
-  const std::string kernel = "[[gnu::noipa]] void neg_out";
-  source.replace(source.find(kernel), kernel.size(), R"(}
+  work.write("forked.cpp", forked_runtime_with("aten::relu.out", "vendor::native::relu_out", R"(
     namespace vendor::native {
     using namespace executorch::runtime;
     [[gnu::noipa]] void relu_out(KernelRuntimeContext& context, TensorImpl& t) {
       t.dim == 1 ? fill<SECOND>(context, t) : fill<0x40>(context, t);
     }
-    }
-    namespace executorch::runtime {
-    )" + kernel);
-  const std::string table = "Kernel kernels[] = {";
-  source.insert(source.find(table) + table.size(),
-                R"(KERNEL("aten::relu.out", vendor::native::relu_out), )");
-  work.write("forked.cpp", source);
+    })"));
   for (const std::string second : {"0", "0x40"}) {
     work.must_run("g++ -std=c++20 -Os -DDEFAULT='runtime_abort()' forked.cpp -o program -DSECOND=" +
                   second);
@@ -234,6 +237,34 @@ TEST_CASE("a vendor's kernel under one of the runtime's names gets no benefit of
     CHECK(check(work, "program", "aten::relu.out float32").status == (runs ? 0 : 1));
     CHECK(check(work, "program", "aten::neg.out float32").status == 0);
   }
+}
+
+TEST_CASE("a kernel that resizes its output to no dimensions does not abort on the absent sizes") {
+  const Workspace work;
+  work.write("forked.cpp", forked_runtime_with("aten::scalar_tensor.out",
+                                               "executorch::runtime::scalar_tensor_out", R"(
+    namespace executorch::runtime {
+    [[gnu::noipa]] long count(const int* sizes, long dim) {
+      if (dim != 0 && sizes == nullptr) runtime_abort();
+      return dim;
+    }
+    [[gnu::noipa]] bool resize(TensorImpl& t, const int* sizes, long dim) {
+      if (t.dim != dim) return false;
+      const long own = t.dim;
+      if (own != 0) t.bound = count(sizes, own);
+      return true;
+    }
+    [[gnu::noipa]] void scalar_tensor_out(KernelRuntimeContext& context, TensorImpl& t) {
+      if (!resize(t, nullptr, 0)) { context.failure = 0x12; return; }
+      fill<0x40>(context, t);
+    }
+    })"));
+  work.must_run(
+      "g++ -std=c++20 -O2 -DDEFAULT='runtime_abort()' -DSECOND=0x40 forked.cpp -o program");
+  CHECK(work.run("./program aten::scalar_tensor.out 6 4 0").status == 0);
+  CHECK(work.run("./program aten::scalar_tensor.out 6 4 1").status == 0x12);
+  CHECK(check(work, "program", "aten::scalar_tensor.out float32").status == 0);
+  CHECK(check(work, "program", "aten::scalar_tensor.out int64").status == 1);
 }
 
 TEST_CASE("a kernel key that leaves out tensors is judged by the dtypes that it has") {

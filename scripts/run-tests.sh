@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # run-tests.sh BUILD JOBS: runs the test programs in BUILD/tests, JOBS at a time, and says what was
-# skipped. The scenarios take longest, so each of their files runs on its own. With
+# skipped. Each file of scenarios runs on its own, in an order that has no long one last. With
 # SIZEDIFF_NO_SKIPS set, a skip is a failure of the whole run.
 set -euo pipefail
 cd "$(dirname "$0")/.."
@@ -13,7 +13,7 @@ list_runs() {
   for folder in $(find tests -name '*_test.cpp' | cut -d/ -f2 | sort -u | grep -vx scenarios); do
     echo "$1/tests/test_$folder" "$logs/$folder" '*'
   done
-  for file in $(cd tests && find scenarios -name '*_test.cpp' | sort); do
+  for file in $(cd tests && find scenarios -name '*_test.cpp' | sort -r); do
     echo "$1/tests/test_scenarios" "$logs/$(tr / . <<<"${file%_test.cpp}")" "*/$file"
   done
 }

@@ -4,6 +4,7 @@
 #include "attribute/open_variables.h"
 #include "attribute/stripped/recovered_names.h"
 #include "attribute/unnamed_data.h"
+#include "base/heap.h"
 #include "code/sharing/shared_work.h"
 
 namespace sizediff {
@@ -36,6 +37,7 @@ Program trace_program(const Image& image, std::vector<Symbol> symbols,
   }
   PartGraph graph(memory, layout, code, pointers, markers);
   code.drop_references();
+  give_back_freed_memory();
   return {image,
           std::move(memory),
           std::move(placements),

@@ -181,8 +181,10 @@ class Trial {
   std::optional<std::int64_t> link(const std::vector<std::string>& without,
                                    const std::string& name = "cut") const {
     std::string empty = ".section .note.GNU-stack,\"\"\n.section .text.empty,\"axR\"\n.balign 16\n";
+    // GNU ld 2.44 does not let Thumb code call a label that has no type.
+    const char* type = program_.tools.starts_with("arm-") ? ".thumb\n.thumb_func\n" : "";
     for (const std::string& symbol : without)
-      empty += fmt::format(".globl {0}\n.hidden {0}\n{0}:\n", symbol);
+      empty += fmt::format(".globl {0}\n.hidden {0}\n{1}{0}:\n", symbol, type);
     work_.write("empty.s", empty);
     const Outcome outcome = work_.run(fmt::format(
         "{0} -c empty.s && {0} -Wl,-z,muldefs,-Map={3}.map empty.o {1} -o {3}.elf >&2 && "

@@ -61,6 +61,8 @@ TEST_CASE("a snapshot has the level of a comparison with any kind of build, and 
       CHECK(std::ranges::count(levels, compared) == 1);
     }
   }
+  // Itself, a map alone, and without its symbol table, its map or both.
+  CHECK(plan_snapshot(kQuick).size() == 5);
   CHECK(std::ranges::count(plan_snapshot(kQuick), true, &Detail::code) == 0);
 }
 
